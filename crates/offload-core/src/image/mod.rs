@@ -1,0 +1,162 @@
+//! The kernel image: one program's code for every target.
+//!
+//! An image is a run of LLVM `OffloadBinary` entries, one per target, so
+//! `llvm-objdump --offloading` lists it. Each entry's string table holds:
+//!
+//! | Key | Value |
+//! |---|---|
+//! | `triple`, `arch` | The target, such as `nvptx64-nvidia-cuda` and `sm_70` |
+//! | `offload.version` | [`FORMAT_VERSION`], in decimal |
+//! | `offload.kernels` | The [`KernelTable`], as JSON |
+//! | `offload.entries` | How many entries the image has, so that a cut between two is noticed |
+//! | `offload.crc32` | The CRC-32, in hexadecimal, of those five values and then the code |
+//!
+//! [`abi`](crate::abi) says how the code is called.
+
+mod container;
+mod table;
+
+pub use table::{Field, KernelInfo, KernelTable, PanicSite, Param, ParamKind, Piece, TypeInfo};
+
+use container::Container;
+
+/// The version of the format that [`Image::to_bytes`] writes.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// The triple of entries that hold PTX text, with no final NUL.
+pub const NVPTX_TRIPLE: &str = "nvptx64-nvidia-cuda";
+
+/// The triple of entries that hold AMDGPU code objects.
+pub const AMDGPU_TRIPLE: &str = "amdgcn-amd-amdhsa";
+
+const CHECKED_KEYS: [&str; 5] =
+    ["triple", "arch", "offload.version", "offload.kernels", "offload.entries"];
+const CHECKSUM_KEY: &str = "offload.crc32";
+
+/// Why bytes are not an image.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ImageError {
+    /// The bytes are something else.
+    #[error("not a kernel image: it does not start with the OffloadBinary magic number")]
+    NotAnImage,
+    /// The image is cut short or has been changed.
+    #[error("the kernel image is damaged: {0}")]
+    Damaged(String),
+    /// A later release wrote the image.
+    #[error(
+        "the kernel image has format version {0}, and this release reads up to {FORMAT_VERSION}"
+    )]
+    TooNew(u32),
+}
+
+/// One program's code for every target that it was built for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Image<'a> {
+    table: KernelTable,
+    entries: Vec<Entry<'a>>,
+}
+
+/// The code for one target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entry<'a> {
+    /// [`NVPTX_TRIPLE`], [`AMDGPU_TRIPLE`], or a host's such as `x86_64-unknown-linux-gnu`.
+    pub triple: &'a str,
+    /// `sm_70` and so on; `gfx942` or `gfx11-generic` and so on; or a host instruction set:
+    /// `x86-64`, `x86-64-v3`, `x86-64-v4` or `armv8-a`.
+    pub arch: &'a str,
+    /// PTX text or an ELF shared object.
+    pub code: &'a [u8],
+}
+
+impl<'a> Entry<'a> {
+    /// Describes an entry.
+    pub fn new(triple: &'a str, arch: &'a str, code: &'a [u8]) -> Self {
+        Self { triple, arch, code }
+    }
+}
+
+impl<'a> Image<'a> {
+    /// An image whose entries all hold the kernels of `table`.
+    pub fn new(table: KernelTable, entries: Vec<Entry<'a>>) -> Self {
+        Self { table, entries }
+    }
+
+    /// Reads an image and checks its bounds and checksums. The code itself is not examined.
+    pub fn parse(mut bytes: &'a [u8]) -> Result<Self, ImageError> {
+        let mut entries = Vec::new();
+        loop {
+            let container = Container::read(&mut bytes)?;
+            let version = number(container.string("offload.version")?)?;
+            if version > FORMAT_VERSION {
+                return Err(ImageError::TooNew(version));
+            }
+            let mut values = [""; CHECKED_KEYS.len()];
+            for (value, key) in values.iter_mut().zip(CHECKED_KEYS) {
+                *value = container.string(key)?;
+            }
+            let [triple, arch, _, kernels, count] = values;
+            if container.string(CHECKSUM_KEY)? != checksum(&values, container.code) {
+                return Err(ImageError::Damaged(format!("the checksum of `{arch}` is wrong")));
+            }
+            entries.push(Entry::new(triple, arch, container.code));
+
+            let count = number(count)? as usize;
+            match (entries.len() >= count, bytes.is_empty()) {
+                (false, false) => {}
+                (true, true) => {
+                    let table = serde_json::from_str(kernels).map_err(|error| {
+                        ImageError::Damaged(format!("its kernel table is unreadable: {error}"))
+                    })?;
+                    return Ok(Self { table, entries });
+                }
+                (false, true) => {
+                    let found = entries.len();
+                    return Err(ImageError::Damaged(format!("it has {found} of {count} entries")));
+                }
+                (true, false) => {
+                    return Err(ImageError::Damaged("bytes follow its last entry".into()));
+                }
+            }
+        }
+    }
+
+    /// Writes the image.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let kernels = serde_json::to_string(&self.table).expect("the table is plain data");
+        let (version, count) = (FORMAT_VERSION.to_string(), self.entries.len().to_string());
+        let mut bytes = Vec::new();
+        for entry in &self.entries {
+            let values = [entry.triple, entry.arch, &version, &kernels, &count];
+            let checksum = checksum(&values, entry.code);
+            let mut strings: Vec<_> = CHECKED_KEYS.into_iter().zip(values).collect();
+            strings.push((CHECKSUM_KEY, &checksum));
+            Container { strings, code: entry.code }.write(entry.triple, &mut bytes);
+        }
+        bytes
+    }
+
+    /// The kernels that every entry holds.
+    pub fn table(&self) -> &KernelTable {
+        &self.table
+    }
+
+    /// The code, one entry per target.
+    pub fn entries(&self) -> &[Entry<'a>] {
+        &self.entries
+    }
+}
+
+fn number(text: &str) -> Result<u32, ImageError> {
+    text.parse().map_err(|_| ImageError::Damaged(format!("{text:?} stands where a number should")))
+}
+
+fn checksum(values: &[&str], code: &[u8]) -> String {
+    let mut crc = crc32fast::Hasher::new();
+    for value in values {
+        crc.update(value.as_bytes());
+    }
+    crc.update(code);
+    format!("{:08x}", crc.finalize())
+}

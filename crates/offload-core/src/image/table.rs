@@ -1,0 +1,182 @@
+//! The kernel table: what an image says about its kernels.
+
+use serde::{Deserialize, Serialize};
+
+/// The kernels of one program, and the places where they can panic.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct KernelTable {
+    /// The kernels, sorted by name.
+    pub kernels: Vec<KernelInfo>,
+    /// Indexed by [`PanicRecord::site`](crate::abi::PanicRecord::site).
+    pub panic_sites: Vec<PanicSite>,
+}
+
+impl KernelTable {
+    /// Finds a kernel by its [name](KernelInfo::name).
+    pub fn kernel(&self, name: &str) -> Option<&KernelInfo> {
+        self.kernels.iter().find(|kernel| kernel.name == name)
+    }
+}
+
+/// One kernel's name, arguments and needs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct KernelInfo {
+    /// The name in the source, such as `quickstart::saxpy`.
+    pub name: String,
+    /// The name in the code. It is a C identifier.
+    pub symbol: String,
+    /// The only block shape that the kernel may be launched with, if it declares one.
+    pub block: Option<[u32; 3]>,
+    /// The fields of the argument struct, in order.
+    pub params: Vec<Param>,
+    /// Bytes of shared memory that each block uses.
+    pub shared_bytes: usize,
+}
+
+impl KernelInfo {
+    /// A kernel with no parameters, no declared block and no shared memory.
+    pub fn new(name: impl Into<String>, symbol: impl Into<String>) -> Self {
+        Self { name: name.into(), symbol: symbol.into(), ..Self::default() }
+    }
+
+    /// The size of the argument struct, without its tail padding.
+    pub fn argument_bytes(&self) -> usize {
+        self.params.iter().map(|param| param.offset + param.size()).max().unwrap_or(0)
+    }
+
+    /// The pieces of the argument struct that a GPU driver sees as parameters: two for a slice,
+    /// one for a value, and none for a value of size 0.
+    pub fn fields(&self) -> impl Iterator<Item = Field> {
+        self.params.iter().flat_map(|param| {
+            let word = |offset| Field { offset, size: 8, align: 8 };
+            let fields = match param.kind {
+                ParamKind::Slice | ParamKind::Slots => {
+                    [Some(word(param.offset)), Some(word(param.offset + 8))]
+                }
+                ParamKind::Value => {
+                    let TypeInfo { size, align, .. } = param.ty;
+                    [(size > 0).then_some(Field { offset: param.offset, size, align }), None]
+                }
+            };
+            fields.into_iter().flatten()
+        })
+    }
+}
+
+/// A piece of an argument struct; see [`KernelInfo::fields`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Field {
+    /// Where it starts in the struct.
+    pub offset: usize,
+    /// Its size in bytes.
+    pub size: usize,
+    /// Its alignment in bytes.
+    pub align: usize,
+}
+
+/// One parameter of a kernel.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Param {
+    /// The name in the source.
+    pub name: String,
+    /// How it is passed.
+    pub kind: ParamKind,
+    /// Where it starts in the argument struct.
+    pub offset: usize,
+    /// The value's type, or a slice's element type.
+    pub ty: TypeInfo,
+}
+
+impl Param {
+    /// Describes a parameter.
+    pub fn new(name: impl Into<String>, kind: ParamKind, offset: usize, ty: TypeInfo) -> Self {
+        Self { name: name.into(), kind, offset, ty }
+    }
+
+    /// The bytes that it takes in the argument struct.
+    pub fn size(&self) -> usize {
+        match self.kind {
+            ParamKind::Value => self.ty.size,
+            ParamKind::Slice | ParamKind::Slots => 16,
+        }
+    }
+}
+
+/// How a parameter is passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ParamKind {
+    /// The value's own bytes.
+    Value,
+    /// A 64-bit address and a 64-bit length, of elements that nothing writes during the launch.
+    Slice,
+    /// A 64-bit address and a 64-bit length, of elements that the kernel may write.
+    Slots,
+}
+
+/// A type, described well enough to tell that two builds disagree about it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TypeInfo {
+    /// The name that the source language gives it.
+    pub name: String,
+    /// Its size in bytes.
+    pub size: usize,
+    /// Its alignment in bytes.
+    pub align: usize,
+    /// A digest of its fields' layout, or 0 where that is not known.
+    pub fingerprint: u64,
+}
+
+impl TypeInfo {
+    /// Describes a type.
+    pub fn new(name: impl Into<String>, size: usize, align: usize, fingerprint: u64) -> Self {
+        Self { name: name.into(), size, align, fingerprint }
+    }
+}
+
+/// A place where a kernel can panic.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PanicSite {
+    /// The source file.
+    pub file: String,
+    /// The line, counted from 1.
+    pub line: u32,
+    /// The column, counted from 1.
+    pub column: u32,
+    /// The message, in pieces.
+    pub message: Vec<Piece>,
+}
+
+impl PanicSite {
+    /// Describes a site.
+    pub fn new(file: impl Into<String>, line: u32, column: u32, message: Vec<Piece>) -> Self {
+        Self { file: file.into(), line, column, message }
+    }
+
+    /// The message, filled in from [`PanicRecord::values`](crate::abi::PanicRecord::values).
+    pub fn format(&self, values: &[u64]) -> String {
+        let text = |piece: &Piece| match piece {
+            Piece::Text(text) => text.clone(),
+            Piece::Unsigned(index) => values.get(*index).map_or("?".into(), u64::to_string),
+        };
+        self.message.iter().map(text).collect()
+    }
+}
+
+/// Part of a panic's message.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Piece {
+    /// Fixed text.
+    Text(String),
+    /// The recorded value with this index, as an unsigned number.
+    Unsigned(usize),
+}

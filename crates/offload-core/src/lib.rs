@@ -1,0 +1,4 @@
+//! What Offload's runtime, backends and compiler share.
+
+pub mod abi;
+pub mod image;
