@@ -1,0 +1,74 @@
+//! The block: threads that share memory and can wait for each other.
+
+use bytemuck::Pod;
+
+use crate::signature::MAX_ALIGN;
+use crate::{Dim3, Slot, intrinsics};
+
+/// This block's index in the grid.
+#[doc(alias = "blockIdx")]
+#[inline]
+#[must_use]
+pub fn index() -> Dim3 {
+    intrinsics::block_index()
+}
+
+/// The size of each block, in threads.
+#[doc(alias = "blockDim")]
+#[inline]
+#[must_use]
+pub fn size() -> Dim3 {
+    intrinsics::block_size()
+}
+
+/// Waits for every thread of the block, and makes their earlier writes visible to each other.
+///
+/// A thread that has returned or panicked counts as arrived. If threads wait at different calls,
+/// the values that they go on to read are unspecified.
+#[doc(alias = "__syncthreads", alias = "barrier")]
+#[inline]
+pub fn sync() {
+    intrinsics::sync_threads();
+}
+
+/// Memory that the threads of this block share. Its contents start unspecified.
+///
+/// Each call site is one allocation, the same on every turn of a loop. In a kernel, a helper that
+/// calls this gets an allocation for each place that it is called from. Called on the host, it gets
+/// one for each OS thread, which is never freed.
+///
+/// ```
+/// use offload_kernel::prelude::*;
+///
+/// let tile: &[[Slot<f32>; 16]; 16] = block::shared();
+/// let t = thread::index();
+/// tile[t.y][t.x].set(1.5);
+/// block::sync();
+/// assert_eq!(tile[t.x][t.y].get(), 1.5);
+/// ```
+#[doc(alias = "__shared__")]
+#[cfg_attr(not(offload_device), track_caller)]
+#[inline]
+#[must_use]
+pub fn shared<T: Shared>() -> &'static T {
+    const { assert!(align_of::<T>() <= MAX_ALIGN, "shared memory is aligned to at most 256 bytes") };
+    intrinsics::shared()
+}
+
+/// What [`shared`] can give: a [`Slot`], or nested arrays of them.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be in shared memory",
+    label = "not a `Slot` or an array of them",
+    note = "ask for a type such as `&Slot<u32>`, `&[Slot<f32>; 256]` or `&[[Slot<f32>; 16]; 16]`"
+)]
+pub trait Shared: sealed::Sealed + 'static {}
+
+impl<T: Pod> Shared for Slot<T> {}
+impl<T: Shared, const N: usize> Shared for [T; N] {}
+
+mod sealed {
+    /// Unsafe code relies on these types being valid with any contents, and not `Sync`.
+    pub trait Sealed {}
+    impl<T> Sealed for crate::Slot<T> {}
+    impl<T: Sealed, const N: usize> Sealed for [T; N] {}
+}

@@ -1,0 +1,83 @@
+//! How a kernel describes itself to the compiler, and how it reads its arguments.
+//!
+//! `#[kernel]` exports a function that calls [`describe_kernel`] and then [`describe_param`] for
+//! each parameter. It never runs: the compiler inlines it and reads the constant arguments.
+
+#![allow(unsafe_code)]
+
+use crate::signature::RawSlice;
+
+/// Runs one thread of a kernel on an aligned argument struct.
+pub type Entry = unsafe extern "C" fn(arguments: *const u8);
+
+unsafe extern "C" {
+    fn __offload_kernel(name: *const u8, name_len: usize, entry: Entry, x: u32, y: u32, z: u32);
+    fn __offload_param(
+        name: *const u8,
+        name_len: usize,
+        kind: u32,
+        offset: usize,
+        size: usize,
+        align: usize,
+        fingerprint: u64,
+        type_name: *const u8,
+        type_name_len: usize,
+    );
+}
+
+/// Declares a kernel. `x`, `y` and `z` are its block, or zeros if it has none.
+#[inline]
+pub fn describe_kernel(name: &'static str, entry: Entry, x: u32, y: u32, z: u32) {
+    // SAFETY: the call only carries its arguments to the compiler.
+    unsafe { __offload_kernel(name.as_ptr(), name.len(), entry, x, y, z) }
+}
+
+/// Declares the next parameter of the kernel last declared. `T` is its value's or element's type.
+#[inline]
+pub fn describe_param<T>(name: &'static str, kind: u32, offset: usize, fingerprint: u64) {
+    let type_name = core::any::type_name::<T>();
+    // SAFETY: the call only carries its arguments to the compiler.
+    unsafe {
+        __offload_param(
+            name.as_ptr(),
+            name.len(),
+            kind,
+            offset,
+            const { size_of::<T>() },
+            const { align_of::<T>() },
+            fingerprint,
+            type_name.as_ptr(),
+            type_name.len(),
+        );
+    }
+}
+
+/// Reads a by-value argument.
+///
+/// # Safety
+///
+/// `arguments` is an aligned argument struct with a `T` at `offset`.
+#[inline]
+pub unsafe fn value<T>(arguments: *const u8, offset: usize) -> T {
+    // SAFETY: the caller's promise.
+    unsafe { arguments.add(offset).cast::<T>().read() }
+}
+
+/// Reads a slice argument.
+///
+/// # Safety
+///
+/// `arguments` is an aligned argument struct with a [`RawSlice`] at `offset`, which is a valid
+/// `&'a [T]`.
+#[inline]
+#[allow(clippy::transmute_ptr_to_ref, reason = "`&*` adds pointer checks to debug builds")]
+pub unsafe fn slice<'a, T>(arguments: *const u8, offset: usize) -> &'a [T] {
+    // SAFETY: the caller's promise. The address is read as a pointer, not cast from an integer,
+    // so that the compiler can tell which argument each access is based on.
+    unsafe {
+        let raw = arguments.add(offset).cast::<RawSlice>();
+        let address = (&raw const (*raw).address).cast::<*const T>().read();
+        let len = (&raw const (*raw).len).cast::<usize>().read();
+        core::mem::transmute::<*const [T], &'a [T]>(core::ptr::slice_from_raw_parts(address, len))
+    }
+}

@@ -1,0 +1,121 @@
+//! What Offload kernels are written with.
+//!
+//! A kernel is a function marked [`#[kernel]`](kernel) in a library whose `build.rs` calls
+//! `offload_build::kernels()`. A launch runs it once for each [thread] of each [block] of a [grid].
+//!
+//! ```ignore
+//! use offload_kernel::prelude::*;
+//!
+//! #[kernel]
+//! pub fn saxpy(a: f32, x: &[f32], y: &[Slot<f32>]) {
+//!     let i = thread::global_index().x;
+//!     if i < y.len() {
+//!         y[i].set(a.mul_add(x[i], y[i].get()));
+//!     }
+//! }
+//! ```
+//!
+//! The functions that a kernel calls are ordinary Rust, and stay callable on the host. There they
+//! see one thread in one block:
+//!
+//! ```
+//! use offload_kernel::prelude::*;
+//!
+//! fn double_own_element(values: &[Slot<u32>]) {
+//!     let own = &values[thread::global_index().x];
+//!     own.set(2 * own.get());
+//! }
+//!
+//! let mut values = [21, 5];
+//! double_own_element(Slot::from_mut_slice(&mut values));
+//! assert_eq!(values, [42, 5]);
+//! ```
+
+#![no_std]
+
+pub mod block;
+pub mod grid;
+pub mod signature;
+pub mod thread;
+
+mod by_value;
+mod descriptor;
+mod dim;
+mod expansion;
+mod slot;
+
+#[cfg(offload_device)]
+mod device;
+#[cfg(not(offload_device))]
+mod host;
+#[cfg(offload_device)]
+use device::intrinsics;
+#[cfg(not(offload_device))]
+use host as intrinsics;
+
+pub use by_value::ByValue;
+pub use descriptor::KernelDescriptor;
+pub use dim::Dim3;
+pub use slot::Slot;
+
+/// Makes a function a kernel.
+///
+/// # Parameters
+///
+/// | In the kernel | At the launch |
+/// |---|---|
+/// | `&[T]`, where `T` is [`Pod`](bytemuck::Pod) | `&Buffer<T>` |
+/// | `&[Slot<T>]` | `&mut Buffer<T>` |
+/// | Any [`ByValue`](trait@ByValue) type | The value |
+///
+/// There may be up to 32 of them, taking up to 4064 bytes (16 for a slice), each aligned to at
+/// most 256 bytes. A kernel returns nothing and is not generic.
+///
+/// # Block shape
+///
+/// `#[kernel(block = 256)]`, `block = (16, 16)` or `block = (8, 4, 2)` declares the only shape that
+/// the kernel may be launched with. Each size is a constant `usize`, and a block has from 1 to 1024
+/// threads.
+///
+/// # On the host
+///
+/// The function's name stands for a function that returns its [`KernelDescriptor`], which is what
+/// `Device::kernel` takes. For an `unsafe fn` kernel, that function is unsafe too:
+/// `device.kernel(|| unsafe { name() })` promises that every launch of the result meets the
+/// kernel's conditions.
+///
+/// # Placement
+///
+/// Kernels live in the package's library, outside `#[cfg(test)]`. One in a binary, test, example or
+/// doctest is a compile error.
+pub use offload_macros::kernel;
+
+/// Lets a `Copy` struct be a kernel's parameter, even if it has padding, `bool`s or raw pointers.
+///
+/// Every field must be [`ByValue`](trait@ByValue). A [`Pod`](bytemuck::Pod) struct already is, and
+/// must not derive this too.
+///
+/// ```
+/// use offload_kernel::prelude::*;
+///
+/// #[derive(Clone, Copy, ByValue)]
+/// pub struct Step {
+///     pub dt: f64,
+///     pub wrap: bool,
+/// }
+/// ```
+pub use offload_macros::ByValue;
+
+/// Everything that a kernel needs: `use offload_kernel::prelude::*;`.
+pub mod prelude {
+    pub use crate::{ByValue, Slot, block, grid, kernel, thread};
+}
+
+/// What the macros expand to. Not a public interface.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::by_value::{Fingerprint, Structured};
+    #[cfg(offload_device)]
+    pub use crate::device::entry::{Entry, describe_kernel, describe_param, slice, value};
+    pub use crate::expansion::{Element, block_shape, check_limits, is_one_of};
+}

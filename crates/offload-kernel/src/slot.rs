@@ -1,0 +1,59 @@
+//! The cell that kernels write through.
+
+#![allow(unsafe_code)]
+
+use core::cell::UnsafeCell;
+use core::fmt;
+
+use bytemuck::Pod;
+
+/// A value that a kernel can write, in a buffer or in [shared memory](crate::block::shared).
+///
+/// Many threads hold a reference to the same slot. If one writes it while another reads or writes
+/// it, with no [barrier](crate::block::sync) between them, the values are unspecified.
+///
+/// Like [`Cell`](core::cell::Cell), it is not `Sync`, so host threads cannot race on it:
+///
+/// ```compile_fail,E0277
+/// fn share(_: impl Sync) {}
+/// share(offload_kernel::Slot::new(0u32));
+/// ```
+#[repr(transparent)]
+pub struct Slot<T>(UnsafeCell<T>);
+
+impl<T: Pod> Slot<T> {
+    /// A slot that is private to the calling thread.
+    #[inline]
+    pub const fn new(value: T) -> Self {
+        Self(UnsafeCell::new(value))
+    }
+
+    /// Views values as slots, to call a kernel's helper on a private array or on the host.
+    #[inline]
+    pub const fn from_mut_slice(values: &mut [T]) -> &[Self] {
+        // SAFETY: `Slot<T>` has the layout of `T`, and the borrow is exclusive.
+        unsafe { &*(core::ptr::from_mut(values) as *const [Self]) }
+    }
+
+    /// Reads the value.
+    #[inline]
+    pub fn get(&self) -> T {
+        // SAFETY: no reference to the contents ever exists, and host threads cannot share a slot.
+        // Between a kernel's threads, the kernel compiler makes a race give some initialised
+        // bytes, and any bytes are a valid `T`.
+        unsafe { self.0.get().read() }
+    }
+
+    /// Writes the value.
+    #[inline]
+    pub fn set(&self, value: T) {
+        // SAFETY: as in `get`.
+        unsafe { self.0.get().write(value) }
+    }
+}
+
+impl<T: Pod + fmt::Debug> fmt::Debug for Slot<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Slot").field(&self.get()).finish()
+    }
+}

@@ -1,0 +1,200 @@
+//! Turns a kernel into a function that returns its descriptor.
+//!
+//! The kernel's body becomes an item inside that function, under the same name. So rustc checks
+//! and lints it in every build, and only the device build generates code for it.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{AttrStyle, Attribute, GenericArgument, ItemFn, PathArguments, Type, Visibility};
+
+use crate::kernel::{Kernel, Passing, ungroup};
+use crate::package::{MOVE_TO_LIBRARY, Package};
+
+pub(crate) fn expand(kernel: &Kernel, package: &Package) -> TokenStream {
+    let ItemFn { attrs, vis, sig, .. } = &kernel.function;
+    let (ident, safety) = (&sig.ident, &sig.safety);
+    let (outer_attributes, body_attributes): (Vec<_>, _) =
+        attrs.iter().cloned().partition(is_about_the_item);
+    let body =
+        ItemFn { attrs: body_attributes, vis: Visibility::Inherited, ..kernel.function.clone() };
+    let markers = kernel.params.iter().map(|param| marker(&param.passing));
+    let constants = constants(kernel);
+    let types = kernel.params.iter().map(|param| match &param.passing {
+        Passing::Value(ty) => quote!(#ty),
+        Passing::Slice(element) => quote!(&[#element]),
+    });
+    let image = image(kernel, package);
+
+    quote! {
+        #(#outer_attributes)*
+        // Keeps the reference to the image in the crate that links it.
+        #[inline(never)]
+        #vis #safety fn #ident() -> ::offload_kernel::KernelDescriptor<(#(#markers,)*)> {
+            #body
+            #constants
+            // Whatever other attributes made of the body, it takes slices of any lifetime.
+            let _: #safety fn(#(#types),*) = #ident;
+            let __offload_image: &[::core::primitive::u8] = { #image };
+            unsafe {
+                ::offload_kernel::KernelDescriptor::new(
+                    __OFFLOAD_NAME,
+                    __OFFLOAD_BLOCK,
+                    __OFFLOAD_PARAMS,
+                    __offload_image,
+                )
+            }
+        }
+    }
+}
+
+/// Documentation and lint levels go on what users see, and the rest, such as `inline`, on the body.
+fn is_about_the_item(attribute: &Attribute) -> bool {
+    const NAMES: [&str; 8] =
+        ["doc", "deprecated", "must_use", "allow", "expect", "warn", "deny", "forbid"];
+    matches!(attribute.style, AttrStyle::Outer)
+        && NAMES.iter().any(|name| attribute.path().is_ident(name))
+}
+
+/// What stands for a parameter in the signature. The usual ones are spelt out, to read well in
+/// documentation; the type system sorts out the rest, since an alias may hide a `Slot`.
+fn marker(passing: &Passing) -> TokenStream {
+    const NUMBERS: [&str; 14] = [
+        "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
+        "f32", "f64",
+    ];
+    let element = match passing {
+        Passing::Value(ty) => return quote!(#ty),
+        Passing::Slice(element) => element,
+    };
+    let is_number = |ty: &Type| matches!(ungroup(ty), Type::Path(ty) if NUMBERS.iter().any(|name| ty.path.is_ident(name)));
+    match slot_contents(element) {
+        Some(number) if is_number(number) => quote!(::offload_kernel::signature::Out<#number>),
+        _ if is_number(element) => quote!(::offload_kernel::signature::In<#element>),
+        _ => quote!(<#element as ::offload_kernel::__private::Element>::Marker),
+    }
+}
+
+/// The `T` of a type written `Slot<T>`.
+fn slot_contents(ty: &Type) -> Option<&Type> {
+    let Type::Path(ty) = ungroup(ty) else { return None };
+    let slot = ty.path.segments.last().filter(|last| last.ident == "Slot")?;
+    let PathArguments::AngleBracketed(arguments) = &slot.arguments else { return None };
+    match arguments.args.first()? {
+        GenericArgument::Type(contents) => Some(contents),
+        _ => None,
+    }
+}
+
+/// The kernel's name, block and parameters, checked against the limits.
+fn constants(kernel: &Kernel) -> TokenStream {
+    let name = kernel.name();
+    let block = match &kernel.block {
+        Some([x, y, z]) => quote! {
+            ::core::option::Option::Some(::offload_kernel::__private::block_shape(#x, #y, #z))
+        },
+        None => quote!(::core::option::Option::None),
+    };
+    let fields = kernel.params.iter().map(|param| match &param.passing {
+        Passing::Value(ty) => quote!(#ty),
+        Passing::Slice(_) => quote!(::offload_kernel::signature::RawSlice),
+    });
+    let params = kernel.params.iter().enumerate().map(|(index, param)| {
+        let constructor = match &param.passing {
+            Passing::Value(ty) => quote!(value::<#ty, _>),
+            Passing::Slice(element) => quote!(slice::<#element>),
+        };
+        let name = &param.name;
+        quote! {
+            ::offload_kernel::signature::Param::#constructor(
+                #name,
+                <__OffloadFields as ::offload_kernel::signature::Fields>::OFFSETS[#index],
+            )
+        }
+    });
+    quote! {
+        type __OffloadFields = (#(#fields,)*);
+        const __OFFLOAD_NAME: &::core::primitive::str =
+            ::core::concat!(::core::module_path!(), "::", #name);
+        const __OFFLOAD_BLOCK: ::core::option::Option<[::core::primitive::u32; 3]> = #block;
+        const __OFFLOAD_PARAMS: &[::offload_kernel::signature::Param] = &[#(#params),*];
+        const _: () = ::offload_kernel::__private::check_limits::<__OffloadFields>(__OFFLOAD_PARAMS);
+    }
+}
+
+/// Statements that end in the package's image.
+fn image(kernel: &Kernel, package: &Package) -> TokenStream {
+    let instead = match package {
+        Package::Built { symbol, len, kernels } => {
+            let suffix = format!("::{}", kernel.name());
+            let namesakes = kernels.iter().filter(|path| path.ends_with(&suffix));
+            return quote! {
+                const _: () = ::core::assert!(
+                    ::offload_kernel::__private::is_one_of(__OFFLOAD_NAME, &[#(#namesakes),*]),
+                    #MOVE_TO_LIBRARY,
+                );
+                unsafe extern "C" {
+                    #[link_name = #symbol]
+                    safe static __OFFLOAD_IMAGE: [::core::primitive::u8; #len];
+                }
+                &__OFFLOAD_IMAGE
+            };
+        }
+        Package::Device { prefix } => describe(kernel, prefix),
+        // This is evaluated only when code is generated, so only if rustc finds no errors itself.
+        Package::Failed { errors } => quote! {
+            fn device_build<T>() {
+                const { ::core::panic!("{}", #errors) }
+            }
+            #[used]
+            static __OFFLOAD_FAILED: fn() = device_build::<()>;
+        },
+        Package::Skipped => quote!(),
+        Package::Unfit(why) => quote!(::core::compile_error!(#why);),
+    };
+    quote!(#instead &[])
+}
+
+/// The exported function that tells the compiler about the kernel, and the kernel's entry point.
+fn describe(kernel: &Kernel, prefix: &str) -> TokenStream {
+    let (name, body) = (kernel.name(), &kernel.function.sig.ident);
+    let private = quote!(::offload_kernel::__private);
+    let mut arguments = Vec::new();
+    let mut descriptions = Vec::new();
+    for (index, param) in kernel.params.iter().enumerate() {
+        let (read, described) = match &param.passing {
+            Passing::Value(ty) => (quote!(value), quote!(#ty)),
+            Passing::Slice(ty) => (quote!(slice), quote!(<#ty as #private::Element>::Value)),
+        };
+        let (name, param) = (&param.name, quote!(__OFFLOAD_PARAMS[#index]));
+        arguments.push(quote!(#private::#read(__offload_arguments, const { #param.offset() })));
+        descriptions.push(quote! {
+            #private::describe_param::<#described>(
+                #name,
+                const { #param.kind() as ::core::primitive::u32 },
+                const { #param.offset() },
+                const { #param.fingerprint() },
+            );
+        });
+    }
+    quote! {
+        unsafe extern "C" fn __offload_entry(__offload_arguments: *const ::core::primitive::u8) {
+            unsafe { #body(#(#arguments),*) }
+        }
+
+        #[unsafe(export_name = ::core::concat!(#prefix, ::core::module_path!(), "::", #name))]
+        extern "C" fn __offload_describe() {
+            const __OFFLOAD_SIZES: [::core::primitive::u32; 3] = match __OFFLOAD_BLOCK {
+                ::core::option::Option::Some(__offload_sizes) => __offload_sizes,
+                ::core::option::Option::None => [0; 3],
+            };
+            #private::describe_kernel(
+                __OFFLOAD_NAME,
+                __offload_entry,
+                const { __OFFLOAD_SIZES[0] },
+                const { __OFFLOAD_SIZES[1] },
+                const { __OFFLOAD_SIZES[2] },
+            );
+            #(#descriptions)*
+        }
+    }
+}

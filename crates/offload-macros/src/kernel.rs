@@ -1,0 +1,182 @@
+//! Reads a kernel's definition, and refuses what no device could run.
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::parse::Parser;
+use syn::{Error, Expr, FnArg, ItemFn, Pat, Result, ReturnType, Signature, Type};
+
+/// The longest tuple that `offload_kernel::signature` covers.
+const MAX_PARAMS: usize = 32;
+
+pub(crate) struct Kernel {
+    pub(crate) function: ItemFn,
+    /// The declared block's `x`, `y` and `z`.
+    pub(crate) block: Option<[Expr; 3]>,
+    pub(crate) params: Vec<Param>,
+}
+
+pub(crate) struct Param {
+    pub(crate) name: String,
+    pub(crate) passing: Passing,
+}
+
+/// Only a reference written out in the signature is a slice, so its lifetime is known to be
+/// anonymous. One behind an alias counts as a value, and is refused for not being `ByValue`.
+pub(crate) enum Passing {
+    Value(Type),
+    /// Holds the `E` of `&[E]`.
+    Slice(Type),
+}
+
+impl Kernel {
+    pub(crate) fn parse(options: TokenStream, item: TokenStream) -> Result<Self> {
+        let function: ItemFn = syn::parse2(item)
+            .map_err(|error| Error::new(error.span(), "`#[kernel]` goes on a function"))?;
+        let block = parse_options(options)?;
+        check_signature(&function.sig)?;
+
+        let mut params = Vec::new();
+        let mut errors = Vec::new();
+        for (index, input) in function.sig.inputs.iter().enumerate() {
+            match Param::parse(index, input) {
+                Ok(param) => params.push(param),
+                Err(error) => errors.push(error),
+            }
+        }
+        let combined = errors.into_iter().reduce(|mut all, error| {
+            all.combine(error);
+            all
+        });
+        combined.map_or(Ok(Self { function, block, params }), Err)
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.function.sig.ident.unraw().to_string()
+    }
+}
+
+fn parse_options(options: TokenStream) -> Result<Option<[Expr; 3]>> {
+    let mut block = None;
+    let parser = syn::meta::parser(|option| {
+        if !option.path.is_ident("block") {
+            return Err(option.error("unknown option: a kernel takes only `block = ...`"));
+        }
+        if block.is_some() {
+            return Err(option.error("the block is declared twice"));
+        }
+        block = Some(block_sizes(option.value()?.parse()?)?);
+        Ok(())
+    });
+    parser.parse2(options)?;
+    Ok(block)
+}
+
+fn block_sizes(block: Expr) -> Result<[Expr; 3]> {
+    let sizes = match block {
+        Expr::Group(group) if matches!(*group.expr, Expr::Tuple(_)) => {
+            return block_sizes(*group.expr);
+        }
+        Expr::Tuple(tuple) if !(1..=3).contains(&tuple.elems.len()) => {
+            return refuse(tuple, "a block has one, two or three dimensions");
+        }
+        Expr::Tuple(tuple) => tuple.elems.into_iter().collect(),
+        Expr::Paren(size) => vec![*size.expr],
+        size => vec![size],
+    };
+    Ok(std::array::from_fn(|axis| sizes.get(axis).cloned().unwrap_or_else(|| syn::parse_quote!(1))))
+}
+
+fn check_signature(signature: &Signature) -> Result<()> {
+    if let Some(token) = &signature.asyncness {
+        return refuse(token, "a kernel cannot be `async`");
+    }
+    if let Some(token) = &signature.constness {
+        return refuse(token, "a kernel cannot be `const`");
+    }
+    if let Some(abi) = &signature.abi {
+        return refuse(abi, "a kernel cannot declare an ABI");
+    }
+    if let Some(variadic) = &signature.variadic {
+        return refuse(variadic, "a kernel cannot be variadic");
+    }
+    if let Some(lifetime) = signature.generics.lifetimes().next() {
+        return refuse(lifetime, NAMED_LIFETIME);
+    }
+    if !signature.generics.params.is_empty() {
+        return refuse(&signature.generics, GENERIC);
+    }
+    if let Some(clause) = &signature.generics.where_clause {
+        return refuse(clause, GENERIC);
+    }
+    if let ReturnType::Type(_, ty) = &signature.output
+        && !matches!(ungroup(ty), Type::Tuple(unit) if unit.elems.is_empty())
+    {
+        return refuse(ty, "a kernel returns nothing: write results to a `&[Slot<T>]` parameter");
+    }
+    if let Some(extra) = signature.inputs.iter().nth(MAX_PARAMS) {
+        return refuse(extra, "a kernel has at most 32 parameters: group values in a struct");
+    }
+    Ok(())
+}
+
+const GENERIC: &str = "a kernel cannot be generic: call a generic function from it";
+const NAMED_LIFETIME: &str =
+    "a kernel's parameters cannot have named lifetimes: they are valid only during the launch";
+
+impl Param {
+    fn parse(index: usize, input: &FnArg) -> Result<Self> {
+        let FnArg::Typed(input) = input else {
+            return refuse(input, "a kernel cannot be a method: make it a free function");
+        };
+        if let Some(cfg) = input.attrs.iter().find(|attribute| attribute.path().is_ident("cfg")) {
+            return refuse(cfg, "a kernel's parameter cannot have `#[cfg]`: put it on the kernel");
+        }
+        let name = match &*input.pat {
+            Pat::Ident(binding) => binding.ident.unraw().to_string(),
+            _ => format!("arg{index}"),
+        };
+        Ok(Self { name, passing: Passing::of(&input.ty)? })
+    }
+}
+
+impl Passing {
+    fn of(ty: &Type) -> Result<Self> {
+        let reference = match ungroup(ty) {
+            Type::Reference(reference) => reference,
+            Type::ImplTrait(_) => return refuse(ty, GENERIC),
+            _ => return Ok(Self::Value(ty.clone())),
+        };
+        if let Some(lifetime) = reference.lifetime.as_ref().filter(|name| name.ident != "_") {
+            return refuse(lifetime, NAMED_LIFETIME);
+        }
+        if reference.mutability.is_some() {
+            let why = "a kernel cannot take `&mut`, since all its threads get the same arguments: \
+                       write through `&[Slot<T>]`";
+            return refuse(ty, why);
+        }
+        match ungroup(&reference.elem) {
+            Type::Slice(slice) if matches!(ungroup(&slice.elem), Type::ImplTrait(_)) => {
+                refuse(&slice.elem, GENERIC)
+            }
+            Type::Slice(slice) => Ok(Self::Slice((*slice.elem).clone())),
+            Type::Path(text) if text.path.is_ident("str") => {
+                refuse(ty, "a kernel cannot take `&str`: pass its bytes as `&[u8]`")
+            }
+            _ => refuse(ty, "the only references that a kernel takes are `&[T]` and `&[Slot<T>]`"),
+        }
+    }
+}
+
+/// Looks through parentheses, and the invisible ones around a `macro_rules!` fragment.
+pub(crate) fn ungroup(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => ungroup(&group.elem),
+        Type::Paren(parenthesised) => ungroup(&parenthesised.elem),
+        _ => ty,
+    }
+}
+
+fn refuse<T>(tokens: impl ToTokens, why: &str) -> Result<T> {
+    Err(Error::new_spanned(tokens, why))
+}

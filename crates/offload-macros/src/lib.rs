@@ -1,0 +1,26 @@
+//! The macros of `offload-kernel`, which re-exports and documents them.
+
+mod by_value;
+mod expand;
+mod kernel;
+mod package;
+
+use proc_macro::TokenStream;
+
+/// Implemented in `offload-macros`.
+#[proc_macro_attribute]
+pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
+    kernel::Kernel::parse(options.into(), item.into())
+        .map(|kernel| expand::expand(&kernel, &package::Package::current()))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+/// Implemented in `offload-macros`.
+#[proc_macro_derive(ByValue)]
+pub fn derive_by_value(item: TokenStream) -> TokenStream {
+    syn::parse(item)
+        .and_then(|item| by_value::derive(&item))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}

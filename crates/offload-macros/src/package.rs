@@ -1,0 +1,76 @@
+//! What the package's build script says about the crate being compiled.
+//!
+//! `offload-build` sets `OFFLOAD_BUILD` to the package's name and one of these, between spaces:
+//!
+//! | Words | Meaning |
+//! |---|---|
+//! | `device PREFIX` | This is the device build, whose exported symbols start with `PREFIX` |
+//! | `built SYMBOL LEN` | The image is linked as `SYMBOL`; `offload/kernels.txt` lists its kernels |
+//! | `failed` | rustc refused the device build; `offload/failure.txt` has its errors |
+//! | `skipped` | No image is needed |
+//!
+//! The files are under `OUT_DIR`.
+
+use std::path::Path;
+use std::{env, fs};
+
+pub(crate) enum Package {
+    Device {
+        prefix: String,
+    },
+    Built {
+        symbol: String,
+        len: usize,
+        kernels: Vec<String>,
+    },
+    Failed {
+        errors: String,
+    },
+    Skipped,
+    /// The crate cannot have kernels, for this reason.
+    Unfit(String),
+}
+
+pub(crate) const MOVE_TO_LIBRARY: &str = "kernels live in the package's library: move this one to \
+    `src/lib.rs` or a module of it, outside `#[cfg(test)]`, and import it from there";
+
+const NO_BUILD_SCRIPT: &str = "this package does not build its kernels: add `offload-build` to \
+    `[build-dependencies]`, and a `build.rs` with `fn main() { offload_build::kernels(); }`";
+
+impl Package {
+    pub(crate) fn current() -> Self {
+        if env::var_os("CARGO_BIN_NAME").is_some() {
+            return Self::Unfit(MOVE_TO_LIBRARY.into());
+        }
+        Self::from_build_script().unwrap_or_else(Self::Unfit)
+    }
+
+    fn from_build_script() -> Result<Self, String> {
+        let record = env::var("OFFLOAD_BUILD").unwrap_or_default();
+        let words: Vec<_> = record.split(' ').collect();
+        // `cargo run` and `cargo test` pass the variable on, so it may be another package's.
+        if !env::var("CARGO_PKG_NAME").is_ok_and(|package| package == words[0]) {
+            return Err(NO_BUILD_SCRIPT.into());
+        }
+        let mismatch =
+            || "`offload-build` and `offload-kernel` must be the same version".to_owned();
+        Ok(match words[1..] {
+            ["device", prefix] => Self::Device { prefix: prefix.into() },
+            ["built", symbol, len] => Self::Built {
+                symbol: symbol.into(),
+                len: len.parse().map_err(|_| mismatch())?,
+                kernels: read("kernels.txt")?.lines().map(String::from).collect(),
+            },
+            ["failed"] => Self::Failed { errors: read("failure.txt")? },
+            ["skipped"] => Self::Skipped,
+            _ => return Err(mismatch()),
+        })
+    }
+}
+
+fn read(file: &str) -> Result<String, String> {
+    let path = Path::new(&env::var_os("OUT_DIR").unwrap_or_default()).join("offload").join(file);
+    fs::read_to_string(&path).map_err(|error| {
+        format!("cannot read {}, which the build script wrote: {error}", path.display())
+    })
+}
