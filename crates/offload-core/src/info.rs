@@ -1,0 +1,104 @@
+//! What a device says about itself.
+
+use std::fmt;
+
+use crate::abi::MAX_BLOCK_THREADS;
+
+/// A device's description.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// The platform's name, such as `host`, `cuda` or `amdgpu`.
+    pub platform: String,
+    /// The device's position among those of its platform.
+    pub ordinal: usize,
+    /// What sort of processor it is.
+    pub kind: DeviceKind,
+    /// The name that its maker gives it.
+    pub name: String,
+    /// Its instruction set, such as `x86-64-v4`, `sm_90` or `gfx942`.
+    pub arch: String,
+    /// The version of its driver, if it has one.
+    pub driver_version: Option<String>,
+    /// The size of its memory.
+    pub memory_bytes: u64,
+    /// Its multiprocessors, or on the host the threads that run a launch.
+    pub compute_units: u32,
+    /// The threads in a lane group, which NVIDIA calls a warp and AMD a wavefront.
+    pub lanes: u32,
+    /// The largest launch that it takes.
+    pub limits: Limits,
+}
+
+impl DeviceInfo {
+    /// A description for a backend to fill in: one compute unit, 32 lanes, no memory and the
+    /// default [`Limits`].
+    pub fn new(platform: impl Into<String>, ordinal: usize, kind: DeviceKind) -> Self {
+        Self {
+            platform: platform.into(),
+            ordinal,
+            kind,
+            name: String::new(),
+            arch: String::new(),
+            driver_version: None,
+            memory_bytes: 0,
+            compute_units: 1,
+            lanes: 32,
+            limits: Limits::default(),
+        }
+    }
+
+    /// The text that selects this device, such as `cuda:1`.
+    pub fn id(&self) -> String {
+        format!("{}:{}", self.platform, self.ordinal)
+    }
+}
+
+impl fmt::Display for DeviceInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({}, {})", self.id(), self.name, self.arch)
+    }
+}
+
+/// A sort of processor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// The processor that runs this program.
+    Cpu,
+    /// A graphics processor.
+    Gpu,
+}
+
+/// The largest launch that a device takes. Arrays are in the order x, y, z.
+///
+/// The default is all that the [kernel ABI](crate::abi) can express, with no shared memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Threads in a block, in all.
+    pub block_threads: u32,
+    /// Threads in a block, along each axis.
+    pub block: [u32; 3],
+    /// Blocks in a grid, in all.
+    pub grid_blocks: u64,
+    /// Blocks in a grid, along each axis.
+    pub grid: [u32; 3],
+    /// Threads in a grid, along any one axis.
+    pub axis_threads: u64,
+    /// Bytes of shared memory in a block.
+    pub shared_bytes: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            block_threads: MAX_BLOCK_THREADS,
+            block: [MAX_BLOCK_THREADS; 3],
+            grid_blocks: i64::MAX as u64,
+            grid: [u32::MAX; 3],
+            axis_threads: u64::MAX,
+            shared_bytes: 0,
+        }
+    }
+}
