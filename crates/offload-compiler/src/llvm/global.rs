@@ -1,0 +1,68 @@
+//! What functions and global variables have in common, and the variables themselves.
+
+use llvm_sys::{LLVMDLLStorageClass, LLVMLinkage, LLVMVisibility};
+
+use super::{Type, Value};
+
+/// A function, a variable or an alias.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Global(pub(crate) Value);
+
+impl Global {
+    pub(crate) fn is_declaration(self) -> bool {
+        llvm!(core.LLVMIsDeclaration(self.0.0)) != 0
+    }
+
+    /// The type of what the global holds.
+    pub(crate) fn value_type(self) -> Type {
+        Type(llvm!(core.LLVMGlobalGetValueType(self.0.0)))
+    }
+
+    /// Makes a definition private to its module, free to be dropped when nothing uses it.
+    pub(crate) fn internalise(self) {
+        self.link_as(LLVMLinkage::LLVMInternalLinkage);
+    }
+
+    pub(crate) fn export(self) {
+        self.link_as(LLVMLinkage::LLVMExternalLinkage);
+    }
+
+    fn link_as(self, linkage: LLVMLinkage) {
+        let raw = self.0.0;
+        llvm!(core.LLVMSetVisibility(raw, LLVMVisibility::LLVMDefaultVisibility));
+        llvm!(core.LLVMSetDLLStorageClass(raw, LLVMDLLStorageClass::LLVMDefaultStorageClass));
+        llvm!(core.LLVMSetLinkage(raw, linkage));
+        llvm!(comdat.LLVMSetComdat(raw, std::ptr::null_mut()));
+        llvm!(core.LLVMSetSection(raw, super::UNNAMED));
+    }
+
+    pub(crate) fn initialiser(self) -> Option<Value> {
+        Value::new(llvm!(core.LLVMGetInitializer(self.0.0)))
+    }
+
+    pub(crate) fn is_read_only(self) -> bool {
+        llvm!(core.LLVMIsGlobalConstant(self.0.0)) != 0
+    }
+
+    pub(crate) fn set_read_only(self, read_only: bool) {
+        llvm!(core.LLVMSetGlobalConstant(self.0.0, read_only.into()));
+    }
+
+    pub(crate) fn is_thread_local(self) -> bool {
+        llvm!(core.LLVMIsThreadLocal(self.0.0)) != 0
+    }
+
+    /// Stops LLVM from assuming that the variable starts with its initialiser.
+    pub(crate) fn set_externally_initialised(self) {
+        llvm!(core.LLVMSetExternallyInitialized(self.0.0, 1));
+    }
+
+    /// What an alias stands for.
+    pub(crate) fn aliasee(self) -> Value {
+        Value(llvm!(core.LLVMAliasGetAliasee(self.0.0)))
+    }
+
+    pub(crate) fn erase_variable(self) {
+        llvm!(core.LLVMDeleteGlobal(self.0.0));
+    }
+}

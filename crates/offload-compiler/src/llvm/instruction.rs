@@ -1,0 +1,278 @@
+//! Reading and changing instructions.
+
+use llvm_sys::{LLVMAtomicOrdering, LLVMIntPredicate, LLVMOpcode};
+
+use super::function::{attribute, attribute_kind};
+use super::library::Symbol;
+use super::{Block, Function, Place, Type, Value};
+
+macro_rules! opcodes {
+    ($($name:ident = $llvm:ident),* $(,)?) => {
+        /// What an instruction or a constant expression does.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Op {
+            $($name,)*
+            /// Any other instruction, or a value that is none.
+            Other,
+        }
+
+        impl Op {
+            fn from_number(number: u32) -> Self {
+                /// LLVM 23 numbers its two kinds of branch apart.
+                const BRANCHES: [u32; 2] = [70, 71];
+                match number {
+                    $(n if n == LLVMOpcode::$llvm as u32 => Self::$name,)*
+                    n if BRANCHES.contains(&n) => Self::Br,
+                    _ => Self::Other,
+                }
+            }
+
+            pub(super) fn raw(self) -> LLVMOpcode {
+                match self {
+                    $(Self::$name => LLVMOpcode::$llvm,)*
+                    Self::Other => unreachable!("only known instructions are built"),
+                }
+            }
+        }
+    };
+}
+
+opcodes! {
+    Ret = LLVMRet, Br = LLVMBr, Switch = LLVMSwitch, Unreachable = LLVMUnreachable,
+    FNeg = LLVMFNeg, Add = LLVMAdd, FAdd = LLVMFAdd, Sub = LLVMSub, FSub = LLVMFSub,
+    Mul = LLVMMul, FMul = LLVMFMul, UDiv = LLVMUDiv, SDiv = LLVMSDiv, FDiv = LLVMFDiv,
+    URem = LLVMURem, SRem = LLVMSRem, FRem = LLVMFRem, Shl = LLVMShl, LShr = LLVMLShr,
+    AShr = LLVMAShr, And = LLVMAnd, Or = LLVMOr, Xor = LLVMXor,
+    Alloca = LLVMAlloca, Load = LLVMLoad, Store = LLVMStore, Gep = LLVMGetElementPtr,
+    Trunc = LLVMTrunc, ZExt = LLVMZExt, SExt = LLVMSExt, FpToUi = LLVMFPToUI,
+    FpToSi = LLVMFPToSI, UiToFp = LLVMUIToFP, SiToFp = LLVMSIToFP, FpTrunc = LLVMFPTrunc,
+    FpExt = LLVMFPExt, PtrToInt = LLVMPtrToInt, PtrToAddr = LLVMPtrToAddr,
+    IntToPtr = LLVMIntToPtr, BitCast = LLVMBitCast, AddrSpaceCast = LLVMAddrSpaceCast,
+    ICmp = LLVMICmp, FCmp = LLVMFCmp, Phi = LLVMPHI, Call = LLVMCall, Invoke = LLVMInvoke,
+    CallBr = LLVMCallBr, Select = LLVMSelect, ExtractValue = LLVMExtractValue,
+    InsertValue = LLVMInsertValue, Freeze = LLVMFreeze, Fence = LLVMFence,
+    CmpXchg = LLVMAtomicCmpXchg, AtomicRmw = LLVMAtomicRMW,
+}
+
+impl Op {
+    pub(crate) fn is_binary(self) -> bool {
+        use Op::*;
+        self.is_division()
+            || matches!(self, Add | Sub | Mul | Shl | LShr | AShr | And | Or | Xor)
+            || matches!(self, FAdd | FSub | FMul | FDiv | FRem)
+    }
+
+    /// Whether this divides integers, and so can trap.
+    pub(crate) fn is_division(self) -> bool {
+        matches!(self, Op::UDiv | Op::SDiv | Op::URem | Op::SRem)
+    }
+
+    pub(crate) fn is_cast(self) -> bool {
+        use Op::*;
+        matches!(self, Trunc | ZExt | SExt | FpToUi | FpToSi | UiToFp | SiToFp | FpTrunc | FpExt)
+            || matches!(self, PtrToInt | PtrToAddr | IntToPtr | BitCast | AddrSpaceCast)
+    }
+}
+
+/// An integer comparison.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Predicate {
+    Eq,
+    Ne,
+    Ugt,
+    Uge,
+    Ult,
+    Ule,
+    Sgt,
+    Sge,
+    Slt,
+    Sle,
+}
+
+impl Predicate {
+    const ALL: [(Self, LLVMIntPredicate); 10] = [
+        (Self::Eq, LLVMIntPredicate::LLVMIntEQ),
+        (Self::Ne, LLVMIntPredicate::LLVMIntNE),
+        (Self::Ugt, LLVMIntPredicate::LLVMIntUGT),
+        (Self::Uge, LLVMIntPredicate::LLVMIntUGE),
+        (Self::Ult, LLVMIntPredicate::LLVMIntULT),
+        (Self::Ule, LLVMIntPredicate::LLVMIntULE),
+        (Self::Sgt, LLVMIntPredicate::LLVMIntSGT),
+        (Self::Sge, LLVMIntPredicate::LLVMIntSGE),
+        (Self::Slt, LLVMIntPredicate::LLVMIntSLT),
+        (Self::Sle, LLVMIntPredicate::LLVMIntSLE),
+    ];
+
+    pub(super) fn raw(self) -> LLVMIntPredicate {
+        Self::ALL[self as usize].1
+    }
+
+    pub(crate) fn is_signed(self) -> bool {
+        matches!(self, Self::Sgt | Self::Sge | Self::Slt | Self::Sle)
+    }
+
+    /// The comparison with the opposite result.
+    pub(crate) fn negated(self) -> Self {
+        use Predicate::*;
+        [Ne, Eq, Ule, Ult, Uge, Ugt, Sle, Slt, Sge, Sgt][self as usize]
+    }
+
+    /// The same comparison with its operands exchanged.
+    pub(crate) fn swapped(self) -> Self {
+        use Predicate::*;
+        [Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge][self as usize]
+    }
+}
+
+impl Value {
+    pub(crate) fn op(self) -> Op {
+        static OF_INSTRUCTION: Symbol = Symbol::new("LLVMGetInstructionOpcode");
+        static OF_CONSTANT: Symbol = Symbol::new("LLVMGetConstOpcode");
+        let constant = !llvm!(core.LLVMIsAConstantExpr(self.0)).is_null();
+        Op::from_number(if constant { &OF_CONSTANT } else { &OF_INSTRUCTION }.call_for_enum(self.0))
+    }
+
+    pub(crate) fn block(self) -> Block {
+        Block(llvm!(core.LLVMGetInstructionParent(self.0)))
+    }
+
+    pub(crate) fn next(self) -> Option<Value> {
+        Value::new(llvm!(core.LLVMGetNextInstruction(self.0)))
+    }
+
+    pub(crate) fn erase(self) {
+        llvm!(core.LLVMInstructionEraseFromParent(self.0));
+    }
+
+    /// Puts `new` in this instruction's place everywhere, and erases it.
+    pub(crate) fn replace_with(self, new: Value) {
+        self.replace_uses_with(new);
+        self.erase();
+    }
+
+    /// What a call calls: a function, a pointer or inline assembly.
+    pub(crate) fn called(self) -> Option<Value> {
+        matches!(self.op(), Op::Call | Op::Invoke | Op::CallBr)
+            .then(|| Value(llvm!(core.LLVMGetCalledValue(self.0))))
+    }
+
+    /// The function that a direct call calls.
+    pub(crate) fn callee(self) -> Option<Function> {
+        self.called()?.as_function()
+    }
+
+    pub(crate) fn is_call_to(self, name: &str) -> bool {
+        self.callee().is_some_and(|callee| callee.name() == name)
+    }
+
+    /// The [name](Function::intrinsic) of the LLVM intrinsic that this calls.
+    pub(crate) fn intrinsic(self) -> Option<String> {
+        self.callee()?.intrinsic()
+    }
+
+    pub(crate) fn arguments(self) -> Vec<Value> {
+        let count = llvm!(core.LLVMGetNumArgOperands(self.0));
+        (0..count as usize).map(|index| self.operand(index)).collect()
+    }
+
+    pub(crate) fn add_call_attribute(self, place: Place, name: &str, value: u64) -> Self {
+        let attribute = attribute(self.ty().context(), name, value);
+        llvm!(core.LLVMAddCallSiteAttribute(self.0, place.index(), attribute));
+        self
+    }
+
+    /// The number in an attribute of a call, such as `align`.
+    pub(crate) fn call_attribute(self, place: Place, name: &str) -> Option<u64> {
+        let kind = attribute_kind(name);
+        let found = llvm!(core.LLVMGetCallSiteEnumAttribute(self.0, place.index(), kind));
+        (!found.is_null()).then(|| llvm!(core.LLVMGetEnumAttributeValue(found)))
+    }
+
+    pub(crate) fn remove_call_attribute(self, name: &str) {
+        let (place, kind) = (Place::Function.index(), attribute_kind(name));
+        llvm!(core.LLVMRemoveCallSiteEnumAttribute(self.0, place, kind));
+    }
+
+    /// The condition of a two-way branch.
+    pub(crate) fn condition(self) -> Option<Value> {
+        (self.op() == Op::Br && llvm!(core.LLVMGetNumSuccessors(self.0)) == 2)
+            .then(|| Value(llvm!(core.LLVMGetCondition(self.0))))
+    }
+
+    pub(crate) fn predicate(self) -> Predicate {
+        let raw = llvm!(core.LLVMGetICmpPredicate(self.0));
+        Predicate::ALL.iter().find(|(_, known)| *known == raw).expect("all ten are listed").0
+    }
+
+    pub(crate) fn incoming(self) -> Vec<(Value, Block)> {
+        (0..llvm!(core.LLVMCountIncoming(self.0)))
+            .map(|index| {
+                let value = Value(llvm!(core.LLVMGetIncomingValue(self.0, index)));
+                (value, Block(llvm!(core.LLVMGetIncomingBlock(self.0, index))))
+            })
+            .collect()
+    }
+
+    pub(crate) fn incoming_from(self, block: Block) -> Value {
+        let found = self.incoming().into_iter().find(|&(_, from)| from == block);
+        found.expect("a phi has a value for each predecessor").0
+    }
+
+    pub(crate) fn add_incoming(self, mut value: Value, mut from: Block) {
+        llvm!(core.LLVMAddIncoming(self.0, &raw mut value.0, &raw mut from.0, 1));
+    }
+
+    pub(crate) fn add_case(self, value: Value, target: Block) {
+        llvm!(core.LLVMAddCase(self.0, value.0, target.0));
+    }
+
+    pub(crate) fn allocated_type(self) -> Type {
+        Type(llvm!(core.LLVMGetAllocatedType(self.0)))
+    }
+
+    /// The type that a `getelementptr` steps over.
+    pub(crate) fn indexed_type(self) -> Type {
+        Type(llvm!(core.LLVMGetGEPSourceElementType(self.0)))
+    }
+
+    /// The path of an `extractvalue` or an `insertvalue`.
+    pub(crate) fn indices(self) -> Vec<u32> {
+        let count = llvm!(core.LLVMGetNumIndices(self.0)) as usize;
+        // SAFETY: the instruction holds that many indices.
+        unsafe { std::slice::from_raw_parts(llvm!(core.LLVMGetIndices(self.0)), count) }.to_vec()
+    }
+
+    /// Whether an `or` has no bit set on both sides, and so adds.
+    pub(crate) fn is_disjoint(self) -> bool {
+        llvm!(core.LLVMGetIsDisjoint(self.0)) != 0
+    }
+
+    /// Whether a load or a store is neither volatile nor atomic.
+    pub(crate) fn is_plain_access(self) -> bool {
+        llvm!(core.LLVMGetVolatile(self.0)) == 0
+            && llvm!(core.LLVMGetOrdering(self.0)) == LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
+    }
+
+    /// Drops what is attached to an instruction, except its source location.
+    pub(crate) fn clear_metadata(self) {
+        let mut count = 0;
+        let entries = llvm!(core.LLVMInstructionGetAllMetadataOtherThanDebugLoc(self.0, &raw mut count));
+        for index in 0..count as u32 {
+            let kind = llvm!(core.LLVMValueMetadataEntriesGetKind(entries, index));
+            llvm!(core.LLVMSetMetadata(self.0, kind, std::ptr::null_mut()));
+        }
+        llvm!(core.LLVMDisposeValueMetadataEntries(entries));
+    }
+
+    /// Attaches a node of an optional label and then constants.
+    pub(crate) fn set_metadata(self, kind: &str, label: Option<&str>, constants: &[Value]) {
+        let cx = self.ty().context();
+        let label = label
+            .map(|text| llvm!(core.LLVMMDStringInContext2(cx.0, text.as_ptr().cast(), text.len())));
+        let constants = constants.iter().map(|value| llvm!(core.LLVMValueAsMetadata(value.0)));
+        let mut items: Vec<_> = label.into_iter().chain(constants).collect();
+        let node = llvm!(core.LLVMMDNodeInContext2(cx.0, items.as_mut_ptr(), items.len()));
+        let node = llvm!(core.LLVMMetadataAsValue(cx.0, node));
+        llvm!(core.LLVMSetMetadata(self.0, cx.metadata_kind(kind), node));
+    }
+}

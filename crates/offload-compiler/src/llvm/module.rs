@@ -1,0 +1,231 @@
+//! Modules: reading, writing, searching and running passes.
+
+use std::cell::RefCell;
+use std::ffi::c_void;
+use std::ptr::null_mut;
+use std::rc::Rc;
+
+use llvm_sys::analysis::LLVMVerifierFailureAction;
+use llvm_sys::prelude::{LLVMDiagnosticInfoRef, LLVMModuleRef};
+use llvm_sys::target::LLVMTargetDataRef;
+use llvm_sys::{LLVMDiagnosticSeverity, LLVMModuleFlagBehavior};
+
+use super::{
+    Context, Function, Global, Machine, Type, UNNAMED, Value, c_string, copy_c_text, linked_list,
+    take_buffer, take_message, types,
+};
+use crate::Error;
+
+type Errors = RefCell<Vec<String>>;
+
+/// A module and the context that it lives in.
+pub(crate) struct Module {
+    pub(super) raw: LLVMModuleRef,
+    pub(crate) cx: Context,
+    errors: Rc<Errors>,
+}
+
+/// Keeps LLVM's errors, on which its default handler would end the process.
+extern "C" fn keep_error(diagnostic: LLVMDiagnosticInfoRef, errors: *mut c_void) {
+    if llvm!(core.LLVMGetDiagInfoSeverity(diagnostic)) == LLVMDiagnosticSeverity::LLVMDSError {
+        let text = take_message(llvm!(core.LLVMGetDiagInfoDescription(diagnostic)));
+        // SAFETY: the pointer is to the module's list, which outlives its context.
+        unsafe { &*errors.cast::<Errors>() }.borrow_mut().push(text);
+    }
+}
+
+impl Module {
+    /// Reads bitcode or textual IR.
+    pub(crate) fn parse(ir: &[u8]) -> Result<Self, Error> {
+        let cx = Context(llvm!(core.LLVMContextCreate()));
+        let errors = Rc::<Errors>::default();
+        let list = Rc::as_ptr(&errors).cast_mut().cast::<c_void>();
+        let handler: llvm_sys::LLVMDiagnosticHandler = Some(keep_error);
+        llvm!(core.LLVMContextSetDiagnosticHandler(cx.0, handler, list));
+        let mut module = Self { raw: null_mut(), cx, errors };
+        module.raw = module.parse_beside(ir).map_err(Error::Input)?;
+        Ok(module)
+    }
+
+    fn parse_beside(&self, ir: &[u8]) -> Result<LLVMModuleRef, String> {
+        let start = ir.as_ptr().cast();
+        let buffer = llvm!(core.LLVMCreateMemoryBufferWithMemoryRangeCopy(start, ir.len(), UNNAMED));
+        let (mut module, mut message) = (null_mut(), null_mut());
+        let (parsed, why) = (&raw mut module, &raw mut message);
+        let failed = llvm!(ir_reader.LLVMParseIRInContext2(self.cx.0, buffer, parsed, why));
+        llvm!(core.LLVMDisposeMemoryBuffer(buffer));
+        if failed != 0 { Err(take_message(message)) } else { Ok(module) }
+    }
+
+    /// Adds the functions of some textual IR. Those that are `linkonce_odr` come only if used.
+    pub(crate) fn link_text(&self, ir: &str) -> Result<(), Error> {
+        let other = self.parse_beside(ir.as_bytes()).map_err(Error::Internal)?;
+        llvm!(target.LLVMSetModuleDataLayout(other, self.layout()));
+        if llvm!(linker.LLVMLinkModules2(self.raw, other)) != 0 {
+            return Err(Error::Internal(self.take_errors().unwrap_or_default()));
+        }
+        Ok(())
+    }
+
+    pub(super) fn take_errors(&self) -> Option<String> {
+        let errors = self.errors.take();
+        (!errors.is_empty()).then(|| errors.join("\n"))
+    }
+
+    pub(crate) fn to_bitcode(&self) -> Vec<u8> {
+        take_buffer(llvm!(bit_writer.LLVMWriteBitcodeToMemoryBuffer(self.raw)))
+    }
+
+    pub(crate) fn to_text(&self) -> String {
+        take_message(llvm!(core.LLVMPrintModuleToString(self.raw)))
+    }
+
+    /// Runs LLVM's verifier. `stage` says what last changed the module.
+    pub(crate) fn verify(&self, stage: &str) -> Result<(), Error> {
+        let (action, mut message) = (LLVMVerifierFailureAction::LLVMReturnStatusAction, null_mut());
+        let broken = llvm!(analysis.LLVMVerifyModule(self.raw, action, &raw mut message));
+        let message = take_message(message);
+        if broken != 0 { Err(Error::Internal(format!("bad IR after {stage}: {message}"))) } else { Ok(()) }
+    }
+
+    /// Runs a pipeline, written as for `opt -passes`.
+    pub(crate) fn run(&self, passes: &str, machine: Option<&Machine>) -> Result<(), Error> {
+        self.run_pipeline(None, passes, machine)
+    }
+
+    /// Runs a pipeline of function passes on one function.
+    pub(crate) fn run_on(&self, function: Function, passes: &str) -> Result<(), Error> {
+        self.run_pipeline(Some(function), passes, None)
+    }
+
+    fn run_pipeline(
+        &self,
+        only: Option<Function>,
+        passes: &str,
+        machine: Option<&Machine>,
+    ) -> Result<(), Error> {
+        let passes = c_string(passes);
+        let (passes, machine) = (passes.as_ptr(), machine.map_or(null_mut(), |machine| machine.0));
+        let options = llvm!(transforms::pass_builder.LLVMCreatePassBuilderOptions());
+        let error = match only {
+            Some(Function(Value(f))) => {
+                llvm!(transforms::pass_builder.LLVMRunPassesOnFunction(f, passes, machine, options))
+            }
+            None => llvm!(transforms::pass_builder.LLVMRunPasses(self.raw, passes, machine, options)),
+        };
+        llvm!(transforms::pass_builder.LLVMDisposePassBuilderOptions(options));
+        if error.is_null() {
+            return Ok(());
+        }
+        let message = llvm!(error.LLVMGetErrorMessage(error));
+        let text = copy_c_text(message);
+        llvm!(error.LLVMDisposeErrorMessage(message));
+        Err(Error::Internal(text))
+    }
+
+    pub(crate) fn strip_debug_info(&self) {
+        llvm!(debuginfo.LLVMStripModuleDebugInfo(self.raw));
+    }
+
+    /// Drops what `global_asm!` left.
+    pub(crate) fn clear_assembly(&self) {
+        llvm!(core.LLVMSetModuleInlineAsm2(self.raw, UNNAMED, 0));
+    }
+
+    pub(crate) fn add_flag(&self, key: &str, value: u32) {
+        let behaviour = LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorError;
+        let value = llvm!(core.LLVMValueAsMetadata(self.cx.i32(value).0));
+        llvm!(core.LLVMAddModuleFlag(self.raw, behaviour, key.as_ptr().cast(), key.len(), value));
+    }
+
+    pub(crate) fn functions(&self) -> Vec<Function> {
+        let first = llvm!(core.LLVMGetFirstFunction(self.raw));
+        linked_list(first, |item| llvm!(core.LLVMGetNextFunction(item)))
+            .map(|item| Function(Value(item)))
+            .collect()
+    }
+
+    /// The functions that have a body.
+    pub(crate) fn definitions(&self) -> Vec<Function> {
+        self.functions().into_iter().filter(|function| function.has_body()).collect()
+    }
+
+    pub(crate) fn variables(&self) -> Vec<Global> {
+        let first = llvm!(core.LLVMGetFirstGlobal(self.raw));
+        linked_list(first, |item| llvm!(core.LLVMGetNextGlobal(item)))
+            .map(|item| Global(Value(item)))
+            .collect()
+    }
+
+    pub(crate) fn aliases(&self) -> Vec<Global> {
+        let first = llvm!(core.LLVMGetFirstGlobalAlias(self.raw));
+        linked_list(first, |item| llvm!(core.LLVMGetNextGlobalAlias(item)))
+            .map(|item| Global(Value(item)))
+            .collect()
+    }
+
+    pub(crate) fn function(&self, name: &str) -> Option<Function> {
+        let (start, len) = (name.as_ptr().cast(), name.len());
+        Value::new(llvm!(core.LLVMGetNamedFunctionWithLength(self.raw, start, len))).map(Function)
+    }
+
+    /// The direct calls of the function with this name, if there is one.
+    pub(crate) fn calls_to(&self, name: &str) -> Vec<Value> {
+        self.function(name).map(Function::calls).unwrap_or_default()
+    }
+
+    /// Adds a function. LLVM changes the name if it is taken.
+    pub(crate) fn add_function(&self, name: &str, signature: Type) -> Function {
+        Function(Value(llvm!(core.LLVMAddFunction(self.raw, c_string(name).as_ptr(), signature.0))))
+    }
+
+    /// Finds or adds a function.
+    pub(crate) fn declare(&self, name: &str, signature: Type) -> Function {
+        self.function(name).unwrap_or_else(|| self.add_function(name, signature))
+    }
+
+    /// Declares `llvm.{name}` for the types that it is overloaded on.
+    pub(crate) fn intrinsic(&self, name: &str, overloads: &[Type]) -> Function {
+        let name = format!("llvm.{name}");
+        let id = llvm!(core.LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()));
+        assert_ne!(id, 0, "this LLVM has no `{name}`");
+        let (start, count) = (types::raw(overloads), overloads.len());
+        Function(Value(llvm!(core.LLVMGetIntrinsicDeclaration(self.raw, id, start, count))))
+    }
+
+    pub(crate) fn add_variable(&self, name: &str, initial: Value, address_space: u32) -> Global {
+        let (name, ty) = (c_string(name), initial.ty().0);
+        let raw = llvm!(core.LLVMAddGlobalInAddressSpace(self.raw, ty, name.as_ptr(), address_space));
+        llvm!(core.LLVMSetInitializer(raw, initial.0));
+        Global(Value(raw))
+    }
+
+    fn layout(&self) -> LLVMTargetDataRef {
+        llvm!(target.LLVMGetModuleDataLayout(self.raw))
+    }
+
+    /// The distance between neighbours in an array of this type.
+    pub(crate) fn size_of(&self, ty: Type) -> u64 {
+        llvm!(target.LLVMABISizeOfType(self.layout(), ty.0))
+    }
+
+    /// The bytes that a load or a store of this type touches.
+    pub(crate) fn stored_size_of(&self, ty: Type) -> u64 {
+        llvm!(target.LLVMStoreSizeOfType(self.layout(), ty.0))
+    }
+
+    pub(crate) fn bits_of(&self, ty: Type) -> u64 {
+        llvm!(target.LLVMSizeOfTypeInBits(self.layout(), ty.0))
+    }
+
+    pub(crate) fn offset_of(&self, structure: Type, field: usize) -> u64 {
+        llvm!(target.LLVMOffsetOfElement(self.layout(), structure.0, field as u32))
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // The context takes its modules with it.
+        llvm!(core.LLVMContextDispose(self.cx.0));
+    }
+}
