@@ -43,6 +43,11 @@ impl<'m> Builder<'m> {
         Block(llvm!(core.LLVMGetInsertBlock(self.raw)))
     }
 
+    /// Adds an empty block to the function that is being built.
+    pub(crate) fn new_block(&self, name: &str) -> Block {
+        self.block().function().add_block(name)
+    }
+
     /// Gives what follows the source location of `instruction`.
     pub(crate) fn locate_at(&self, instruction: Value) {
         let location = llvm!(debuginfo.LLVMInstructionGetDebugLoc(instruction.0));

@@ -146,6 +146,11 @@ impl Function {
         self.attach(Place::Param(param), range);
     }
 
+    /// Says that the function touches no memory.
+    pub(crate) fn set_pure(self) -> Self {
+        self.add_attributes(Place::Function, &["memory", "nounwind", "willreturn", "nosync"])
+    }
+
     pub(crate) fn add_text_attribute(self, key: &str, value: &str) {
         let attribute = llvm!(core.LLVMCreateStringAttribute(
             self.context().0,
@@ -238,6 +243,13 @@ impl Block {
         (0..llvm!(core.LLVMGetNumSuccessors(end)))
             .map(|index| Block(llvm!(core.LLVMGetSuccessor(end, index))))
             .collect()
+    }
+
+    /// Makes every edge from this block to `old` go to `new`. Phis are left as they are.
+    pub(crate) fn retarget(self, old: Block, new: Block) {
+        for (index, _) in self.successors().into_iter().enumerate().filter(|&(_, to)| to == old) {
+            llvm!(core.LLVMSetSuccessor(self.terminator().0, index as u32, new.0));
+        }
     }
 
     /// Puts this block in front of another in the function's list.

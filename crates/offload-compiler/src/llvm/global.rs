@@ -5,7 +5,7 @@ use llvm_sys::{LLVMDLLStorageClass, LLVMLinkage, LLVMVisibility};
 use super::{Type, Value};
 
 /// A function, a variable or an alias.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Global(pub(crate) Value);
 
 impl Global {

@@ -253,6 +253,10 @@ impl Value {
             && llvm!(core.LLVMGetOrdering(self.0)) == LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
     }
 
+    pub(crate) fn use_default_convention(self) {
+        llvm!(core.LLVMSetInstructionCallConv(self.0, 0));
+    }
+
     /// Drops what is attached to an instruction, except its source location.
     pub(crate) fn clear_metadata(self) {
         let mut count = 0;

@@ -107,6 +107,9 @@ impl Module {
         let passes = c_string(passes);
         let (passes, machine) = (passes.as_ptr(), machine.map_or(null_mut(), |machine| machine.0));
         let options = llvm!(transforms::pass_builder.LLVMCreatePassBuilderOptions());
+        // Vectors run across threads, so no loop within one thread is to take them.
+        llvm!(transforms::pass_builder.LLVMPassBuilderOptionsSetLoopVectorization(options, 0));
+        llvm!(transforms::pass_builder.LLVMPassBuilderOptionsSetLoopInterleaving(options, 0));
         let error = match only {
             Some(Function(Value(f))) => {
                 llvm!(transforms::pass_builder.LLVMRunPassesOnFunction(f, passes, machine, options))
@@ -198,6 +201,11 @@ impl Module {
         let raw = llvm!(core.LLVMAddGlobalInAddressSpace(self.raw, ty, name.as_ptr(), address_space));
         llvm!(core.LLVMSetInitializer(raw, initial.0));
         Global(Value(raw))
+    }
+
+    /// Adds a variable that is defined elsewhere.
+    pub(crate) fn declare_variable(&self, name: &str, ty: Type) -> Global {
+        Global(Value(llvm!(core.LLVMAddGlobal(self.raw, ty.0, c_string(name).as_ptr()))))
     }
 
     fn layout(&self) -> LLVMTargetDataRef {

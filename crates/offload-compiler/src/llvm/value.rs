@@ -128,6 +128,18 @@ impl Value {
         Value(llvm!(core.LLVMConstAddrSpaceCast(self.0, to.0)))
     }
 
+    /// A constant integer, as a pointer.
+    pub(crate) fn as_address(self) -> Value {
+        Value(llvm!(core.LLVMConstIntToPtr(self.0, self.ty().context().ptr().0)))
+    }
+
+    /// Whether this is a constant made of other constants: an expression or an aggregate.
+    pub(crate) fn is_compound_constant(self) -> bool {
+        self.is_constant()
+            && llvm!(core.LLVMIsAGlobalValue(self.0)).is_null()
+            && llvm!(core.LLVMGetNumOperands(self.0)) > 0
+    }
+
     /// The alignment of a global, an `alloca` or a memory access.
     pub(crate) fn align(self) -> u64 {
         llvm!(core.LLVMGetAlignment(self.0)).into()

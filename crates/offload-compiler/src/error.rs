@@ -1,0 +1,97 @@
+//! Errors, and how places in the source are shown in them.
+
+use std::fmt::Write;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why kernels could not be compiled. Its `Display` is a whole message, of one line or more.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// LLVM or the linker is missing or unfit.
+    #[error("{0}")]
+    Toolchain(String),
+    /// A target is unknown, or cannot hold a kernel.
+    #[error("{0}")]
+    Target(String),
+    /// The input is not what a front end should give.
+    #[error("the kernels' LLVM IR cannot be read: {0}")]
+    Input(String),
+    /// A kernel does something that a device cannot.
+    #[error("{0}")]
+    Unsupported(String),
+    /// A file could not be read or written.
+    #[error("cannot use {}: {cause}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// A fault in this compiler.
+    #[error("internal error in Offload's kernel compiler, please report it: {0}")]
+    Internal(String),
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Io { path: path.into(), cause }
+    }
+}
+
+/// A place in the source, and the function that it is in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Frame {
+    pub(crate) function: String,
+    pub(crate) file: String,
+    pub(crate) line: u32,
+    pub(crate) column: u32,
+}
+
+impl Frame {
+    fn is_library(&self) -> bool {
+        let libraries = ["core::", "std::", "alloc::", "offload_kernel::"];
+        libraries.iter().any(|name| self.function.starts_with(name))
+            || self.file.starts_with("/rustc/")
+    }
+}
+
+impl std::fmt::Display for Frame {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// The innermost of `frames` that the user wrote.
+pub(crate) fn users_frame(frames: &[Frame]) -> Option<&Frame> {
+    frames.iter().find(|frame| !frame.is_library() && frame.line != 0).or(frames.first())
+}
+
+/// A message in the manner of rustc's, with the chain of calls. `frames` starts at the innermost.
+pub(crate) fn diagnostic(headline: &str, frames: &[Frame], help: &str) -> String {
+    let mut text = headline.to_owned();
+    if let Some(frame) = users_frame(frames) {
+        let _ = write!(text, "\n  --> {frame}\n   = note: the chain of calls is");
+    }
+    let mut within_library = false;
+    for frame in frames.iter().rev().filter(|frame| !frame.function.ends_with("__offload_entry")) {
+        // Of the standard library, only the function that the user called is of interest.
+        if !frame.is_library() {
+            let _ = write!(text, "\n           {} at {frame}", without_repeat(&frame.function));
+        } else if !within_library {
+            let _ = write!(text, "\n           {}", frame.function);
+        }
+        within_library = frame.is_library();
+    }
+    format!("{text}\n   = help: {help}")
+}
+
+/// `#[kernel]` nests a kernel's body in a function of the same name.
+fn without_repeat(path: &str) -> String {
+    let mut names: Vec<_> = path.split("::").collect();
+    if let Some(at) = (2..names.len()).find(|&at| names[at] == names[at - 1]) {
+        names.remove(at);
+    }
+    names.join("::")
+}

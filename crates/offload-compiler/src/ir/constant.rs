@@ -1,0 +1,67 @@
+//! Reading constant memory.
+
+use crate::llvm::{Kind, Module, Op, Value};
+
+/// A place in the initialiser of a constant variable.
+#[derive(Clone, Copy)]
+pub(crate) struct Constant<'m> {
+    module: &'m Module,
+    whole: Value,
+    offset: u64,
+}
+
+impl<'m> Constant<'m> {
+    /// What a constant pointer points to.
+    pub(crate) fn at(module: &'m Module, pointer: Value) -> Option<Self> {
+        if pointer.op() == Op::Gep {
+            let [base, index] = pointer.operands()[..] else { return None };
+            let step = module.size_of(pointer.indexed_type());
+            return Some(Self::at(module, base)?.skip(index.as_unsigned()?.checked_mul(step)?));
+        }
+        let variable = pointer.as_variable().filter(|variable| variable.is_read_only())?;
+        Some(Self { module, whole: variable.initialiser()?, offset: 0 })
+    }
+
+    pub(crate) fn skip(self, bytes: u64) -> Self {
+        Self { offset: self.offset.saturating_add(bytes), ..self }
+    }
+
+    /// The innermost member of a struct that holds this place, and the offset in it.
+    fn leaf(self) -> Option<(Value, u64)> {
+        let (mut value, mut offset) = (self.whole, self.offset);
+        while value.ty().kind() == Kind::Struct {
+            let ty = value.ty();
+            let start = |field| self.module.offset_of(ty, field);
+            let field = (0..ty.members().len()).rfind(|&field| start(field) <= offset)?;
+            (value, offset) = (value.member(field)?, offset - start(field));
+        }
+        Some((value, offset))
+    }
+
+    /// The bytes from here to the next pointer or the end.
+    pub(crate) fn bytes(self) -> Option<Vec<u8>> {
+        let (leaf, offset) = self.leaf()?;
+        let zeros = || leaf.is_zero().then(|| vec![0; self.module.size_of(leaf.ty()) as usize]);
+        Some(leaf.as_bytes().or_else(zeros)?.get(offset as usize..)?.to_vec())
+    }
+
+    pub(crate) fn number(self, size: usize) -> Option<u64> {
+        let bytes = self.bytes()?;
+        Some(bytes.get(..size)?.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte)))
+    }
+
+    /// The `&str` that is stored here.
+    pub(crate) fn text(self) -> Option<String> {
+        let (pointer, 0) = self.leaf()? else { return None };
+        text(self.module, pointer, self.skip(8).number(8)?)
+    }
+}
+
+/// The text at a constant pointer.
+pub(crate) fn text(module: &Module, pointer: Value, len: u64) -> Option<String> {
+    if len == 0 {
+        return Some(String::new());
+    }
+    let bytes = Constant::at(module, pointer)?.bytes()?;
+    String::from_utf8(bytes.get(..len as usize)?.to_vec()).ok()
+}

@@ -1,0 +1,65 @@
+//! Questions about IR, and edits to it, that several stages share.
+
+pub(crate) mod constant;
+pub(crate) mod edit;
+pub(crate) mod graph;
+
+use std::collections::HashSet;
+
+use crate::llvm::{Function, Global, Op, Value};
+
+/// The address that a load, a store or an atomic operation uses.
+pub(crate) fn address_of(access: Value) -> Option<Value> {
+    match access.op() {
+        Op::Load | Op::AtomicRmw | Op::CmpXchg => Some(access.operand(0)),
+        Op::Store => Some(access.operand(1)),
+        _ => None,
+    }
+}
+
+/// The functions and variables that a constant mentions.
+pub(crate) fn globals_in(value: Value) -> Vec<Global> {
+    if value.as_variable().is_some() || value.as_function().is_some() {
+        vec![Global(value)]
+    } else if value.is_compound_constant() {
+        value.operands().into_iter().flat_map(globals_in).collect()
+    } else {
+        Vec::new()
+    }
+}
+
+/// The functions with a body that `function` calls directly, once for each call.
+pub(crate) fn callees(function: Function) -> Vec<Function> {
+    let calls = function.instructions().into_iter().filter_map(Value::callee);
+    calls.filter(|callee| callee.has_body()).collect()
+}
+
+/// `roots` and what they call, with callees before their callers where there is no cycle.
+pub(crate) fn reachable(roots: &[Function]) -> Vec<Function> {
+    fn visit(function: Function, seen: &mut HashSet<Function>, order: &mut Vec<Function>) {
+        if seen.insert(function) {
+            callees(function).into_iter().for_each(|callee| visit(callee, seen, order));
+            order.push(function);
+        }
+    }
+    let (mut seen, mut order) = (HashSet::new(), Vec::new());
+    roots.iter().for_each(|&root| visit(root, &mut seen, &mut order));
+    order
+}
+
+/// `functions` and all that call them, however indirectly.
+pub(crate) fn with_callers(functions: impl IntoIterator<Item = Function>) -> HashSet<Function> {
+    let mut found = HashSet::new();
+    let mut waiting: Vec<_> = functions.into_iter().collect();
+    while let Some(function) = waiting.pop() {
+        if found.insert(function) {
+            waiting.extend(function.calls().into_iter().map(|call| call.block().function()));
+        }
+    }
+    found
+}
+
+/// Whether a function can call itself.
+pub(crate) fn is_recursive(function: Function) -> bool {
+    reachable(&callees(function)).contains(&function)
+}

@@ -1,0 +1,114 @@
+//! Finding LLVM and the linker in a Rust toolchain, and linking with them.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use crate::{Error, Result, llvm};
+
+const LLVM_VARIABLE: &str = "OFFLOAD_LLVM_LIBRARY";
+
+/// Where LLVM, the linker and the compiler builtins are.
+#[derive(Clone, Debug)]
+pub struct Toolchain {
+    triple: String,
+    linker: PathBuf,
+    /// The standard library's directory for `triple`.
+    libraries: PathBuf,
+}
+
+impl Toolchain {
+    /// Finds them in the sysroot of `rustc`, for host code that runs on `triple`, and loads LLVM.
+    ///
+    /// `OFFLOAD_LLVM_LIBRARY` names a library to load instead of the sysroot's.
+    pub fn of_rustc(rustc: &Path, triple: &str) -> Result<Self> {
+        let paths = run(Command::new(rustc).args(["--print", "sysroot", "--print", "host-tuple"]))
+            .map_err(Error::Toolchain)?;
+        let (sysroot, host) = paths.trim_end().rsplit_once('\n').unwrap_or_default();
+        let lib = Path::new(sysroot).join("lib");
+        load_llvm(&lib)?;
+        Ok(Self {
+            triple: triple.into(),
+            linker: lib.join("rustlib").join(host).join("bin/rust-lld"),
+            libraries: lib.join("rustlib").join(triple).join("lib"),
+        })
+    }
+
+    pub(crate) fn triple(&self) -> &str {
+        &self.triple
+    }
+
+    /// Makes a shared object that holds the builtins it calls, such as 128-bit division.
+    pub(crate) fn link_for_host(&self, object: &[u8], work_dir: &Path) -> Result<Vec<u8>> {
+        let builtins = largest_file(&self.libraries, "libcompiler_builtins-", ".rlib");
+        let builtins = builtins.ok_or_else(|| {
+            let triple = &self.triple;
+            Error::Toolchain(format!(
+                "the standard library for `{triple}` is missing; run `rustup target add {triple}`"
+            ))
+        })?;
+        let flags = ["--exclude-libs=ALL", "--gc-sections", "-Bsymbolic", "-znow", "--strip-debug"];
+        let mut arguments: Vec<&OsStr> = flags.map(OsStr::new).into();
+        arguments.push(builtins.as_ref());
+        self.link(object, &arguments, work_dir)
+    }
+
+    pub(crate) fn link_for_amdgpu(&self, object: &[u8], work_dir: &Path) -> Result<Vec<u8>> {
+        self.link(object, &[OsStr::new("--no-undefined")], work_dir)
+    }
+
+    fn link(&self, object: &[u8], arguments: &[&OsStr], work_dir: &Path) -> Result<Vec<u8>> {
+        if !self.linker.exists() {
+            return Err(Error::Toolchain(format!(
+                "Offload links kernels with {}, which is missing; install Rust with rustup",
+                self.linker.display()
+            )));
+        }
+        let directory = tempfile::tempdir_in(work_dir).map_err(Error::io(work_dir))?;
+        let (input, output) = (directory.path().join("in.o"), directory.path().join("out.so"));
+        fs::write(&input, object).map_err(Error::io(&input))?;
+        let mut command = Command::new(&self.linker);
+        command.args(["-flavor", "gnu", "-shared", "-o"]).args([&output, &input]).args(arguments);
+        run(&mut command).map_err(Error::Internal)?;
+        fs::read(&output).map_err(Error::io(&output))
+    }
+}
+
+fn load_llvm(lib: &Path) -> Result<()> {
+    let help = format!(
+        "install Rust with rustup, whose toolchains include it, or set {LLVM_VARIABLE} to the \
+         LLVM library that your rustc uses (`rustc -vV` gives its version)"
+    );
+    let path = match env::var_os(LLVM_VARIABLE).filter(|path| !path.is_empty()) {
+        Some(path) => PathBuf::from(path),
+        // The smaller files of that name are linker scripts.
+        None => largest_file(lib, "libLLVM", "").ok_or_else(|| {
+            let lib = lib.display();
+            Error::Toolchain(format!("Offload needs LLVM, and {lib} has no libLLVM; {help}"))
+        })?,
+    };
+    llvm::load(&path).map_err(|cause| {
+        Error::Toolchain(format!("cannot load LLVM from {}: {cause}; {help}", path.display()))
+    })
+}
+
+fn largest_file(directory: &Path, start: &str, end: &str) -> Option<PathBuf> {
+    let matches = |name: &str| name.starts_with(start) && name.ends_with(end);
+    fs::read_dir(directory)
+        .ok()?
+        .flatten()
+        .filter(|entry| entry.file_name().to_str().is_some_and(matches))
+        .map(|entry| entry.path())
+        .max_by_key(|path| path.metadata().map_or(0, |file| file.len()))
+}
+
+fn run(command: &mut Command) -> Result<String, String> {
+    let program = command.get_program().display().to_string();
+    let output = command.output().map_err(|cause| format!("cannot run {program}: {cause}"))?;
+    if output.status.success() {
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    } else {
+        Err(format!("{program} failed: {}", String::from_utf8_lossy(&output.stderr)))
+    }
+}
