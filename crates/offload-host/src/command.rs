@@ -1,0 +1,122 @@
+//! The work that a stream holds, and how each kind is run.
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use offload_core::abi::{HostKernel, HostShape, MAX_ALIGN, PanicRecord};
+
+use crate::stream::Stream;
+
+/// The bytes of a copy or a clearing that are worth handing to another thread.
+const PIECE_BYTES: usize = 256 << 10;
+
+pub(crate) enum Command {
+    Launch { kernel: HostKernel, shape: HostShape, tag: u64 },
+    Copy { to: Shared<*mut u8>, from: Shared<*const u8>, bytes: usize },
+    Zero { to: Shared<*mut u8>, bytes: usize },
+    Follow { other: Arc<Stream>, submission: u64 },
+}
+
+/// A pointer to memory that the submitter has handed over until its command is complete.
+#[derive(Clone, Copy)]
+pub(crate) struct Shared<P>(pub(crate) P);
+
+// SAFETY: only `Command::run` uses the pointer, and each thread takes a different part.
+unsafe impl<P> Send for Shared<P> {}
+// SAFETY: as above.
+unsafe impl<P> Sync for Shared<P> {}
+
+impl<P: Copy> Shared<P> {
+    /// A closure that calls this captures the wrapper, not the bare pointer.
+    fn get(&self) -> P {
+        self.0
+    }
+}
+
+impl Command {
+    /// Runs the command as submission `number` of `stream`.
+    ///
+    /// # Safety
+    ///
+    /// The caller must be the stream's driver, and the promises made to the
+    /// [`Queue`](offload_core::Queue) method that submitted the command must still hold.
+    pub(crate) unsafe fn run(&self, arguments: &[MaybeUninit<u8>], stream: &Stream, number: u64) {
+        // SAFETY: there is one driver, no count passes 2^63, and nothing below unwinds.
+        let share =
+            |count, body: &(dyn Fn(Range<u64>) + Sync)| unsafe { stream.share(count, body) };
+        let share_bytes = |bytes: usize, body: &(dyn Fn(usize, usize) + Sync)| {
+            let offset = |piece: u64| (piece as usize * PIECE_BYTES).min(bytes);
+            if bytes > 0 {
+                share(bytes.div_ceil(PIECE_BYTES) as u64, &|pieces| {
+                    body(offset(pieces.start), offset(pieces.end) - offset(pieces.start));
+                });
+            }
+        };
+        match self {
+            Self::Launch { kernel, shape, tag } => {
+                let panic = OnceLock::new();
+                share(shape.grid.iter().map(|&blocks| u64::from(blocks)).product(), &|blocks| {
+                    if panic.get().is_none() {
+                        // SAFETY: the submitter vouched for the kernel, the shape and the
+                        // arguments, and the board hands out each block once.
+                        unsafe { run_blocks(kernel, shape, arguments, blocks, &panic) };
+                    }
+                });
+                if let Some(record) = panic.get() {
+                    let state = PanicRecord::READY;
+                    stream.report(PanicRecord {
+                        state,
+                        submission: number,
+                        kernel: *tag,
+                        ..*record
+                    });
+                }
+            }
+            Self::Copy { to, from, bytes } => share_bytes(*bytes, &|at, len| {
+                // SAFETY: the piece is inside both ranges, which do not overlap.
+                unsafe { to.get().add(at).copy_from_nonoverlapping(from.get().add(at), len) };
+            }),
+            Self::Zero { to, bytes } => share_bytes(*bytes, &|at, len| {
+                // SAFETY: the piece is inside the range.
+                unsafe { to.get().add(at).write_bytes(0, len) };
+            }),
+            Self::Follow { other, submission } => other.wait(*submission),
+        }
+    }
+}
+
+thread_local! {
+    /// It grows to the largest need of any kernel that the thread has run.
+    static SCRATCH: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+}
+
+/// # Safety
+///
+/// The launch must be valid, and `blocks` must be part of its grid that no other call runs.
+unsafe fn run_blocks(
+    kernel: &HostKernel,
+    shape: &HostShape,
+    arguments: &[MaybeUninit<u8>],
+    blocks: Range<u64>,
+    panic: &OnceLock<PanicRecord>,
+) {
+    // A thread that waits from a thread-local's destructor may have lost its scratch already.
+    let mut scratch = SCRATCH.try_with(Cell::take).unwrap_or_default();
+    let bytes = kernel.scratch_bytes as usize + MAX_ALIGN;
+    if scratch.len() < bytes {
+        scratch = vec![0; bytes];
+    }
+    let aligned = scratch.as_mut_ptr().map_addr(|at| at.next_multiple_of(MAX_ALIGN));
+    let mut record = PanicRecord::default();
+    let arguments = arguments.as_ptr().cast();
+    // SAFETY: `aligned` has `scratch_bytes` initialised bytes after it, which are this call's alone.
+    if unsafe { (kernel.run)(arguments, shape, aligned, &mut record, blocks.start, blocks.end) }
+        != 0
+    {
+        panic.get_or_init(|| record);
+    }
+    let _ = SCRATCH.try_with(|cell| cell.set(scratch));
+}

@@ -1,0 +1,37 @@
+//! What this processor is, and which host entries it can run.
+
+use std::fs;
+
+/// The instruction sets that this processor runs, best first, as images name them.
+#[cfg(target_arch = "x86_64")]
+pub(crate) fn supported() -> &'static [&'static str] {
+    use std::arch::x86_64::__cpuid;
+
+    macro_rules! has {
+        ($($feature:tt)*) => { $(is_x86_feature_detected!($feature))&&* };
+    }
+    const LEVELS: [&str; 3] = ["x86-64-v4", "x86-64-v3", "x86-64"];
+
+    // The standard library has no name for LAHF and SAHF in 64-bit mode.
+    let lahf = __cpuid(0x8000_0001).ecx & 1 != 0;
+    let v2 = lahf && has!("cmpxchg16b" "popcnt" "sse3" "sse4.1" "sse4.2" "ssse3");
+    let v3 = v2 && has!("avx" "avx2" "bmi1" "bmi2" "f16c" "fma" "lzcnt" "movbe" "xsave");
+    let v4 = v3 && has!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl");
+    &LEVELS[usize::from(!v4) + usize::from(!v3)..]
+}
+
+/// The instruction sets that this processor runs, best first, as images name them.
+#[cfg(not(target_arch = "x86_64"))]
+pub(crate) fn supported() -> &'static [&'static str] {
+    if cfg!(target_arch = "aarch64") { &["armv8-a"] } else { &[] }
+}
+
+/// The processor's model, where the kernel gives one.
+pub(crate) fn processor_name() -> String {
+    let cpuinfo = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let mut fields = cpuinfo.lines().filter_map(|line| line.split_once(':'));
+    match fields.find(|(key, _)| key.trim() == "model name") {
+        Some((_, model)) => model.trim().into(),
+        None => format!("{} CPU", std::env::consts::ARCH),
+    }
+}

@@ -1,0 +1,129 @@
+//! Divides a range of indices among threads by work stealing.
+//!
+//! Each thread has a seat that holds the range it has yet to run, on a cache line of its own. It
+//! takes chunks from the front. A thread whose seat is empty takes the back half of the fullest
+//! one. So threads meet only to steal, each works through neighbouring blocks, and starting a job
+//! costs one store however many threads there are.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crate::sync::Padded;
+
+/// One range per thread. All are empty between jobs.
+///
+/// `Relaxed` is enough: a seat carries only its own value, and each change is one atomic step.
+pub(crate) struct Ranges(Box<[Padded<AtomicU64>]>);
+
+impl Ranges {
+    pub(crate) fn new(seats: usize) -> Self {
+        Self((0..seats).map(|_| Padded::default()).collect())
+    }
+
+    pub(crate) fn seats(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Gives `0..count` to seat 0, and returns the largest chunk to take at once.
+    ///
+    /// A chunk cannot be stolen, so it stays a small part of a thread's share. Short jobs get
+    /// coarser chunks, which keeps the cost of taking them below that of the cheapest blocks.
+    pub(crate) fn start(&self, count: u32) -> u32 {
+        self.0[0].store(pack(0..count), Relaxed);
+        let share = count / self.seats() as u32;
+        (share / 32).max(8).min(share / 4).max(1)
+    }
+
+    /// The next chunk for `seat`, or `None` if the first `occupied()` seats are all empty.
+    pub(crate) fn next(
+        &self,
+        seat: usize,
+        largest: u32,
+        occupied: impl Fn() -> usize,
+    ) -> Option<Range<u32>> {
+        loop {
+            if let Some(chunk) = self.take_front(seat, largest) {
+                return Some(chunk);
+            }
+            // Nobody else changes an empty seat, so a store loses nothing.
+            self.0[seat].store(pack(self.steal(occupied())?), Relaxed);
+        }
+    }
+
+    fn take_front(&self, seat: usize, largest: u32) -> Option<Range<u32>> {
+        let split = |range: &Range<u32>| range.start + half(range).min(largest);
+        let before = self.0[seat].fetch_update(Relaxed, Relaxed, |packed| {
+            let range = unpack(packed);
+            (!range.is_empty()).then(|| pack(split(&range)..range.end))
+        });
+        let range = unpack(before.ok()?);
+        Some(range.start..split(&range))
+    }
+
+    fn steal(&self, occupied: usize) -> Option<Range<u32>> {
+        loop {
+            let seats = self.0[..occupied].iter().map(|seat| (seat, unpack(seat.load(Relaxed))));
+            let (victim, range) = seats.max_by_key(|(_, range)| range.len())?;
+            if range.is_empty() {
+                return None;
+            }
+            let split = range.end - half(&range);
+            let (all, front) = (pack(range.clone()), pack(range.start..split));
+            if victim.compare_exchange(all, front, Relaxed, Relaxed).is_ok() {
+                return Some(split..range.end);
+            }
+        }
+    }
+}
+
+fn half(range: &Range<u32>) -> u32 {
+    (range.end - range.start).div_ceil(2)
+}
+
+fn pack(range: Range<u32>) -> u64 {
+    u64::from(range.start) << 32 | u64::from(range.end)
+}
+
+fn unpack(packed: u64) -> Range<u32> {
+    (packed >> 32) as u32..packed as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Lets the seats take turns, and returns the chunks that each one got.
+    fn deal(seats: usize, count: u32) -> Vec<Vec<Range<u32>>> {
+        let ranges = Ranges::new(seats);
+        let largest = ranges.start(count);
+        let mut hands = vec![Vec::new(); seats];
+        for seat in (0..seats).cycle() {
+            let Some(chunk) = ranges.next(seat, largest, || seats) else { break };
+            hands[seat].push(chunk);
+        }
+        hands
+    }
+
+    #[test]
+    fn chunks_tile_the_range() {
+        for seats in [1, 2, 3, 64] {
+            for count in [1, 2, 31, 64, 1000, 65536, u32::MAX] {
+                let mut chunks = deal(seats, count).concat();
+                chunks.sort_by_key(|chunk| chunk.start);
+                let end = chunks.iter().try_fold(0, |at, c| (c.start == at).then_some(c.end));
+                assert_eq!(end, Some(count), "{count} blocks on {seats} seats");
+            }
+        }
+    }
+
+    #[test]
+    fn equally_fast_threads_get_equal_shares() {
+        for (seats, count) in [(2, 32), (8, 8), (16, 4096)] {
+            let fair = count as usize / seats;
+            for hand in deal(seats, count) {
+                let share: usize = hand.iter().map(Range::len).sum();
+                assert!(share.abs_diff(fair) <= fair / 8, "{share} of {count} on {seats} seats");
+            }
+        }
+    }
+}
