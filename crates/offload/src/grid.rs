@@ -1,0 +1,194 @@
+//! The shape of a launch, and its check against the limits.
+
+use std::array;
+
+use crate::{Error, ErrorKind, Limits, Result};
+
+/// The block of [`Grid::cover`] for one, two and three axes.
+const DEFAULT_BLOCKS: [[u32; 3]; 3] = [[256, 1, 1], [32, 8, 1], [32, 4, 2]];
+
+/// How many threads a launch has, and how they are grouped into blocks.
+///
+/// A grid with no blocks is valid, and its launch does nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid(Request);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Request {
+    Exact { blocks: [usize; 3], threads: [usize; 3] },
+    Cover { threads: [usize; 3], default_block: [u32; 3] },
+}
+
+/// A size along one, two or three axes: `x`, `(x, y)` or `(x, y, z)`, each a `usize`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not the size of a grid or a block",
+    label = "expected a `usize`, or a tuple of two or three"
+)]
+pub trait Extent {
+    #[doc(hidden)]
+    fn axes(self) -> Axes;
+}
+
+/// Only this crate can name it, which seals [`Extent`].
+pub struct Axes {
+    sizes: [usize; 3],
+    count: usize,
+}
+
+impl Extent for usize {
+    #[inline]
+    fn axes(self) -> Axes {
+        Axes { sizes: [self, 1, 1], count: 1 }
+    }
+}
+
+impl Extent for (usize, usize) {
+    #[inline]
+    fn axes(self) -> Axes {
+        Axes { sizes: [self.0, self.1, 1], count: 2 }
+    }
+}
+
+impl Extent for (usize, usize, usize) {
+    #[inline]
+    fn axes(self) -> Axes {
+        Axes { sizes: self.into(), count: 3 }
+    }
+}
+
+/// What a kernel asks of its blocks.
+#[derive(Clone, Copy)]
+pub(crate) struct BlockRules {
+    pub(crate) declared: Option<[u32; 3]>,
+    pub(crate) max_threads: u32,
+    pub(crate) shared_bytes: usize,
+}
+
+/// A launch's blocks and threads, within all limits. Only `grid` may hold a 0.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Shape {
+    pub(crate) grid: [u32; 3],
+    pub(crate) block: [u32; 3],
+}
+
+impl Grid {
+    /// Exactly `blocks` blocks of `threads` threads each.
+    ///
+    /// If the kernel declares its block, `threads` must be that block.
+    #[inline]
+    pub fn new(blocks: impl Extent, threads: impl Extent) -> Self {
+        Self(Request::Exact { blocks: blocks.axes().sizes, threads: threads.axes().sizes })
+    }
+
+    /// At least `threads` threads along each axis, rounded up to whole blocks.
+    ///
+    /// The block is the one that the kernel declares. Otherwise it is 256, (32, 8) or (32, 4, 2),
+    /// for one, two or three axes, or smaller if the device cannot run the kernel in those.
+    #[inline]
+    pub fn cover(threads: impl Extent) -> Self {
+        let Axes { sizes, count } = threads.axes();
+        Self(Request::Cover { threads: sizes, default_block: DEFAULT_BLOCKS[count - 1] })
+    }
+
+    #[inline]
+    pub(crate) fn resolve(self, rules: BlockRules, limits: &Limits) -> Result<Shape> {
+        let max_threads = rules.max_threads.min(limits.block_threads);
+        let (grid, block) = match self.0 {
+            Request::Exact { blocks, threads } => (blocks, threads),
+            Request::Cover { threads, default_block } => {
+                let block = rules.declared.unwrap_or_else(|| shrink(default_block, max_threads));
+                let block = block.map(|size| size as usize);
+                (array::from_fn(|axis| threads[axis].div_ceil(block[axis].max(1))), block)
+            }
+        };
+        let narrow = |sizes: [usize; 3]| sizes.map(|size| size as u32);
+        match first_breach(grid, block, rules, limits) {
+            None => Ok(Shape { grid: narrow(grid), block: narrow(block) }),
+            Some(breach) => Err(breach.explain(grid, block, rules, limits)),
+        }
+    }
+}
+
+/// Halves the last axis that can be halved until the block fits.
+#[inline]
+fn shrink(mut block: [u32; 3], max_threads: u32) -> [u32; 3] {
+    for axis in [2, 1, 0] {
+        while block[axis] > 1 && block.iter().product::<u32>() > max_threads {
+            block[axis] /= 2;
+        }
+    }
+    block
+}
+
+enum Breach {
+    Declared([u32; 3]),
+    EmptyBlock,
+    BlockThreads,
+    KernelThreads,
+    BlockAxes,
+    Shared,
+    GridAxes,
+    GridBlocks,
+    AxisThreads,
+}
+
+#[inline]
+fn first_breach(
+    grid: [usize; 3],
+    block: [usize; 3],
+    rules: BlockRules,
+    limits: &Limits,
+) -> Option<Breach> {
+    let product = |sizes: [usize; 3]| sizes.iter().fold(1, |n, &s| (s as u64).saturating_mul(n));
+    let beyond = |sizes: [usize; 3], most: [u32; 3]| (0..3).any(|i| sizes[i] > most[i] as usize);
+    let threads = product(block);
+    Some(match rules.declared {
+        Some(declared) if declared.map(|size| size as usize) != block => Breach::Declared(declared),
+        _ if threads == 0 => Breach::EmptyBlock,
+        _ if threads > limits.block_threads.into() => Breach::BlockThreads,
+        _ if threads > rules.max_threads.into() => Breach::KernelThreads,
+        _ if beyond(block, limits.block) => Breach::BlockAxes,
+        _ if rules.shared_bytes > limits.shared_bytes => Breach::Shared,
+        _ if beyond(grid, limits.grid) => Breach::GridAxes,
+        _ if product(grid) > limits.grid_blocks => Breach::GridBlocks,
+        _ if (0..3).any(|i| grid[i] as u64 * block[i] as u64 > limits.axis_threads) => {
+            Breach::AxisThreads
+        }
+        _ => return None,
+    })
+}
+
+impl Breach {
+    #[cold]
+    fn explain(
+        self,
+        grid: [usize; 3],
+        block: [usize; 3],
+        rules: BlockRules,
+        limits: &Limits,
+    ) -> Error {
+        fn show<T: std::fmt::Display>([x, y, z]: [T; 3]) -> String {
+            format!("({x}, {y}, {z})")
+        }
+        let allows = |most: String| format!("the device allows at most {most}");
+        let rule = match self {
+            Self::Declared(declared) => format!("the kernel declares the block {}", show(declared)),
+            Self::EmptyBlock => "a block needs at least one thread".into(),
+            Self::BlockThreads => allows(format!("{} threads in a block", limits.block_threads)),
+            Self::KernelThreads => {
+                allows(format!("{} threads in a block of this kernel", rules.max_threads))
+            }
+            Self::BlockAxes => allows(format!("{} threads in a block", show(limits.block))),
+            Self::Shared => allows(format!(
+                "{} bytes of shared memory, and the kernel uses {}",
+                limits.shared_bytes, rules.shared_bytes
+            )),
+            Self::GridAxes => allows(format!("{} blocks", show(limits.grid))),
+            Self::GridBlocks => allows(format!("{} blocks in all", limits.grid_blocks)),
+            Self::AxisThreads => allows(format!("{} threads along an axis", limits.axis_threads)),
+        };
+        let message =
+            format!("cannot run {} blocks of {} threads: {rule}", show(grid), show(block));
+        Error::new(ErrorKind::InvalidLaunch, message)
+    }
+}

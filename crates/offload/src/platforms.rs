@@ -1,0 +1,58 @@
+//! The backends of this build. Each is asked for its devices once, when they are first wanted.
+
+use std::sync::{Arc, OnceLock};
+
+use offload_core::Platform;
+
+use crate::{Device, Error, ErrorKind, Result};
+
+pub(crate) const HOST: &str = "host";
+
+/// In the order in which [`Device::best`] prefers them.
+pub(crate) static BACKENDS: &[&Backend] = &[
+    #[cfg(feature = "host")]
+    {
+        static BACKEND: Backend =
+            Backend::new(HOST, || Ok(Arc::new(offload_host::Host::from_env()?)));
+        &BACKEND
+    },
+];
+
+pub(crate) struct Backend {
+    pub(crate) name: &'static str,
+    connect: fn() -> Result<Arc<dyn Platform>>,
+    devices: OnceLock<Result<Vec<Device>>>,
+}
+
+impl Backend {
+    #[allow(dead_code, reason = "a build may have no backend")]
+    const fn new(name: &'static str, connect: fn() -> Result<Arc<dyn Platform>>) -> Self {
+        Self { name, connect, devices: OnceLock::new() }
+    }
+
+    /// The platform's devices, or why it is absent.
+    pub(crate) fn devices(&self) -> Result<&[Device]> {
+        let devices = self.devices.get_or_init(|| Device::all_of((self.connect)()?));
+        devices.as_deref().map_err(Error::clone)
+    }
+}
+
+/// Finds the device that `PLATFORM` or `PLATFORM:ORDINAL` names.
+pub(crate) fn find(id: &str) -> Result<Device> {
+    let (name, ordinal) = id.split_once(':').unwrap_or((id, "0"));
+    let Some(backend) = BACKENDS.iter().find(|backend| backend.name == name) else {
+        let names: Vec<_> = BACKENDS.iter().map(|backend| backend.name).collect();
+        let message = format!("there is no platform {name:?}; this build has {names:?}");
+        return Err(Error::new(ErrorKind::InvalidSetting, message));
+    };
+    let ordinal: usize = ordinal.parse().map_err(|_| {
+        let message = format!("{ordinal:?} is not a device's number, as in `{name}:0`");
+        Error::new(ErrorKind::InvalidSetting, message)
+    })?;
+    let devices = backend.devices().map_err(|error| error.context(format!("{name} is absent")))?;
+    devices.get(ordinal).cloned().ok_or_else(|| {
+        let ids: Vec<_> = devices.iter().map(|device| device.info().id()).collect();
+        let message = format!("there is no device {name}:{ordinal}; {name} has {ids:?}");
+        Error::new(ErrorKind::Unavailable, message)
+    })
+}
