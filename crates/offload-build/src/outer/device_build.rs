@@ -1,0 +1,183 @@
+//! The device build: a nested Cargo that turns the library and all it uses into one LLVM module.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use serde::Deserialize;
+
+use super::consumer::{Consumer, Workspace};
+use super::error::{Error, Result, at};
+use super::inputs::Inputs;
+use super::package::Package;
+use super::{report, wrapper};
+use crate::script::resolved;
+
+const BITCODE: &str = "library.bc";
+
+const NO_LIBRARY: &str = "kernels need a library that other crates can link: add `src/lib.rs`, or \
+    add \"rlib\" to the library's `crate-type`";
+
+pub(super) enum Outcome {
+    Built {
+        bitcode: Vec<u8>,
+        inputs: Inputs,
+    },
+    /// rustc found errors in the source.
+    Refused {
+        errors: String,
+    },
+}
+
+/// One line of Cargo's JSON output.
+#[derive(Deserialize)]
+#[serde(tag = "reason", rename_all = "kebab-case")]
+enum Message {
+    CompilerArtifact { manifest_path: PathBuf, package_id: String, filenames: Vec<PathBuf> },
+    BuildScriptExecuted { out_dir: PathBuf },
+    CompilerMessage { message: Diagnostic, manifest_path: PathBuf },
+}
+
+#[derive(Deserialize)]
+struct Diagnostic {
+    level: String,
+    rendered: String,
+}
+
+pub(super) fn run(package: &Package, consumer: &Consumer) -> Result<Outcome> {
+    let Some(workspace) = &consumer.workspace else {
+        return attempt(package, consumer, None, None);
+    };
+    let mut failure = None;
+    for source in &workspace.sources {
+        match attempt(package, consumer, Some(workspace), source.as_deref()) {
+            Err(error @ Error::Cargo(_)) => failure = Some(error),
+            result => return result,
+        }
+    }
+    // `cargo install` ignores the lock file, so what that names may never have been downloaded.
+    let outcome = attempt(package, consumer, None, None).map_err(|last| failure.unwrap_or(last))?;
+    let lock = workspace.root.join("Cargo.lock");
+    report("warning", &format!("the kernels could not be built offline from {}", lock.display()));
+    report("warning", "they use the newest dependencies that Cargo has downloaded");
+    Ok(outcome)
+}
+
+fn attempt(
+    package: &Package,
+    consumer: &Consumer,
+    workspace: Option<&Workspace>,
+    source: Option<&str>,
+) -> Result<Outcome> {
+    let manifest = wrapper::write(package, workspace, source)?;
+    let bitcode = package.work_dir.join(BITCODE);
+    let output = command(package, consumer, &manifest).output().map_err(at(&package.cargo))?;
+
+    let own_manifest = resolved(&package.dir.join("Cargo.toml"));
+    let mut saw_package = false;
+    let mut inputs = Inputs::new(package, workspace);
+    let mut errors = String::new();
+    for line in output.stdout.split(|&byte| byte == b'\n') {
+        match serde_json::from_slice(line) {
+            Ok(Message::CompilerArtifact { manifest_path, package_id, filenames }) => {
+                saw_package |= resolved(&manifest_path) == own_manifest;
+                inputs.add_crate(&package_id, manifest_path, &filenames);
+            }
+            Ok(Message::BuildScriptExecuted { out_dir }) => inputs.add_build_script(&out_dir),
+            Ok(Message::CompilerMessage { message, manifest_path }) if message.level == "error" => {
+                let is_missing = manifest_path == manifest && message.rendered.contains("E0463");
+                errors += if is_missing { NO_LIBRARY } else { &message.rendered };
+            }
+            _ => {}
+        }
+    }
+
+    if !errors.is_empty() {
+        return Ok(Outcome::Refused { errors });
+    }
+    if !output.status.success() {
+        return Err(Error::Cargo(String::from_utf8_lossy(&output.stderr).into_owned()));
+    }
+    if !saw_package {
+        return Err(Error::Cargo(format!("it chose another package named `{}`", package.name)));
+    }
+    inputs.add_sources()?;
+    Ok(Outcome::Built { bitcode: fs::read(&bitcode).map_err(at(&bitcode))?, inputs })
+}
+
+fn command(package: &Package, consumer: &Consumer, manifest: &Path) -> Command {
+    let mut cargo = Command::new(&package.cargo);
+    cargo.current_dir(&consumer.cwd);
+    for (name, _) in env::vars_os() {
+        if name.to_str().is_some_and(describes_outer_build) {
+            cargo.env_remove(name);
+        }
+    }
+    // An empty wrapper also overrides one in a configuration file.
+    cargo.env("RUSTC_WRAPPER", "").env("RUSTC_WORKSPACE_WRAPPER", "");
+    cargo.env("CARGO_INCREMENTAL", "0").env("CARGO_ENCODED_RUSTFLAGS", rustflags(package));
+
+    cargo.args(["rustc", "--offline", "--quiet", "--color=never", "--message-format=json"]);
+    cargo.args(["--profile", wrapper::PROFILE]).arg("--manifest-path").arg(manifest);
+    for setting in &consumer.config {
+        cargo.arg("--config").arg(setting);
+    }
+    cargo.arg("--target-dir").arg(&package.device_dir);
+    cargo.env("CARGO_BUILD_BUILD_DIR", &package.device_dir);
+    // With no `--target`, the flags reach build scripts too, which spares them the compiler.
+    if package.target_is_explicit {
+        cargo.args(["--target", &package.target]);
+    }
+    // rustc runs beside the manifest. A whole path might have a comma, which ends this option.
+    cargo.args(["--", &format!("--emit=llvm-bc={BITCODE}")]);
+    cargo
+}
+
+/// Whether Cargo set this variable for this one build script, or it would undo the device profile.
+fn describes_outer_build(name: &str) -> bool {
+    const PREFIXES: [&str; 4] = ["CARGO_CFG_", "CARGO_FEATURE_", "CARGO_PROFILE_", "DEP_"];
+    const NAMES: [&str; 3] = ["CARGO_BUILD_TARGET", "CARGO_MANIFEST_LINKS", "OUT_DIR"];
+    NAMES.contains(&name) || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}
+
+fn rustflags(package: &Package) -> String {
+    let outer = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+    let mut flags = source_flags(&outer);
+    flags.extend(["--cfg=offload_device", "--cfg=offload_nested", "--cap-lints=allow"]);
+    // Any optimisation may copy a barrier into both arms of a branch, before the kernel compiler
+    // has marked it as convergent.
+    flags.extend(["-Copt-level=0", "-Cno-prepopulate-passes"]);
+    // The real switch would also check every pointer in the standard library's inlined code.
+    flags.push("-Cdebug-assertions=off");
+    if package.debug_assertions {
+        flags.extend(["--cfg=debug_assertions", "-Coverflow-checks=on"]);
+    }
+    flags.join("\x1f")
+}
+
+/// The user's flags that decide what the source says. The rest are about the host's code.
+fn source_flags(encoded: &str) -> Vec<&str> {
+    let mut flags = encoded.split('\x1f');
+    let mut kept = Vec::new();
+    while let Some(flag) = flags.next() {
+        let name = flag.split('=').next().unwrap_or_default();
+        if matches!(name, "--cfg" | "--remap-path-prefix") {
+            kept.push(flag);
+            if flag == name {
+                kept.extend(flags.next());
+            }
+        }
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_flags_about_the_source_reach_the_device_build() {
+        let flags = ["-C", "target-cpu=native", "--cfg", "a=\"b c\"", "-Dwarnings", "--cfg=d"];
+        assert_eq!(source_flags(&flags.join("\x1f")), ["--cfg", "a=\"b c\"", "--cfg=d"]);
+    }
+}

@@ -1,0 +1,114 @@
+//! The work of the build script in the user's own build: source to bitcode, to an image, to a
+//! library that the package links.
+
+mod consumer;
+mod device_build;
+mod embed;
+mod error;
+mod inputs;
+mod package;
+mod wrapper;
+
+use std::path::Path;
+use std::{env, fs};
+
+use offload_compiler::{Compiler, Targets, Toolchain};
+use offload_core::image::{Image, KernelTable};
+
+use crate::script::{self, instruct, tell_macro, watch_variable};
+use consumer::Consumer;
+use device_build::Outcome;
+use error::{Error, Result, at};
+use package::Package;
+
+pub(crate) fn run() {
+    for name in ["OFFLOAD_TARGETS", "OFFLOAD_KEEP_IR", "OFFLOAD_LLVM_LIBRARY"] {
+        watch_variable(name);
+    }
+    let package = Package::current();
+    let consumer = Consumer::find(&package);
+    if let Err(error) = build(&package, &consumer) {
+        report("error", &consumer.shorten_paths(&error.to_string()));
+    }
+}
+
+fn build(package: &Package, consumer: &Consumer) -> Result<()> {
+    let targets = targets()?;
+    let toolchain = Toolchain::of_rustc(&package.rustc, &package.target)?;
+    fs::create_dir_all(&package.work_dir).map_err(at(&package.work_dir))?;
+
+    let bitcode = match device_build::run(package, consumer)? {
+        Outcome::Built { bitcode, inputs } => {
+            inputs.watch();
+            bitcode
+        }
+        // The user's own compilation reports these errors better, if it meets them too.
+        Outcome::Refused { errors } => {
+            let errors = consumer.shorten_paths(&errors);
+            let message = format!("the library does not compile for devices:\n\n{errors}");
+            package.write("failure.txt", message)?;
+            // Which files matter is unknown, and Cargo takes a missing one as always changed.
+            instruct("rerun-if-changed", package.work_dir.join("missing").display());
+            tell_macro("failed");
+            return Ok(());
+        }
+    };
+
+    let keep_ir = env::var_os("OFFLOAD_KEEP_IR").is_some_and(|value| value == "1");
+    if keep_ir {
+        report("warning", &format!("the kernels' IR is in {}", package.work_dir.display()));
+    }
+    let output = Compiler::new(toolchain, targets, &package.work_dir)
+        .keep_ir(keep_ir)
+        .compile_rust(&bitcode, &script::symbol_prefix())?;
+    for warning in &output.warnings {
+        report("warning", &consumer.shorten_paths(warning));
+    }
+
+    let image = with_short_paths(output.image, consumer);
+    package.write("image.bin", &image)?;
+    package.write("kernels.txt", kernel_list(&output.table))?;
+    let symbol = embed::link(package, &image)?;
+    tell_macro(&format!("built {symbol} {}", image.len()));
+    Ok(())
+}
+
+fn targets() -> Result<Targets> {
+    match env::var_os("OFFLOAD_TARGETS") {
+        Some(list) if !list.is_empty() => list.to_string_lossy().parse().map_err(Error::Targets),
+        _ => Ok(Targets::default()),
+    }
+}
+
+/// Makes a kernel's panics name files as the host's do: from the root of the workspace.
+fn with_short_paths(bytes: Vec<u8>, consumer: &Consumer) -> Vec<u8> {
+    let Ok(image) = Image::parse(&bytes) else { return bytes };
+    let mut table = image.table().clone();
+    for site in &mut table.panic_sites {
+        site.file = consumer.shorten_paths(&site.file);
+    }
+    Image::new(table, image.entries().to_vec()).to_bytes()
+}
+
+fn kernel_list(table: &KernelTable) -> String {
+    table.kernels.iter().flat_map(|kernel| [&kernel.name, "\n"]).collect()
+}
+
+/// `level` is `warning` or `error`.
+fn report(level: &str, message: &str) {
+    for line in message.lines() {
+        instruct(level, line);
+    }
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    fs::read_to_string(path).map_err(at(path))
+}
+
+#[allow(dead_code, reason = "gives way to the compiler's own method")]
+trait KeepIr: Sized {
+    fn keep_ir(self, _: bool) -> Self {
+        self
+    }
+}
+impl KeepIr for Compiler {}

@@ -1,0 +1,145 @@
+//! The package that the device build builds: a static library that depends on the user's.
+//!
+//! Building the user's own manifest would write a lock file beside it, need its dev-dependencies,
+//! and ignore the workspace that it is being built for.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use toml::{Table, Value, toml};
+
+use super::consumer::Workspace;
+use super::error::{Error, Result, at};
+use super::package::Package;
+use crate::script::digest;
+
+pub(super) const PROFILE: &str = "device";
+
+/// The wrapper's crate name. Wrappers share a target directory, so each has its own.
+pub(super) fn name(package: &Package) -> String {
+    format!("offload_device_{}", digest(&package.work_dir))
+}
+
+/// Writes the wrapper and gives its manifest's path. It takes the package from `source`, in a lock
+/// file's notation, or by path.
+pub(super) fn write(
+    package: &Package,
+    workspace: Option<&Workspace>,
+    source: Option<&str>,
+) -> Result<PathBuf> {
+    let mut dependency = match source {
+        Some(source) => locked_dependency(source, &package.version),
+        None => Table::from_iter([("path".into(), path_value(&package.dir)?)]),
+    };
+    dependency.insert("package".into(), package.name.as_str().into());
+    dependency.insert("default-features".into(), false.into());
+    dependency.insert("features".into(), package.features.clone().into());
+
+    let name = name(package);
+    let mut manifest = toml! {
+        [package]
+        name = name
+        edition = "2024"
+
+        [workspace]
+
+        [lib]
+        path = "wrapper.rs"
+        crate-type = ["staticlib"]
+
+        [dependencies]
+        kernels = dependency
+
+        [profile.device]
+        inherits = "release"
+        opt-level = 0
+        debug = "line-tables-only"
+        strip = false
+        lto = "fat"
+        codegen-units = 1
+        panic = "abort"
+
+        [profile.device.build-override]
+        debug = false
+    };
+    if let Some(workspace) = workspace {
+        manifest.extend(overrides(workspace)?);
+        package.write("Cargo.lock", &workspace.lock)?;
+    } else {
+        let lock = package.work_dir.join("Cargo.lock");
+        if lock.exists() {
+            fs::remove_file(&lock).map_err(at(&lock))?;
+        }
+    }
+    // Writing this every time makes Cargo run rustc, and so emit the bitcode, every time.
+    package.write("wrapper.rs", "extern crate kernels;\n")?;
+    package.write("Cargo.toml", manifest.to_string())
+}
+
+/// A dependency on what a lock file calls `source`. The lock file pins a Git commit.
+fn locked_dependency(source: &str, version: &str) -> Table {
+    const CRATES_IO: &str = "registry+https://github.com/rust-lang/crates.io-index";
+    let mut dependency = Table::new();
+    if let Some(url) = source.strip_prefix("git+") {
+        let url = url.rsplit_once('#').map_or(url, |(url, _commit)| url);
+        let (url, reference) = url.split_once('?').unwrap_or((url, ""));
+        dependency.insert("git".into(), url.into());
+        let reference = form_urlencoded::parse(reference.as_bytes()).into_owned();
+        dependency.extend(reference.map(|(kind, name)| (kind, name.into())));
+    } else if source != CRATES_IO {
+        let index = source.strip_prefix("registry+").unwrap_or(source);
+        dependency.insert("registry-index".into(), index.into());
+    }
+    if !dependency.contains_key("git") {
+        dependency.insert("version".into(), format!("={version}").into());
+    }
+    dependency
+}
+
+/// The workspace's `[patch]` and `[replace]` tables, with absolute paths.
+fn overrides(workspace: &Workspace) -> Result<Table> {
+    let mut overrides = workspace.manifest.clone();
+    overrides.retain(|key, _| key == "patch" || key == "replace");
+    anchor_paths(&mut overrides, &workspace.root)?;
+    Ok(overrides)
+}
+
+fn anchor_paths(table: &mut Table, root: &Path) -> Result<()> {
+    for (key, value) in table {
+        match value {
+            Value::Table(table) => anchor_paths(table, root)?,
+            Value::String(path) if key == "path" => *value = path_value(&root.join(path))?,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn path_value(path: &Path) -> Result<Value> {
+    path.to_str().map(Value::from).ok_or_else(|| Error::NotText(path.into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_git_source_keeps_its_reference() {
+        let dependency = locked_dependency("git+file:///a%20b?branch=fix%2F%C3%A9#0123", "1.0.0");
+        let expected = toml! {
+            git = "file:///a%20b"
+            branch = "fix/é"
+        };
+        assert_eq!(dependency, expected);
+    }
+
+    #[test]
+    fn another_registry_is_named_by_its_index() {
+        let dependency = locked_dependency("sparse+https://example.org/index/", "1.2.3");
+        let expected = toml! {
+            registry-index = "sparse+https://example.org/index/"
+            version = "=1.2.3"
+        };
+        assert_eq!(dependency, expected);
+    }
+}

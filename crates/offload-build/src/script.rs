@@ -1,0 +1,60 @@
+//! What a build script hears from Cargo, and what it says to Cargo and to `#[kernel]`.
+
+use std::env;
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+/// A variable that Cargo sets for every build script.
+pub(crate) fn variable(name: &str) -> OsString {
+    env::var_os(name).unwrap_or_else(|| {
+        panic!("`{name}` is not set: call `offload_build::kernels()` from a build script")
+    })
+}
+
+/// As [`variable`], for one that is always text.
+pub(crate) fn text(name: &str) -> String {
+    variable(name).to_string_lossy().into_owned()
+}
+
+pub(crate) fn instruct(key: &str, value: impl Display) {
+    println!("cargo::{key}={value}");
+}
+
+pub(crate) fn watch_variable(name: &str) {
+    instruct("rerun-if-env-changed", name);
+}
+
+/// `offload-macros` documents the words, in `package.rs`.
+pub(crate) fn tell_macro(words: &str) {
+    instruct("rustc-env", format_args!("OFFLOAD_BUILD={} {words}", text("CARGO_PKG_NAME")));
+}
+
+pub(crate) fn is_device_build() -> bool {
+    cfg!(offload_nested) || env::var_os("CARGO_CFG_OFFLOAD_DEVICE").is_some()
+}
+
+/// Whether this is docs.rs or Clippy. Cargo keeps what a script said under Clippy apart from what
+/// it said in a build. It does not do so for `cargo check` or `cargo doc`.
+pub(crate) fn generates_no_code() -> bool {
+    let wrapper = PathBuf::from(env::var_os("RUSTC_WORKSPACE_WRAPPER").unwrap_or_default());
+    env::var_os("DOCS_RS").is_some() || wrapper.ends_with("clippy-driver")
+}
+
+/// How the symbols of this package's kernels start, in the device build. No other package's do.
+pub(crate) fn symbol_prefix() -> String {
+    format!("__offload_describe_{}_", digest(resolved(variable("CARGO_MANIFEST_DIR").as_ref())))
+}
+
+/// The path without links or `..`, if it exists.
+pub(crate) fn resolved(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
+/// Sixteen hexadecimal digits that stand for `value`, under one Rust toolchain.
+pub(crate) fn digest(value: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
