@@ -53,8 +53,15 @@ impl Frame {
     fn is_library(&self) -> bool {
         let libraries = ["core::", "std::", "alloc::", "offload_kernel::"];
         libraries.iter().any(|name| self.function.starts_with(name))
-            || self.file.starts_with("/rustc/")
+            || is_standard_library(&self.file)
     }
+}
+
+/// Whether a source file is the standard library's, under any of the names that rustc gives it.
+pub(crate) fn is_standard_library(file: &str) -> bool {
+    file.starts_with("/rustc/")
+        || file.starts_with("library/")
+        || file.contains("/rustlib/src/rust/library/")
 }
 
 impl std::fmt::Display for Frame {

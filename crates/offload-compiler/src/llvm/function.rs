@@ -179,11 +179,9 @@ impl Function {
         }
     }
 
-    /// The type in an attribute such as `byval`.
-    pub(crate) fn type_attribute(self, place: Place, name: &str) -> Option<Type> {
-        let found =
-            llvm!(core.LLVMGetEnumAttributeAtIndex(self.0.0, place.index(), attribute_kind(name)));
-        (!found.is_null()).then(|| Type(llvm!(core.LLVMGetTypeAttributeValue(found))))
+    pub(crate) fn has_attribute(self, name: &str) -> bool {
+        let (place, kind) = (Place::Function.index(), attribute_kind(name));
+        !llvm!(core.LLVMGetEnumAttributeAtIndex(self.0.0, place, kind)).is_null()
     }
 
     pub(crate) fn remove_attributes(self, names: &[&str]) {

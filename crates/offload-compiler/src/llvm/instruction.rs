@@ -161,6 +161,11 @@ impl Value {
         self.called()?.as_function()
     }
 
+    /// The signature that a call expects.
+    pub(crate) fn called_type(self) -> Type {
+        Type(llvm!(core.LLVMGetCalledFunctionType(self.0)))
+    }
+
     pub(crate) fn is_call_to(self, name: &str) -> bool {
         self.callee().is_some_and(|callee| callee.name() == name)
     }
@@ -233,6 +238,15 @@ impl Value {
     /// The type that a `getelementptr` steps over.
     pub(crate) fn indexed_type(self) -> Type {
         Type(llvm!(core.LLVMGetGEPSourceElementType(self.0)))
+    }
+
+    /// Gives a `getelementptr` the promises that another makes about wrapping.
+    pub(crate) fn with_bounds_of(self, other: Value) -> Self {
+        if self.is_instruction() {
+            let flags = llvm!(core.LLVMGEPGetNoWrapFlags(other.0));
+            llvm!(core.LLVMGEPSetNoWrapFlags(self.0, flags));
+        }
+        self
     }
 
     /// The path of an `extractvalue` or an `insertvalue`.

@@ -18,6 +18,10 @@ impl Context {
         Type(llvm!(core.LLVMIntTypeInContext(self.0, bits)))
     }
 
+    pub(crate) fn float(self) -> Type {
+        Type(llvm!(core.LLVMFloatTypeInContext(self.0)))
+    }
+
     pub(crate) fn double(self) -> Type {
         Type(llvm!(core.LLVMDoubleTypeInContext(self.0)))
     }

@@ -1,0 +1,125 @@
+//! Finding what no device can do.
+
+use std::collections::HashSet;
+
+use offload_core::abi::MAX_ALIGN;
+use offload_core::image::{KernelInfo, KernelTable};
+
+use super::{PANIC, Query, SYNC, function_of, shared};
+use crate::error::{Frame, diagnostic};
+use crate::llvm::{Function, Global, Module, Op, Value};
+use crate::rust::path_of;
+use crate::{Error, Result, ir};
+
+/// The most bytes of one function's variables. AMD's limit for a whole thread is just above it.
+const MAX_PRIVATE_BYTES: u64 = 120 << 10;
+
+/// The LLVM intrinsics that every target has.
+const INTRINSICS: &str = "abs assume bitreverse bswap canonicalize ceil copysign ctlz ctpop cttz \
+    expect experimental.noalias.scope.decl fabs floor fma fptosi.sat fptoui.sat fshl fshr \
+    is.fpclass lifetime.end lifetime.start maximum maximumnum maxnum memcpy memmove memset minimum \
+    minimumnum minnum nearbyint ptrmask rint round roundeven sadd.sat sadd.with.overflow scmp smax \
+    smin smul.with.overflow sqrt ssub.sat ssub.with.overflow trunc uadd.sat uadd.with.overflow ucmp \
+    umax umin umul.with.overflow usub.sat usub.with.overflow";
+
+/// What a kernel does, and what to do instead.
+struct Fault(String, &'static str);
+
+/// Reports the first fault of each kernel.
+pub(super) fn kernels(module: &Module, table: &KernelTable) -> Result<()> {
+    let faults: Vec<_> = table.kernels.iter().filter_map(|kernel| first_fault(module, kernel)).collect();
+    if faults.is_empty() { Ok(()) } else { Err(Error::Unsupported(faults.join("\n\n"))) }
+}
+
+fn first_fault(module: &Module, kernel: &KernelInfo) -> Option<String> {
+    let mut seen = HashSet::new();
+    let (Fault(what, help), frames) = search(module, function_of(module, kernel), true, &mut seen)?;
+    Some(diagnostic(&format!("kernel `{}` {what}", kernel.name), &frames, help))
+}
+
+fn search(
+    module: &Module,
+    function: Function,
+    is_kernel: bool,
+    seen: &mut HashSet<Value>,
+) -> Option<(Fault, Vec<Frame>)> {
+    let mut private_bytes = 0u64;
+    for block in ir::graph::Graph::of(function).nodes {
+        for instruction in block.instructions() {
+            if instruction.op() == Op::Alloca {
+                private_bytes += module.size_of(instruction.allocated_type());
+            }
+            let fault = match instruction.op() {
+                Op::Alloca => variable_fault(instruction, private_bytes),
+                _ => call_fault(instruction, is_kernel),
+            };
+            let operands = instruction.operands().into_iter();
+            let mut globals = operands.flat_map(ir::globals_in);
+            if let Some(fault) = fault.or_else(|| globals.find_map(|global| global_fault(global, seen))) {
+                // A variable has no location, but what uses it has.
+                let mut places = [instruction].into_iter().chain(instruction.users()).map(Value::frames);
+                return Some((fault, places.find(|frames| !frames.is_empty()).unwrap_or_default()));
+            }
+            let callee = instruction.callee().filter(|callee| callee.has_body() && seen.insert(callee.0));
+            if let Some((fault, frames)) = callee.and_then(|callee| search(module, callee, false, seen)) {
+                return Some((fault, [frames, instruction.frames()].concat()));
+            }
+        }
+    }
+    None
+}
+
+fn variable_fault(variable: Value, total: u64) -> Option<Fault> {
+    if total > MAX_PRIVATE_BYTES {
+        let what = format!("has {total} bytes or more of local variables, and the limit is {MAX_PRIVATE_BYTES}");
+        return Some(Fault(what, "keep large data in a buffer or in shared memory"));
+    }
+    (variable.align() > MAX_ALIGN as u64).then(|| {
+        let what = format!("has a local variable that is aligned to {} bytes", variable.align());
+        Fault(what, "use an alignment of 256 bytes or less")
+    })
+}
+
+fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
+    const HOST_ONLY: &str = "kernels run on other processors too; if a dependency does this, \
+                             switch on its portable code, such as glam's `scalar-math` feature";
+    if call.called()?.as_assembly().is_some() {
+        return Some(Fault("uses inline assembly".into(), HOST_ONLY));
+    }
+    let Some(callee) = call.callee() else {
+        return Some(Fault("calls a function through a pointer".into(), "call it by name, or through a generic"));
+    };
+    if let Some(name) = callee.intrinsic() {
+        let is_known = INTRINSICS.split_whitespace().any(|known| known == name) || name.starts_with("vector.reduce.");
+        return (!is_known).then(|| Fault(format!("uses `llvm.{name}`, which not every device has"), HOST_ONLY));
+    }
+    let path = path_of(callee);
+    if path == SYNC || path == shared::ALLOCATE {
+        let what = "uses a barrier or shared memory in a recursive function".into();
+        return (!in_kernel).then_some(Fault(what, "write the recursion as a loop"));
+    }
+    if callee.has_body() || path == PANIC || Query::all().any(|query| query.intrinsic() == path) {
+        return None;
+    }
+    Some(if path.contains("alloc") {
+        let help = "use an array, shared memory, or a buffer that the host allocates";
+        Fault("allocates memory, which a device cannot do".into(), help)
+    } else {
+        let help = "a device has no operating system and no C library; do this on the host";
+        Fault(format!("calls `{path}`, which a device cannot run"), help)
+    })
+}
+
+fn global_fault(global: Global, seen: &mut HashSet<Value>) -> Option<Fault> {
+    let variable = global.0.as_variable().filter(|variable| seen.insert(variable.0))?;
+    let name = format!("{:#}", rustc_demangle::demangle(&variable.0.name()));
+    let help = "pass the value as an argument";
+    if variable.is_thread_local() {
+        return Some(Fault(format!("uses the thread-local `{name}`"), help));
+    }
+    match variable.initialiser() {
+        Some(contents) => ir::globals_in(contents).into_iter().find_map(|inner| global_fault(inner, seen)),
+        None if shared::is_shared(variable) => None,
+        None => Some(Fault(format!("uses `{name}`, which only the host has"), help)),
+    }
+}

@@ -1,0 +1,77 @@
+//! Inlining, which gives each kernel its own barriers, shared memory and panic locations.
+
+use std::collections::HashMap;
+
+use offload_core::image::KernelTable;
+
+use super::{Query, SYNC, function_of, indirect, shared};
+use crate::llvm::{Function, Module, Place};
+use crate::{Result, ir};
+
+/// The most instructions that copies of one function may add to one of its callers.
+const GROWTH: usize = 20_000;
+
+/// Tidies each function without copying code or merging calls.
+const TIDY: &str = "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,sroa,\
+                    simplifycfg,adce)";
+
+/// Inlines all but recursive functions, and huge ones that are called many times.
+pub(crate) fn inline(module: &Module, table: &KernelTable) -> Result<()> {
+    let kernels: Vec<_> = table.kernels.iter().map(|kernel| function_of(module, kernel)).collect();
+    for query in Query::all().filter_map(|query| module.function(&query.intrinsic())) {
+        query.set_pure().add_attributes(Place::Function, &["speculatable"]);
+    }
+    module.run("function(sroa),globaldce", None)?;
+    loop {
+        mark_convergent(module);
+        module.run("function(simplifycfg,instsimplify)", None)?;
+        // Inlining makes more calls direct, which can then be inlined.
+        while choose(module, &kernels) {
+            module.run(&format!("always-inline,globaldce,{TIDY},globaldce"), None)?;
+        }
+        if !indirect::make_direct(module, &kernels) {
+            return Ok(());
+        }
+    }
+}
+
+/// The functions that must end up inside a kernel.
+fn block_wide(module: &Module) -> impl Iterator<Item = Function> {
+    [SYNC, shared::ALLOCATE].into_iter().filter_map(|name| module.function(name))
+}
+
+/// Stops LLVM from copying or merging a barrier or an allocation. It clears the mark where it can.
+fn mark_convergent(module: &Module) {
+    for function in block_wide(module) {
+        function.add_attributes(Place::Function, &["convergent", "nomerge", "nounwind"]);
+    }
+    for function in ir::with_callers(block_wide(module)) {
+        function.add_attributes(Place::Function, &["convergent"]);
+    }
+}
+
+/// Marks what to inline, and says whether there is any.
+fn choose(module: &Module, kernels: &[Function]) -> bool {
+    let required = ir::with_callers(block_wide(module));
+    let mut sizes = HashMap::new();
+    for function in ir::reachable(kernels).into_iter().filter(|f| !kernels.contains(f)) {
+        let inlined = ir::callees(function).into_iter().filter_map(|callee| sizes.get(&callee));
+        let size = function.instructions().len() + inlined.sum::<usize>();
+        let mut copies = HashMap::<_, usize>::new();
+        for call in function.calls() {
+            *copies.entry(call.block().function()).or_default() += 1;
+        }
+        let growth = size.saturating_mul(copies.into_values().max().unwrap_or(1) - 1);
+        let wanted = required.contains(&function) || growth <= GROWTH;
+        // A function that has the mark already is one that LLVM could not inline.
+        let is_marked = function.has_attribute("noinline") || function.has_attribute("alwaysinline");
+        if wanted && !is_marked && !ir::is_recursive(function) {
+            function.add_attributes(Place::Function, &["alwaysinline"]);
+            sizes.insert(function, size);
+        } else {
+            function.remove_attributes(&["alwaysinline"]);
+            function.add_attributes(Place::Function, &["noinline"]);
+        }
+    }
+    !sizes.is_empty()
+}

@@ -1,0 +1,167 @@
+//! The portable form: what every front end makes and every target lowers.
+//!
+//! Front ends call intrinsics that are named after clang's `gpuintrin.h`: the [queries](Query),
+//! [`SYNC`], `__gpu_shared` and [`PANIC`]. After [`finish`]:
+//!
+//! - Each kernel is an exported function, which takes its [`params`] and then every query's answer
+//!   as an `i64`. No query is called.
+//! - Only kernels call [`SYNC`] and [`PANIC`], and `unreachable` follows each [`PANIC`].
+//! - Shared memory is [variables](shared_variables) that are declared and not defined.
+//! - Every call is direct, and of a function with a body or an intrinsic that all targets have.
+//! - Addresses are computed in bytes, so nothing depends on a data layout.
+
+mod check;
+mod context;
+mod indirect;
+mod inline;
+mod legalise;
+mod shared;
+
+use offload_core::abi::MAX_BLOCK_THREADS;
+use offload_core::image::{Field, KernelInfo, KernelTable, ParamKind};
+
+pub(crate) use inline::inline;
+pub(crate) use legalise::expand_saturating_casts;
+pub(crate) use shared::shared_variables;
+
+use crate::Result;
+use crate::llvm::{Builder, Function, Module, Place, Value};
+
+/// `void ()`: the block's barrier.
+pub(crate) const SYNC: &str = "__gpu_sync_threads";
+
+/// `void (i32 site, i64, i64)`: ends the thread with a panic, and two values for its message.
+pub(crate) const PANIC: &str = "__offload_panic";
+
+/// How many values [`PANIC`] takes.
+pub(crate) const PANIC_VALUES: usize = 2;
+
+/// What a thread can ask about its place in a launch, along one axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Query {
+    ThreadId(usize),
+    BlockId(usize),
+    NumThreads(usize),
+    NumBlocks(usize),
+}
+
+impl Query {
+    pub(crate) const COUNT: usize = 12;
+
+    /// In the order of a kernel's last parameters.
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        let kinds = [Self::ThreadId, Self::BlockId, Self::NumThreads, Self::NumBlocks];
+        kinds.into_iter().flat_map(|kind| (0..3).map(kind))
+    }
+
+    fn intrinsic(self) -> String {
+        let (name, axis) = match self {
+            Self::ThreadId(axis) => ("thread_id", axis),
+            Self::BlockId(axis) => ("block_id", axis),
+            Self::NumThreads(axis) => ("num_threads", axis),
+            Self::NumBlocks(axis) => ("num_blocks", axis),
+        };
+        format!("__gpu_{name}_{}", ["x", "y", "z"][axis])
+    }
+
+    /// The answers that are possible in a kernel.
+    pub(crate) fn range(self, kernel: &KernelInfo) -> std::ops::Range<u64> {
+        let most = |axis: usize| u64::from(kernel.block.map_or(MAX_BLOCK_THREADS, |block| block[axis]));
+        match self {
+            Self::ThreadId(axis) => 0..most(axis),
+            Self::NumThreads(axis) if kernel.block.is_some() => most(axis)..most(axis) + 1,
+            Self::NumThreads(axis) => 1..most(axis) + 1,
+            Self::BlockId(_) => 0..u32::MAX.into(),
+            Self::NumBlocks(_) => 1..1 << 32,
+        }
+    }
+}
+
+/// What a kernel's parameter is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// A pointer to a copy of a by-value argument.
+    Value,
+    /// A pointer to elements that nothing writes.
+    Input,
+    /// A pointer to elements that any thread may write.
+    Output,
+    /// A slice's length.
+    Length,
+}
+
+/// A kernel's own parameters, one for each piece of its argument struct.
+pub(crate) fn params(kernel: &KernelInfo) -> Vec<(Field, Role)> {
+    let roles = kernel.params.iter().flat_map(|param| match param.kind {
+        ParamKind::Slice => &[Role::Input, Role::Length][..],
+        ParamKind::Slots => &[Role::Output, Role::Length],
+        _ if param.ty.size == 0 => &[],
+        _ => &[Role::Value],
+    });
+    kernel.fields().zip(roles.copied()).collect()
+}
+
+/// Adds a kernel's function, with no body.
+pub(crate) fn declare_kernel(module: &Module, kernel: &KernelInfo) -> Function {
+    let (cx, params) = (module.cx, params(kernel));
+    let own = params.iter().map(|(_, role)| if *role == Role::Length { cx.int(64) } else { cx.ptr() });
+    let types: Vec<_> = own.chain([cx.int(64); Query::COUNT]).collect();
+    let function = module.add_function(&kernel.symbol, cx.void().function(&types));
+    function.add_attributes(Place::Function, &["nounwind"]).add_text_attribute("no-builtins", "");
+    for (index, (field, role)) in params.iter().enumerate() {
+        let place = Place::Param(index);
+        // An output is not `noalias`, which would let accesses move across barriers.
+        match role {
+            Role::Value => {
+                function.add_attributes(place, &["noalias", "readonly"]);
+                function.add_number_attribute(place, "dereferenceable", field.size as u64);
+                function.add_number_attribute(place, "align", field.align as u64);
+            }
+            Role::Input => drop(function.add_attributes(place, &["noalias", "readonly"])),
+            Role::Output | Role::Length => {}
+        }
+    }
+    for (index, query) in (params.len()..).zip(Query::all()) {
+        let range = query.range(kernel);
+        function.add_range(index, range.start, range.end);
+    }
+    for index in 0..types.len() {
+        function.add_attributes(Place::Param(index), &["noundef"]);
+    }
+    function
+}
+
+pub(crate) fn function_of(module: &Module, kernel: &KernelInfo) -> Function {
+    module.function(&kernel.symbol).expect("each kernel of the table is in the module")
+}
+
+/// The last parameters of a kernel's function, in the order of [`Query::all`].
+pub(crate) fn answers(kernel: Function) -> Vec<Value> {
+    let mut params = kernel.params();
+    params.split_off(params.len() - Query::COUNT)
+}
+
+/// Ends a block with a panic.
+pub(crate) fn panic(b: &Builder<'_>, site: Value, values: &[Value]) {
+    let (cx, word) = (b.cx, b.cx.int(64));
+    let function = b.module.declare(PANIC, cx.void().function(&[cx.int(32), word, word]));
+    function.add_attributes(Place::Function, &["noreturn", "cold", "nounwind"]);
+    let mut arguments = [&[site], values].concat();
+    arguments.resize(1 + PANIC_VALUES, word.zero());
+    b.call(function, &arguments);
+    b.unreachable();
+}
+
+/// Optimises [inlined](inline) kernels, checks them, and brings them to the portable form.
+pub(crate) fn finish(module: &Module, table: &mut KernelTable) -> Result<()> {
+    shared::allocate(module, table)?;
+    context::answer_in_kernels(module, table);
+    module.run("default<O2>", None)?;
+    check::kernels(module, table)?;
+    context::pass_to_functions(module, table)?;
+    legalise::addresses(module);
+    for kernel in &mut table.kernels {
+        kernel.shared_bytes = shared_variables(module, function_of(module, kernel)).1 as usize;
+    }
+    Ok(())
+}

@@ -1,0 +1,104 @@
+//! Supplying what rustc expects of the host's libraries and processor.
+
+use super::path_of;
+use crate::Result;
+use crate::llvm::{Builder, Function, Module, Op, Place, Type, Value};
+
+/// The start of the symbols of `offload-kernel`'s maths functions, which end in their C names.
+pub(super) const MATH: &str = "__offload_math_";
+
+/// C functions that are exact and an instruction on most devices, with LLVM's names for them.
+const EXACT: [(&str, &str); 8] = [
+    ("sqrt", "sqrt"),
+    ("fma", "fma"),
+    ("fabs", "fabs"),
+    ("floor", "floor"),
+    ("ceil", "ceil"),
+    ("trunc", "trunc"),
+    ("round", "round"),
+    ("rint", "roundeven"),
+];
+
+pub(super) fn substitute(module: &Module) -> Result<()> {
+    for function in module.definitions() {
+        for instruction in function.instructions() {
+            substitute_instruction(module, instruction)?;
+        }
+    }
+    module.link_text(include_str!("support.ll"))?;
+    for function in module.definitions() {
+        let name = function.name();
+        let is_supplied = name.starts_with(MATH) || name.starts_with("__offload_powi_");
+        if is_supplied || name == "memcmp" || name == "bcmp" {
+            function.global().internalise();
+        }
+        // The reduction of huge angles is long, and all but never runs.
+        if path_of(function).starts_with("libm::math::rem_pio2_large::rem_pio2_large") {
+            function.add_attributes(Place::Function, &["noinline", "cold"]);
+        }
+    }
+    Ok(())
+}
+
+fn substitute_instruction(module: &Module, instruction: Value) -> Result<()> {
+    let ty = instruction.ty();
+    let call = |function: Function, arguments: &[Value]| {
+        instruction.replace_with(Builder::before(module, instruction).call(function, arguments));
+    };
+    if instruction.op() == Op::FRem {
+        math_function(module, "fmod", ty).inspect(|&fmod| call(fmod, &instruction.operands()));
+    } else if is_hint(instruction) {
+        instruction.erase();
+    } else if let Some(callee) = instruction.callee() {
+        if let Some(substitute) = substitute_for(module, callee, ty)? {
+            call(substitute, &instruction.arguments());
+        }
+    }
+    Ok(())
+}
+
+/// Whether this is `black_box`, `spin_loop` or a marker, none of which changes a result.
+fn is_hint(call: Value) -> bool {
+    let hints = ["x86.sse2.pause", "aarch64.isb", "sideeffect", "prefetch"];
+    call.called().and_then(Value::as_assembly).is_some_and(|text| text.is_empty())
+        && call.users().is_empty()
+        || call.intrinsic().is_some_and(|name| hints.contains(&name.as_str()))
+}
+
+fn substitute_for(module: &Module, callee: Function, ty: Type) -> Result<Option<Function>> {
+    let Some(suffix) = c_suffix(ty) else { return Ok(None) };
+    let path = path_of(callee);
+    let name = match callee.intrinsic() {
+        Some(name) if name == "powi" => return powi(module, ty).map(Some),
+        Some(name) => return Ok(math_function(module, &name, ty)),
+        None if !callee.has_body() => path.as_str(),
+        // The `libm` crate writes the exact functions at length, or in assembly.
+        None if path.starts_with("libm::math::") => path.rsplit("::").next().unwrap_or_default(),
+        None => return Ok(None),
+    };
+    let Some(name) = name.strip_suffix(suffix) else { return Ok(None) };
+    let found = match EXACT.iter().find(|(c_name, _)| *c_name == name) {
+        Some((_, intrinsic)) => Some(module.intrinsic(intrinsic, &[ty])),
+        None if callee.has_body() => None,
+        None => math_function(module, name, ty),
+    };
+    Ok(found.filter(|found| found.signature() == callee.signature()))
+}
+
+fn c_suffix(ty: Type) -> Option<&'static str> {
+    let cx = ty.context();
+    (ty == cx.float()).then_some("f").or((ty == cx.double()).then_some(""))
+}
+
+fn math_function(module: &Module, name: &str, ty: Type) -> Option<Function> {
+    module.function(&format!("{MATH}{name}{}", c_suffix(ty)?))
+}
+
+fn powi(module: &Module, ty: Type) -> Result<Function> {
+    let signature = ty.function(&[ty, module.cx.int(32)]);
+    let name = format!("__offload_powi_{ty}");
+    if !module.declare(&name, signature).has_body() {
+        module.link_text(&include_str!("powi.ll").replace("FLOAT", &ty.to_string()))?;
+    }
+    Ok(module.declare(&name, signature))
+}

@@ -1,0 +1,40 @@
+//! The Rust front end: from the whole program that rustc links to the [portable](crate::portable)
+//! form.
+
+mod describe;
+mod library;
+mod panics;
+mod prune;
+
+use offload_core::image::KernelTable;
+
+use crate::llvm::{Function, Module};
+use crate::{Compiler, Result, portable};
+
+/// Leaves in `module` only the kernels that functions named `prefix...` describe.
+pub(crate) fn make_portable(
+    compiler: &Compiler,
+    module: &Module,
+    prefix: &str,
+) -> Result<KernelTable> {
+    prune::keep_only(module, |name| name.starts_with(prefix) || name.starts_with(library::MATH))?;
+    let panics = panics::Panics::cut_off(module);
+    prune::cut_off_system(module);
+    library::substitute(module)?;
+
+    let mut table = KernelTable::default();
+    table.kernels = describe::kernels(module, prefix)?;
+    compiler.checkpoint(module, "pruned")?;
+
+    portable::inline(module, &table)?;
+    panics.record(module, &mut table);
+    compiler.checkpoint(module, "inlined")?;
+    portable::finish(module, &mut table)?;
+    compiler.checkpoint(module, "portable")?;
+    Ok(table)
+}
+
+/// A function's path in the source, or its C name.
+pub(crate) fn path_of(function: Function) -> String {
+    format!("{:#}", rustc_demangle::demangle(&function.name()))
+}

@@ -1,0 +1,71 @@
+//! Dropping what kernels do not reach, and what ties the rest to the host.
+
+use super::path_of;
+use crate::Result;
+use crate::llvm::{Function, Module, Place};
+
+/// Keeps the functions whose symbols `is_root` accepts, and what they reach.
+pub(super) fn keep_only(module: &Module, is_root: impl Fn(&str) -> bool) -> Result<()> {
+    module.clear_assembly();
+    for variable in module.variables() {
+        if variable.0.name().starts_with("llvm.") {
+            variable.erase_variable();
+        } else if !variable.is_declaration() {
+            variable.internalise();
+        }
+    }
+    for alias in module.aliases() {
+        if !is_root(&alias.0.name()) {
+            alias.0.replace_uses_with(alias.aliasee());
+            alias.internalise();
+        }
+    }
+    for function in module.definitions() {
+        if is_root(&function.name()) {
+            function.global().export();
+        } else {
+            function.global().internalise();
+        }
+    }
+    module.run("globaldce,function(lower-invoke,unreachableblockelim)", None)?;
+    for function in module.definitions() {
+        function.clear_personality();
+        function.remove_text_attributes();
+        function.remove_attributes(&[
+            "noinline", "alwaysinline", "optnone", "optsize", "minsize", "uwtable", "nonlazybind",
+        ]);
+        function.add_attributes(Place::Function, &["nounwind"]);
+        // No device has a C library for LLVM to turn loops into calls of.
+        function.add_text_attribute("no-builtins", "");
+        for call in function.instructions().into_iter().filter(|call| call.called().is_some()) {
+            call.remove_call_attribute("noinline");
+        }
+    }
+    module.run("globaldce", None)
+}
+
+/// Drops the bodies of the allocator and of the ways into the operating system, so that an error
+/// names what the kernel called and not what lies below it.
+pub(super) fn cut_off_system(module: &Module) {
+    const SYSTEM: [&str; 10] = [
+        "__rustc::", "std::io::", "std::fs::", "std::net::", "std::env::", "std::process::",
+        "std::thread::", "std::time::", "std::sys::", "std::rt::",
+    ];
+    for function in module.definitions() {
+        let path = path_of(function);
+        if SYSTEM.iter().any(|start| path.trim_start_matches('<').starts_with(start)) {
+            drop_body(module, function);
+        }
+    }
+}
+
+/// Puts a declaration in a function's place.
+pub(super) fn drop_body(module: &Module, function: Function) -> Function {
+    let name = function.name();
+    function.0.set_name("");
+    let declaration = module.add_function(&name, function.signature());
+    function.calls().into_iter().for_each(|call| call.use_default_convention());
+    function.0.replace_uses_with(declaration.0);
+    function.erase();
+    declaration.add_attributes(Place::Function, &["nounwind"])
+}

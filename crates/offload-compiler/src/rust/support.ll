@@ -1,0 +1,31 @@
+; What rustc leaves to the C library and the compiler builtins, for devices that have neither.
+
+define linkonce_odr i32 @memcmp(ptr %left, ptr %right, i64 %count) #0 {
+entry:
+  br label %test
+test:
+  %i = phi i64 [ 0, %entry ], [ %next, %compare ]
+  %done = icmp eq i64 %i, %count
+  br i1 %done, label %end, label %compare
+compare:
+  %left.at = getelementptr i8, ptr %left, i64 %i
+  %right.at = getelementptr i8, ptr %right, i64 %i
+  %left.byte = load i8, ptr %left.at
+  %right.byte = load i8, ptr %right.at
+  %left.wide = zext i8 %left.byte to i32
+  %right.wide = zext i8 %right.byte to i32
+  %difference = sub i32 %left.wide, %right.wide
+  %same = icmp eq i32 %difference, 0
+  %next = add nuw i64 %i, 1
+  br i1 %same, label %test, label %end
+end:
+  %order = phi i32 [ 0, %test ], [ %difference, %compare ]
+  ret i32 %order
+}
+
+define linkonce_odr i32 @bcmp(ptr %left, ptr %right, i64 %count) #0 {
+  %order = call i32 @memcmp(ptr %left, ptr %right, i64 %count)
+  ret i32 %order
+}
+
+attributes #0 = { nounwind "no-builtins" }
