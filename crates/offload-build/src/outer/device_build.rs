@@ -33,9 +33,19 @@ pub(super) enum Outcome {
 #[derive(Deserialize)]
 #[serde(tag = "reason", rename_all = "kebab-case")]
 enum Message {
-    CompilerArtifact { manifest_path: PathBuf, package_id: String, filenames: Vec<PathBuf> },
-    BuildScriptExecuted { out_dir: PathBuf },
-    CompilerMessage { message: Diagnostic, manifest_path: PathBuf },
+    CompilerArtifact {
+        manifest_path: PathBuf,
+        package_id: String,
+        filenames: Vec<PathBuf>,
+    },
+    BuildScriptExecuted {
+        out_dir: PathBuf,
+    },
+    #[serde(rename = "compiler-message")]
+    Said {
+        message: Diagnostic,
+        manifest_path: PathBuf,
+    },
 }
 
 #[derive(Deserialize)]
@@ -84,7 +94,7 @@ fn attempt(
                 inputs.add_crate(&package_id, manifest_path, &filenames);
             }
             Ok(Message::BuildScriptExecuted { out_dir }) => inputs.add_build_script(&out_dir),
-            Ok(Message::CompilerMessage { message, manifest_path }) if message.level == "error" => {
+            Ok(Message::Said { message, manifest_path }) if message.level == "error" => {
                 let is_missing = manifest_path == manifest && message.rendered.contains("E0463");
                 errors += if is_missing { NO_LIBRARY } else { &message.rendered };
             }

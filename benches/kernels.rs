@@ -1,0 +1,45 @@
+//! `cargo bench --bench kernels -- [WORKLOAD...]`
+//!
+//! Each workload is launched once and checked against a scalar reference, then timed. A sample is
+//! a launch and the wait for it. The exit status is 1 for a wrong result and 2 for any other error.
+
+mod timing;
+mod workloads;
+
+use std::process::ExitCode;
+
+use offload::{Device, Queue};
+use workloads::{Failure, WORKLOADS, Workload};
+
+fn main() -> ExitCode {
+    match run_all() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err((status, message)) => {
+            eprintln!("{message}");
+            ExitCode::from(status)
+        }
+    }
+}
+
+fn run_all() -> Result<(), (u8, String)> {
+    let workloads = timing::select(WORKLOADS, |workload| workload.name, &timing::requested());
+    let workloads = workloads.map_err(|message| (2, message))?;
+    let queue = Device::best().and_then(|device| device.queue());
+    let queue = queue.map_err(|error| (2, error.to_string()))?;
+    eprintln!("device: {}", queue.device());
+    for workload in workloads {
+        run(workload, &queue).map_err(|failure| {
+            let status = if matches!(failure, Failure::Wrong { .. }) { 1 } else { 2 };
+            (status, format!("{}: {failure}", workload.name))
+        })?;
+    }
+    Ok(())
+}
+
+fn run(workload: &Workload, queue: &Queue) -> Result<(), Failure> {
+    let mut launch = (workload.prepare)(queue, workload.size)?;
+    Ok(timing::measure(workload.name, workload.batch, || {
+        (0..workload.batch).try_for_each(|_| launch(queue))?;
+        queue.sync()
+    })?)
+}

@@ -1,0 +1,22 @@
+//! Every workload gives the right result at a size that a debug build checks quickly.
+
+#[path = "../workloads/mod.rs"]
+#[allow(dead_code, reason = "only the benchmark needs the batch")]
+mod workloads;
+
+use offload::Device;
+
+#[test]
+fn every_workload_matches_its_reference() {
+    let queue = Device::best().unwrap().queue().unwrap();
+    for workload in workloads::WORKLOADS {
+        let size = match workload.name {
+            "matmul" | "transpose" | "stencil" => 96,
+            "mandelbrot" => 256,
+            _ => workload.size.min(768),
+        };
+        if let Err(failure) = (workload.prepare)(&queue, size) {
+            panic!("{}: {failure}", workload.name);
+        }
+    }
+}

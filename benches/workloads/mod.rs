@@ -1,0 +1,187 @@
+//! Each workload's size, inputs, launch and scalar reference.
+
+mod data;
+
+use offload::{Grid, Queue};
+use offload_benches::{self as kernels, BLOCK};
+
+pub(crate) use data::Failure;
+use data::{check, exactly, hash, units};
+
+/// Queues one more launch, on the same buffers.
+pub(crate) type Launch = Box<dyn FnMut(&Queue) -> offload::Result<()>>;
+
+type Prepared = Result<Launch, Failure>;
+
+pub(crate) struct Workload {
+    pub(crate) name: &'static str,
+    /// Uploads inputs of the given size, launches once and checks the whole output.
+    pub(crate) prepare: fn(&Queue, usize) -> Prepared,
+    pub(crate) size: usize,
+    /// Launches per wait.
+    pub(crate) batch: usize,
+}
+
+pub(crate) const WORKLOADS: &[Workload] = &[
+    Workload { name: "launch_sync", prepare: empty, size: 1, batch: 1 },
+    Workload { name: "launch_batch", prepare: empty, size: 1, batch: 1000 },
+    Workload { name: "saxpy", prepare: saxpy, size: 1 << 24, batch: 1 },
+    Workload { name: "saxpy_small", prepare: saxpy, size: 1 << 14, batch: 1 },
+    Workload { name: "reduce", prepare: reduce, size: 1 << 24, batch: 1 },
+    Workload { name: "matmul", prepare: matmul, size: 1024, batch: 1 },
+    Workload { name: "transpose", prepare: transpose, size: 4096, batch: 1 },
+    Workload { name: "stencil", prepare: stencil, size: 4096, batch: 1 },
+    Workload { name: "mandelbrot", prepare: mandelbrot, size: 1024, batch: 1 },
+    Workload { name: "nbody", prepare: nbody, size: 8192, batch: 1 },
+    Workload { name: "scan", prepare: scan, size: 1 << 22, batch: 1 },
+];
+
+fn empty(queue: &Queue, blocks: usize) -> Prepared {
+    let kernel = queue.device().kernel(kernels::empty)?;
+    let launch = move |queue: &Queue| queue.launch(&kernel, Grid::new(blocks, 1), ());
+    launch(queue)?;
+    queue.sync()?;
+    Ok(Box::new(launch))
+}
+
+fn saxpy(queue: &Queue, n: usize) -> Prepared {
+    let kernel = queue.device().kernel(kernels::saxpy)?;
+    let (x, y) = (units(n, 0), units(n, 1));
+    let input = queue.upload(&x)?;
+    let launch =
+        move |queue: &Queue, y: &mut _| queue.launch(&kernel, Grid::cover(n), (2.0, &input, y));
+    checked(queue, &y, launch, |output| check(output, |i| exactly(2.0 * x[i] + y[i])))
+}
+
+fn reduce(queue: &Queue, n: usize) -> Prepared {
+    let kernel = queue.device().kernel(kernels::reduce)?;
+    let x = units(n, 0);
+    let input = queue.upload(&x)?;
+    let launch =
+        move |queue: &Queue, sums: &mut _| queue.launch(&kernel, Grid::cover(n), (&input, sums));
+    let sum = |block: usize| x[block * BLOCK..][..BLOCK].iter().map(|&x| f64::from(x)).sum::<f64>();
+    checked(queue, &vec![0.0; n / BLOCK], launch, |sums| check(sums, |block| exactly(sum(block))))
+}
+
+fn matmul(queue: &Queue, n: usize) -> Prepared {
+    let kernel = queue.device().kernel(kernels::matmul)?;
+    let (a, b) = (units(n * n, 0), units(n * n, 1));
+    let mut want = vec![0.0; n * n];
+    for (want_row, a_row) in want.chunks_mut(n).zip(a.chunks(n)) {
+        for (&a, b_row) in a_row.iter().zip(b.chunks(n)) {
+            for (want, &b) in want_row.iter_mut().zip(b_row) {
+                *want += f64::from(a) * f64::from(b);
+            }
+        }
+    }
+    let (a, b) = (queue.upload(&a)?, queue.upload(&b)?);
+    let launch =
+        move |queue: &Queue, c: &mut _| queue.launch(&kernel, Grid::cover((n, n)), (n, &a, &b, c));
+    checked(queue, &vec![0.0; n * n], launch, |c| check(c, |i| (want[i], 2e-5 * want[i])))
+}
+
+fn transpose(queue: &Queue, n: usize) -> Prepared {
+    let kernel = queue.device().kernel(kernels::transpose)?;
+    let matrix = units(n * n, 0);
+    let input = queue.upload(&matrix)?;
+    let grid = Grid::new((n / 32, n / 32), (32, 8));
+    let launch = move |queue: &Queue, out: &mut _| queue.launch(&kernel, grid, (n, &input, out));
+    let reference = |i| exactly(matrix[i % n * n + i / n]);
+    checked(queue, &vec![0.0; n * n], launch, |output| check(output, reference))
+}
+
+fn stencil(queue: &Queue, n: usize) -> Prepared {
+    let kernel = queue.device().kernel(kernels::stencil)?;
+    let cells = units(n * n, 0);
+    let input = queue.upload(&cells)?;
+    let grid = Grid::cover((n, n));
+    let launch = move |queue: &Queue, out: &mut _| queue.launch(&kernel, grid, (n, &input, out));
+    let reference = |i: usize| {
+        let is_interior = [i % n, i / n].iter().all(|axis| (1..n - 1).contains(axis));
+        let mean = || 0.2 * (cells[i] + cells[i - 1] + cells[i + 1] + cells[i - n] + cells[i + n]);
+        (if is_interior { mean().into() } else { 0.0 }, 1e-6)
+    };
+    checked(queue, &vec![0.0; n * n], launch, |output| check(output, reference))
+}
+
+fn mandelbrot(queue: &Queue, n: usize) -> Prepared {
+    const MAX_COUNT: u32 = 256;
+    let kernel = queue.device().kernel(kernels::mandelbrot)?;
+    let grid = Grid::cover((n, n));
+    let launch = move |queue: &Queue, out: &mut _| queue.launch(&kernel, grid, (n, MAX_COUNT, out));
+
+    let step = 3.0 / n as f32;
+    let escape_count = |i: usize| {
+        let (cr, ci) = (-2.0 + (i % n) as f32 * step, -1.5 + (i / n) as f32 * step);
+        let (mut zr, mut zi, mut count) = (0.0f32, 0.0f32, 0);
+        while count < MAX_COUNT && zr * zr + zi * zi <= 4.0 {
+            (zr, zi, count) = (zr * zr - zi * zi + cr, 2.0 * zr * zi + ci, count + 1);
+        }
+        count
+    };
+    // Orbits near the set's edge are chaotic, so fusing may change 0.2% of the pixels.
+    let mut spare = n * n / 500;
+    checked(queue, &vec![0; n * n], launch, |counts| {
+        check(counts, |i| {
+            let want = escape_count(i);
+            let is_excused = counts[i] != want && (1..=MAX_COUNT).contains(&counts[i]) && spare > 0;
+            spare -= usize::from(is_excused);
+            exactly(if is_excused { counts[i] } else { want })
+        })
+    })
+}
+
+fn nbody(queue: &Queue, n: usize) -> Prepared {
+    const SOFTENING_SQUARED: f32 = 0.01;
+    let kernel = queue.device().kernel(kernels::nbody)?;
+    let numbers = units(4 * n, 0);
+    let (bodies, _) = numbers.as_chunks::<4>();
+    let input = queue.upload(bodies)?;
+    let launch = move |queue: &Queue, out: &mut _| {
+        queue.launch(&kernel, Grid::cover(n), (SOFTENING_SQUARED, &input, out))
+    };
+
+    // The terms cancel, so the tolerance follows their size and not the sum's.
+    let reference = |body: &[f32; 4]| {
+        let (mut sum, mut magnitude) = ([0.0; 4], 0.0);
+        for other in bodies {
+            let delta = [0, 1, 2].map(|axis| f64::from(other[axis] - body[axis]));
+            let squared = delta.iter().map(|d| d * d).sum::<f64>() + f64::from(SOFTENING_SQUARED);
+            let pull = f64::from(other[3]) / (squared * squared.sqrt());
+            for (sum, delta) in sum.iter_mut().zip(delta) {
+                *sum += delta * pull;
+                magnitude += delta.abs() * pull;
+            }
+        }
+        sum.map(|want| (want, 2e-5 * magnitude))
+    };
+    let want: Vec<_> = bodies.iter().flat_map(reference).collect();
+    checked(queue, &vec![[0.0; 4]; n], launch, |output| check(output.as_flattened(), |i| want[i]))
+}
+
+fn scan(queue: &Queue, n: usize) -> Prepared {
+    let kernel = queue.device().kernel(kernels::scan)?;
+    let values: Vec<u32> = (0..n).map(|i| (hash(i, 0) >> 24) + 1).collect();
+    let input = queue.upload(&values)?;
+    let launch =
+        move |queue: &Queue, out: &mut _| queue.launch(&kernel, Grid::cover(n), (&input, out));
+    let mut sum = 0;
+    let reference = |i: usize| {
+        sum = if i.is_multiple_of(BLOCK) { values[i] } else { sum + values[i] };
+        exactly(sum)
+    };
+    checked(queue, &vec![0; n], launch, |output| check(output, reference))
+}
+
+/// Launches once on an output buffer that starts as `initial`, and has `verify` look at the result.
+fn checked<T: bytemuck::Pod>(
+    queue: &Queue,
+    initial: &[T],
+    launch: impl Fn(&Queue, &mut offload::Buffer<T>) -> offload::Result<()> + 'static,
+    verify: impl FnOnce(&[T]) -> Result<(), Failure>,
+) -> Prepared {
+    let mut output = queue.upload(initial)?;
+    launch(queue, &mut output)?;
+    verify(&queue.download(&output)?)?;
+    Ok(Box::new(move |queue| launch(queue, &mut output)))
+}
