@@ -99,6 +99,12 @@ impl<'m> Builder<'m> {
         Value(llvm!(core.LLVMBuildCast(self.raw, op.raw(), value.0, to.0, UNNAMED)))
     }
 
+    /// A pointer into any address space, as a generic one.
+    pub(crate) fn to_generic(&self, pointer: Value) -> Value {
+        let generic = self.cx.ptr();
+        if pointer.ty() == generic { pointer } else { self.cast(Op::AddrSpaceCast, pointer, generic) }
+    }
+
     /// Cuts or extends an integer.
     pub(crate) fn resize(&self, value: Value, to: Type, signed: bool) -> Value {
         Value(llvm!(core.LLVMBuildIntCast2(self.raw, value.0, to.0, signed.into(), UNNAMED)))

@@ -30,10 +30,6 @@ pub(super) fn answer_in_kernels(module: &Module, table: &KernelTable) {
             if range.end - range.start == 1 { b.cx.i64(range.start) } else { answers[index] }
         });
     }
-    // The rest will read memory for their answers.
-    for query in Query::all().filter_map(|query| module.function(&query.intrinsic())) {
-        query.remove_attributes(&["memory", "speculatable"]);
-    }
 }
 
 fn answer(module: &Module, function: Function, find: impl Fn(&Builder<'_>, usize, Query) -> Value) {

@@ -54,7 +54,7 @@ impl Query {
         kinds.into_iter().flat_map(|kind| (0..3).map(kind))
     }
 
-    fn intrinsic(self) -> String {
+    pub(crate) fn intrinsic(self) -> String {
         let (name, axis) = match self {
             Self::ThreadId(axis) => ("thread_id", axis),
             Self::BlockId(axis) => ("block_id", axis),

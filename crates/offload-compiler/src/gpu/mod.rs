@@ -1,0 +1,172 @@
+//! Lowering the portable form for a GPU. What the vendors share is here.
+//!
+//! Each vendor defines the portable intrinsics in a short file of IR, which is linked in.
+
+pub(crate) mod amdgpu;
+pub(crate) mod nvptx;
+
+use offload_core::image::{Field, KernelInfo, KernelTable};
+
+use crate::ir::edit;
+use crate::llvm::{Builder, FileKind, Function, Global, Machine, Module, Place, Type};
+use crate::portable::{self, Query, Role};
+use crate::{Compiler, Error, Result};
+
+const GLOBAL: u32 = 1;
+const SHARED: u32 = 3;
+
+/// Defined in `report.ll`.
+const REPORT: &str = "__offload_report";
+
+/// What differs between vendors.
+struct Vendor {
+    name: &'static str,
+    /// The calling convention of entry points.
+    convention: u32,
+    /// The attribute and the address space of a parameter that is passed as bytes.
+    aggregate: (&'static str, u32),
+    /// The most shared memory that a kernel can declare on every chip.
+    shared_bytes: usize,
+    /// Definitions of the portable intrinsics.
+    intrinsics: &'static str,
+    /// Tells the code generator what blocks an entry point is launched with.
+    describe_block: fn(Function, Option<[u32; 3]>),
+}
+
+/// Gives each kernel an entry point, and lowers its shared memory, barriers and panics.
+fn lower(module: &Module, table: &KernelTable, vendor: &Vendor) -> Result<()> {
+    module.strip_debug_info();
+    portable::expand_saturating_casts(module, |ty| ty.int_bits() > Some(64));
+    for kernel in &table.kernels {
+        place_shared_memory(module, kernel, vendor)?;
+    }
+    let entries: Vec<_> = table.kernels.iter().map(|kernel| add_entry(module, kernel, vendor)).collect();
+    module.run("always-inline,globaldce", None)?;
+    entries.into_iter().for_each(|entry| report_panics(module, entry));
+
+    let supplied = Query::all().map(Query::intrinsic).chain([portable::SYNC.into(), REPORT.into()]);
+    module.link_text(&[include_str!("report.ll"), vendor.intrinsics].concat())?;
+    for function in supplied.filter_map(|name| module.function(&name)) {
+        function.global().internalise();
+        function.add_attributes(Place::Function, &["alwaysinline"]);
+    }
+    module.run("always-inline,globaldce", None)
+}
+
+fn place_shared_memory(module: &Module, kernel: &KernelInfo, vendor: &Vendor) -> Result<()> {
+    let (variables, bytes) = portable::shared_variables(module, portable::function_of(module, kernel));
+    if bytes > vendor.shared_bytes as u64 {
+        return Err(Error::Target(format!(
+            "kernel `{}` uses {bytes} bytes of shared memory, and {} GPUs give a block {}; use less, \
+             or leave those GPUs out of OFFLOAD_TARGETS",
+            kernel.name, vendor.name, vendor.shared_bytes
+        )));
+    }
+    for (variable, _) in variables {
+        let ty = module.cx.bytes(module.size_of(variable.value_type()).max(1));
+        let placed = module.add_variable("", ty.undef(), SHARED);
+        // Without this, LLVM would take a load before any store to be undefined.
+        placed.set_externally_initialised();
+        move_variable(module, variable, placed);
+    }
+    Ok(())
+}
+
+/// Puts a variable in another address space in the place of `old`.
+fn move_variable(module: &Module, old: Global, new: Global) {
+    let name = old.0.name();
+    new.internalise();
+    new.0.aligned(old.0.align());
+    old.0.replace_uses_with(new.0.const_address_cast(module.cx.ptr()));
+    old.erase_variable();
+    new.0.set_name(&name);
+}
+
+/// The integer that a by-value parameter is passed as, if there is one.
+fn as_integer(module: &Module, field: Field) -> Option<Type> {
+    (field.size == field.align && field.size <= 8).then(|| module.cx.int(8 * field.size as u32))
+}
+
+fn add_entry(module: &Module, kernel: &KernelInfo, vendor: &Vendor) -> Function {
+    let (cx, params) = (module.cx, portable::params(kernel));
+    let body = portable::function_of(module, kernel);
+    body.0.set_name("");
+    body.global().internalise();
+    body.add_attributes(Place::Function, &["alwaysinline"]);
+
+    let own = params.iter().map(|&(field, role)| match role {
+        Role::Value => as_integer(module, field).unwrap_or(cx.ptr_in(vendor.aggregate.1)),
+        Role::Input | Role::Output => cx.ptr_in(GLOBAL),
+        Role::Length => cx.int(64),
+    });
+    let types: Vec<_> = own.chain([cx.ptr_in(GLOBAL), cx.int(64), cx.int(64)]).collect();
+    let entry = module.add_function(&kernel.symbol, cx.void().function(&types));
+    entry.set_calling_convention(vendor.convention);
+    entry.add_attributes(Place::Function, &["convergent", "nounwind"]).add_text_attribute("no-builtins", "");
+    (vendor.describe_block)(entry, kernel.block);
+
+    let b = Builder::at_end(module, entry.add_block("entry"));
+    let mut arguments = Vec::new();
+    for (index, (&(field, role), param)) in params.iter().zip(entry.params()).enumerate() {
+        let (place, size, align) = (Place::Param(index), field.size as u64, field.align as u64);
+        if role == Role::Input {
+            entry.add_attributes(place, &["noalias", "readonly"]);
+        }
+        arguments.push(match role {
+            Role::Length => param,
+            Role::Input | Role::Output => b.to_generic(param),
+            Role::Value => {
+                let copy = b.to_generic(b.alloca(cx.bytes(size)).aligned(align));
+                if as_integer(module, field).is_some() {
+                    b.store(param, copy).aligned(align);
+                } else {
+                    entry.add_type_attribute(place, vendor.aggregate.0, cx.bytes(size));
+                    entry.add_number_attribute(place, "align", align);
+                    b.copy_memory(copy, param, size, align);
+                }
+                copy
+            }
+        });
+    }
+    for query in Query::all() {
+        let ask = module.declare(&query.intrinsic(), cx.int(32).function(&[]));
+        arguments.push(b.resize(b.call(ask, &[]), cx.int(64), false));
+    }
+    b.call(body, &arguments);
+    b.ret_void();
+    entry
+}
+
+/// Sends every panic to one block, which reports it and returns. A trap would lose the device.
+fn report_panics(module: &Module, entry: Function) {
+    let mut panics = entry.instructions();
+    panics.retain(|call| call.is_call_to(portable::PANIC));
+    let Some(first) = panics.first() else { return };
+    let b = Builder::at_end(module, entry.add_block("panic"));
+    let mut arguments: Vec<_> = first.arguments().iter().map(|value| b.phi(value.ty(), &[])).collect();
+    for call in panics {
+        for (phi, value) in arguments.iter().zip(call.arguments()) {
+            phi.add_incoming(value, call.block());
+        }
+        edit::end_block_at(module, call).jump(b.block());
+    }
+    arguments.extend(entry.params().last_chunk::<3>().expect("a `PanicSink` ends the parameters"));
+    let types: Vec<_> = arguments.iter().map(|value| value.ty()).collect();
+    b.call(module.declare(REPORT, module.cx.void().function(&types)), &arguments)
+        .add_call_attribute(Place::Function, "cold", 0);
+    b.ret_void();
+}
+
+/// Optimises for one chip, and generates its code.
+fn generate(
+    compiler: &Compiler,
+    module: &Module,
+    machine: &Machine,
+    chip: &str,
+    kind: FileKind,
+) -> Result<Vec<u8>> {
+    compiler.checkpoint(module, &format!("{chip}.lowered"))?;
+    module.run("default<O2>", Some(machine))?;
+    compiler.checkpoint(module, &format!("{chip}.optimised"))?;
+    machine.emit(module, kind).map_err(|why| Error::Target(format!("cannot build for {chip}: {why}")))
+}

@@ -1,0 +1,61 @@
+//! PTX for NVIDIA GPUs.
+
+use offload_core::image::{KernelTable, NVPTX_TRIPLE};
+
+use super::Vendor;
+use crate::llvm::{FileKind, Function, Machine, Module};
+use crate::{Code, Compiler, Result};
+
+/// The first chip whose threads wait at barriers independently. The driver compiles its PTX for
+/// every later one.
+pub(crate) const DEFAULT_CHIP: &str = "sm_70";
+
+/// Each chip with the oldest PTX version that has it, so that old drivers load the code.
+const CHIPS: [(&str, u32); 13] = [
+    ("sm_70", 63),
+    ("sm_72", 63),
+    ("sm_75", 63),
+    ("sm_80", 70),
+    ("sm_86", 71),
+    ("sm_87", 74),
+    ("sm_89", 78),
+    ("sm_90", 78),
+    ("sm_100", 86),
+    ("sm_103", 88),
+    ("sm_110", 90),
+    ("sm_120", 87),
+    ("sm_121", 88),
+];
+
+const NVIDIA: Vendor = Vendor {
+    name: "NVIDIA",
+    convention: llvm_sys::LLVMCallConv::LLVMPTXKernelCallConv as u32,
+    aggregate: ("byval", 0),
+    shared_bytes: 48 << 10,
+    intrinsics: include_str!("nvptx.ll"),
+    describe_block,
+};
+
+pub(crate) fn chips() -> impl Iterator<Item = &'static str> {
+    CHIPS.into_iter().map(|(chip, _)| chip)
+}
+
+pub(crate) fn compile(
+    compiler: &Compiler,
+    module: &Module,
+    table: &KernelTable,
+    chip: &str,
+) -> Result<Code> {
+    let (_, version) = CHIPS.iter().find(|(name, _)| *name == chip).expect("targets are checked");
+    let machine = Machine::new(NVPTX_TRIPLE, chip, &format!("+ptx{version}"))?;
+    machine.adopt(module);
+    super::lower(module, table, &NVIDIA)?;
+    let bytes = super::generate(compiler, module, &machine, chip, FileKind::Assembly)?;
+    Ok(Code { bytes, warnings: Vec::new() })
+}
+
+fn describe_block(entry: Function, block: Option<[u32; 3]>) {
+    if let Some([x, y, z]) = block {
+        entry.add_text_attribute("nvvm.maxntid", &format!("{x},{y},{z}"));
+    }
+}
