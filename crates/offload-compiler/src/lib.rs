@@ -1,46 +1,147 @@
 //! Compiles kernels from LLVM IR to an [image](offload_core::image).
-#![allow(missing_docs, dead_code, unused_variables)]
+//!
+//! A build script calls `offload-build`, which calls this. One kernel's path through the modules:
+//!
+//! 1. `rust` reads what rustc made, and writes the `portable` form, which no target owns.
+//! 2. `gpu` lowers that to PTX and to AMDGPU code objects.
+//! 3. `host` vectorises it across threads, once for each instruction set.
+//!
+//! LLVM itself is the library in the Rust toolchain, loaded at run time.
+
+mod error;
+mod gpu;
+mod host;
+mod ir;
+mod llvm;
+mod portable;
+mod rust;
+mod targets;
+mod toolchain;
+
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::{fs, thread};
 
-/// Where LLVM, the linker and the compiler builtins are.
-pub struct Toolchain(PathBuf);
-impl Toolchain {
-    /// Finds them in the sysroot of `rustc`, for host code that runs on `triple`. Honours `OFFLOAD_LLVM_LIBRARY`.
-    pub fn of_rustc(rustc: &Path, triple: &str) -> Result<Self, Error> { Ok(Self(rustc.into())) }
-}
+use offload_core::image::{Entry, Image, KernelTable};
 
-/// What to build code for.
-#[derive(Clone, Debug, Default)]
-pub struct Targets;
-impl std::str::FromStr for Targets {
-    type Err = Error;
-    /// The syntax of `OFFLOAD_TARGETS`.
-    fn from_str(list: &str) -> Result<Self, Error> { Ok(Self) }
-}
+pub use error::Error;
+use llvm::Module;
+use targets::Target;
+pub use targets::Targets;
+pub use toolchain::Toolchain;
+
+type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// LLVM's passes recurse over large functions.
+const STACK_BYTES: usize = 64 << 20;
 
 /// One compilation's settings.
-pub struct Compiler;
-impl Compiler {
-    /// Temporary files go under `work_dir`.
-    pub fn new(toolchain: Toolchain, targets: Targets, work_dir: &Path) -> Self { Self }
-    /// Compiles the kernels described by the functions whose symbols start with `prefix`.
-    pub fn compile_rust(&self, bitcode: &[u8], prefix: &str) -> Result<Output, Error> {
-        Ok(Output { image: vec![0; 8], table: Default::default(), warnings: Vec::new() })
-    }
+#[derive(Debug)]
+pub struct Compiler {
+    toolchain: Toolchain,
+    targets: Targets,
+    work_dir: PathBuf,
+    keep_ir: bool,
 }
 
+/// What a compilation gives.
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct Output {
-    /// Empty if there are no kernels.
+    /// The image. It is empty if there are no kernels.
     pub image: Vec<u8>,
-    pub table: offload_core::image::KernelTable,
+    /// The image's kernels.
+    pub table: KernelTable,
+    /// What the user should hear, such as why a kernel is not vectorised.
     pub warnings: Vec<String>,
 }
 
-/// Its `Display` is a complete, possibly multi-line, message for the user.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    #[error("{0}")]
-    Internal(String),
+/// The code for one target.
+struct Code {
+    bytes: Vec<u8>,
+    warnings: Vec<String>,
+}
+
+impl Compiler {
+    /// Temporary files go under `work_dir`.
+    pub fn new(toolchain: Toolchain, targets: Targets, work_dir: &Path) -> Self {
+        Self { toolchain, targets, work_dir: work_dir.into(), keep_ir: false }
+    }
+
+    /// Whether to leave the IR of each stage in the work directory, as `.ll` files.
+    #[must_use]
+    pub fn keep_ir(self, keep_ir: bool) -> Self {
+        Self { keep_ir, ..self }
+    }
+
+    /// Compiles the kernels described by the functions whose symbols start with `prefix`.
+    ///
+    /// `bitcode` is a whole Rust program with line tables, on which no LLVM pass has run.
+    pub fn compile_rust(&self, bitcode: &[u8], prefix: &str) -> Result<Output> {
+        let targets = self.targets.resolve(self.toolchain.triple())?;
+        fs::create_dir_all(&self.work_dir).map_err(Error::io(&self.work_dir))?;
+        let (portable, table) = in_parallel(&[bitcode], |bitcode| {
+            let module = Module::parse(bitcode)?;
+            let table = rust::make_portable(self, &module, prefix)?;
+            Ok((module.to_bitcode(), table))
+        })?
+        .remove(0);
+        if table.kernels.is_empty() {
+            return Ok(Output { image: Vec::new(), table, warnings: Vec::new() });
+        }
+
+        let codes = in_parallel(&targets, |target| {
+            let module = Module::parse(&portable)?;
+            match *target {
+                Target::Host(isa) => host::compile(self, &module, &table, isa),
+                Target::Nvptx(chip) => gpu::nvptx::compile(self, &module, &table, chip),
+                Target::Amdgpu(chip) => gpu::amdgpu::compile(self, &module, &table, chip),
+            }
+        })?;
+        let mut entries = Vec::new();
+        let mut warnings = Vec::new();
+        for (target, code) in targets.iter().zip(&codes) {
+            let triple = target.triple(self.toolchain.triple());
+            entries.push(Entry::new(triple, target.arch(), &code.bytes));
+            for warning in &code.warnings {
+                if !warnings.contains(warning) {
+                    warnings.push(warning.clone());
+                }
+            }
+        }
+        Ok(Output { image: Image::new(table.clone(), entries).to_bytes(), table, warnings })
+    }
+
+    /// Ends a stage: verifies its IR, and writes it out if that was asked for.
+    fn checkpoint(&self, module: &Module, stage: &str) -> Result<()> {
+        if self.keep_ir {
+            let path = self.work_dir.join(format!("{stage}.ll"));
+            fs::write(&path, module.to_text()).map_err(Error::io(&path))?;
+        }
+        module.verify(stage)
+    }
+}
+
+/// Maps `jobs` on every core, and gives the results in order, or the first error.
+fn in_parallel<J: Sync, T: Send>(
+    jobs: &[J],
+    run: impl Fn(&J) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let mut results: Vec<_> = jobs.iter().map(|_| None).collect();
+    let waiting = Mutex::new(jobs.iter().zip(&mut results));
+    let work = || {
+        while let Some((job, result)) = waiting.lock().ok().and_then(|mut jobs| jobs.next()) {
+            *result = Some(run(job));
+        }
+    };
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    thread::scope(|scope| {
+        let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let workers: Vec<_> = (0..cores.min(jobs.len())).flat_map(spawn).collect();
+        // A worker that panicked has said why, and leaves its job with no result.
+        workers.into_iter().for_each(|worker| drop(worker.join()));
+    });
+    let lost = || Err(Error::Internal("a compiler thread stopped early".into()));
+    results.into_iter().map(|result| result.unwrap_or_else(lost)).collect()
 }

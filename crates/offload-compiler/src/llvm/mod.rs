@@ -15,7 +15,9 @@ macro_rules! llvm {
             $crate::llvm::library::Symbol::new(stringify!($function));
         // The declaration lends its type and is never linked.
         let declared = if false {
-            Some(llvm_sys::$($module::)+$function as unsafe extern "C" fn($(llvm!(@any $argument)),*) -> _)
+            let function: unsafe extern "C" fn($(llvm!(@any $argument)),*) -> _ =
+                llvm_sys::$($module::)+$function;
+            Some(function)
         } else {
             None
         };
