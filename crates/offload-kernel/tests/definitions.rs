@@ -1,0 +1,9 @@
+//! Kernels that must not compile, and what their authors are told.
+//!
+//! `TRYBUILD=overwrite` rewrites the expected messages. Each case is a binary, so a kernel that
+//! gets as far as type checking is also told to move to a library.
+
+#[test]
+fn bad_definitions_are_refused() {
+    trybuild::TestCases::new().compile_fail("tests/definitions/*.rs");
+}

@@ -1,0 +1,12 @@
+use offload_kernel::prelude::*;
+
+#[kernel(threads = 256)]
+fn unknown() {}
+
+#[kernel(block = 8, block = 8)]
+fn twice() {}
+
+#[kernel(block = (2, 2, 2, 2))]
+fn four_dimensions() {}
+
+fn main() {}
