@@ -1,0 +1,10 @@
+//! Uses Offload as its users do: from packages outside the checkout, by Git URL.
+//!
+//! The tests share one target directory, so they take turns and only the first builds Offload.
+
+mod dependencies;
+mod diagnostics;
+mod quickstart;
+mod rebuilds;
+mod sandbox;
+mod sources;
