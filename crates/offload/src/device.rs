@@ -64,7 +64,7 @@ impl Device {
     /// An absent platform adds nothing. A setting that cannot be understood is an error.
     pub fn list() -> Result<Vec<Self>> {
         let mut all = Vec::new();
-        for backend in BACKENDS {
+        for backend in &BACKENDS {
             match backend.devices() {
                 Ok(devices) => all.extend_from_slice(devices),
                 Err(error) if error.kind() == ErrorKind::InvalidSetting => return Err(error),

@@ -1,6 +1,6 @@
 //! The backends of this build. Each is asked for its devices once, when they are first wanted.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use offload_core::Platform;
 
@@ -9,30 +9,34 @@ use crate::{Device, Error, ErrorKind, Result};
 pub(crate) const HOST: &str = "host";
 
 /// In the order in which [`Device::best`] prefers them.
-pub(crate) static BACKENDS: &[&Backend] = &[
+pub(crate) static BACKENDS: [Backend; COUNT] = [
+    #[cfg(feature = "cuda")]
+    Backend::new(offload_cuda::NAME, offload_cuda::platform),
+    #[cfg(feature = "amdgpu")]
+    Backend::new(offload_amdgpu::NAME, offload_amdgpu::platform),
     #[cfg(feature = "host")]
-    {
-        static BACKEND: Backend =
-            Backend::new(HOST, || Ok(Arc::new(offload_host::Host::from_env()?)));
-        &BACKEND
-    },
+    Backend::new(HOST, || Ok(Box::new(offload_host::Host::from_env()?))),
 ];
+
+const COUNT: usize = cfg!(feature = "cuda") as usize
+    + cfg!(feature = "amdgpu") as usize
+    + cfg!(feature = "host") as usize;
 
 pub(crate) struct Backend {
     pub(crate) name: &'static str,
-    connect: fn() -> Result<Arc<dyn Platform>>,
+    connect: fn() -> Result<Box<dyn Platform>>,
     devices: OnceLock<Result<Vec<Device>>>,
 }
 
 impl Backend {
     #[allow(dead_code, reason = "a build may have no backend")]
-    const fn new(name: &'static str, connect: fn() -> Result<Arc<dyn Platform>>) -> Self {
+    const fn new(name: &'static str, connect: fn() -> Result<Box<dyn Platform>>) -> Self {
         Self { name, connect, devices: OnceLock::new() }
     }
 
     /// The platform's devices, or why it is absent.
     pub(crate) fn devices(&self) -> Result<&[Device]> {
-        let devices = self.devices.get_or_init(|| Device::all_of((self.connect)()?));
+        let devices = self.devices.get_or_init(|| Device::all_of((self.connect)()?.into()));
         devices.as_deref().map_err(Error::clone)
     }
 }

@@ -1,0 +1,83 @@
+//! Starts a driver and describes its devices.
+#![allow(unsafe_code)]
+
+use std::ffi::c_int;
+use std::sync::Arc;
+
+use offload_core::{Device, DeviceInfo, DeviceKind, Error, ErrorKind, Platform, Result};
+use offload_sys::{self as sys, Common, Status};
+
+use crate::device::GpuDevice;
+use crate::driver::text;
+use crate::session::Session;
+use crate::{Driver, Vendor, call};
+
+/// Initialises a driver. If that fails, the error's kind is [`ErrorKind::Unavailable`].
+///
+/// # Safety
+///
+/// `api` and `vendor` must call the same driver, which must keep its vendor's contracts and stay
+/// loaded.
+pub unsafe fn platform(api: Common, vendor: impl Vendor) -> Result<Box<dyn Platform>> {
+    let driver = Driver { api, vendor: Box::new(vendor) };
+    let init = driver.api.init;
+    // SAFETY: the flags must be 0.
+    match unsafe { (init.call)(0) } {
+        Status::SUCCESS => Ok(Box::new(Gpus(Arc::new(driver)))),
+        status => Err(driver.error(ErrorKind::Unavailable, init.name, status, String::new())),
+    }
+}
+
+struct Gpus(Arc<Driver>);
+
+impl Gpus {
+    fn handle(&self, ordinal: usize) -> Result<sys::Device> {
+        let (driver, mut device) = (&self.0, sys::Device::default());
+        let ordinal = c_int::try_from(ordinal).unwrap_or(c_int::MAX);
+        // SAFETY: the pointer is valid for writes, and the driver checks the ordinal.
+        unsafe { call!(driver, driver.api.device_get(&mut device, ordinal)) }?;
+        Ok(device)
+    }
+
+    fn describe(&self, ordinal: usize) -> Result<DeviceInfo> {
+        let (driver, device) = (&self.0, self.handle(ordinal)?);
+        let mut info = DeviceInfo::new(driver.vendor.name(), ordinal, DeviceKind::Gpu);
+        let (mut name, mut bytes) = ([0u8; 256], 0);
+        // SAFETY: the pointers are valid for writes of those sizes.
+        unsafe {
+            call!(driver, driver.api.device_name(name.as_mut_ptr().cast(), 255, device))?;
+            call!(driver, driver.api.device_memory(&mut bytes, device))?;
+        }
+        (info.name, info.memory_bytes) = (text(&name), bytes as u64);
+
+        let numbers = driver.vendor.attributes();
+        let get = |attribute| driver.attribute(device, attribute);
+        info.compute_units = get(numbers.multiprocessors)?;
+        info.lanes = get(numbers.lanes)?;
+        let limits = &mut info.limits;
+        limits.shared_bytes = get(numbers.shared_bytes)? as usize;
+        limits.block_threads = limits.block_threads.min(get(numbers.block_threads)?);
+        for axis in 0..3 {
+            limits.block[axis] = limits.block[axis].min(get(numbers.block[axis])?);
+            limits.grid[axis] = get(numbers.grid[axis])?;
+        }
+        driver.vendor.describe(driver, device, &mut info)?;
+        Ok(info)
+    }
+}
+
+// SAFETY: the limits are the driver's own, lowered to what the kernel ABI can express.
+unsafe impl Platform for Gpus {
+    fn devices(&self) -> Result<Vec<DeviceInfo>> {
+        let (driver, mut count) = (&self.0, 0);
+        // SAFETY: the pointer is valid for writes.
+        unsafe { call!(driver, driver.api.device_count(&mut count)) }?;
+        let explain = |error: Error, ordinal| error.context(format!("describing device {ordinal}"));
+        (0..count.max(0) as usize).map(|at| self.describe(at).map_err(|e| explain(e, at))).collect()
+    }
+
+    fn open(&self, info: &DeviceInfo) -> Result<Box<dyn Device>> {
+        let session = Session::start(self.0.clone(), self.handle(info.ordinal)?)?;
+        Ok(Box::new(GpuDevice::new(session, info.clone())))
+    }
+}

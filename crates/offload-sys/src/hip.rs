@@ -1,0 +1,65 @@
+//! What only the HIP runtime has. These bindings are for HIP 6 and 7.
+
+use std::env;
+use std::ffi::{c_char, c_int, c_uint};
+use std::path::PathBuf;
+
+use crate::table::table;
+use crate::{Attribute, Attributes, Device, Library, LoadError, Status};
+
+/// Opens the library that `OFFLOAD_HIP_LIBRARY` names. Otherwise it looks for HIP 7 and then 6 on
+/// the loader's path, under `ROCM_PATH`, and under `/opt/rocm`.
+pub fn library() -> Result<Library, LoadError> {
+    let rocm = env::var_os("ROCM_PATH").filter(|path| !path.is_empty());
+    let rocm = rocm.map(|path| PathBuf::from(path).join("lib"));
+    let folders = [Some(PathBuf::new()), rocm, Some("/opt/rocm/lib".into())].into_iter().flatten();
+    let within = |folder: PathBuf| ["libamdhip64.so.7", "libamdhip64.so.6"].map(|n| folder.join(n));
+    Library::search("OFFLOAD_HIP_LIBRARY", &folders.flat_map(within).collect::<Vec<_>>())
+}
+
+table! {
+    /// The calls that CUDA has no twin of.
+    Functions {
+        error_name = "hipGetErrorName": fn(status: Status) -> *const c_char;
+        current = "hipGetDevice": fn(device: *mut Device) -> Status;
+        set_current = "hipSetDevice": fn(device: Device) -> Status;
+        properties = "hipGetDevicePropertiesR0600":
+            fn(properties: *mut Properties, device: Device) -> Status;
+    }
+}
+
+/// `hipDeviceProp_tR0600`, with the one field that no attribute gives.
+#[repr(C, align(8))]
+#[derive(Clone, Debug)]
+pub struct Properties {
+    before: [u8; 1160],
+    /// `gcnArchName`: a C string such as `gfx942:sramecc+:xnack-`.
+    pub arch_name: [u8; 256],
+    after: [u8; 56],
+}
+
+const _: () = assert!(size_of::<Properties>() == 1472);
+
+impl Default for Properties {
+    fn default() -> Self {
+        Self { before: [0; _], arch_name: [0; _], after: [0; _] }
+    }
+}
+
+/// HIP's numbers for the attributes that both drivers have.
+pub const ATTRIBUTES: Attributes = Attributes {
+    block_threads: Attribute(56),
+    block: [Attribute(26), Attribute(27), Attribute(28)],
+    grid: [Attribute(29), Attribute(30), Attribute(31)],
+    shared_bytes: Attribute(74),
+    lanes: Attribute(87),
+    multiprocessors: Attribute(63),
+};
+
+/// Pinned host memory that the device does not cache, and on which its atomics work.
+pub const HOST_ALLOC_COHERENT: c_uint = 0x4000_0000;
+
+/// Splits the result of `hipRuntimeGetVersion` into major, minor and patch.
+pub const fn split_version(version: c_int) -> [c_int; 3] {
+    [version / 10_000_000, version / 100_000 % 100, version % 100_000]
+}
