@@ -104,11 +104,3 @@ fn report(level: &str, message: &str) {
 fn read_text(path: &Path) -> Result<String> {
     fs::read_to_string(path).map_err(at(path))
 }
-
-#[allow(dead_code, reason = "gives way to the compiler's own method")]
-trait KeepIr: Sized {
-    fn keep_ir(self, _: bool) -> Self {
-        self
-    }
-}
-impl KeepIr for Compiler {}

@@ -1,0 +1,71 @@
+//! `cargo xtask gpu-bundle`: every test, example and benchmark, for a machine without Rust.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::workspace::{Program, Workspace, output_of};
+
+const MAX_BYTES: u64 = 50 << 20;
+
+/// Programs whose names start like this need a compiler, and use no GPU. All others are packed.
+const LEFT_OUT: [&str; 6] = [
+    "offload-build.",
+    "offload-compiler.",
+    "offload-kernel.",
+    "offload-macros.",
+    "offload-packaging-tests.",
+    "xtask.",
+];
+
+pub(crate) fn run(workspace: &Workspace) -> Result<()> {
+    let built = workspace.build(&["build", "--workspace", "--all-targets", "--release"])?;
+    let bundle = workspace.root().join("gpu-bundle");
+    if bundle.exists() {
+        fs::remove_dir_all(&bundle).with_context(|| format!("removing {}", bundle.display()))?;
+    }
+
+    let (mut count, mut bytes) = (0, 0);
+    for program in &built.programs {
+        let name = format!("{}.{}", program.package, program.target.name);
+        if LEFT_OUT.iter().any(|start| name.starts_with(start)) {
+            continue;
+        }
+        if let Some(folder) = folder(program)? {
+            bytes += pack(&program.path, &bundle.join(folder), &name)?;
+            count += 1;
+        }
+    }
+    let script = bundle.join("run");
+    fs::write(&script, include_str!("../gpu-bundle.sh"))?;
+    fs::set_permissions(&script, fs::Permissions::from_mode(0o755))?;
+
+    let size = format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20));
+    ensure!(bytes < MAX_BYTES, "the bundle takes {size}, and the limit is {} MiB", MAX_BYTES >> 20);
+    println!("{}: {count} programs, {size}; start them with its `run`", bundle.display());
+    Ok(())
+}
+
+/// Where a program goes, if it has anything to run.
+fn folder(program: &Program) -> Result<Option<&'static str>> {
+    if program.target.is_bench() {
+        return Ok(Some("benches"));
+    }
+    if !program.is_test {
+        return Ok(Some("examples"));
+    }
+    let tests = output_of(Command::new(&program.path).args(["--list", "--format=terse"]))?;
+    Ok((!tests.is_empty()).then_some("tests"))
+}
+
+/// Copies a program without its symbols, and gives the copy's size.
+fn pack(program: &Path, folder: &Path, name: &str) -> Result<u64> {
+    fs::create_dir_all(folder)?;
+    let copy = folder.join(name);
+    ensure!(!copy.exists(), "two programs would be {}", copy.display());
+    output_of(Command::new("strip").arg("-o").args([&copy, program]))?;
+    Ok(copy.metadata()?.len())
+}

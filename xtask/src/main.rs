@@ -1,0 +1,34 @@
+//! `cargo xtask`: the project's development commands.
+
+mod gpu_bundle;
+mod vendor_checks;
+mod workspace;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use workspace::Workspace;
+
+/// Offload's development commands
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Check every kernel's GPU code with the vendors' tools, and run the tests that need them
+    VendorChecks,
+    /// Pack the tests, examples and benchmarks into gpu-bundle/, for a machine without Rust
+    GpuBundle,
+}
+
+fn main() -> ExitCode {
+    let task = Task::parse();
+    let result = Workspace::find().and_then(|workspace| match task {
+        Task::VendorChecks => vendor_checks::run(&workspace),
+        Task::GpuBundle => gpu_bundle::run(&workspace),
+    });
+    if let Err(error) = result {
+        eprintln!("error: {error:#}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}

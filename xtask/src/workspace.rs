@@ -1,0 +1,105 @@
+//! Running Cargo on the workspace, and learning what it built.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use cargo_metadata::{Message, Metadata, MetadataCommand, PackageId, Target};
+
+pub(crate) struct Workspace(Metadata);
+
+/// What one Cargo command built, or found already built, of the workspace's own packages.
+#[derive(Default)]
+pub(crate) struct Built {
+    pub(crate) programs: Vec<Program>,
+    /// Each package that has kernels, with the path of its image.
+    pub(crate) images: Vec<(String, PathBuf)>,
+}
+
+pub(crate) struct Program {
+    pub(crate) package: String,
+    pub(crate) target: Target,
+    /// Whether it was built as a test or a benchmark.
+    pub(crate) is_test: bool,
+    pub(crate) path: PathBuf,
+}
+
+impl Workspace {
+    pub(crate) fn find() -> Result<Self> {
+        let mut command = MetadataCommand::new();
+        command.manifest_path(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml")).no_deps();
+        Ok(Self(command.exec()?))
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        self.0.workspace_root.as_ref()
+    }
+
+    pub(crate) fn target_dir(&self) -> &Path {
+        self.0.target_directory.as_ref()
+    }
+
+    /// A Cargo command that builds kernels for the default targets.
+    pub(crate) fn cargo(&self, arguments: &[&str]) -> Command {
+        let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+        // These describe xtask itself. Build scripts that watch them would run again.
+        for (name, _) in env::vars_os() {
+            let text = name.to_string_lossy();
+            if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+                cargo.env_remove(&name);
+            }
+        }
+        cargo.current_dir(self.root()).env_remove("OFFLOAD_TARGETS").args(arguments);
+        cargo
+    }
+
+    pub(crate) fn build(&self, arguments: &[&str]) -> Result<Built> {
+        let mut cargo = self.cargo(arguments);
+        cargo.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
+        let mut built = Built::default();
+        for message in Message::parse_stream(output_of(&mut cargo)?.as_bytes()) {
+            match message? {
+                Message::CompilerArtifact(artifact) => {
+                    if let Some(package) = self.member(&artifact.package_id)
+                        && let Some(path) = artifact.executable
+                    {
+                        let (target, is_test) = (artifact.target, artifact.profile.test);
+                        built.programs.push(Program {
+                            package,
+                            target,
+                            is_test,
+                            path: path.into(),
+                        });
+                    }
+                }
+                Message::BuildScriptExecuted(script) => {
+                    if let Some(package) = self.member(&script.package_id)
+                        && script.env.iter().any(|(name, _)| name == "OFFLOAD_BUILD")
+                    {
+                        built
+                            .images
+                            .push((package, script.out_dir.join("offload/image.bin").into()));
+                    }
+                }
+                _ => {}
+            }
+        }
+        built.images.sort();
+        Ok(built)
+    }
+
+    fn member(&self, id: &PackageId) -> Option<String> {
+        let package = self.0.packages.iter().find(|package| package.id == *id)?;
+        Some(package.name.to_string())
+    }
+}
+
+/// Runs a command that must succeed, and gives its standard output unless that goes elsewhere.
+pub(crate) fn output_of(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command.output().with_context(|| format!("cannot run {program}"))?;
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{program} failed ({})\n{stderr}", output.status);
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
