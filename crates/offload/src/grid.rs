@@ -192,3 +192,61 @@ impl Breach {
         Error::new(ErrorKind::InvalidLaunch, message)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FREE: BlockRules = BlockRules { declared: None, max_threads: 1024, shared_bytes: 0 };
+    const TILED: BlockRules = BlockRules { declared: Some([16, 16, 1]), ..FREE };
+
+    fn gpu() -> Limits {
+        let mut limits = Limits::default();
+        (limits.block, limits.grid) = ([1024, 1024, 64], [i32::MAX as u32, 65535, 65535]);
+        (limits.axis_threads, limits.shared_bytes) = (u32::MAX.into(), 49152);
+        limits.grid_blocks = 1 << 40;
+        limits
+    }
+
+    #[test]
+    fn cover_rounds_up_to_the_declared_or_default_block() {
+        let small = BlockRules { max_threads: 100, ..FREE };
+        for (request, rules, grid, block) in [
+            (Grid::cover(1000), FREE, [4, 1, 1], [256, 1, 1]),
+            (Grid::cover(0), FREE, [0, 1, 1], [256, 1, 1]),
+            (Grid::cover((33, 8)), FREE, [2, 1, 1], [32, 8, 1]),
+            (Grid::cover((1, 5, 5)), FREE, [1, 2, 3], [32, 4, 2]),
+            (Grid::cover((100, 17)), TILED, [7, 2, 1], [16, 16, 1]),
+            (Grid::cover(100), small, [2, 1, 1], [64, 1, 1]),
+            (Grid::cover((32, 8, 2)), small, [1, 4, 2], [32, 2, 1]),
+            (Grid::new((3, 2), (16, 16)), TILED, [3, 2, 1], [16, 16, 1]),
+        ] {
+            assert_eq!(request.resolve(rules, &gpu()).unwrap(), Shape { grid, block });
+        }
+    }
+
+    #[test]
+    fn each_breach_is_named() {
+        let heavy = BlockRules { max_threads: 512, ..FREE };
+        let greedy = BlockRules { shared_bytes: 50000, ..FREE };
+        let huge = usize::MAX;
+        for (grid, rules, reason) in [
+            (Grid::new(1, 256), TILED, "the kernel declares the block (16, 16, 1)"),
+            (Grid::new(1, (4, 0)), FREE, "at least one thread"),
+            (Grid::new(1, (33, 32)), FREE, "1024 threads in a block"),
+            (Grid::new(1, (huge, huge, huge)), FREE, "1024 threads in a block"),
+            (Grid::new(1, (1 << 32) + 1), FREE, "1024 threads in a block"),
+            (Grid::new(1, 513), heavy, "512 threads in a block of this kernel"),
+            (Grid::new(1, (1, 1, 65)), FREE, "(1024, 1024, 64) threads in a block"),
+            (Grid::new(1, 1), greedy, "49152 bytes of shared memory, and the kernel uses 50000"),
+            (Grid::new((1, 65536), 1), FREE, "(2147483647, 65535, 65535) blocks"),
+            (Grid::cover(huge), FREE, "(2147483647, 65535, 65535) blocks"),
+            (Grid::new((1 << 30, 65535), 1), FREE, "1099511627776 blocks in all"),
+            (Grid::cover(1 << 32), FREE, "4294967295 threads along an axis"),
+        ] {
+            let error = grid.resolve(rules, &gpu()).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::InvalidLaunch);
+            assert!(error.to_string().ends_with(reason), "{error}");
+        }
+    }
+}

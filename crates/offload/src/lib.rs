@@ -39,6 +39,8 @@ mod layout;
 mod platforms;
 mod programs;
 mod queue;
+#[cfg(test)]
+mod tests;
 mod timeline;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

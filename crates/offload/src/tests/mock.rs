@@ -1,0 +1,175 @@
+//! A backend that runs nothing and logs what it is asked. Its work completes only when waited for.
+#![allow(unsafe_code)]
+
+use std::any::Any;
+use std::sync::{Arc, Mutex};
+
+use offload_core::abi::PanicRecord;
+use offload_core::image::{Image, KernelInfo};
+use offload_core::{Address, Kernel, Launch, Platform, Program, Queue, Submission};
+
+use crate::{Device, DeviceInfo, DeviceKind, Error, ErrorKind, Result, lock};
+
+/// A launch with this many blocks along x panics.
+pub(super) const PANICKING_BLOCKS: usize = 13;
+
+#[derive(Clone, Default)]
+pub(super) struct Mock(Arc<Mutex<State>>);
+
+#[derive(Default)]
+struct State {
+    log: Vec<String>,
+    queues: Vec<QueueState>,
+    free_bytes: usize,
+}
+
+#[derive(Default)]
+struct QueueState {
+    submitted: u64,
+    completed: u64,
+    /// A submission of this queue, and the queue and submission that it follows.
+    follows: Vec<(u64, usize, u64)>,
+    panic: Option<PanicRecord>,
+}
+
+impl Mock {
+    /// A started device. Its queue 0 is the one for uploads.
+    pub(super) fn device(free_bytes: usize) -> (Self, Device) {
+        let mock = Self(Arc::new(Mutex::new(State { free_bytes, ..State::default() })));
+        (mock.clone(), Device::all_of(Arc::new(mock)).unwrap().remove(0))
+    }
+
+    /// What has been loaded, followed and freed since the last call.
+    pub(super) fn log(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.0).log)
+    }
+}
+
+impl State {
+    fn complete(&mut self, queue: usize, through: u64) {
+        let state = &mut self.queues[queue];
+        state.completed = state.completed.max(through);
+        let reached: Vec<_> = state.follows.extract_if(.., |(at, ..)| *at <= through).collect();
+        reached.into_iter().for_each(|(_, other, theirs)| self.complete(other, theirs));
+    }
+}
+
+// SAFETY: the mock touches no memory, and the tests read none that it should have written.
+unsafe impl Platform for Mock {
+    fn devices(&self) -> Result<Vec<DeviceInfo>> {
+        let mut info = DeviceInfo::new("mock", 0, DeviceKind::Gpu);
+        info.memory_bytes = 1 << 40;
+        Ok(vec![info])
+    }
+
+    fn open(&self, _: &DeviceInfo) -> Result<Box<dyn offload_core::Device>> {
+        Ok(Box::new(self.clone()))
+    }
+}
+
+// SAFETY: as above.
+unsafe impl offload_core::Device for Mock {
+    unsafe fn allocate(&self, bytes: usize) -> Result<Address> {
+        let mut state = lock(&self.0);
+        let full = || Error::new(ErrorKind::OutOfMemory, "full");
+        state.free_bytes = state.free_bytes.checked_sub(bytes).ok_or_else(full)?;
+        Ok(Address(0x1000))
+    }
+
+    unsafe fn free(&self, _: Address, bytes: usize) -> Result<()> {
+        let mut state = lock(&self.0);
+        state.free_bytes += bytes;
+        state.log.push(format!("free {bytes}"));
+        Ok(())
+    }
+
+    fn queue(&self) -> Result<Box<dyn Queue>> {
+        let queues = &mut lock(&self.0).queues;
+        queues.push(QueueState::default());
+        Ok(Box::new(MockQueue(self.clone(), queues.len() - 1)))
+    }
+
+    unsafe fn load(&self, _: &Image<'_>) -> Result<Box<dyn Program>> {
+        lock(&self.0).log.push("load".into());
+        Ok(Box::new(self.clone()))
+    }
+}
+
+// SAFETY: as above.
+unsafe impl Program for Mock {
+    unsafe fn kernel(&self, _: &KernelInfo) -> Result<Box<dyn Kernel>> {
+        Ok(Box::new(self.clone()))
+    }
+}
+
+// SAFETY: as above.
+unsafe impl Kernel for Mock {
+    fn max_block_threads(&self) -> u32 {
+        1024
+    }
+}
+
+struct MockQueue(Mock, usize);
+
+impl MockQueue {
+    fn with<T>(&self, change: impl FnOnce(&mut QueueState) -> T) -> T {
+        change(&mut lock(&self.0.0).queues[self.1])
+    }
+
+    fn submit(&self, note: impl FnOnce(&mut QueueState, u64)) -> Result<Submission> {
+        self.with(|queue| {
+            queue.submitted += 1;
+            note(queue, queue.submitted);
+            Ok(Submission(queue.submitted))
+        })
+    }
+}
+
+// SAFETY: as above.
+unsafe impl Queue for MockQueue {
+    unsafe fn launch(&self, _: &dyn Kernel, launch: &Launch<'_>) -> Result<Submission> {
+        self.submit(|queue, submission| {
+            if launch.grid[0] as usize == PANICKING_BLOCKS {
+                let record = PanicRecord { submission, kernel: launch.tag, ..Default::default() };
+                queue.panic.get_or_insert(record);
+            }
+        })
+    }
+
+    unsafe fn upload(&self, _: Address, _: *const u8, _: usize) -> Result<Submission> {
+        self.submit(|_, _| {})
+    }
+
+    unsafe fn download(&self, to: *mut u8, _: Address, bytes: usize) -> Result<Submission> {
+        // SAFETY: the caller's promise.
+        unsafe { to.write_bytes(0, bytes) };
+        self.submit(|_, _| {})
+    }
+
+    unsafe fn zero(&self, _: Address, _: usize) -> Result<Submission> {
+        self.submit(|_, _| {})
+    }
+
+    unsafe fn follow(&self, other: &dyn Queue, theirs: Submission) -> Result<Submission> {
+        let other = (other as &dyn Any).downcast_ref::<Self>().unwrap().1;
+        lock(&self.0.0).log.push(format!("q{} follows q{other}#{}", self.1, theirs.0));
+        self.submit(|queue, ours| queue.follows.push((ours, other, theirs.0)))
+    }
+
+    fn submitted(&self) -> Submission {
+        self.with(|queue| Submission(queue.submitted))
+    }
+
+    fn is_complete(&self, submission: Submission) -> Result<bool> {
+        Ok(self.with(|queue| queue.completed >= submission.0))
+    }
+
+    fn wait(&self, submission: Submission) -> Result<()> {
+        lock(&self.0.0).complete(self.1, submission.0);
+        Ok(())
+    }
+
+    fn take_panic(&self, through: Submission) -> Result<Option<PanicRecord>> {
+        Ok(self.with(|queue| queue.panic.take_if(|record| record.submission <= through.0)))
+    }
+}
