@@ -17,12 +17,11 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     let tools = Tools::install(&workspace.target_dir().join("vendor-tools"))?;
 
     // Kernels have overflow checks and debug assertions in one profile and not in the other.
-    let builds = [
-        ("debug", &["test", "--workspace", "--no-run"][..]),
-        ("release", &["build", "--workspace", "--lib", "--release"]),
-    ];
-    for (profile, arguments) in builds {
-        let images = workspace.build(arguments)?.images;
+    let debug = workspace.build(&["test", "--workspace", "--no-run"])?.images;
+    let mut arguments = vec!["build", "--lib", "--release"];
+    arguments.extend(debug.iter().flat_map(|(package, _)| ["--package", package]));
+    let release = workspace.build(&arguments)?.images;
+    for (profile, images) in [("debug", debug), ("release", release)] {
         ensure!(!images.is_empty(), "the {profile} build has no kernels");
         for (package, path) in images {
             let bytes = fs::read(&path).with_context(|| path.display().to_string())?;

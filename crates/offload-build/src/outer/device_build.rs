@@ -79,16 +79,22 @@ fn attempt(
     workspace: Option<&Workspace>,
     source: Option<&str>,
 ) -> Result<Outcome> {
-    let manifest = wrapper::write(package, workspace, source)?;
+    let manifest = resolved(&wrapper::write(package, workspace, source)?);
     let bitcode = package.work_dir.join(BITCODE);
     let output = command(package, consumer, &manifest).output().map_err(at(&package.cargo))?;
 
     let own_manifest = resolved(&package.dir.join("Cargo.toml"));
     let mut saw_package = false;
+    let mut library = None;
     let mut inputs = Inputs::new(package, workspace);
     let mut errors = String::new();
     for line in output.stdout.split(|&byte| byte == b'\n') {
         match serde_json::from_slice(line) {
+            Ok(Message::CompilerArtifact { manifest_path, mut filenames, .. })
+                if manifest_path == manifest =>
+            {
+                library = filenames.pop();
+            }
             Ok(Message::CompilerArtifact { manifest_path, package_id, filenames }) => {
                 saw_package |= resolved(&manifest_path) == own_manifest;
                 inputs.add_crate(&package_id, manifest_path, &filenames);
@@ -108,10 +114,12 @@ fn attempt(
     if !output.status.success() {
         return Err(Error::Cargo(String::from_utf8_lossy(&output.stderr).into_owned()));
     }
-    if !saw_package {
+    let Some(library) = library.filter(|_| saw_package) else {
         return Err(Error::Cargo(format!("it chose another package named `{}`", package.name)));
-    }
-    inputs.add_sources()?;
+    };
+    inputs.add_sources(&library)?;
+    // Only the bitcode is wanted. Emptying this large file also empties Cargo's other link to it.
+    fs::write(&library, "").map_err(at(&library))?;
     Ok(Outcome::Built { bitcode: fs::read(&bitcode).map_err(at(&bitcode))?, inputs })
 }
 

@@ -5,9 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::consumer::Workspace;
-use super::error::{Error, Result};
+use super::error::{Result, at};
 use super::package::Package;
-use super::{read_text, wrapper};
 use crate::script::{instruct, watch_variable};
 
 pub(super) struct Inputs {
@@ -15,10 +14,6 @@ pub(super) struct Inputs {
     variables: BTreeSet<String>,
     /// Where the build writes. Nothing there is an input.
     outputs: [PathBuf; 2],
-    /// The file name of the wrapper's static library.
-    library_name: String,
-    /// That library, once Cargo has named it.
-    library: Option<PathBuf>,
 }
 
 impl Inputs {
@@ -30,8 +25,6 @@ impl Inputs {
             files: files.collect(),
             variables: BTreeSet::new(),
             outputs: [package.work_dir.clone(), package.device_dir.clone()],
-            library_name: format!("lib{}.a", wrapper::name(package)),
-            library: None,
         }
     }
 
@@ -41,9 +34,7 @@ impl Inputs {
             self.files.insert(manifest);
         }
         for output in outputs {
-            if output.ends_with(&self.library_name) {
-                self.library = Some(output.clone());
-            } else if let Some(stem) = output.file_stem().and_then(|stem| stem.to_str()) {
+            if let Some(stem) = output.file_stem().and_then(|stem| stem.to_str()) {
                 let name = format!("{}.d", stem.strip_prefix("lib").unwrap_or(stem));
                 self.add_variables(&output.with_file_name(name), &["# env-dep:"]);
             }
@@ -66,11 +57,10 @@ impl Inputs {
         self.variables.extend(names.map(String::from));
     }
 
-    /// Adds the sources of every path package, which Cargo lists beside the static library.
-    pub(super) fn add_sources(&mut self) -> Result<()> {
-        let library = self.library.as_ref();
-        let library = library.ok_or_else(|| Error::Cargo("it reported no library".into()))?;
-        self.files.extend(prerequisites(&read_text(&library.with_extension("d"))?));
+    /// Adds the sources of every path package, which Cargo lists beside the wrapper's `library`.
+    pub(super) fn add_sources(&mut self, library: &Path) -> Result<()> {
+        let rule = library.with_extension("d");
+        self.files.extend(prerequisites(&fs::read_to_string(&rule).map_err(at(&rule))?));
         Ok(())
     }
 

@@ -9,7 +9,6 @@ mod inputs;
 mod package;
 mod wrapper;
 
-use std::path::Path;
 use std::{env, fs};
 
 use offload_compiler::{Compiler, Targets, Toolchain};
@@ -99,8 +98,4 @@ fn report(level: &str, message: &str) {
     for line in message.lines() {
         instruct(level, line);
     }
-}
-
-fn read_text(path: &Path) -> Result<String> {
-    fs::read_to_string(path).map_err(at(path))
 }

@@ -15,11 +15,6 @@ use crate::script::digest;
 
 pub(super) const PROFILE: &str = "device";
 
-/// The wrapper's crate name. Wrappers share a target directory, so each has its own.
-pub(super) fn name(package: &Package) -> String {
-    format!("offload_device_{}", digest(&package.work_dir))
-}
-
 /// Writes the wrapper and gives its manifest's path. It takes the package from `source`, in a lock
 /// file's notation, or by path.
 pub(super) fn write(
@@ -35,7 +30,8 @@ pub(super) fn write(
     dependency.insert("default-features".into(), false.into());
     dependency.insert("features".into(), package.features.clone().into());
 
-    let name = name(package);
+    // Wrappers share a target directory, so each has a name of its own.
+    let name = format!("offload_device_{}", digest(&package.work_dir));
     let mut manifest = toml! {
         [package]
         name = name
