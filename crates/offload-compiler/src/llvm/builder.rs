@@ -3,7 +3,7 @@
 use llvm_sys::LLVMRealPredicate;
 use llvm_sys::prelude::LLVMBuilderRef;
 
-use super::{Block, Context, Function, Module, Op, Predicate, Type, UNNAMED, Value};
+use super::{Block, Context, Function, Kind, Module, Op, Predicate, Type, UNNAMED, Value};
 
 /// Inserts instructions at one place, which can be moved.
 pub(crate) struct Builder<'m> {
@@ -103,6 +103,16 @@ impl<'m> Builder<'m> {
     pub(crate) fn to_generic(&self, pointer: Value) -> Value {
         let generic = self.cx.ptr();
         if pointer.ty() == generic { pointer } else { self.cast(Op::AddrSpaceCast, pointer, generic) }
+    }
+
+    /// A scalar's bits as an integer, or an integer's as a scalar.
+    pub(crate) fn reinterpret(&self, value: Value, to: Type) -> Value {
+        match (value.ty().kind(), to.kind()) {
+            (Kind::Int, Kind::Int) => self.resize(value, to, false),
+            (Kind::Pointer, _) => self.cast(Op::PtrToInt, value, to),
+            (_, Kind::Pointer) => self.cast(Op::IntToPtr, value, to),
+            _ => self.cast(Op::BitCast, value, to),
+        }
     }
 
     /// Cuts or extends an integer.

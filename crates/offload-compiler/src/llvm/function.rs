@@ -180,7 +180,11 @@ impl Function {
     }
 
     pub(crate) fn has_attribute(self, name: &str) -> bool {
-        let (place, kind) = (Place::Function.index(), attribute_kind(name));
+        self.has_attribute_at(Place::Function, name)
+    }
+
+    pub(crate) fn has_attribute_at(self, place: Place, name: &str) -> bool {
+        let (place, kind) = (place.index(), attribute_kind(name));
         !llvm!(core.LLVMGetEnumAttributeAtIndex(self.0.0, place, kind)).is_null()
     }
 

@@ -3,7 +3,7 @@
 use crate::llvm::{Builder, Kind, Module, Op, Type, Value};
 
 /// Makes every variable an array of bytes, and every address computation one offset in bytes.
-pub(super) fn addresses(module: &Module) {
+pub(crate) fn address_in_bytes(module: &Module) {
     for instruction in module.definitions().into_iter().flat_map(|f| f.instructions()) {
         let b = Builder::before(module, instruction);
         match instruction.op() {

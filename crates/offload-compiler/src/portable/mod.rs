@@ -21,7 +21,7 @@ use offload_core::abi::MAX_BLOCK_THREADS;
 use offload_core::image::{Field, KernelInfo, KernelTable, ParamKind};
 
 pub(crate) use inline::inline;
-pub(crate) use legalise::expand_saturating_casts;
+pub(crate) use legalise::{address_in_bytes, expand_saturating_casts};
 pub(crate) use shared::shared_variables;
 
 use crate::Result;
@@ -108,6 +108,13 @@ pub(crate) fn declare_kernel(module: &Module, kernel: &KernelInfo) -> Function {
     let types: Vec<_> = own.chain([cx.int(64); Query::COUNT]).collect();
     let function = module.add_function(&kernel.symbol, cx.void().function(&types));
     function.add_attributes(Place::Function, &["nounwind"]).add_text_attribute("no-builtins", "");
+    describe_params(function, kernel);
+    function
+}
+
+/// Tells LLVM what holds for the parameters of a function that starts with a kernel's.
+pub(crate) fn describe_params(function: Function, kernel: &KernelInfo) {
+    let params = params(kernel);
     for (index, (field, role)) in params.iter().enumerate() {
         let place = Place::Param(index);
         // An output is not `noalias`, which would let accesses move across barriers.
@@ -125,10 +132,9 @@ pub(crate) fn declare_kernel(module: &Module, kernel: &KernelInfo) -> Function {
         let range = query.range(kernel);
         function.add_range(index, range.start, range.end);
     }
-    for index in 0..types.len() {
+    for index in 0..params.len() + Query::COUNT {
         function.add_attributes(Place::Param(index), &["noundef"]);
     }
-    function
 }
 
 pub(crate) fn function_of(module: &Module, kernel: &KernelInfo) -> Function {
@@ -156,12 +162,21 @@ pub(crate) fn panic(b: &Builder<'_>, site: Value, values: &[Value]) {
 pub(crate) fn finish(module: &Module, table: &mut KernelTable) -> Result<()> {
     shared::allocate(module, table)?;
     context::answer_in_kernels(module, table);
-    module.run("default<O2>", None)?;
+    optimise(module, table)?;
     check::kernels(module, table)?;
     context::pass_to_functions(module, table)?;
-    legalise::addresses(module);
+    address_in_bytes(module);
     for kernel in &mut table.kernels {
         kernel.shared_bytes = shared_variables(module, function_of(module, kernel)).1 as usize;
     }
     Ok(())
+}
+
+fn optimise(module: &Module, table: &KernelTable) -> Result<()> {
+    let is_helper = |function: &Function| table.kernels.iter().all(|k| k.symbol != function.name());
+    // While helpers are exported, no shared variable is propagated into one.
+    module.definitions().into_iter().for_each(|function| function.global().export());
+    module.run("default<O2>", None)?;
+    module.definitions().into_iter().filter(is_helper).for_each(|f| f.global().internalise());
+    module.run("globaldce", None)
 }

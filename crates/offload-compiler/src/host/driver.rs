@@ -1,0 +1,185 @@
+//! The function that the runtime calls: loops over blocks, their regions and their groups of lanes.
+
+use offload_core::abi::MAX_ALIGN;
+use offload_core::image::KernelInfo;
+
+use super::layout::Layout;
+use super::widen::{FINISHED, PANICKED, Variant};
+use crate::ir::edit;
+use crate::llvm::{Block, Builder, Module, Op, Place, Predicate, Value};
+use crate::portable::{self, Role};
+
+/// Defines the kernel's [`HostKernel`](offload_core::abi::HostKernel).
+pub(super) fn export(module: &Module, kernel: &KernelInfo, variants: &[Variant], shared_bytes: u64) {
+    let (cx, word) = (module.cx, module.cx.int(64));
+    let signature = cx.int(32).function(&[cx.ptr(), cx.ptr(), cx.ptr(), cx.ptr(), word, word]);
+    let run = module.add_function(&format!("{}.run", kernel.symbol), signature);
+    run.global().internalise();
+    run.add_attributes(Place::Function, &["nounwind"]).add_text_attribute("no-builtins", "");
+    run.add_attributes(Place::Param(2), &["noalias"]);
+    run.add_number_attribute(Place::Param(2), "align", MAX_ALIGN as u64);
+    let [arguments, shape, scratch, record, first, end] = run.params()[..] else { unreachable!() };
+
+    let b = Builder::at_end(module, run.add_block("entry"));
+    let size = |index: usize| b.resize(b.load(cx.int(32), b.field(shape, 4 * index)), word, false);
+    let frames_start = shared_bytes.next_multiple_of(MAX_ALIGN as u64);
+    let panicked = b.new_block("panicked");
+    Builder::at_end(module, panicked).ret(cx.i32(1));
+    let launch = Launch {
+        b: &b,
+        arguments: read_arguments(&b, kernel, arguments),
+        grid: [0, 1, 2].map(size),
+        threads: kernel.block.map_or_else(|| [3, 4, 5].map(size), |block| block.map(|n| cx.i64(n.into()))),
+        frames: b.offset(scratch, cx.i64(frames_start)),
+        scratch,
+        record,
+        panicked,
+    };
+    if let [wide, narrow] = variants {
+        let is_wide = b.compare(Predicate::Ule, launch.cost(wide.layout), launch.cost(narrow.layout));
+        let (yes, no) = (b.new_block("wide"), b.new_block("narrow"));
+        b.branch(is_wide, yes, no);
+        b.move_to(no);
+        launch.run_blocks(narrow, first, end);
+        b.move_to(yes);
+    }
+    launch.run_blocks(&variants[0], first, end);
+
+    let frames = |variant: &Variant| {
+        let count = if variant.regions.len() == 1 { 1 } else { variant.layout.most_groups(kernel.block) };
+        count * variant.frame_bytes
+    };
+    let scratch_bytes = frames_start + variants.iter().map(frames).max().unwrap_or(0);
+    let exported = module.add_variable(&kernel.symbol, cx.const_struct(&[run.0, cx.i64(scratch_bytes)]), 0);
+    exported.set_read_only(true);
+}
+
+fn read_arguments(b: &Builder<'_>, kernel: &KernelInfo, arguments: Value) -> Vec<Value> {
+    let read = |(field, role): (offload_core::image::Field, Role)| {
+        let (place, size) = (b.field(arguments, field.offset), field.size as u64);
+        match role {
+            Role::Length => b.load(b.cx.int(64), place).aligned(1),
+            Role::Input | Role::Output => b.load(b.cx.ptr(), place).aligned(1),
+            Role::Value => {
+                let copy = edit::variable(b, b.cx.bytes(size)).aligned(field.align as u64);
+                b.copy_memory(copy, place, size, 1);
+                copy
+            }
+        }
+    };
+    portable::params(kernel).into_iter().map(read).collect()
+}
+
+/// What one call of the driver knows. Sizes are `i64`.
+struct Launch<'a> {
+    b: &'a Builder<'a>,
+    arguments: Vec<Value>,
+    grid: [Value; 3],
+    threads: [Value; 3],
+    scratch: Value,
+    frames: Value,
+    record: Value,
+    panicked: Block,
+}
+
+impl Launch<'_> {
+    /// How many groups a block has along each axis.
+    fn groups(&self, layout: Layout) -> [Value; 3] {
+        let (b, steps) = (self.b, [layout.columns, layout.rows, 1].map(u64::from));
+        [0, 1, 2].map(|axis| {
+            let rounded = b.add(self.threads[axis], b.cx.i64(steps[axis] - 1));
+            b.binary(Op::UDiv, rounded, b.cx.i64(steps[axis]))
+        })
+    }
+
+    fn cost(&self, layout: Layout) -> Value {
+        let [x, y, _] = self.groups(layout);
+        self.b.mul(self.b.mul(x, y), self.b.cx.i64(layout.cost()))
+    }
+
+    /// Runs blocks `first..end`, and returns.
+    fn run_blocks(&self, variant: &Variant, first: Value, end: Value) {
+        let (b, word) = (self.b, self.b.cx.int(64));
+        let index = [(); 3].map(|()| edit::variable(b, word));
+        let mut rest = first;
+        for (variable, size) in index.into_iter().zip(self.grid) {
+            b.store(b.binary(Op::URem, rest, size), variable);
+            rest = b.binary(Op::UDiv, rest, size);
+        }
+        edit::repeat(b, b.binary(Op::Sub, end, first), |_| {
+            let block = index.map(|variable| b.load(word, variable));
+            self.run_block(variant, block);
+            let mut carry = b.cx.i64(1);
+            for axis in 0..3 {
+                let next = b.add(block[axis], carry);
+                let wraps = b.compare(Predicate::Eq, next, self.grid[axis]);
+                b.store(b.select(wraps, word.zero(), next), index[axis]);
+                carry = b.resize(wraps, word, false);
+            }
+        });
+        b.ret(b.cx.i32(0));
+    }
+
+    /// Runs a region for every group that waits for it, until none waits. Groups wait for
+    /// different regions only in a faulty kernel, and then they take turns.
+    fn run_block(&self, variant: &Variant, block: [Value; 3]) {
+        let (b, state_type, finished) = (self.b, self.b.cx.int(32), self.b.cx.i32(FINISHED));
+        if variant.regions.len() == 1 {
+            return self.each_group(variant, |thread, _| drop(self.call(variant, 0, thread, block, self.frames)));
+        }
+        let starts: Vec<_> = variant.regions.iter().map(|_| b.new_block("region")).collect();
+        let (choose, done) = (b.new_block("choose"), b.new_block("done"));
+        let next = edit::variable(b, state_type);
+        b.jump(starts[0]);
+        for (region, &start) in starts.iter().enumerate() {
+            b.move_to(start);
+            b.store(finished, next);
+            self.each_group(variant, |thread, frame| {
+                let state = b.offset(frame, b.cx.i64(variant.state_offset));
+                let run = || drop(b.store(self.call(variant, region, thread, block, frame), state));
+                if region == 0 {
+                    run();
+                } else {
+                    let waits = b.compare(Predicate::Eq, b.load(state_type, state), b.cx.i32(region as u32));
+                    edit::expect(edit::when(b, waits, run), true);
+                }
+                let any = b.intrinsic("umax", &[state_type], &[b.load(state_type, state), b.load(state_type, next)]);
+                b.store(any, next);
+            });
+            b.jump(choose);
+        }
+        b.move_to(choose);
+        let switch = b.switch(b.load(state_type, next), done);
+        for (region, &start) in (0..).zip(&starts).skip(1) {
+            switch.add_case(b.cx.i32(region), start);
+        }
+        b.move_to(done);
+    }
+
+    /// Gives `body` each group's first thread and its frame.
+    fn each_group(&self, variant: &Variant, body: impl FnOnce([Value; 3], Value)) {
+        let (b, Layout { columns, rows }) = (self.b, variant.layout);
+        let [across, down, deep] = self.groups(variant.layout);
+        edit::repeat(b, deep, |z| {
+            edit::repeat(b, down, |y| {
+                edit::repeat(b, across, |x| {
+                    let group = b.add(b.mul(b.add(b.mul(z, down), y), across), x);
+                    let frame = b.offset(self.frames, b.mul(group, b.cx.i64(variant.frame_bytes)));
+                    body([b.mul(x, b.cx.i64(columns.into())), b.mul(y, b.cx.i64(rows.into())), z], frame);
+                });
+            });
+        });
+    }
+
+    /// Runs one region for one group, and gives the region that it then waits for.
+    fn call(&self, variant: &Variant, region: usize, thread: [Value; 3], block: [Value; 3], frame: Value) -> Value {
+        let b = self.b;
+        let tail = [self.scratch, frame, b.cx.i64(0), self.record];
+        let arguments = [&self.arguments[..], &thread, &block, &self.threads, &self.grid, &tail].concat();
+        let state = b.call(variant.regions[region], &arguments);
+        let fine = b.new_block("");
+        edit::expect(b.branch(b.compare(Predicate::Eq, state, b.cx.i32(PANICKED)), self.panicked, fine), false);
+        b.move_to(fine);
+        state
+    }
+}

@@ -1,0 +1,67 @@
+//! Which threads of a block share a vector.
+
+use offload_core::abi::MAX_BLOCK_THREADS;
+
+/// The most rows in a group. Each row costs its own address arithmetic.
+const MAX_ROWS: u32 = 8;
+
+/// A group of lanes is a rectangle of threads: `columns` along `x` by `rows` along `y`. So a
+/// narrow block still fills its vectors, and each row's accesses stay contiguous.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Layout {
+    pub(super) columns: u32,
+    pub(super) rows: u32,
+}
+
+impl Layout {
+    pub(super) const SCALAR: Self = Self { columns: 1, rows: 1 };
+
+    /// One layout for a declared block. Otherwise a wide one, and a narrow one of as many lanes if
+    /// the kernel is written for two dimensions.
+    pub(super) fn choose(block: Option<[u32; 3]>, lanes: u32, reads_y: bool) -> Vec<Self> {
+        let Some(block) = block else {
+            let narrow = reads_y.then_some(Self { columns: lanes / 4, rows: 4 });
+            return [Self { columns: lanes, rows: 1 }].into_iter().chain(narrow).collect();
+        };
+        let powers = |most: u32| (0..=most.ilog2()).map(|power| 1 << power);
+        let all = powers(MAX_ROWS.min(lanes))
+            .flat_map(|rows| powers(lanes / rows).map(move |columns| Self { columns, rows }));
+        let cost = |layout: &Self| (layout.most_groups(Some(block)) * layout.cost(), layout.lanes());
+        all.min_by_key(cost).into_iter().collect()
+    }
+
+    pub(super) fn lanes(self) -> u32 {
+        self.columns * self.rows
+    }
+
+    /// The relative time that one group takes.
+    pub(super) fn cost(self) -> u64 {
+        (7 + self.rows).into()
+    }
+
+    /// Whether every lane of every group is a thread.
+    pub(super) fn fills(self, block: Option<[u32; 3]>) -> bool {
+        self == Self::SCALAR || block.is_some_and(|[x, y, _]| x % self.columns == 0 && y % self.rows == 0)
+    }
+
+    /// How many groups a block can have.
+    pub(super) fn most_groups(self, block: Option<[u32; 3]>) -> u64 {
+        let groups = |[x, y, z]: [u32; 3]| x.div_ceil(self.columns) * y.div_ceil(self.rows) * z;
+        block.map_or(MAX_BLOCK_THREADS, groups).into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn declared_blocks_fill_their_vectors() {
+        let chosen = |block| Layout::choose(Some(block), 32, true).iter().map(|l| (l.columns, l.rows)).next();
+        assert_eq!(chosen([256, 1, 1]), Some((32, 1)));
+        assert_eq!(chosen([16, 16, 1]), Some((16, 2)));
+        assert_eq!(chosen([8, 4, 2]), Some((8, 4)));
+        assert_eq!(chosen([5, 1, 1]), Some((8, 1)));
+        assert_eq!(chosen([1, 1, 64]), Some((1, 1)));
+    }
+}
