@@ -1,0 +1,126 @@
+//! Kernels that show what the runtime did: which arguments arrived, in what shape and in what order.
+
+use bytemuck::{Pod, Zeroable};
+use offload_kernel::prelude::*;
+
+/// Does nothing.
+#[kernel]
+pub fn nothing() {}
+
+/// `to = 3 * from + add`, wrapping.
+#[kernel]
+pub fn step(add: u32, from: &[u32], to: &[Slot<u32>]) {
+    let i = thread::global_index().x;
+    if i < to.len() {
+        to[i].set(from[i].wrapping_mul(3).wrapping_add(add));
+    }
+}
+
+/// Counts `turns[who]` up, if it is `turn`.
+#[kernel(block = 1)]
+pub fn take_turn(who: usize, turn: u32, turns: &[Slot<u32>]) {
+    if turns[who].get() == turn {
+        turns[who].set(turn + 1);
+    }
+}
+
+/// Writes the grid's size and then the block's.
+#[kernel]
+pub fn shape(sizes: &[Slot<[usize; 3]>]) {
+    write_shape(sizes);
+}
+
+/// Like [`shape`], with a declared block.
+#[kernel(block = (8, 4, 2))]
+pub fn declared_shape(sizes: &[Slot<[usize; 3]>]) {
+    write_shape(sizes);
+}
+
+fn write_shape(sizes: &[Slot<[usize; 3]>]) {
+    let at = thread::global_index();
+    if (at.x, at.y, at.z) == (0, 0, 0) {
+        let (grid, block) = (grid::size(), block::size());
+        sizes[0].set([grid.x, grid.y, grid.z]);
+        sizes[1].set([block.x, block.y, block.z]);
+    }
+}
+
+/// The threads from `first` on write their own indices.
+#[kernel]
+pub fn far_indices(first: usize, indices: &[Slot<usize>]) {
+    let i = thread::global_index().x;
+    if let Some(slot) = indices.get(i.wrapping_sub(first)) {
+        slot.set(i);
+    }
+}
+
+/// Writes the lengths of its slices.
+#[kernel(block = 1)]
+pub fn lengths(a: &[u64], b: &[Slot<u16>], c: &[()], found: &[Slot<[usize; 3]>]) {
+    found[0].set([a.len(), b.len(), c.len()]);
+}
+
+/// More aligned than any built-in type.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub struct Aligned(pub [u64; 4]);
+
+/// Its second field is not aligned.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed)]
+pub struct Packed(pub u8, pub u32);
+
+/// It ends in padding.
+#[derive(Clone, Copy, ByValue)]
+#[repr(C)]
+pub struct Padded(pub *const u8, pub u16);
+
+/// Writes out each of its arguments.
+#[kernel(block = 1)]
+pub fn echo(
+    flag: bool,
+    wide: u128,
+    packed: Packed,
+    aligned: Aligned,
+    seen: &[Slot<u64>],
+    padded: Padded,
+    last: u8,
+) {
+    seen[0].set(flag.into());
+    seen[1].set((wide >> 64) as u64);
+    seen[2].set(wide as u64);
+    seen[3].set(packed.0.into());
+    seen[4].set({ packed.1 }.into());
+    seen[5].set(aligned.0[3]);
+    seen[6].set(padded.0.addr() as u64);
+    seen[7].set(padded.1.into());
+    seen[8].set(last.into());
+}
+
+/// Copies from an argument that nearly fills the argument struct.
+#[kernel]
+pub fn unpack(to: &[Slot<u32>], table: [u32; 1012]) {
+    let i = thread::global_index().x;
+    if i < to.len() {
+        to[i].set(table[i]);
+    }
+}
+
+/// The line on which [`gather`] indexes.
+pub const GATHER_LINE: u32 = line!() + 6;
+
+/// `to[i] = from[indices[i]]`.
+#[kernel(block = 64)]
+pub fn gather(indices: &[u32], from: &[u32], to: &[Slot<u32>]) {
+    let i = thread::global_index().x;
+    to[i].set(from[indices[i] as usize]);
+}
+
+/// Panics in the thread at `place`.
+#[kernel]
+pub fn panic_at(place: [usize; 3]) {
+    let at = thread::global_index();
+    if at.x == place[0] && at.y == place[1] && at.z == place[2] {
+        panic!("this is the place");
+    }
+}
