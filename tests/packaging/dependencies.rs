@@ -1,6 +1,7 @@
 //! Libraries of kernels as dependencies, built as the workspace that uses them says.
 
 use std::fs;
+use std::process::Command;
 
 use crate::sandbox::{Sandbox, assert_mentions, cargo_home, fails, files_under, succeeds};
 use crate::sources::{answering, printing};
@@ -68,6 +69,21 @@ fn the_consumers_lock_file_and_patches_are_followed() {
     let patch = format!("[patch.\"{helper_url}\"]\nhelper = {{ path = \"../patched/helper\" }}\n");
     sandbox.write("consumer/Cargo.toml", &(sandbox.read("consumer/Cargo.toml") + &patch));
     assert_eq!(run(), "3\n");
+}
+
+#[test]
+fn cargo_install_follows_the_lock_file_only_on_request() {
+    let sandbox = Sandbox::new("install");
+    chain(&sandbox);
+    succeeds(&mut sandbox.cargo("consumer", "update --workspace"));
+    sandbox.edit("helper/src/lib.rs", "= 1", "= 2");
+    sandbox.publish("helper", "main");
+    for (option, expected) in [("--locked", "1\n"), ("--offline", "2\n")] {
+        let install = format!("install --debug --force --root . --path consumer {option}");
+        succeeds(&mut sandbox.cargo("", &install));
+        let mut program = Command::new(sandbox.path("bin/consumer"));
+        assert_eq!(succeeds(program.env("OFFLOAD_DEVICE", "host")).stdout, expected);
+    }
 }
 
 #[test]

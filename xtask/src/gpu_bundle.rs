@@ -12,9 +12,11 @@ use crate::workspace::{Program, Workspace, output_of};
 const MAX_BYTES: u64 = 50 << 20;
 
 /// Programs whose names start like this need a compiler, and use no GPU. All others are packed.
-const LEFT_OUT: [&str; 6] = [
+const LEFT_OUT: &[&str] = &[
+    "offload.refused",
     "offload-build.",
     "offload-compiler.",
+    "offload-host.host",
     "offload-kernel.",
     "offload-macros.",
     "offload-packaging-tests.",

@@ -23,7 +23,7 @@ pub(super) struct Consumer {
 
 pub(super) struct Workspace {
     pub(super) root: PathBuf,
-    /// The text of `Cargo.lock`.
+    /// The text of `Cargo.lock`, or nothing if Cargo is not following it.
     pub(super) lock: String,
     /// Where the lock file may have the package from: there can be namesakes. `None` is a path.
     pub(super) sources: Vec<Option<String>>,
@@ -37,11 +37,17 @@ impl Consumer {
         let command_line = fs::read(process.join("cmdline")).unwrap_or_default();
         let arguments: Vec<_> = command_line.split(|&byte| byte == 0).collect();
 
-        let named = option_values(&arguments, "--manifest-path").pop().map(|path| cwd.join(path));
-        let invoked_in = named.as_deref().and_then(Path::parent).unwrap_or(&cwd);
-        let workspace = [invoked_in, &package.work_dir, &package.dir]
+        let last_path = |option| option_values(&arguments, option).pop().map(|path| cwd.join(path));
+        let manifest_dir = last_path("--manifest-path").map(|path| path.with_file_name(""));
+        let invoked_in = manifest_dir.or_else(|| last_path("--path")).unwrap_or(cwd.clone());
+        let mut workspace = [&invoked_in, &package.work_dir, &package.dir]
             .into_iter()
             .find_map(|dir| Workspace::around(dir, package));
+        if let Some(workspace) = &mut workspace
+            && ignores_lock_file(&arguments)
+        {
+            workspace.lock.clear();
+        }
         Self { config: option_values(&arguments, "--config"), cwd, workspace }
     }
 
@@ -98,6 +104,13 @@ fn option_values(arguments: &[&[u8]], name: &str) -> Vec<OsString> {
         values.extend(value.map(|value| OsStr::from_bytes(value).to_owned()));
     }
     values
+}
+
+/// Whether this is `cargo install` without `--locked`.
+fn ignores_lock_file(arguments: &[&[u8]]) -> bool {
+    let command = arguments.iter().skip(1).find(|argument| !argument.starts_with(b"-"));
+    command.is_some_and(|command| command == b"install")
+        && !arguments.iter().any(|argument| matches!(*argument, b"--locked" | b"--frozen"))
 }
 
 /// Removes `dir/` wherever it starts a path.

@@ -65,7 +65,7 @@ pub(super) fn run(package: &Package, consumer: &Consumer) -> Result<Outcome> {
             result => return result,
         }
     }
-    // `cargo install` ignores the lock file, so what that names may never have been downloaded.
+    // That may not be the workspace being built, as when `cargo package` checks its result.
     let outcome = attempt(package, consumer, None, None).map_err(|last| failure.unwrap_or(last))?;
     let lock = workspace.root.join("Cargo.lock");
     report("warning", &format!("the kernels could not be built offline from {}", lock.display()));

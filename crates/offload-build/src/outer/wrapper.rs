@@ -3,13 +3,12 @@
 //! Building the user's own manifest would write a lock file beside it, need its dev-dependencies,
 //! and ignore the workspace that it is being built for.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use toml::{Table, Value, toml};
 
 use super::consumer::Workspace;
-use super::error::{Error, Result, at};
+use super::error::{Error, Result};
 use super::package::Package;
 use crate::script::digest;
 
@@ -60,13 +59,9 @@ pub(super) fn write(
     };
     if let Some(workspace) = workspace {
         manifest.extend(overrides(workspace)?);
-        package.write("Cargo.lock", &workspace.lock)?;
-    } else {
-        let lock = package.work_dir.join("Cargo.lock");
-        if lock.exists() {
-            fs::remove_file(&lock).map_err(at(&lock))?;
-        }
     }
+    let lock = workspace.map(|workspace| &*workspace.lock).filter(|lock| !lock.is_empty());
+    package.write("Cargo.lock", lock.unwrap_or("version = 4\n"))?;
     // Writing this every time makes Cargo run rustc, and so emit the bitcode, every time.
     package.write("wrapper.rs", "extern crate kernels;\n")?;
     package.write("Cargo.toml", manifest.to_string())
