@@ -125,7 +125,7 @@ impl Launch<'_> {
     fn run_block(&self, variant: &Variant, block: [Value; 3]) {
         let (b, state_type, finished) = (self.b, self.b.cx.int(32), self.b.cx.i32(FINISHED));
         if variant.regions.len() == 1 {
-            return self.each_group(variant, |thread, _| drop(self.call(variant, 0, thread, block, self.frames)));
+            return self.each_group(variant, |thread, _| _ = self.call(variant, 0, thread, block, self.frames));
         }
         let starts: Vec<_> = variant.regions.iter().map(|_| b.new_block("region")).collect();
         let (choose, done) = (b.new_block("choose"), b.new_block("done"));
@@ -136,7 +136,7 @@ impl Launch<'_> {
             b.store(finished, next);
             self.each_group(variant, |thread, frame| {
                 let state = b.offset(frame, b.cx.i64(variant.state_offset));
-                let run = || drop(b.store(self.call(variant, region, thread, block, frame), state));
+                let run = || _ = b.store(self.call(variant, region, thread, block, frame), state);
                 if region == 0 {
                     run();
                 } else {

@@ -1,4 +1,111 @@
+//! Host code: each kernel is vectorised across its threads, the way a GPU runs a warp.
+//!
+//! 1. [`prepare`] reduces a kernel to scalar operations, and a [`Layout`] says which threads share
+//!    a vector. [`scratch`] moves shared memory and private arrays out of the function.
+//! 2. [`regions`] cuts the kernel at its barriers.
+//! 3. [`widen`] turns each region into a function that runs one group of lanes.
+//! 4. [`driver`] loops over blocks, regions and groups.
+
+mod driver;
 mod isa;
+mod layout;
+mod prepare;
+mod regions;
+mod scratch;
+mod widen;
+
+use offload_core::image::{KernelInfo, KernelTable};
+
 pub(crate) use isa::Isa;
-use crate::{llvm::Module,Code,Compiler,Result};
-pub(crate) fn compile(_: &Compiler, _: &Module, _: &offload_core::image::KernelTable, _: Isa) -> Result<Code> { Ok(Code{bytes:vec![],warnings:vec![]}) }
+use layout::Layout;
+
+use crate::error::users_frame;
+use crate::llvm::{FileKind, Function, Machine, Module, Op, Value};
+use crate::{Code, Compiler, Error, Result, ir, portable};
+
+/// The most scratch memory that vector code may need for the private arrays of one block.
+const MAX_PRIVATE_BYTES: u64 = 256 << 20;
+
+pub(crate) fn compile(
+    compiler: &Compiler,
+    module: &Module,
+    table: &KernelTable,
+    isa: Isa,
+) -> Result<Code> {
+    let (cpu, features) = isa.processor();
+    let machine = Machine::new(compiler.toolchain.triple(), cpu, features)?;
+    machine.adopt(module);
+    let kernels: Vec<_> = table.kernels.iter().map(|k| portable::function_of(module, k)).collect();
+    prepare::kernels(module, &kernels)?;
+    let mut warnings = Vec::new();
+    let layouts = table.kernels.iter().zip(&kernels);
+    let layouts: Vec<_> = layouts.map(|(k, &f)| choose(module, k, f, isa, &mut warnings)).collect();
+    module.strip_debug_info();
+    compiler.checkpoint(module, &format!("{}.prepared", isa.name()))?;
+
+    for ((kernel, function), layouts) in table.kernels.iter().zip(kernels).zip(layouts) {
+        let placed = scratch::place(module, function, layouts[0].lanes());
+        let regions = regions::cut(module, placed.function)?;
+        let widen = |&layout| widen::regions(module, kernel, &regions, layout, isa, placed.private_bytes);
+        let variants = layouts.iter().map(widen).collect::<Vec<_>>();
+        regions.erase();
+        driver::export(module, kernel, &variants, placed.shared_bytes);
+    }
+    for function in module.definitions() {
+        function.add_text_attribute("prefer-vector-width", "512");
+        function.add_text_attribute("min-legal-vector-width", "512");
+        function.add_text_attribute("probe-stack", "inline-asm");
+    }
+    module.run("globaldce", None)?;
+    compiler.checkpoint(module, &format!("{}.widened", isa.name()))?;
+
+    module.run("function(mem2reg),default<O2>,function(sink)", Some(&machine))?;
+    compiler.checkpoint(module, &format!("{}.optimised", isa.name()))?;
+    let object = machine.emit(module, FileKind::Object).map_err(Error::Internal)?;
+    Ok(Code { bytes: compiler.toolchain.link_for_host(&object, &compiler.work_dir)?, warnings })
+}
+
+/// The layouts to build a kernel for. Whatever keeps it from vector lanes goes to `warnings`.
+fn choose(
+    module: &Module,
+    kernel: &KernelInfo,
+    function: Function,
+    isa: Isa,
+    warnings: &mut Vec<String>,
+) -> Vec<Layout> {
+    let name = &kernel.name;
+    let at = |place: Value| users_frame(&place.frames()).map_or(String::new(), |f| format!(" at {f}"));
+    let instructions = function.instructions();
+    let reads_y = !portable::answers(function)[1].users().is_empty();
+    let layouts = Layout::choose(kernel.block, isa.lanes(), reads_y);
+
+    let variables = instructions.iter().filter(|instruction| instruction.op() == Op::Alloca);
+    let private: u64 = variables.map(|variable| module.size_of(variable.allocated_type())).sum();
+    let has_barrier = instructions.iter().any(|call| call.is_call_to(portable::SYNC));
+    let threads = layouts[0].most_groups(kernel.block) * u64::from(layouts[0].lanes());
+    let obstacle = if has_barrier && private * threads > MAX_PRIVATE_BYTES {
+        Some(format!("it has barriers and {private} bytes of local arrays; declare its block"))
+    } else {
+        let found = instructions.iter().find_map(|&place| Some((widen::obstacle(place)?, place)));
+        found.map(|(what, place)| format!("it {what}{}", at(place)))
+    };
+    if let Some(obstacle) = obstacle {
+        warnings.push(format!("kernel `{name}` is not vectorised on the host: {obstacle}"));
+        return vec![Layout::SCALAR];
+    }
+
+    let is_hot = |callee: &Function| callee.has_body() && !callee.has_attribute("cold");
+    let mut reported = Vec::new();
+    for &call in &instructions {
+        if let Some(callee) = call.callee().filter(is_hot).filter(|f| !reported.contains(f)) {
+            reported.push(callee);
+            let why = if ir::is_recursive(callee) { "is recursive" } else { "is too large to inline" };
+            warnings.push(format!(
+                "kernel `{name}` is only partly vectorised on the host: it calls `{}`{}, which {why}",
+                crate::rust::path_of(callee),
+                at(call),
+            ));
+        }
+    }
+    layouts
+}

@@ -9,31 +9,25 @@ const MAX_UNROLLED: u64 = 32;
 
 pub(super) fn kernels(module: &Module, kernels: &[Function]) -> Result<()> {
     for &kernel in kernels {
-        for instruction in kernel.instructions() {
-            // What is promised about one thread need not hold for idle lanes, or between threads.
-            instruction.clear_metadata();
-            match instruction.intrinsic().as_deref() {
-                Some("memcpy" | "memmove" | "memset") => expand_transfer(module, instruction),
-                Some(name) if is_marker(name) => instruction.erase(),
-                _ => {}
-            }
-        }
+        let transfers = calls_of(kernel, &["memcpy", "memmove", "memset"]);
+        transfers.into_iter().for_each(|call| expand_transfer(module, call));
         kernel.instructions().into_iter().for_each(|part| separate_from_overflow(module, part));
-        module.run_on(kernel, "sroa,early-cse,instcombine<no-verify-fixpoint>,scalarizer<load-store>,adce")?;
-        for instruction in kernel.instructions() {
-            if instruction.intrinsic().is_some_and(|name| is_marker(&name)) {
-                instruction.erase();
-            }
-        }
+        module.run_on(kernel, "sroa,early-cse,instcombine<no-verify-fixpoint>,scalarizer<load-store>")?;
+        // What is promised about one thread need not hold for idle lanes, or between threads.
+        let markers = ["assume", "lifetime.start", "lifetime.end", "experimental.noalias.scope.decl"];
+        calls_of(kernel, &markers).into_iter().for_each(Value::erase);
+        kernel.instructions().into_iter().for_each(Value::clear_metadata);
+        module.run_on(kernel, "adce")?;
     }
     // LLVM would convert each lane by itself.
     portable::expand_saturating_casts(module, |_| true);
-    portable::address_in_bytes(module);
     Ok(())
 }
 
-fn is_marker(intrinsic: &str) -> bool {
-    matches!(intrinsic, "assume" | "lifetime.start" | "lifetime.end" | "experimental.noalias.scope.decl")
+fn calls_of(function: Function, intrinsics: &[&str]) -> Vec<Value> {
+    let mut calls = function.instructions();
+    calls.retain(|call| call.intrinsic().is_some_and(|name| intrinsics.contains(&name.as_str())));
+    calls
 }
 
 /// Computes the result of checked arithmetic apart from its check, so that it keeps its stride.
@@ -78,7 +72,7 @@ fn expand_transfer(module: &Module, call: Value) {
                 b.load(ty, b.offset(from, offset)).aligned(size)
             }
         };
-        let write = |offset, value| drop(b.store(value, b.offset(to, offset)).aligned(size));
+        let write = |offset, value| _ = b.store(value, b.offset(to, offset)).aligned(size);
         let bytes = b.resize(bytes, b.cx.int(64), false);
         if let Some(count) = bytes.as_unsigned().map(|bytes| bytes / size).filter(|&n| n <= MAX_UNROLLED) {
             let offsets = (0..count).map(|index| b.cx.i64(index * size));

@@ -48,6 +48,7 @@ pub(super) fn place(module: &Module, kernel: Function, lanes: u32) -> Placed {
     function.0.set_name("");
     let tail = Tail::of(&function.params());
     let shared_bytes = place_shared(module, function, tail.scratch);
+    portable::address_in_bytes(module, function);
 
     let instructions = function.instructions();
     let makes_pointers = instructions.iter().any(|instruction| instruction.op() == Op::IntToPtr);

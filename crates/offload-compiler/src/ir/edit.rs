@@ -1,8 +1,10 @@
 //! Changing functions and control flow.
 
-use crate::llvm::{Block, Builder, Function, Module, Op, Place, Predicate, Type, Value};
+use crate::llvm::{Block, Builder, Function, Module, Place, Predicate, Type, Value};
 
 /// Moves `instruction` and what follows it to a new block. The old one is left with no terminator.
+///
+/// Like every change of an edge, this [replaces the phis](rewrite_phis) at its end.
 pub(crate) fn split_before(module: &Module, instruction: Value) -> Block {
     let old = instruction.block();
     let new = old.function().add_block("");
@@ -147,10 +149,4 @@ pub(crate) fn expect(branch: Value, taken: bool) {
 /// Adds a stack variable to the function that `b` is in.
 pub(crate) fn variable(b: &Builder<'_>, ty: Type) -> Value {
     Builder::at_start(b.module, b.block().function().entry()).alloca(ty)
-}
-
-/// A builder that inserts where `user` reads its operand number `index`.
-pub(crate) fn at_use(module: &Module, user: Value, index: usize) -> Builder<'_> {
-    let place = if user.op() == Op::Phi { user.incoming()[index].1.terminator() } else { user };
-    Builder::before(module, place)
 }

@@ -254,8 +254,7 @@ impl Block {
         }
     }
 
-    /// Puts this block in front of another in the function's list.
-    pub(crate) fn move_before(self, other: Block) {
-        llvm!(core.LLVMMoveBasicBlockBefore(self.0, other.0));
+    pub(crate) fn erase(self) {
+        llvm!(core.LLVMDeleteBasicBlock(self.0));
     }
 }

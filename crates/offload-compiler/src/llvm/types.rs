@@ -147,11 +147,6 @@ impl Type {
         Type(llvm!(core.LLVMFunctionType(self.0, raw(params), params.len() as u32, 0)))
     }
 
-    /// The type of a function that takes anything and returns this type.
-    pub(crate) fn variadic_function(self) -> Type {
-        Type(llvm!(core.LLVMFunctionType(self.0, raw(&[]), 0, 1)))
-    }
-
     /// What a function of this type returns.
     pub(crate) fn returned(self) -> Type {
         Type(llvm!(core.LLVMGetReturnType(self.0)))

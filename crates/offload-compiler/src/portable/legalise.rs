@@ -1,10 +1,10 @@
 //! Rewriting what means different things on different targets, or what a target lacks.
 
-use crate::llvm::{Builder, Kind, Module, Op, Type, Value};
+use crate::llvm::{Builder, Function, Kind, Module, Op, Type, Value};
 
 /// Makes every variable an array of bytes, and every address computation one offset in bytes.
-pub(crate) fn address_in_bytes(module: &Module) {
-    for instruction in module.definitions().into_iter().flat_map(|f| f.instructions()) {
+pub(crate) fn address_in_bytes(module: &Module, function: Function) {
+    for instruction in function.instructions() {
         let b = Builder::before(module, instruction);
         match instruction.op() {
             Op::Alloca => {

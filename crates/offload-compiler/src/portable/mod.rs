@@ -124,7 +124,7 @@ pub(crate) fn describe_params(function: Function, kernel: &KernelInfo) {
                 function.add_number_attribute(place, "dereferenceable", field.size as u64);
                 function.add_number_attribute(place, "align", field.align as u64);
             }
-            Role::Input => drop(function.add_attributes(place, &["noalias", "readonly"])),
+            Role::Input => _ = function.add_attributes(place, &["noalias", "readonly"]),
             Role::Output | Role::Length => {}
         }
     }
@@ -165,7 +165,7 @@ pub(crate) fn finish(module: &Module, table: &mut KernelTable) -> Result<()> {
     optimise(module, table)?;
     check::kernels(module, table)?;
     context::pass_to_functions(module, table)?;
-    address_in_bytes(module);
+    module.definitions().into_iter().for_each(|function| address_in_bytes(module, function));
     for kernel in &mut table.kernels {
         kernel.shared_bytes = shared_variables(module, function_of(module, kernel)).1 as usize;
     }

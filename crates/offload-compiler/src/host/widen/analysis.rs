@@ -34,7 +34,13 @@ impl Analysis {
         };
         if layout != Layout::SCALAR {
             let indices = 0..regions.regions.len();
-            while indices.clone().fold(false, |any, index| analysis.update(regions, index, layout) | any) {}
+            let settle = |analysis: &mut Self| {
+                while indices.clone().filter(|&index| analysis.update(regions, index, layout)).count() > 0 {}
+            };
+            settle(&mut analysis);
+            // A region that nothing enters is built all the same.
+            analysis.slots.iter_mut().for_each(|slot| *slot = slot.or(Some(Shape::UNIFORM)));
+            settle(&mut analysis);
         }
         analysis
     }

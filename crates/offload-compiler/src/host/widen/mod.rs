@@ -1,0 +1,199 @@
+//! Widening: from a function of one thread to a function of one group of lanes.
+//!
+//! The [`analysis`] gives each value a [`shape`]. What is the same in all lanes stays scalar, and
+//! so does what only steps from lane to lane, such as an index: that is what makes accesses
+//! contiguous and bounds checks scalar. The rest becomes vectors. Where lanes disagree at a
+//! branch, [`control`] runs both sides under masks, in the order that [`flow`] gives.
+//!
+//! An idle lane holds any value, poison included, and must never trap or touch memory.
+
+mod analysis;
+mod compute;
+mod control;
+mod flow;
+mod frame;
+mod lanes;
+mod linear;
+mod memory;
+mod panic;
+mod shape;
+mod wide;
+
+use std::collections::HashMap;
+
+use offload_core::image::KernelInfo;
+
+use analysis::Analysis;
+use frame::Frame;
+use lanes::Lanes;
+use shape::Shape;
+use wide::Wide;
+
+use super::Isa;
+use super::layout::Layout;
+use super::regions::Regions;
+use super::scratch::Tail;
+use crate::llvm::{Builder, Function, Kind, Module, Op, Place, Predicate, Type, Value};
+use crate::portable;
+
+/// What a region returns when no lane waits for another region.
+pub(super) const FINISHED: u32 = 0;
+
+/// What a region returns once it has filled in the panic record.
+pub(super) const PANICKED: u32 = u32::MAX;
+
+/// A kernel's regions, widened for one layout.
+pub(super) struct Variant {
+    pub(super) layout: Layout,
+    /// Each takes the placed kernel's parameters for the group's first thread, and the panic
+    /// record. It returns the number of the region that the group waits for next.
+    pub(super) regions: Vec<Function>,
+    pub(super) frame_bytes: u64,
+    /// Where the driver keeps that number in a frame.
+    pub(super) state_offset: u64,
+}
+
+/// What an instruction does that lanes cannot, if anything.
+pub(super) fn obstacle(instruction: Value) -> Option<&'static str> {
+    fn has_vector(ty: Type) -> bool {
+        ty.kind() == Kind::Vector || ty.members().into_iter().any(has_vector)
+    }
+    let mut types = shape::inputs(instruction).into_iter().chain([instruction]).map(Value::ty);
+    if types.any(has_vector) {
+        return Some("uses SIMD types of its own");
+    }
+    let accessed = match instruction.op() {
+        Op::Load => instruction.ty(),
+        Op::Store => instruction.operand(0).ty(),
+        op => return (op == Op::Other).then_some("uses an instruction that has no vector form"),
+    };
+    (!accessed.is_scalar()).then_some("loads or stores a whole aggregate")
+}
+
+pub(super) fn regions(
+    module: &Module,
+    kernel: &KernelInfo,
+    regions: &Regions,
+    layout: Layout,
+    isa: Isa,
+    private_bytes: u64,
+) -> Variant {
+    let analysis = Analysis::new(regions, layout);
+    let frame = Frame::new(module, layout, private_bytes, regions, &analysis);
+    let widen = |index: usize| {
+        let region = &regions.regions[index];
+        let mut params = region.function.params();
+        let restored = params.split_off(params.len() - region.restored.len());
+        let function = declare(module, kernel, &params);
+        let mut new_params = function.params();
+        let record = new_params.pop().expect("the panic record is last");
+        let b = Builder::at_end(module, function.add_block("entry"));
+        let mut widener = Widener {
+            b: &b,
+            lanes: Lanes::new(&b, layout),
+            isa,
+            analysis: &analysis,
+            tail: Tail::of(&new_params),
+            values: params.iter().zip(&new_params).map(|(&old, &new)| (old, Wide::uniform(new))).collect(),
+            mask: b.cx.int(1).vector(layout.lanes()).constant(-1),
+        };
+        widener.spread_indices(Tail::of(&params));
+        for (param, &slot) in restored.into_iter().zip(&region.restored) {
+            let value = frame.slot(&b, widener.tail.frame, slot).read(&b);
+            widener.values.insert(param, value);
+        }
+        if analysis.is_partial[index] {
+            widener.mask = frame.read_mask(&b, widener.tail.frame);
+        } else if !layout.fills(kernel.block) {
+            widener.mask = widener.lanes_in_block();
+        }
+        control::widen(widener, regions, index, &frame, record);
+        function
+    };
+    Variant {
+        layout,
+        regions: (0..regions.regions.len()).map(widen).collect(),
+        frame_bytes: frame.bytes(),
+        state_offset: frame.state_offset(),
+    }
+}
+
+fn declare(module: &Module, kernel: &KernelInfo, params: &[Value]) -> Function {
+    let types: Vec<_> = params.iter().map(|param| param.ty()).chain([module.cx.ptr()]).collect();
+    let function = module.add_function("group", module.cx.int(32).function(&types));
+    function.global().internalise();
+    function.add_attributes(Place::Function, &["alwaysinline", "nounwind"]);
+    function.add_text_attribute("no-builtins", "");
+    portable::describe_params(function, kernel);
+    // Scratch is used for what lies before the frames.
+    let [scratch, frame] = [3, 2].map(|back| Place::Param(params.len() - back));
+    function.add_attributes(scratch, &["noalias"]).add_attributes(frame, &["noalias"])
+}
+
+/// Builds the wide form of one region's instructions.
+struct Widener<'a> {
+    b: &'a Builder<'a>,
+    lanes: Lanes<'a>,
+    isa: Isa,
+    analysis: &'a Analysis,
+    /// The parameters of the wide function.
+    tail: Tail,
+    values: HashMap<Value, Wide>,
+    /// The lanes that run the current block. There is at least one.
+    mask: Value,
+}
+
+impl Widener<'_> {
+    fn wide(&self, value: Value) -> Wide {
+        self.values.get(&value).cloned().unwrap_or_else(|| Wide::uniform(value))
+    }
+
+    fn vector(&self, value: Value) -> Value {
+        self.wide(value).vector(&self.lanes)
+    }
+
+    /// Gives each lane its own thread index, from that of the group's first.
+    fn spread_indices(&mut self, old: Tail) {
+        let (b, columns) = (self.b, u64::from(self.lanes.layout.columns));
+        let starts = [
+            (old.answers[0], self.tail.answers[0], 0),
+            (old.answers[1], self.tail.answers[1], 1),
+            (old.lane, b.cx.i64(0), columns),
+        ];
+        for (param, first, per_row) in starts {
+            let shape = self.analysis.shape(param);
+            let rows = 0..self.lanes.rows_of(shape) as u64;
+            let bases = rows.map(|row| b.add(first, b.cx.i64(row * per_row))).collect();
+            self.values.insert(param, Wide::linear(bases, shape.stride().unwrap_or(0)));
+        }
+    }
+
+    /// The lanes that are threads, in a group that may overhang its block.
+    fn lanes_in_block(&self) -> Value {
+        let (b, Layout { columns, rows }) = (self.b, self.lanes.layout);
+        let within = |axis: usize, place: &dyn Fn(u32) -> u32| {
+            let left = b.binary(Op::Sub, self.tail.answers[6 + axis], self.tail.answers[axis]);
+            let places: Vec<_> = (0..columns * rows).map(|lane| b.cx.i32(place(lane))).collect();
+            b.compare(Predicate::Ult, Value::vector(&places), self.lanes.splat(b.resize(left, b.cx.int(32), false)))
+        };
+        let in_x = within(0, &|lane| lane % columns);
+        if rows == 1 { in_x } else { b.and(in_x, within(1, &|lane| lane / columns)) }
+    }
+
+    /// Widens an instruction that is not a phi, a terminator or a barrier.
+    fn instruction(&mut self, instruction: Value) {
+        let shapes: Vec<_> = shape::inputs(instruction).iter().map(|&input| self.analysis.shape(input)).collect();
+        let is_per_lane = shape::is_per_lane(instruction) && self.lanes.layout != Layout::SCALAR;
+        let wide = match instruction.op() {
+            _ if is_per_lane => self.per_lane(instruction).map(Wide::Varying),
+            _ if shapes.iter().all(|&shape| shape == Shape::UNIFORM) => {
+                Some(Wide::uniform(self.b.copy(instruction, |operand| self.wide(operand).base(0))))
+            }
+            Op::Load => Some(self.load(instruction)),
+            Op::Store => return self.store(instruction),
+            _ if self.analysis.shape(instruction) == Shape::Varying => Some(Wide::Varying(self.in_vectors(instruction))),
+            _ => Some(self.linear(instruction, &shapes)),
+        };
+        self.values.extend(wide.map(|wide| (instruction, wide)));
+    }
+}
