@@ -250,7 +250,8 @@ fn finish_form(module: &Module, function: Function) {
     }
     let exits: Vec<_> = function.blocks().into_iter().filter(|block| block.terminator().op() == Op::Ret).collect();
     for other in exits.iter().skip(1) {
-        edit::end_block_at(module, other.terminator()).jump(exits[0]);
+        other.terminator().erase();
+        Builder::at_end(module, *other).jump(exits[0]);
     }
     let graph = Graph::of(function);
     for (from, targets) in graph.successors.iter().enumerate() {

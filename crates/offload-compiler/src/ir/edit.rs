@@ -3,55 +3,42 @@
 use crate::llvm::{Block, Builder, Function, Module, Place, Predicate, Type, Value};
 
 /// Moves `instruction` and what follows it to a new block. The old one is left with no terminator.
-///
-/// Like every change of an edge, this [replaces the phis](rewrite_phis) at its end.
 pub(crate) fn split_before(module: &Module, instruction: Value) -> Block {
     let old = instruction.block();
     let new = old.function().add_block("");
+    rename_in_phis(old, new);
     let b = Builder::at_end(module, new);
     for moved in old.instructions().into_iter().skip_while(|&other| other != instruction) {
         b.adopt(moved);
     }
-    for successor in new.successors() {
-        rewrite_phis(module, successor, |from| Some(if from == old { new } else { from }));
-    }
     new
 }
 
-/// Renames, or with `None` drops, the blocks that the phis of `block` come from.
-pub(crate) fn rewrite_phis(module: &Module, block: Block, map: impl Fn(Block) -> Option<Block>) {
-    for phi in block.phis() {
-        let incoming = phi.incoming().into_iter();
-        let incoming: Vec<_> = incoming.filter_map(|(v, from)| Some((v, map(from)?))).collect();
-        let new = if incoming.is_empty() {
-            phi.ty().poison()
-        } else {
-            Builder::before(module, phi).phi(phi.ty(), &incoming)
-        };
-        phi.replace_with(new);
-    }
+/// Makes the phis that `old` leads to come from `new`, which is empty and unused.
+///
+/// The C API can do that only as part of replacing a block. Replacing it back restores the jumps
+/// to it, and not the phis, since `new` leads nowhere.
+fn rename_in_phis(old: Block, new: Block) {
+    old.as_value().replace_uses_with(new.as_value());
+    new.as_value().replace_uses_with(old.as_value());
 }
 
 /// Puts a block on an edge, which is the only one between its two ends.
-pub(crate) fn split_edge(module: &Module, from: Block, to: Block) -> Block {
+pub(crate) fn split_edge(module: &Module, from: Block, to: Block) {
     let middle = from.function().add_block("");
-    Builder::at_end(module, middle).jump(to);
+    // For a moment `from` ends in a jump to `to` alone.
+    Builder::at_end(module, from).jump(to);
+    rename_in_phis(from, middle);
+    Builder::at_end(module, middle).adopt(from.terminator());
     from.retarget(to, middle);
-    rewrite_phis(module, to, |block| Some(if block == from { middle } else { block }));
-    middle
 }
 
-/// Erases `instruction` and the rest of its block, and returns a builder to end the block with.
-pub(crate) fn end_block_at(module: &Module, instruction: Value) -> Builder<'_> {
-    let block = instruction.block();
-    for successor in block.successors() {
-        rewrite_phis(module, successor, |from| (from != block).then_some(from));
-    }
-    let b = Builder::at_end(module, block);
-    b.locate_at(instruction);
-    for dead in block.instructions().into_iter().skip_while(|&other| other != instruction) {
-        dead.replace_with(dead.ty().poison());
-    }
+/// Erases a call, cuts off the rest of its block, and returns a builder to end the block with.
+pub(crate) fn end_block_at(module: &Module, call: Value) -> Builder<'_> {
+    let b = Builder::at_end(module, call.block());
+    b.locate_at(call);
+    split_before(module, call);
+    call.replace_with(call.ty().poison());
     b
 }
 

@@ -89,7 +89,7 @@ pub(super) fn pass_to_functions(module: &Module, table: &mut KernelTable) -> Res
         answer(module, new, |b, index, _| read(b, context_of(new), index));
         return_on_panic(module, new);
     }
-    module.run("globaldce", None)
+    module.run("globaldce,function(unreachableblockelim)", None)
 }
 
 fn context_of(function: Function) -> Value {
@@ -143,7 +143,7 @@ fn redirect(module: &Module, call: Value, new: Function, context: Value, too_dee
 
 fn return_on_panic(module: &Module, function: Function) {
     let (context, returned) = (context_of(function), function.signature().returned());
-    for call in function.instructions().into_iter().filter(|call| call.is_call_to(PANIC)).collect::<Vec<_>>() {
+    for call in function.instructions().into_iter().filter(|call| call.is_call_to(PANIC)) {
         let arguments = call.arguments();
         let b = edit::end_block_at(module, call);
         let site = b.add(b.resize(arguments[0], b.cx.int(64), false), b.cx.i64(1));

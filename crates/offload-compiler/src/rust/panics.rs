@@ -33,7 +33,7 @@ impl Panics {
         let mut numbers = HashMap::new();
         for function in module.definitions() {
             let is_panic = |call: &Value| self.own_message(*call).is_some();
-            for call in function.blocks().iter().filter_map(|b| b.instructions().into_iter().find(is_panic)) {
+            for call in function.instructions().into_iter().filter(is_panic) {
                 let (message, values) = self.message(module, call);
                 let site = *numbers.entry(site(module, call, message)).or_insert_with_key(|site| {
                     table.panic_sites.push(site.clone());
