@@ -6,7 +6,7 @@ use crate::llvm::{Block, Builder, Function, Module, Place, Predicate, Type, Valu
 pub(crate) fn split_before(module: &Module, instruction: Value) -> Block {
     let old = instruction.block();
     let new = old.function().add_block("");
-    rename_in_phis(old, new);
+    old.successors().into_iter().for_each(|target| rename_in_phis(module, target, old, new));
     let b = Builder::at_end(module, new);
     for moved in old.instructions().into_iter().skip_while(|&other| other != instruction) {
         b.adopt(moved);
@@ -14,23 +14,28 @@ pub(crate) fn split_before(module: &Module, instruction: Value) -> Block {
     new
 }
 
-/// Makes the phis that `old` leads to come from `new`, which is empty and unused.
+/// Makes the phis of `target` come from `new`, which is empty and unused, instead of from `old`.
 ///
-/// The C API can do that only as part of replacing a block. Replacing it back restores the jumps
-/// to it, and not the phis, since `new` leads nowhere.
-fn rename_in_phis(old: Block, new: Block) {
+/// The C API does that only for the successors of a block that it replaces. So for a moment the
+/// phis stand in a block that `old` jumps to, and `old` is replaced by `new` and back.
+fn rename_in_phis(module: &Module, target: Block, old: Block, new: Block) {
+    let phis = target.phis();
+    let holder = old.function().add_block("");
+    phis.iter().for_each(|&phi| Builder::at_end(module, holder).adopt(phi));
+    Builder::at_end(module, old).jump(holder);
     old.as_value().replace_uses_with(new.as_value());
     new.as_value().replace_uses_with(old.as_value());
+    old.terminator().erase();
+    phis.iter().rev().for_each(|&phi| Builder::at_start(module, target).adopt(phi));
+    holder.erase();
 }
 
 /// Puts a block on an edge, which is the only one between its two ends.
 pub(crate) fn split_edge(module: &Module, from: Block, to: Block) {
     let middle = from.function().add_block("");
-    // For a moment `from` ends in a jump to `to` alone.
-    Builder::at_end(module, from).jump(to);
-    rename_in_phis(from, middle);
-    Builder::at_end(module, middle).adopt(from.terminator());
+    rename_in_phis(module, to, from, middle);
     from.retarget(to, middle);
+    Builder::at_end(module, middle).jump(to);
 }
 
 /// Erases a call, cuts off the rest of its block, and returns a builder to end the block with.
