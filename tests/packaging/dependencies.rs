@@ -78,7 +78,7 @@ fn cargo_install_follows_the_lock_file_only_on_request() {
     succeeds(&mut sandbox.cargo("consumer", "update --workspace"));
     sandbox.edit("helper/src/lib.rs", "= 1", "= 2");
     sandbox.publish("helper", "main");
-    for (option, expected) in [("--locked", "1\n"), ("--offline", "2\n")] {
+    for (option, expected) in [("--offline", "2\n"), ("--locked", "1\n")] {
         let install = format!("install --debug --force --root . --path consumer {option}");
         succeeds(&mut sandbox.cargo("", &install));
         let mut program = Command::new(sandbox.path("bin/consumer"));

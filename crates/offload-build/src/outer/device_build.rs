@@ -148,6 +148,8 @@ fn command(package: &Package, consumer: &Consumer, manifest: &Path) -> Command {
     }
     // rustc runs beside the manifest. A whole path might have a comma, which ends this option.
     cargo.args(["--", &format!("--emit=llvm-bc={BITCODE}")]);
+    // This leaves the bitcode as it is, and spares rustc making machine code of it.
+    cargo.arg("-Clinker-plugin-lto");
     cargo
 }
 

@@ -39,6 +39,10 @@ fn build(package: &Package, consumer: &Consumer) -> Result<()> {
     let bitcode = match device_build::run(package, consumer)? {
         Outcome::Built { bitcode, inputs } => {
             inputs.watch();
+            // A later build that does follow the lock file must not keep this image.
+            if consumer.workspace.as_ref().is_some_and(|workspace| workspace.lock.is_empty()) {
+                run_again_next_time(package);
+            }
             bitcode
         }
         // The user's own compilation reports these errors better, if it meets them too.
@@ -46,8 +50,8 @@ fn build(package: &Package, consumer: &Consumer) -> Result<()> {
             let errors = consumer.shorten_paths(&errors);
             let message = format!("the library does not compile for devices:\n\n{errors}");
             package.write("failure.txt", message)?;
-            // Which files matter is unknown, and Cargo takes a missing one as always changed.
-            instruct("rerun-if-changed", package.work_dir.join("missing").display());
+            // Which files matter is unknown.
+            run_again_next_time(package);
             tell_macro("failed");
             return Ok(());
         }
@@ -70,6 +74,11 @@ fn build(package: &Package, consumer: &Consumer) -> Result<()> {
     let symbol = embed::link(package, &image)?;
     tell_macro(&format!("built {symbol} {}", image.len()));
     Ok(())
+}
+
+/// Cargo takes a missing file as always changed.
+fn run_again_next_time(package: &Package) {
+    instruct("rerun-if-changed", package.work_dir.join("missing").display());
 }
 
 fn targets() -> Result<Targets> {
