@@ -1,7 +1,7 @@
 //! Reducing a kernel to operations on scalars, which are what lanes can hold.
 
 use crate::ir::edit;
-use crate::llvm::{Builder, Function, Module, Op, Place, Predicate, Value};
+use crate::llvm::{Builder, Function, Kind, Module, Op, Place, Predicate, Value};
 use crate::{Result, portable};
 
 /// The most loads or stores that a copy of a fixed size is written out as.
@@ -12,7 +12,9 @@ pub(super) fn kernels(module: &Module, kernels: &[Function]) -> Result<()> {
         let transfers = calls_of(kernel, &["memcpy", "memmove", "memset"]);
         transfers.into_iter().for_each(|call| expand_transfer(module, call));
         kernel.instructions().into_iter().for_each(|part| separate_from_overflow(module, part));
-        module.run_on(kernel, "sroa,early-cse,instcombine<no-verify-fixpoint>,scalarizer<load-store>")?;
+        module.run_on(kernel, "sroa,early-cse,instcombine<no-verify-fixpoint>")?;
+        kernel.instructions().into_iter().for_each(|cast| expand_vector_cast(module, cast));
+        module.run_on(kernel, "scalarizer<load-store>,instsimplify")?;
         // What is promised about one thread need not hold for idle lanes, or between threads.
         let markers = ["assume", "lifetime.start", "lifetime.end", "experimental.noalias.scope.decl"];
         calls_of(kernel, &markers).into_iter().for_each(Value::erase);
@@ -43,6 +45,34 @@ fn separate_from_overflow(module: &Module, part: Value) {
         _ => return,
     };
     part.replace_with(Builder::before(module, part).binary(op, call.operand(0), call.operand(1)));
+}
+
+/// Writes a cast between a vector and a scalar element by element, which the scalariser does not.
+fn expand_vector_cast(module: &Module, cast: Value) {
+    if cast.op() != Op::BitCast {
+        return;
+    }
+    let (b, from, to) = (Builder::before(module, cast), cast.operand(0), cast.ty());
+    let (vector, is_packing) = match (from.ty().kind() == Kind::Vector, to.kind() == Kind::Vector) {
+        (true, false) => (from.ty(), true),
+        (false, true) => (to, false),
+        _ => return,
+    };
+    let bits = module.bits_of(vector.element()) as u32;
+    let (whole, part) = (b.cx.int(bits * vector.lanes()), b.cx.int(bits));
+    let places = (0..vector.lanes()).map(|index| (b.cx.i32(index), whole.constant((index * bits).into())));
+    cast.replace_with(if is_packing {
+        let packed = places.fold(whole.zero(), |packed, (index, shift)| {
+            let element = b.resize(b.reinterpret(b.extract_lane(from, index), part), whole, false);
+            b.binary(Op::Or, b.binary(Op::Shl, element, shift), packed)
+        });
+        b.reinterpret(packed, to)
+    } else {
+        places.fold(to.poison(), |unpacked, (index, shift)| {
+            let element = b.resize(b.binary(Op::LShr, b.reinterpret(from, whole), shift), part, false);
+            b.insert_lane(unpacked, b.reinterpret(element, to.element()), index)
+        })
+    });
 }
 
 /// The largest power of two that `value` is known to be a multiple of, up to 8.

@@ -107,7 +107,8 @@ impl Module {
         let passes = c_string(passes);
         let (passes, machine) = (passes.as_ptr(), machine.map_or(null_mut(), |machine| machine.0));
         let options = llvm!(transforms::pass_builder.LLVMCreatePassBuilderOptions());
-        // Vectors run across threads, so no loop within one thread is to take them.
+        // Vectors run across threads, so nothing within one thread is to take them.
+        llvm!(transforms::pass_builder.LLVMPassBuilderOptionsSetSLPVectorization(options, 0));
         llvm!(transforms::pass_builder.LLVMPassBuilderOptionsSetLoopVectorization(options, 0));
         llvm!(transforms::pass_builder.LLVMPassBuilderOptionsSetLoopInterleaving(options, 0));
         let error = match only {

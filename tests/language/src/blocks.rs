@@ -1,0 +1,100 @@
+//! Kernels about blocks, barriers and shared memory.
+
+use offload_kernel::prelude::*;
+
+fn number_in(index: offload_kernel::Dim3, size: offload_kernel::Dim3) -> usize {
+    (index.z * size.y + index.y) * size.x + index.x
+}
+
+/// A thread's number in its block, and in the grid, and the size of a block.
+fn numbers() -> (usize, usize, usize) {
+    let size = block::size();
+    let (t, threads) = (number_in(thread::index(), size), size.x * size.y * size.z);
+    (t, number_in(block::index(), grid::size()) * threads + t, threads)
+}
+
+/// Writes each thread's place, and that of the thread opposite it in its block.
+#[kernel]
+pub fn mirror(places: &[Slot<[u32; 4]>]) {
+    let (t, i, threads) = numbers();
+    let tile: &[Slot<u32>; 1024] = block::shared();
+    let global = thread::global_index();
+    tile[t].set(i as u32);
+    block::sync();
+    places[i].set([global.x as u32, global.y as u32, global.z as u32, tile[threads - 1 - t].get()]);
+}
+
+/// Thread `t` adds its right neighbour's value `t % 5` times, and then returns.
+#[kernel]
+pub fn dwindle(sums: &[Slot<u32>]) {
+    let (t, i, threads) = numbers();
+    let tile: &[Slot<u32>; 1024] = block::shared();
+    let mut history = [0; 4];
+    tile[t].set(t as u32);
+    for turn in 0.. {
+        if turn == t % 5 {
+            return sums[i].set(history.iter().sum());
+        }
+        block::sync();
+        history[turn] = tile[(t + 1) % threads].get();
+        block::sync();
+        tile[t].set(tile[t].get() + history[turn]);
+    }
+}
+
+/// Odd threads write and return, and even ones read that after a barrier.
+#[kernel(block = 128)]
+pub fn hand_over(received: &[Slot<u32>]) {
+    let tile: &[Slot<u32>; 128] = block::shared();
+    let t = thread::index().x;
+    if t % 2 == 1 {
+        return tile[t].set(t as u32);
+    }
+    block::sync();
+    received[t / 2].set(tile[(t + 65) % 128].get());
+}
+
+fn swapped_with_neighbour(value: u32) -> u32 {
+    let tile: &[Slot<u32>; 64] = block::shared();
+    tile[thread::index().x].set(value);
+    block::sync();
+    tile[thread::index().x ^ 1].get()
+}
+
+/// Each call of a helper has its own shared memory, so it needs no barrier to reuse it.
+#[kernel(block = 64)]
+pub fn call_sites(output: &[Slot<u32>]) {
+    let t = thread::index().x;
+    let first = swapped_with_neighbour(t as u32);
+    output[t].set(first + 100 * swapped_with_neighbour(first + 1));
+}
+
+/// Waits at different barriers, and indexes with shared memory that nothing wrote.
+#[kernel(block = 64)]
+pub fn faulty(output: &[Slot<u32>]) {
+    let tile: &[Slot<usize>; 64] = block::shared();
+    let t = thread::index().x;
+    if let Some(slot) = output.get(tile[t].get()) {
+        slot.set(1);
+    }
+    for _ in 0..t % 3 {
+        block::sync();
+        if t > 40 {
+            block::sync();
+        }
+    }
+}
+
+/// Writes `[sin, exp, ln, powf, atan2, tanh]` of each input.
+#[kernel]
+pub fn transcendental(inputs: &[f32], outputs: &[Slot<[f32; 6]>]) {
+    let i = thread::global_index().x;
+    if let Some(&x) = inputs.get(i) {
+        outputs[i].set(functions_of(x));
+    }
+}
+
+/// What [`transcendental`] computes.
+pub fn functions_of(x: f32) -> [f32; 6] {
+    [x.sin(), (x % 80.0).exp(), x.ln(), x.powf(0.3), x.atan2(2.0), x.tanh()]
+}

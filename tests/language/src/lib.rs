@@ -1,0 +1,6 @@
+//! Kernels that between them use the whole language, and their native twins.
+
+pub mod blocks;
+pub mod cases;
+pub mod panics;
+pub mod random;

@@ -1,0 +1,99 @@
+use offload::Grid;
+use offload_language_tests::blocks;
+
+const SHAPES: [(usize, usize, usize); 12] = [
+    (1, 1, 1),
+    (1024, 1, 1),
+    (1, 1024, 1),
+    (1, 16, 64),
+    (31, 1, 1),
+    (33, 31, 1),
+    (16, 16, 4),
+    (8, 4, 2),
+    (7, 11, 13),
+    (2, 3, 1),
+    (100, 10, 1),
+    (32, 8, 1),
+];
+
+#[test]
+fn every_block_shape_has_its_threads() {
+    let (device, queue) = crate::start();
+    let kernel = device.kernel(blocks::mirror).unwrap();
+    for (x, y, z) in SHAPES {
+        let threads = x * y * z;
+        let mut places = queue.zeroed(12 * threads).unwrap();
+        queue.launch(&kernel, Grid::new((2, 3, 2), (x, y, z)), (&mut places,)).unwrap();
+        for (i, place) in queue.download(&places).unwrap().into_iter().enumerate() {
+            let (block, t) = (i / threads, i % threads);
+            let expected = [
+                block % 2 * x + t % x,
+                block / 2 % 3 * y + t / x % y,
+                block / 6 * z + t / x / y,
+                block * threads + threads - 1 - t,
+            ];
+            assert_eq!(place, expected.map(|n| n as u32), "thread {i} in blocks of {:?}", (x, y, z));
+        }
+    }
+}
+
+#[test]
+fn a_thread_that_returns_counts_as_arrived() {
+    let (device, queue) = crate::start();
+    let kernel = device.kernel(blocks::dwindle).unwrap();
+    for (x, y, z) in SHAPES {
+        let threads = x * y * z;
+        let (mut tile, mut expected): (Vec<_>, _) = ((0..threads as u32).collect(), vec![0; threads]);
+        for turn in 0..4 {
+            let before = tile.clone();
+            for t in (0..threads).filter(|t| t % 5 > turn) {
+                expected[t] += before[(t + 1) % threads];
+                tile[t] += before[(t + 1) % threads];
+            }
+        }
+        let mut sums = queue.zeroed(2 * threads).unwrap();
+        queue.launch(&kernel, Grid::new(2, (x, y, z)), (&mut sums,)).unwrap();
+        assert_eq!(queue.download(&sums).unwrap(), expected.repeat(2), "{:?}", (x, y, z));
+    }
+}
+
+#[test]
+fn writes_before_a_return_are_seen_after_the_barrier() {
+    let (device, queue) = crate::start();
+    let mut received = queue.zeroed(64).unwrap();
+    queue.launch(&device.kernel(blocks::hand_over).unwrap(), Grid::cover(128), (&mut received,)).unwrap();
+    let expected: Vec<_> = (0..64).map(|half| (2 * half + 65) % 128).collect();
+    assert_eq!(queue.download(&received).unwrap(), expected);
+}
+
+#[test]
+fn each_call_site_has_its_own_shared_memory() {
+    let (device, queue) = crate::start();
+    let mut output = queue.zeroed(64).unwrap();
+    queue.launch(&device.kernel(blocks::call_sites).unwrap(), Grid::cover(64), (&mut output,)).unwrap();
+    let expected: Vec<_> = (0..64).map(|t| (t ^ 1) + 100 * (t + 1)).collect();
+    assert_eq!(queue.download(&output).unwrap(), expected);
+}
+
+#[test]
+fn a_faulty_kernel_ends_and_stays_in_bounds() {
+    let device = offload::Device::host().unwrap();
+    let queue = device.queue().unwrap();
+    let mut output = queue.zeroed(10).unwrap();
+    queue.launch(&device.kernel(blocks::faulty).unwrap(), Grid::cover(640), (&mut output,)).unwrap();
+    assert!(queue.download(&output).unwrap().iter().all(|&value| value <= 1));
+}
+
+#[test]
+fn float_functions_are_close_to_the_hosts() {
+    let (device, queue) = crate::start();
+    let inputs: Vec<_> = (1..400).map(|n| 0.01 * 1.08f32.powi(n)).collect();
+    let mut outputs = queue.zeroed(inputs.len()).unwrap();
+    let kernel = device.kernel(blocks::transcendental).unwrap();
+    queue.launch(&kernel, Grid::cover(inputs.len()), (&queue.upload(&inputs).unwrap(), &mut outputs)).unwrap();
+    for (&x, found) in inputs.iter().zip(queue.download(&outputs).unwrap()) {
+        for (found, expected) in found.into_iter().zip(blocks::functions_of(x)) {
+            assert!(found.to_bits().abs_diff(expected.to_bits()) <= 3, "{x}: {found} is not {expected}");
+        }
+    }
+}

@@ -1,0 +1,43 @@
+use std::task::{Context, Waker};
+
+use offload::Grid;
+use offload_kernel::Slot;
+use offload_language_tests::random::{CASES, Case, Place};
+
+const BLOCKS: usize = 7;
+
+/// What a kernel that declares no block is launched with.
+const SHAPES: [(usize, usize, usize); 5] = [(64, 1, 1), (50, 2, 1), (8, 8, 1), (3, 5, 3), (1, 1, 1)];
+
+/// Runs the threads of each block in turn, from barrier to barrier.
+fn run_twin(case: &Case, (x, y, z): (usize, usize, usize), input: &[u32]) -> Vec<u32> {
+    let mut output = vec![0; 4 * input.len()];
+    let slots = Slot::from_mut_slice(&mut output);
+    for block in 0..BLOCKS {
+        let shared = std::array::from_fn(|_| Slot::new(0));
+        let place = |t| Place::new([t % x, t / x % y, t / x / y], [x, y, z], block);
+        let mut threads: Vec<_> = (0..x * y * z).map(|t| (case.twin)(place(t), input, slots, &shared)).collect();
+        while !threads.is_empty() {
+            threads.retain_mut(|thread| thread.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
+        }
+    }
+    output
+}
+
+#[test]
+fn random_kernels_match_their_twins() {
+    let (device, queue) = crate::start();
+    let mut rng = fastrand::Rng::with_seed(3);
+    for case in CASES {
+        let kernel = device.kernel(case.kernel).unwrap();
+        for &shape in if case.block.is_some() { case.block.as_slice() } else { &SHAPES } {
+            let threads = BLOCKS * shape.0 * shape.1 * shape.2;
+            let input: Vec<_> = (0..threads).map(|_| rng.u32(..) >> rng.u32(..32)).collect();
+            let mut output = queue.zeroed(4 * threads).unwrap();
+            queue.launch(&kernel, Grid::new(BLOCKS, shape), (&queue.upload(&input).unwrap(), &mut output)).unwrap();
+            let (found, expected) = (queue.download(&output).unwrap(), run_twin(case, shape, &input));
+            let wrong = found.iter().zip(&expected).position(|(found, expected)| found != expected);
+            assert_eq!(wrong, None, "an output of {} in blocks of {shape:?}", kernel.name());
+        }
+    }
+}
