@@ -50,7 +50,8 @@ impl Toolchain {
         })?;
         let flags = ["--exclude-libs=ALL", "--gc-sections", "-Bsymbolic", "-znow", "--strip-debug"];
         let mut arguments: Vec<&OsStr> = flags.map(OsStr::new).into();
-        arguments.push(builtins.as_ref());
+        // The builtins name it in their unwind tables, and never unwind.
+        arguments.extend([OsStr::new("--defsym=rust_eh_personality=0"), builtins.as_ref()]);
         self.link(object, &arguments, work_dir)
     }
 

@@ -63,7 +63,9 @@ impl Writer {
 
     /// Statements. Where the whole block is `together`, they may include barriers.
     fn block(&mut self, depth: u32, together: bool, most: u32) -> String {
-        (0..self.rng.u32(most / 2..=most).max(1)).map(|_| self.statement(depth, together) + "\n").collect()
+        (0..self.rng.u32(most / 2..=most).max(1))
+            .map(|_| self.statement(depth, together) + "\n")
+            .collect()
     }
 
     fn statement(&mut self, depth: u32, together: bool) -> String {
@@ -76,7 +78,9 @@ impl Writer {
             5 => format!("k = {};", self.index()),
             6 if together => {
                 let (value, index) = (self.value(1), self.index());
-                format!("shared[t].set({value}); SYNC; {variable} ^= shared[{index} % threads].get(); SYNC;")
+                format!(
+                    "shared[t].set({value}); SYNC; {variable} ^= shared[{index} % threads].get(); SYNC;"
+                )
             }
             6 | 7 => format!("if {} {{ {} }}", self.condition(1), self.jump()),
             8..=10 => {
@@ -91,7 +95,9 @@ impl Writer {
             12 => {
                 let value = self.value(1);
                 let [p, q, r] = [(); 3].map(|()| self.block(depth - 1, false, 1));
-                format!("match {value} % 6 {{ 0 | 4 => {{ {p} }} 1 => {{ {q} }} 5 => {{}} _ => {{ {r} }} }}")
+                format!(
+                    "match {value} % 6 {{ 0 | 4 => {{ {p} }} 1 => {{ {q} }} 5 => {{}} _ => {{ {r} }} }}"
+                )
             }
             13 | 14 => self.repeat("u % 3 + 1".into(), depth, together),
             _ => {
@@ -107,12 +113,15 @@ impl Writer {
         self.loops.push((label, together));
         let body = self.block(depth - 1, together, 4);
         self.loops.pop();
-        format!("'l{label}: for j in 0..{count} {{ {variable} = {variable}.wrapping_add(j); {body} }}")
+        format!(
+            "'l{label}: for j in 0..{count} {{ {variable} = {variable}.wrapping_add(j); {body} }}"
+        )
     }
 
     /// A way out that skips no barrier, unless by returning.
     fn jump(&mut self) -> String {
-        let free: Vec<_> = self.loops.iter().filter(|(_, together)| !together).map(|&(label, _)| label).collect();
+        let free: Vec<_> =
+            self.loops.iter().filter(|(_, together)| !together).map(|&(label, _)| label).collect();
         match self.rng.choice(free) {
             Some(label) => format!("{} 'l{label};", self.pick(&["break", "continue"])),
             None => "if a % 4 == 0 { output[4 * i + 3].set(b ^ c); return; }".into(),
@@ -127,7 +136,12 @@ impl Writer {
             2 => format!("({}) {compare} {}", self.index(), self.rng.u32(..70)),
             3 => format!("({} as i8) {compare} {}", self.index(), self.rng.i8(..)),
             4 => format!("({}) {compare} {}", self.value(1), self.value(0)),
-            _ => format!("({} {} {})", self.condition(0), self.pick(&["&&", "||"]), self.condition(0)),
+            _ => format!(
+                "({} {} {})",
+                self.condition(0),
+                self.pick(&["&&", "||"]),
+                self.condition(0)
+            ),
         }
     }
 
@@ -143,7 +157,10 @@ impl Writer {
             4 => format!("{from}.min({number})"),
             5 => format!("{from}.saturating_sub({number})"),
             6 => format!("(n - 1 - {from} % n)"),
-            7 => format!("({from} & {})", self.pick(&["63", "31", "0xfc0", "0x55", "(u as usize + 62)"])),
+            7 => format!(
+                "({from} & {})",
+                self.pick(&["63", "31", "0xfc0", "0x55", "(u as usize + 62)"])
+            ),
             8 => format!("({from} >> {})", self.rng.u32(..7)),
             9 => format!("usize::from(({from} as u8).wrapping_add(200))"),
             10 => format!("((({from} as i8).wrapping_sub({number}) as isize + 128) as usize)"),

@@ -49,14 +49,22 @@ fn checked(value: u32) -> u32 {
 }
 
 fn deep(depth: u32, table: &[u32]) -> u32 {
-    if depth == 0 { table[thread::index().x + 3] } else { deep(depth - 1, table) * 3 + deep(depth / 2, table) }
+    if depth == 0 {
+        table[thread::index().x + 3]
+    } else {
+        deep(depth - 1, table) * 3 + deep(depth / 2, table)
+    }
 }
 
 /// Recurses without end.
 #[kernel]
 pub fn bottomless(output: &[Slot<u32>]) {
     fn down(output: &[Slot<u32>]) -> u32 {
-        if output[0].get() == 0 { down(output).rotate_left(output[1].get()) ^ down(output) } else { 1 }
+        if output[0].get() == 0 {
+            down(output).rotate_left(output[1].get()) ^ down(output)
+        } else {
+            1
+        }
     }
     output[1].set(down(output));
 }

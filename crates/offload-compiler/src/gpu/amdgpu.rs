@@ -39,7 +39,8 @@ pub(crate) fn compile(
     let machine = Machine::new(AMDGPU_TRIPLE, chip, "")?;
     machine.adopt(module);
     // Version 5 loads on more drivers, but only 6 has generic chips.
-    module.add_flag("amdhsa_code_object_version", if chip.ends_with("generic") { 600 } else { 500 });
+    module
+        .add_flag("amdhsa_code_object_version", if chip.ends_with("generic") { 600 } else { 500 });
     place_variables(module);
     super::lower(module, table, &AMD)?;
     let object = super::generate(compiler, module, &machine, chip, FileKind::Object)?;
@@ -56,7 +57,8 @@ fn place_variables(module: &Module) {
             super::move_variable(module, variable, placed);
         }
     }
-    let mut variables: Vec<_> = module.definitions().into_iter().flat_map(Function::instructions).collect();
+    let mut variables: Vec<_> =
+        module.definitions().into_iter().flat_map(Function::instructions).collect();
     variables.retain(|instruction| instruction.op() == Op::Alloca);
     for old in variables {
         let b = Builder::before(module, old);

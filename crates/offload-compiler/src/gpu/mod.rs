@@ -36,11 +36,11 @@ struct Vendor {
 /// Gives each kernel an entry point, and lowers its shared memory, barriers and panics.
 fn lower(module: &Module, table: &KernelTable, vendor: &Vendor) -> Result<()> {
     module.strip_debug_info();
-    portable::expand_saturating_casts(module, |ty| ty.int_bits() > Some(64));
     for kernel in &table.kernels {
         place_shared_memory(module, kernel, vendor)?;
     }
-    let entries: Vec<_> = table.kernels.iter().map(|kernel| add_entry(module, kernel, vendor)).collect();
+    let entries: Vec<_> =
+        table.kernels.iter().map(|kernel| add_entry(module, kernel, vendor)).collect();
     module.run("always-inline,globaldce", None)?;
     entries.into_iter().for_each(|entry| report_panics(module, entry));
 
@@ -54,7 +54,8 @@ fn lower(module: &Module, table: &KernelTable, vendor: &Vendor) -> Result<()> {
 }
 
 fn place_shared_memory(module: &Module, kernel: &KernelInfo, vendor: &Vendor) -> Result<()> {
-    let (variables, bytes) = portable::shared_variables(module, portable::function_of(module, kernel));
+    let (variables, bytes) =
+        portable::shared_variables(module, portable::function_of(module, kernel));
     if bytes > vendor.shared_bytes as u64 {
         return Err(Error::Target(format!(
             "kernel `{}` uses {bytes} bytes of shared memory, and {} GPUs give a block {}; use less, \
@@ -102,7 +103,9 @@ fn add_entry(module: &Module, kernel: &KernelInfo, vendor: &Vendor) -> Function 
     let types: Vec<_> = own.chain([cx.ptr_in(GLOBAL), cx.int(64), cx.int(64)]).collect();
     let entry = module.add_function(&kernel.symbol, cx.void().function(&types));
     entry.set_calling_convention(vendor.convention);
-    entry.add_attributes(Place::Function, &["convergent", "nounwind"]).add_text_attribute("no-builtins", "");
+    entry
+        .add_attributes(Place::Function, &["convergent", "nounwind"])
+        .add_text_attribute("no-builtins", "");
     (vendor.describe_block)(entry, kernel.block);
 
     let b = Builder::at_end(module, entry.add_block("entry"));
@@ -143,7 +146,8 @@ fn report_panics(module: &Module, entry: Function) {
     panics.retain(|call| call.is_call_to(portable::PANIC));
     let Some(first) = panics.first() else { return };
     let b = Builder::at_end(module, entry.add_block("panic"));
-    let mut arguments: Vec<_> = first.arguments().iter().map(|value| b.phi(value.ty(), &[])).collect();
+    let mut arguments: Vec<_> =
+        first.arguments().iter().map(|value| b.phi(value.ty(), &[])).collect();
     for call in panics {
         for (phi, value) in arguments.iter().zip(call.arguments()) {
             phi.add_incoming(value, call.block());
@@ -168,5 +172,7 @@ fn generate(
     compiler.checkpoint(module, &format!("{chip}.lowered"))?;
     module.run("default<O2>", Some(machine))?;
     compiler.checkpoint(module, &format!("{chip}.optimised"))?;
-    machine.emit(module, kind).map_err(|why| Error::Target(format!("cannot build for {chip}: {why}")))
+    machine
+        .emit(module, kind)
+        .map_err(|why| Error::Target(format!("cannot build for {chip}: {why}")))
 }

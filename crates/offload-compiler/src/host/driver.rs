@@ -10,7 +10,12 @@ use crate::llvm::{Block, Builder, Module, Op, Place, Predicate, Value};
 use crate::portable::{self, Role};
 
 /// Defines the kernel's [`HostKernel`](offload_core::abi::HostKernel).
-pub(super) fn export(module: &Module, kernel: &KernelInfo, variants: &[Variant], shared_bytes: u64) {
+pub(super) fn export(
+    module: &Module,
+    kernel: &KernelInfo,
+    variants: &[Variant],
+    shared_bytes: u64,
+) {
     let (cx, word) = (module.cx, module.cx.int(64));
     let signature = cx.int(32).function(&[cx.ptr(), cx.ptr(), cx.ptr(), cx.ptr(), word, word]);
     let run = module.add_function(&format!("{}.run", kernel.symbol), signature);
@@ -29,14 +34,17 @@ pub(super) fn export(module: &Module, kernel: &KernelInfo, variants: &[Variant],
         b: &b,
         arguments: read_arguments(&b, kernel, arguments),
         grid: [0, 1, 2].map(size),
-        threads: kernel.block.map_or_else(|| [3, 4, 5].map(size), |block| block.map(|n| cx.i64(n.into()))),
+        threads: kernel
+            .block
+            .map_or_else(|| [3, 4, 5].map(size), |block| block.map(|n| cx.i64(n.into()))),
         frames: b.offset(scratch, cx.i64(frames_start)),
         scratch,
         record,
         panicked,
     };
     if let [wide, narrow] = variants {
-        let is_wide = b.compare(Predicate::Ule, launch.cost(wide.layout), launch.cost(narrow.layout));
+        let is_wide =
+            b.compare(Predicate::Ule, launch.cost(wide.layout), launch.cost(narrow.layout));
         let (yes, no) = (b.new_block("wide"), b.new_block("narrow"));
         b.branch(is_wide, yes, no);
         b.move_to(no);
@@ -46,11 +54,13 @@ pub(super) fn export(module: &Module, kernel: &KernelInfo, variants: &[Variant],
     launch.run_blocks(&variants[0], first, end);
 
     let frames = |variant: &Variant| {
-        let count = if variant.regions.len() == 1 { 1 } else { variant.layout.most_groups(kernel.block) };
+        let count =
+            if variant.regions.len() == 1 { 1 } else { variant.layout.most_groups(kernel.block) };
         count * variant.frame_bytes
     };
     let scratch_bytes = frames_start + variants.iter().map(frames).max().unwrap_or(0);
-    let exported = module.add_variable(&kernel.symbol, cx.const_struct(&[run.0, cx.i64(scratch_bytes)]), 0);
+    let exported =
+        module.add_variable(&kernel.symbol, cx.const_struct(&[run.0, cx.i64(scratch_bytes)]), 0);
     exported.set_read_only(true);
 }
 
@@ -125,7 +135,9 @@ impl Launch<'_> {
     fn run_block(&self, variant: &Variant, block: [Value; 3]) {
         let (b, state_type, finished) = (self.b, self.b.cx.int(32), self.b.cx.i32(FINISHED));
         if variant.regions.len() == 1 {
-            return self.each_group(variant, |thread, _| _ = self.call(variant, 0, thread, block, self.frames));
+            return self.each_group(variant, |thread, _| {
+                _ = self.call(variant, 0, thread, block, self.frames)
+            });
         }
         let starts: Vec<_> = variant.regions.iter().map(|_| b.new_block("region")).collect();
         let (choose, done) = (b.new_block("choose"), b.new_block("done"));
@@ -140,10 +152,18 @@ impl Launch<'_> {
                 if region == 0 {
                     run();
                 } else {
-                    let waits = b.compare(Predicate::Eq, b.load(state_type, state), b.cx.i32(region as u32));
+                    let waits = b.compare(
+                        Predicate::Eq,
+                        b.load(state_type, state),
+                        b.cx.i32(region as u32),
+                    );
                     edit::expect(edit::when(b, waits, run), true);
                 }
-                let any = b.intrinsic("umax", &[state_type], &[b.load(state_type, state), b.load(state_type, next)]);
+                let any = b.intrinsic(
+                    "umax",
+                    &[state_type],
+                    &[b.load(state_type, state), b.load(state_type, next)],
+                );
                 b.store(any, next);
             });
             b.jump(choose);
@@ -165,20 +185,34 @@ impl Launch<'_> {
                 edit::repeat(b, across, |x| {
                     let group = b.add(b.mul(b.add(b.mul(z, down), y), across), x);
                     let frame = b.offset(self.frames, b.mul(group, b.cx.i64(variant.frame_bytes)));
-                    body([b.mul(x, b.cx.i64(columns.into())), b.mul(y, b.cx.i64(rows.into())), z], frame);
+                    body(
+                        [b.mul(x, b.cx.i64(columns.into())), b.mul(y, b.cx.i64(rows.into())), z],
+                        frame,
+                    );
                 });
             });
         });
     }
 
     /// Runs one region for one group, and gives the region that it then waits for.
-    fn call(&self, variant: &Variant, region: usize, thread: [Value; 3], block: [Value; 3], frame: Value) -> Value {
+    fn call(
+        &self,
+        variant: &Variant,
+        region: usize,
+        thread: [Value; 3],
+        block: [Value; 3],
+        frame: Value,
+    ) -> Value {
         let b = self.b;
         let tail = [self.scratch, frame, b.cx.i64(0), self.record];
-        let arguments = [&self.arguments[..], &thread, &block, &self.threads, &self.grid, &tail].concat();
+        let arguments =
+            [&self.arguments[..], &thread, &block, &self.threads, &self.grid, &tail].concat();
         let state = b.call(variant.regions[region], &arguments);
         let fine = b.new_block("");
-        edit::expect(b.branch(b.compare(Predicate::Eq, state, b.cx.i32(PANICKED)), self.panicked, fine), false);
+        edit::expect(
+            b.branch(b.compare(Predicate::Eq, state, b.cx.i32(PANICKED)), self.panicked, fine),
+            false,
+        );
         b.move_to(fine);
         state
     }

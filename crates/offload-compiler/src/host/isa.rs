@@ -63,11 +63,18 @@ impl Isa {
         self == Self::Avx512 || self == Self::Avx2 && bytes >= 4
     }
 
+    /// Whether there is a gather, or for a store a scatter, for elements of this size.
+    pub(super) fn gathers(self, bytes: u64, is_store: bool) -> bool {
+        bytes >= 4 && (self == Self::Avx512 || self == Self::Avx2 && !is_store)
+    }
+
     /// Whether the machine that is building can run this.
     pub(crate) fn runs_here(self) -> bool {
         #[cfg(target_arch = "x86_64")]
         return match self {
-            Self::Avx512 => is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512bw"),
+            Self::Avx512 => {
+                is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512bw")
+            }
             Self::Avx2 => is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma"),
             Self::Sse2 => true,
             Self::Neon => false,

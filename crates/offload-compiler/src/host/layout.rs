@@ -26,7 +26,8 @@ impl Layout {
         let powers = |most: u32| (0..=most.ilog2()).map(|power| 1 << power);
         let all = powers(MAX_ROWS.min(lanes))
             .flat_map(|rows| powers(lanes / rows).map(move |columns| Self { columns, rows }));
-        let cost = |layout: &Self| (layout.most_groups(Some(block)) * layout.cost(), layout.lanes());
+        let cost =
+            |layout: &Self| (layout.most_groups(Some(block)) * layout.cost(), layout.lanes());
         all.min_by_key(cost).into_iter().collect()
     }
 
@@ -41,7 +42,8 @@ impl Layout {
 
     /// Whether every lane of every group is a thread.
     pub(super) fn fills(self, block: Option<[u32; 3]>) -> bool {
-        self == Self::SCALAR || block.is_some_and(|[x, y, _]| x % self.columns == 0 && y % self.rows == 0)
+        self == Self::SCALAR
+            || block.is_some_and(|[x, y, _]| x % self.columns == 0 && y % self.rows == 0)
     }
 
     /// How many groups a block can have.
@@ -57,7 +59,9 @@ mod tests {
 
     #[test]
     fn declared_blocks_fill_their_vectors() {
-        let chosen = |block| Layout::choose(Some(block), 32, true).iter().map(|l| (l.columns, l.rows)).next();
+        let chosen = |block| {
+            Layout::choose(Some(block), 32, true).iter().map(|l| (l.columns, l.rows)).next()
+        };
         assert_eq!(chosen([256, 1, 1]), Some((32, 1)));
         assert_eq!(chosen([16, 16, 1]), Some((16, 2)));
         assert_eq!(chosen([8, 4, 2]), Some((8, 4)));

@@ -7,6 +7,7 @@
 //! 4. [`driver`] loops over blocks, regions and groups.
 
 mod driver;
+mod interleave;
 mod isa;
 mod layout;
 mod prepare;
@@ -46,7 +47,8 @@ pub(crate) fn compile(
     for ((kernel, function), layouts) in table.kernels.iter().zip(kernels).zip(layouts) {
         let placed = scratch::place(module, function, layouts[0].lanes());
         let regions = regions::cut(module, placed.function)?;
-        let widen = |&layout| widen::regions(module, kernel, &regions, layout, isa, placed.private_bytes);
+        let widen =
+            |&layout| widen::regions(module, kernel, &regions, layout, isa, placed.private_bytes);
         let variants = layouts.iter().map(widen).collect::<Vec<_>>();
         regions.erase();
         driver::export(module, kernel, &variants, placed.shared_bytes);
@@ -59,7 +61,9 @@ pub(crate) fn compile(
     module.run("globaldce", None)?;
     compiler.checkpoint(module, &format!("{}.widened", isa.name()))?;
 
-    module.run("function(mem2reg),default<O2>,function(sink)", Some(&machine))?;
+    let late = "vector-combine,loop-mssa(licm),instcombine<no-verify-fixpoint>,sink,simplifycfg";
+    let passes = format!("function(mem2reg),{},function({late})", portable::SIMPLIFY);
+    module.run(&passes, Some(&machine))?;
     compiler.checkpoint(module, &format!("{}.optimised", isa.name()))?;
     let object = machine.emit(module, FileKind::Object).map_err(Error::Internal)?;
     Ok(Code { bytes: compiler.toolchain.link_for_host(&object, &compiler.work_dir)?, warnings })
@@ -74,7 +78,8 @@ fn choose(
     warnings: &mut Vec<String>,
 ) -> Vec<Layout> {
     let name = &kernel.name;
-    let at = |place: Value| users_frame(&place.frames()).map_or(String::new(), |f| format!(" at {f}"));
+    let at =
+        |place: Value| users_frame(&place.frames()).map_or(String::new(), |f| format!(" at {f}"));
     let instructions = function.instructions();
     let reads_y = !portable::answers(function)[1].users().is_empty();
     let layouts = Layout::choose(kernel.block, isa.lanes(), reads_y);
@@ -99,7 +104,8 @@ fn choose(
     for &call in &instructions {
         if let Some(callee) = call.callee().filter(is_hot).filter(|f| !reported.contains(f)) {
             reported.push(callee);
-            let why = if ir::is_recursive(callee) { "is recursive" } else { "is too large to inline" };
+            let why =
+                if ir::is_recursive(callee) { "is recursive" } else { "is too large to inline" };
             warnings.push(format!(
                 "kernel `{name}` is only partly vectorised on the host: it calls `{}`{}, which {why}",
                 crate::rust::path_of(callee),

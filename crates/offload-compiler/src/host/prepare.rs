@@ -16,7 +16,8 @@ pub(super) fn kernels(module: &Module, kernels: &[Function]) -> Result<()> {
         kernel.instructions().into_iter().for_each(|cast| expand_vector_cast(module, cast));
         module.run_on(kernel, "scalarizer<load-store>,instsimplify")?;
         // What is promised about one thread need not hold for idle lanes, or between threads.
-        let markers = ["assume", "lifetime.start", "lifetime.end", "experimental.noalias.scope.decl"];
+        let markers =
+            ["assume", "lifetime.start", "lifetime.end", "experimental.noalias.scope.decl"];
         calls_of(kernel, &markers).into_iter().for_each(Value::erase);
         kernel.instructions().into_iter().for_each(Value::clear_metadata);
         module.run_on(kernel, "adce")?;
@@ -60,7 +61,8 @@ fn expand_vector_cast(module: &Module, cast: Value) {
     };
     let bits = module.bits_of(vector.element()) as u32;
     let (whole, part) = (b.cx.int(bits * vector.lanes()), b.cx.int(bits));
-    let places = (0..vector.lanes()).map(|index| (b.cx.i32(index), whole.constant((index * bits).into())));
+    let places =
+        (0..vector.lanes()).map(|index| (b.cx.i32(index), whole.constant((index * bits).into())));
     cast.replace_with(if is_packing {
         let packed = places.fold(whole.zero(), |packed, (index, shift)| {
             let element = b.resize(b.reinterpret(b.extract_lane(from, index), part), whole, false);
@@ -69,7 +71,8 @@ fn expand_vector_cast(module: &Module, cast: Value) {
         b.reinterpret(packed, to)
     } else {
         places.fold(to.poison(), |unpacked, (index, shift)| {
-            let element = b.resize(b.binary(Op::LShr, b.reinterpret(from, whole), shift), part, false);
+            let element =
+                b.resize(b.binary(Op::LShr, b.reinterpret(from, whole), shift), part, false);
             b.insert_lane(unpacked, b.reinterpret(element, to.element()), index)
         })
     });
@@ -104,7 +107,9 @@ fn expand_transfer(module: &Module, call: Value) {
         };
         let write = |offset, value| _ = b.store(value, b.offset(to, offset)).aligned(size);
         let bytes = b.resize(bytes, b.cx.int(64), false);
-        if let Some(count) = bytes.as_unsigned().map(|bytes| bytes / size).filter(|&n| n <= MAX_UNROLLED) {
+        if let Some(count) =
+            bytes.as_unsigned().map(|bytes| bytes / size).filter(|&n| n <= MAX_UNROLLED)
+        {
             let offsets = (0..count).map(|index| b.cx.i64(index * size));
             let values: Vec<_> = offsets.clone().map(read).collect();
             offsets.zip(values).for_each(|(offset, value)| write(offset, value));

@@ -53,14 +53,21 @@ impl Regions {
 /// Replaces a kernel with its regions.
 pub(super) fn cut(module: &Module, kernel: Function) -> Result<Regions> {
     let mut starts = vec![kernel.entry()];
-    for barrier in kernel.instructions().into_iter().filter(|call| call.is_call_to(portable::SYNC)) {
+    for barrier in kernel.instructions().into_iter().filter(|call| call.is_call_to(portable::SYNC))
+    {
         let before = Builder::at_end(module, barrier.block());
         let after = edit::split_before(module, barrier);
         before.jump(after);
         barrier.erase();
         starts.push(after);
     }
-    let mut cutter = Cutter { module, kernel, live: live_values(kernel, &starts), starts, costs: HashMap::new() };
+    let mut cutter = Cutter {
+        module,
+        kernel,
+        live: live_values(kernel, &starts),
+        starts,
+        costs: HashMap::new(),
+    };
 
     let (mut saved, mut regions) = (Vec::new(), Vec::new());
     for live in cutter.live.clone() {
@@ -101,15 +108,23 @@ fn live_values(kernel: Function, starts: &[Block]) -> Vec<Vec<Value>> {
     for (defined, block) in graph.nodes.iter().enumerate() {
         for value in block.instructions() {
             let readers = value.users().into_iter().flat_map(|user| match user.op() {
-                Op::Phi => user.incoming().iter().filter(|edge| edge.0 == value).map(|edge| edge.1).collect(),
+                Op::Phi => user
+                    .incoming()
+                    .iter()
+                    .filter(|edge| edge.0 == value)
+                    .map(|edge| edge.1)
+                    .collect(),
                 _ => vec![user.block()],
             });
-            let mut waiting: Vec<_> = readers.filter_map(|block| graph.number.get(&block).copied()).collect();
+            let mut waiting: Vec<_> =
+                readers.filter_map(|block| graph.number.get(&block).copied()).collect();
             let mut seen = HashSet::from([defined]);
             while let Some(node) = waiting.pop() {
                 if seen.insert(node) {
                     waiting.extend(&graph.predecessors[node]);
-                    if let Some(region) = starts.iter().position(|&start| start == graph.nodes[node]) {
+                    if let Some(region) =
+                        starts.iter().position(|&start| start == graph.nodes[node])
+                    {
                         live[region].push(value);
                     }
                 }
@@ -149,7 +164,9 @@ impl Cutter<'_> {
             Op::Load => self.is_in_argument(value.operand(0)).then_some(1),
             _ => None,
         };
-        let operands = |own| value.operands().into_iter().fold(own, |sum: u32, o| sum.saturating_add(self.cost(o)));
+        let operands = |own| {
+            value.operands().into_iter().fold(own, |sum: u32, o| sum.saturating_add(self.cost(o)))
+        };
         let cost = own.map_or(u32::MAX, operands);
         self.costs.insert(value, cost);
         cost
@@ -161,7 +178,9 @@ impl Cutter<'_> {
             return address.operand(1).is_constant() && self.is_in_argument(address.operand(0));
         }
         let index = self.kernel.params().iter().position(|&param| param == address);
-        index.is_some_and(|index| self.kernel.has_attribute_at(Place::Param(index), "dereferenceable"))
+        index.is_some_and(|index| {
+            self.kernel.has_attribute_at(Place::Param(index), "dereferenceable")
+        })
     }
 
     /// Gives a region's function its body.
@@ -171,12 +190,15 @@ impl Cutter<'_> {
             let next = *block.successors().first()?;
             self.starts.iter().position(|&start| start == next)
         };
-        let edges = |block: Block| if barrier_after(block).is_some() { Vec::new() } else { block.successors() };
+        let edges = |block: Block| {
+            if barrier_after(block).is_some() { Vec::new() } else { block.successors() }
+        };
         let graph = Graph::new(self.starts[index], edges);
 
         let b = Builder::at_end(module, function.add_block("entry"));
         let params = function.params();
-        let mut copies: HashMap<_, _> = self.kernel.params().into_iter().zip(params.iter().copied()).collect();
+        let mut copies: HashMap<_, _> =
+            self.kernel.params().into_iter().zip(params.iter().copied()).collect();
         // A restored value may be defined again in the region, so it lives in a variable.
         let mut variables = HashMap::new();
         for (&slot, &param) in restored.iter().zip(&params[copies.len()..]) {
@@ -188,12 +210,16 @@ impl Cutter<'_> {
             recompute(&b, value, &mut copies);
         }
         let blocks: Vec<_> = graph.nodes.iter().map(|_| function.add_block("")).collect();
-        copies.extend(graph.nodes.iter().zip(&blocks).map(|(old, new)| (old.as_value(), new.as_value())));
+        copies.extend(
+            graph.nodes.iter().zip(&blocks).map(|(old, new)| (old.as_value(), new.as_value())),
+        );
         b.jump(blocks[0]);
         let exit = function.add_block("exit");
         Builder::at_end(module, exit).ret_void();
 
-        let read = |b: &Builder<'_>, copies: &HashMap<Value, Value>, value: Value| match variables.get(&value) {
+        let read = |b: &Builder<'_>, copies: &HashMap<Value, Value>, value: Value| match variables
+            .get(&value)
+        {
             Some(&variable) => b.load(value.ty(), variable),
             None => copies.get(&value).copied().unwrap_or(value),
         };
@@ -202,7 +228,8 @@ impl Cutter<'_> {
             copies.extend(old.phis().into_iter().map(|phi| (phi, b.phi(phi.ty(), &[]))));
             for instruction in old.instructions() {
                 if let Some(next) = barrier_after(old).filter(|_| instruction == old.terminator()) {
-                    let values = regions[next].restored.iter().map(|&slot| read(&b, &copies, saved[slot]));
+                    let values =
+                        regions[next].restored.iter().map(|&slot| read(&b, &copies, saved[slot]));
                     b.call(regions[next].barrier, &values.collect::<Vec<_>>());
                     b.jump(exit);
                 } else if instruction.op() == Op::Ret {
@@ -248,7 +275,8 @@ fn finish_form(module: &Module, function: Function) {
         let before = Builder::at_end(module, start.block());
         before.jump(edit::split_before(module, start));
     }
-    let exits: Vec<_> = function.blocks().into_iter().filter(|block| block.terminator().op() == Op::Ret).collect();
+    let exits: Vec<_> =
+        function.blocks().into_iter().filter(|block| block.terminator().op() == Op::Ret).collect();
     for other in exits.iter().skip(1) {
         other.terminator().erase();
         Builder::at_end(module, *other).jump(exits[0]);

@@ -3,9 +3,10 @@
 //! Scratch holds the block's shared memory and then one frame for each group of lanes. A frame
 //! starts with the group's private arrays.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use crate::ir::{self, edit};
+use super::interleave::Interleaving;
+use crate::ir::edit;
 use crate::llvm::{Builder, Function, Kind, Module, Op, Value};
 use crate::portable::{self, Query};
 
@@ -54,13 +55,14 @@ pub(super) fn place(module: &Module, kernel: Function, lanes: u32) -> Placed {
     let makes_pointers = instructions.iter().any(|instruction| instruction.op() == Op::IntToPtr);
     let mut private_bytes = 0u64;
     for variable in instructions.into_iter().filter(|v| v.op() == Op::Alloca).collect::<Vec<_>>() {
-        let size = module.size_of(variable.allocated_type()).next_multiple_of(variable.align());
+        let size =
+            module.size_of(variable.allocated_type()).next_multiple_of(variable.align().max(4));
         let start = private_bytes.next_multiple_of(variable.align().max(lanes.into()).max(8));
         private_bytes = start + size * u64::from(lanes);
         let b = Builder::before(module, variable);
         let mut address = b.offset(tail.frame, cx.i64(start));
-        match accesses_of(variable, makes_pointers).filter(|_| lanes > 1) {
-            Some(accesses) => interleave(module, &accesses, address, tail.lane, lanes),
+        match Interleaving::of(module, variable, makes_pointers).filter(|_| lanes > 1) {
+            Some(interleaving) => interleaving.apply(module, address, tail.lane, lanes),
             None => address = b.offset(address, b.mul(tail.lane, cx.i64(size))),
         }
         variable.replace_with(address);
@@ -95,7 +97,8 @@ fn rebuild_constant(b: &Builder<'_>, value: Value, places: &mut HashMap<Value, V
     if !value.is_compound_constant() {
         return value;
     }
-    let parts: Vec<_> = value.operands().into_iter().map(|part| rebuild_constant(b, part, places)).collect();
+    let parts: Vec<_> =
+        value.operands().into_iter().map(|part| rebuild_constant(b, part, places)).collect();
     if parts == value.operands() {
         return value;
     }
@@ -103,77 +106,13 @@ fn rebuild_constant(b: &Builder<'_>, value: Value, places: &mut HashMap<Value, V
         Op::Gep => b.gep(value.indexed_type(), parts[0], &parts[1..]),
         op if op.is_cast() => b.cast(op, parts[0], value.ty()),
         op if op.is_binary() => b.binary(op, parts[0], parts[1]),
-        _ => (0..).zip(parts).fold(value.ty().poison(), |whole, (index, part)| match whole.ty().kind() {
-            Kind::Vector => b.insert_lane(whole, part, b.cx.i32(index)),
-            _ => b.insert_member(whole, part, index),
+        _ => (0..).zip(parts).fold(value.ty().poison(), |whole, (index, part)| {
+            match whole.ty().kind() {
+                Kind::Vector => b.insert_lane(whole, part, b.cx.i32(index)),
+                _ => b.insert_member(whole, part, index),
+            }
         }),
     };
     places.insert(value, rebuilt);
     rebuilt
-}
-
-/// The loads and stores of a variable, if they can be told from all others and nothing else sees
-/// its address.
-fn accesses_of(variable: Value, makes_pointers: bool) -> Option<Vec<Value>> {
-    let (mut pointers, mut accesses) = (HashSet::from([variable]), Vec::new());
-    let mut waiting = vec![variable];
-    while let Some(pointer) = waiting.pop() {
-        for user in pointer.users() {
-            match user.op() {
-                Op::Gep | Op::Phi | Op::Select | Op::Freeze => {
-                    waiting.extend(pointers.insert(user).then_some(user));
-                }
-                Op::Store if user.operand(0) == pointer => return None,
-                Op::Load | Op::Store if user.is_plain_access() => accesses.push(user),
-                Op::ICmp => {}
-                Op::PtrToInt | Op::PtrToAddr if !makes_pointers => {}
-                _ => return None,
-            }
-        }
-    }
-    let is_own = |source: Value| {
-        source.ty().kind() != Kind::Pointer
-            || pointers.contains(&source)
-            || source.is_constant() && ir::globals_in(source).is_empty()
-    };
-    pointers.iter().all(|pointer| pointer.operands().into_iter().all(is_own)).then_some(accesses)
-}
-
-/// Lays the lanes' copies of a variable out element by element, so that an access at one index is
-/// contiguous. Pointers still count from `start` as if there were one copy, and each access scales.
-fn interleave(module: &Module, accesses: &[Value], start: Value, lane: Value, lanes: u32) {
-    let (cx, word) = (module.cx, module.cx.int(64));
-    let type_of = |access: Value| if access.op() == Op::Load { access.ty() } else { access.operand(0).ty() };
-    let sizes = accesses.iter().map(|&access| module.stored_size_of(type_of(access)) | access.align());
-    let unit = 1 << sizes.fold(8, |all, size| all | size).trailing_zeros();
-
-    for &access in accesses {
-        let (b, ty) = (Builder::before(module, access), type_of(access));
-        let pointer = ir::address_of(access).expect("it is a load or a store");
-        let number = |pointer| b.cast(Op::PtrToInt, pointer, word);
-        let offset = b.binary(Op::Sub, number(pointer), number(start));
-        let offset = b.add(b.mul(offset, cx.i64(lanes.into())), b.mul(lane, cx.i64(unit)));
-        let first = b.offset(start, offset);
-        let size = module.stored_size_of(ty);
-        if size == unit {
-            access.aligned(unit).set_operand(usize::from(access.op() == Op::Store), first);
-            continue;
-        }
-        let (whole, piece) = (cx.int(8 * size as u32), cx.int(8 * unit as u32));
-        let pieces = (0..size).step_by(unit as usize);
-        let pieces = pieces.map(|at| (b.offset(first, cx.i64(at * u64::from(lanes))), whole.constant(8 * at as i64)));
-        if access.op() == Op::Load {
-            let joined = pieces.fold(whole.zero(), |joined, (address, shift)| {
-                let loaded = b.resize(b.load(piece, address).aligned(unit), whole, false);
-                b.binary(Op::Or, b.binary(Op::Shl, loaded, shift), joined)
-            });
-            access.replace_with(b.reinterpret(joined, ty));
-        } else {
-            let bits = b.reinterpret(access.operand(0), whole);
-            for (address, shift) in pieces {
-                b.store(b.resize(b.binary(Op::LShr, bits, shift), piece, false), address).aligned(unit);
-            }
-            access.erase();
-        }
-    }
 }

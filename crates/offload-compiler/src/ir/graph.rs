@@ -62,12 +62,13 @@ impl<N: Copy + Eq + std::hash::Hash> Graph<N> {
         while std::mem::take(&mut changed) {
             for node in 1..self.len() {
                 let known = self.predecessors[node].iter().copied();
-                let common = known.filter(|&from| parent[from] != UNKNOWN).reduce(|mut a, mut b| {
-                    while a != b {
-                        if a > b { a = parent[a] } else { b = parent[b] }
-                    }
-                    a
-                });
+                let common =
+                    known.filter(|&from| parent[from] != UNKNOWN).reduce(|mut a, mut b| {
+                        while a != b {
+                            if a > b { a = parent[a] } else { b = parent[b] }
+                        }
+                        a
+                    });
                 let common = common.unwrap_or(UNKNOWN);
                 changed |= std::mem::replace(&mut parent[node], common) != common;
             }

@@ -32,7 +32,9 @@ impl<'m> Builder<'m> {
 
     /// Inserts before everything else in a block.
     pub(crate) fn at_start(module: &'m Module, block: Block) -> Self {
-        block.first().map_or_else(|| Self::at_end(module, block), |first| Self::before(module, first))
+        block
+            .first()
+            .map_or_else(|| Self::at_end(module, block), |first| Self::before(module, first))
     }
 
     pub(crate) fn move_to(&self, block: Block) {
@@ -102,7 +104,11 @@ impl<'m> Builder<'m> {
     /// A pointer into any address space, as a generic one.
     pub(crate) fn to_generic(&self, pointer: Value) -> Value {
         let generic = self.cx.ptr();
-        if pointer.ty() == generic { pointer } else { self.cast(Op::AddrSpaceCast, pointer, generic) }
+        if pointer.ty() == generic {
+            pointer
+        } else {
+            self.cast(Op::AddrSpaceCast, pointer, generic)
+        }
     }
 
     /// A scalar's bits as an integer, or an integer's as a scalar.
@@ -202,16 +208,32 @@ impl<'m> Builder<'m> {
         Value(llvm!(core.LLVMBuildInsertElement(self.raw, vector.0, element.0, lane.0, UNNAMED)))
     }
 
-    pub(crate) fn shuffle(&self, a: Value, b: Value, lanes: impl IntoIterator<Item = u32>) -> Value {
+    pub(crate) fn shuffle(
+        &self,
+        a: Value,
+        b: Value,
+        lanes: impl IntoIterator<Item = u32>,
+    ) -> Value {
         let lanes: Vec<_> = lanes.into_iter().map(|lane| self.cx.i32(lane)).collect();
-        Value(llvm!(core.LLVMBuildShuffleVector(self.raw, a.0, b.0, Value::vector(&lanes).0, UNNAMED)))
+        Value(llvm!(core.LLVMBuildShuffleVector(
+            self.raw,
+            a.0,
+            b.0,
+            Value::vector(&lanes).0,
+            UNNAMED
+        )))
     }
 
     pub(crate) fn call(&self, function: Function, arguments: &[Value]) -> Value {
         self.call_pointer(function.signature(), function.0, arguments)
     }
 
-    pub(crate) fn call_pointer(&self, signature: Type, callee: Value, arguments: &[Value]) -> Value {
+    pub(crate) fn call_pointer(
+        &self,
+        signature: Type,
+        callee: Value,
+        arguments: &[Value],
+    ) -> Value {
         let (start, count) = (Value::raw(arguments), arguments.len() as u32);
         Value(llvm!(core.LLVMBuildCall2(self.raw, signature.0, callee.0, start, count, UNNAMED)))
     }

@@ -264,7 +264,8 @@ impl Value {
     /// Whether a load or a store is neither volatile nor atomic.
     pub(crate) fn is_plain_access(self) -> bool {
         llvm!(core.LLVMGetVolatile(self.0)) == 0
-            && llvm!(core.LLVMGetOrdering(self.0)) == LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
+            && llvm!(core.LLVMGetOrdering(self.0))
+                == LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
     }
 
     pub(crate) fn use_default_convention(self) {
@@ -274,7 +275,8 @@ impl Value {
     /// Drops what is attached to an instruction, except its source location.
     pub(crate) fn clear_metadata(self) {
         let mut count = 0;
-        let entries = llvm!(core.LLVMInstructionGetAllMetadataOtherThanDebugLoc(self.0, &raw mut count));
+        let entries =
+            llvm!(core.LLVMInstructionGetAllMetadataOtherThanDebugLoc(self.0, &raw mut count));
         for index in 0..count as u32 {
             let kind = llvm!(core.LLVMValueMetadataEntriesGetKind(entries, index));
             llvm!(core.LLVMSetMetadata(self.0, kind, std::ptr::null_mut()));

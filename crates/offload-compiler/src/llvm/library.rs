@@ -46,7 +46,9 @@ fn major_version(library: &Library) -> Option<u32> {
     type GetVersion = unsafe extern "C" fn(*mut u32, *mut u32, *mut u32);
     let (mut major, mut minor, mut patch) = (0, 0, 0);
     // SAFETY: that is the function's signature, and the pointers are to live integers.
-    unsafe { library.get::<GetVersion>("LLVMGetVersion").ok()?(&mut major, &mut minor, &mut patch) };
+    unsafe {
+        library.get::<GetVersion>("LLVMGetVersion").ok()?(&mut major, &mut minor, &mut patch)
+    };
     Some(major)
 }
 

@@ -49,7 +49,8 @@ impl Module {
 
     fn parse_beside(&self, ir: &[u8]) -> Result<LLVMModuleRef, String> {
         let start = ir.as_ptr().cast();
-        let buffer = llvm!(core.LLVMCreateMemoryBufferWithMemoryRangeCopy(start, ir.len(), UNNAMED));
+        let buffer =
+            llvm!(core.LLVMCreateMemoryBufferWithMemoryRangeCopy(start, ir.len(), UNNAMED));
         let (mut module, mut message) = (null_mut(), null_mut());
         let (parsed, why) = (&raw mut module, &raw mut message);
         let failed = llvm!(ir_reader.LLVMParseIRInContext2(self.cx.0, buffer, parsed, why));
@@ -85,7 +86,11 @@ impl Module {
         let (action, mut message) = (LLVMVerifierFailureAction::LLVMReturnStatusAction, null_mut());
         let broken = llvm!(analysis.LLVMVerifyModule(self.raw, action, &raw mut message));
         let message = take_message(message);
-        if broken != 0 { Err(Error::Internal(format!("bad IR after {stage}: {message}"))) } else { Ok(()) }
+        if broken != 0 {
+            Err(Error::Internal(format!("bad IR after {stage}: {message}")))
+        } else {
+            Ok(())
+        }
     }
 
     /// Runs a pipeline, written as for `opt -passes`.
@@ -107,15 +112,13 @@ impl Module {
         let passes = c_string(passes);
         let (passes, machine) = (passes.as_ptr(), machine.map_or(null_mut(), |machine| machine.0));
         let options = llvm!(transforms::pass_builder.LLVMCreatePassBuilderOptions());
-        // Vectors run across threads, so nothing within one thread is to take them.
-        llvm!(transforms::pass_builder.LLVMPassBuilderOptionsSetSLPVectorization(options, 0));
-        llvm!(transforms::pass_builder.LLVMPassBuilderOptionsSetLoopVectorization(options, 0));
-        llvm!(transforms::pass_builder.LLVMPassBuilderOptionsSetLoopInterleaving(options, 0));
         let error = match only {
             Some(Function(Value(f))) => {
                 llvm!(transforms::pass_builder.LLVMRunPassesOnFunction(f, passes, machine, options))
             }
-            None => llvm!(transforms::pass_builder.LLVMRunPasses(self.raw, passes, machine, options)),
+            None => {
+                llvm!(transforms::pass_builder.LLVMRunPasses(self.raw, passes, machine, options))
+            }
         };
         llvm!(transforms::pass_builder.LLVMDisposePassBuilderOptions(options));
         if error.is_null() {
@@ -199,7 +202,8 @@ impl Module {
 
     pub(crate) fn add_variable(&self, name: &str, initial: Value, address_space: u32) -> Global {
         let (name, ty) = (c_string(name), initial.ty().0);
-        let raw = llvm!(core.LLVMAddGlobalInAddressSpace(self.raw, ty, name.as_ptr(), address_space));
+        let raw =
+            llvm!(core.LLVMAddGlobalInAddressSpace(self.raw, ty, name.as_ptr(), address_space));
         llvm!(core.LLVMSetInitializer(raw, initial.0));
         Global(Value(raw))
     }

@@ -27,7 +27,8 @@ struct Fault(String, &'static str);
 
 /// Reports the first fault of each kernel.
 pub(super) fn kernels(module: &Module, table: &KernelTable) -> Result<()> {
-    let faults: Vec<_> = table.kernels.iter().filter_map(|kernel| first_fault(module, kernel)).collect();
+    let faults: Vec<_> =
+        table.kernels.iter().filter_map(|kernel| first_fault(module, kernel)).collect();
     if faults.is_empty() { Ok(()) } else { Err(Error::Unsupported(faults.join("\n\n"))) }
 }
 
@@ -55,13 +56,19 @@ fn search(
             };
             let operands = instruction.operands().into_iter();
             let mut globals = operands.flat_map(ir::globals_in);
-            if let Some(fault) = fault.or_else(|| globals.find_map(|global| global_fault(global, seen))) {
+            if let Some(fault) =
+                fault.or_else(|| globals.find_map(|global| global_fault(global, seen)))
+            {
                 // A variable has no location, but what uses it has.
-                let mut places = [instruction].into_iter().chain(instruction.users()).map(Value::frames);
+                let mut places =
+                    [instruction].into_iter().chain(instruction.users()).map(Value::frames);
                 return Some((fault, places.find(|frames| !frames.is_empty()).unwrap_or_default()));
             }
-            let callee = instruction.callee().filter(|callee| callee.has_body() && seen.insert(callee.0));
-            if let Some((fault, frames)) = callee.and_then(|callee| search(module, callee, false, seen)) {
+            let callee =
+                instruction.callee().filter(|callee| callee.has_body() && seen.insert(callee.0));
+            if let Some((fault, frames)) =
+                callee.and_then(|callee| search(module, callee, false, seen))
+            {
                 return Some((fault, [frames, instruction.frames()].concat()));
             }
         }
@@ -71,7 +78,9 @@ fn search(
 
 fn variable_fault(variable: Value, total: u64) -> Option<Fault> {
     if total > MAX_PRIVATE_BYTES {
-        let what = format!("has {total} bytes or more of local variables, and the limit is {MAX_PRIVATE_BYTES}");
+        let what = format!(
+            "has {total} bytes or more of local variables, and the limit is {MAX_PRIVATE_BYTES}"
+        );
         return Some(Fault(what, "keep large data in a buffer or in shared memory"));
     }
     (variable.align() > MAX_ALIGN as u64).then(|| {
@@ -87,11 +96,16 @@ fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
         return Some(Fault("uses inline assembly".into(), HOST_ONLY));
     }
     let Some(callee) = call.callee() else {
-        return Some(Fault("calls a function through a pointer".into(), "call it by name, or through a generic"));
+        return Some(Fault(
+            "calls a function through a pointer".into(),
+            "call it by name, or through a generic",
+        ));
     };
     if let Some(name) = callee.intrinsic() {
-        let is_known = INTRINSICS.split_whitespace().any(|known| known == name) || name.starts_with("vector.reduce.");
-        return (!is_known).then(|| Fault(format!("uses `llvm.{name}`, which not every device has"), HOST_ONLY));
+        let is_known = INTRINSICS.split_whitespace().any(|known| known == name)
+            || name.starts_with("vector.reduce.");
+        return (!is_known)
+            .then(|| Fault(format!("uses `llvm.{name}`, which not every device has"), HOST_ONLY));
     }
     let path = path_of(callee);
     if path == SYNC || path == shared::ALLOCATE {
@@ -118,7 +132,9 @@ fn global_fault(global: Global, seen: &mut HashSet<Value>) -> Option<Fault> {
         return Some(Fault(format!("uses the thread-local `{name}`"), help));
     }
     match variable.initialiser() {
-        Some(contents) => ir::globals_in(contents).into_iter().find_map(|inner| global_fault(inner, seen)),
+        Some(contents) => {
+            ir::globals_in(contents).into_iter().find_map(|inner| global_fault(inner, seen))
+        }
         None if shared::is_shared(variable) => None,
         None => Some(Fault(format!("uses `{name}`, which only the host has"), help)),
     }

@@ -8,10 +8,10 @@ use std::collections::HashSet;
 use offload_core::image::{KernelTable, PanicSite, Piece};
 
 use super::{PANIC, PANIC_VALUES, Query, answers, function_of, panic};
+use crate::Result;
 use crate::error::users_frame;
 use crate::ir::{self, edit};
 use crate::llvm::{Builder, Function, Kind, Module, Op, Place, Predicate, Value};
-use crate::Result;
 
 /// How many calls of recursive functions may be under way in one thread.
 const MAX_DEPTH: u64 = 1024;
@@ -54,7 +54,8 @@ fn read(b: &Builder<'_>, context: Value, index: usize) -> Value {
 /// Gives a context to each function that asks a query, panics or recurses, and to its callers.
 pub(super) fn pass_to_functions(module: &Module, table: &mut KernelTable) -> Result<()> {
     let kernels: Vec<_> = table.kernels.iter().map(|kernel| function_of(module, kernel)).collect();
-    let recursive: HashSet<_> = module.definitions().into_iter().filter(|&f| ir::is_recursive(f)).collect();
+    let recursive: HashSet<_> =
+        module.definitions().into_iter().filter(|&f| ir::is_recursive(f)).collect();
     let intrinsics = Query::all().map(Query::intrinsic).chain([PANIC.into()]);
     let intrinsics = intrinsics.filter_map(|name| module.function(&name));
     let users = ir::with_callers(intrinsics.chain(recursive.iter().copied()));
@@ -64,7 +65,11 @@ pub(super) fn pass_to_functions(module: &Module, table: &mut KernelTable) -> Res
     let mut changed = Vec::new();
     for old in functions {
         let new = edit::with_more_params(module, old, &[module.cx.ptr()]);
-        new.add_attributes(Place::Function, &["noinline", "nounwind"]).add_text_attribute("no-builtins", "");
+        new.add_attributes(Place::Function, &["noinline", "nounwind"])
+            .add_text_attribute("no-builtins", "");
+        if old.has_attribute("cold") {
+            new.add_attributes(Place::Function, &["cold"]);
+        }
         changed.push((old, new));
     }
 
@@ -108,7 +113,8 @@ fn create(module: &Module, kernel: Function) -> Value {
 fn too_deep_site(table: &mut KernelTable, call: Value) -> u32 {
     let message = vec![Piece::Text(format!("recursion is more than {MAX_DEPTH} calls deep"))];
     let frames = call.frames();
-    let (file, line, column) = users_frame(&frames).map_or(("<unknown>", 0, 0), |f| (&f.file, f.line, f.column));
+    let (file, line, column) =
+        users_frame(&frames).map_or(("<unknown>", 0, 0), |f| (&f.file, f.line, f.column));
     table.panic_sites.push(PanicSite::new(file, line, column, message));
     table.panic_sites.len() as u32 - 1
 }

@@ -17,7 +17,8 @@ pub(super) fn make_direct(module: &Module, kernels: &[Function]) -> bool {
     let is_indirect = |call: &Value| {
         call.called().is_some_and(|to| to.as_function().is_none() && to.as_assembly().is_none())
     };
-    let calls: Vec<_> = functions.iter().flat_map(|f| f.instructions()).filter(is_indirect).collect();
+    let calls: Vec<_> =
+        functions.iter().flat_map(|f| f.instructions()).filter(is_indirect).collect();
     if calls.is_empty() {
         return false;
     }
@@ -64,7 +65,11 @@ fn reach(kernels: &[Function]) -> (Vec<Function>, Vec<Function>) {
             functions.push(function);
             for instruction in function.instructions() {
                 let is_call = instruction.op() == Op::Call;
-                mentioned.extend(if is_call { instruction.arguments() } else { instruction.operands() });
+                mentioned.extend(if is_call {
+                    instruction.arguments()
+                } else {
+                    instruction.operands()
+                });
                 waiting.extend(instruction.callee().map(|callee| callee.0));
             }
         } else {

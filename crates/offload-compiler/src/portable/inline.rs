@@ -64,7 +64,8 @@ fn choose(module: &Module, kernels: &[Function]) -> bool {
         let growth = size.saturating_mul(copies.into_values().max().unwrap_or(1) - 1);
         let wanted = required.contains(&function) || growth <= GROWTH;
         // A function that has the mark already is one that LLVM could not inline.
-        let is_marked = function.has_attribute("noinline") || function.has_attribute("alwaysinline");
+        let is_marked =
+            function.has_attribute("noinline") || function.has_attribute("alwaysinline");
         if wanted && !is_marked && !ir::is_recursive(function) {
             function.add_attributes(Place::Function, &["alwaysinline"]);
             sizes.insert(function, size);

@@ -66,6 +66,10 @@ pub(crate) fn expand_saturating_casts(module: &Module, wanted: impl Fn(Type) -> 
         };
         let cast = b.cast(if signed { Op::FpToSi } else { Op::FpToUi }, value, ty);
         let from_below = b.select(b.float_at_least(value, value.ty().float(start)), cast, below);
-        call.replace_with(b.select(b.float_at_least(value, value.ty().float(end)), max, from_below));
+        call.replace_with(b.select(
+            b.float_at_least(value, value.ty().float(end)),
+            max,
+            from_below,
+        ));
     }
 }

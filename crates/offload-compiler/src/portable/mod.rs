@@ -8,6 +8,7 @@
 //! - Only kernels call [`SYNC`] and [`PANIC`], and `unreachable` follows each [`PANIC`].
 //! - Shared memory is [variables](shared_variables) that are declared and not defined.
 //! - Every call is direct, and of a function with a body or an intrinsic that all targets have.
+//! - No operation on 128-bit integers needs a library, except for division on the host.
 //! - Addresses are computed in bytes, so nothing depends on a data layout.
 
 mod check;
@@ -16,6 +17,7 @@ mod indirect;
 mod inline;
 mod legalise;
 mod shared;
+mod wide_integers;
 
 use offload_core::abi::MAX_BLOCK_THREADS;
 use offload_core::image::{Field, KernelInfo, KernelTable, ParamKind};
@@ -23,6 +25,7 @@ use offload_core::image::{Field, KernelInfo, KernelTable, ParamKind};
 pub(crate) use inline::inline;
 pub(crate) use legalise::{address_in_bytes, expand_saturating_casts};
 pub(crate) use shared::shared_variables;
+use wide_integers::expand_wide_integers;
 
 use crate::Result;
 use crate::llvm::{Builder, Function, Module, Place, Value};
@@ -35,6 +38,9 @@ pub(crate) const PANIC: &str = "__offload_panic";
 
 /// How many values [`PANIC`] takes.
 pub(crate) const PANIC_VALUES: usize = 2;
+
+/// LLVM's usual optimisations, up to those that vectorise within one thread or unroll at run time.
+pub(crate) const SIMPLIFY: &str = "thinlto-pre-link<O2>";
 
 /// What a thread can ask about its place in a launch, along one axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +72,8 @@ impl Query {
 
     /// The answers that are possible in a kernel.
     pub(crate) fn range(self, kernel: &KernelInfo) -> std::ops::Range<u64> {
-        let most = |axis: usize| u64::from(kernel.block.map_or(MAX_BLOCK_THREADS, |block| block[axis]));
+        let most =
+            |axis: usize| u64::from(kernel.block.map_or(MAX_BLOCK_THREADS, |block| block[axis]));
         match self {
             Self::ThreadId(axis) => 0..most(axis),
             Self::NumThreads(axis) if kernel.block.is_some() => most(axis)..most(axis) + 1,
@@ -104,7 +111,8 @@ pub(crate) fn params(kernel: &KernelInfo) -> Vec<(Field, Role)> {
 /// Adds a kernel's function, with no body.
 pub(crate) fn declare_kernel(module: &Module, kernel: &KernelInfo) -> Function {
     let (cx, params) = (module.cx, params(kernel));
-    let own = params.iter().map(|(_, role)| if *role == Role::Length { cx.int(64) } else { cx.ptr() });
+    let own =
+        params.iter().map(|(_, role)| if *role == Role::Length { cx.int(64) } else { cx.ptr() });
     let types: Vec<_> = own.chain([cx.int(64); Query::COUNT]).collect();
     let function = module.add_function(&kernel.symbol, cx.void().function(&types));
     function.add_attributes(Place::Function, &["nounwind"]).add_text_attribute("no-builtins", "");
@@ -165,6 +173,7 @@ pub(crate) fn finish(module: &Module, table: &mut KernelTable) -> Result<()> {
     optimise(module, table)?;
     check::kernels(module, table)?;
     context::pass_to_functions(module, table)?;
+    expand_wide_integers(module);
     module.definitions().into_iter().for_each(|function| address_in_bytes(module, function));
     for kernel in &mut table.kernels {
         kernel.shared_bytes = shared_variables(module, function_of(module, kernel)).1 as usize;
@@ -176,7 +185,7 @@ fn optimise(module: &Module, table: &KernelTable) -> Result<()> {
     let is_helper = |function: &Function| table.kernels.iter().all(|k| k.symbol != function.name());
     // While helpers are exported, no shared variable is propagated into one.
     module.definitions().into_iter().for_each(|function| function.global().export());
-    module.run("default<O2>", None)?;
+    module.run(&format!("{SIMPLIFY},function(simplifycfg<switch-to-lookup>)"), None)?;
     module.definitions().into_iter().filter(is_helper).for_each(|f| f.global().internalise());
     module.run("globaldce", None)
 }

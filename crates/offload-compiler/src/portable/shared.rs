@@ -19,14 +19,18 @@ pub(super) fn allocate(module: &Module, table: &KernelTable) -> Result<()> {
     for kernel in &table.kernels {
         let instructions = function_of(module, kernel).instructions();
         for call in instructions.into_iter().filter(|call| call.is_call_to(ALLOCATE)) {
-            let [Some(size), Some(align)] = [0, 1].map(|index| call.operand(index).as_unsigned()) else {
-                let headline = format!("kernel `{}` asks for shared memory of no fixed size", kernel.name);
+            let [Some(size), Some(align)] = [0, 1].map(|index| call.operand(index).as_unsigned())
+            else {
+                let headline =
+                    format!("kernel `{}` asks for shared memory of no fixed size", kernel.name);
                 let help = "use `block::shared()`";
                 return Err(Error::Unsupported(diagnostic(&headline, &call.frames(), help)));
             };
             let name = format!("{VARIABLE}{count}");
             count += 1;
-            call.replace_with(module.declare_variable(&name, module.cx.bytes(size)).0.aligned(align));
+            call.replace_with(
+                module.declare_variable(&name, module.cx.bytes(size)).0.aligned(align),
+            );
         }
     }
     Ok(())

@@ -49,10 +49,10 @@ fn substitute_instruction(module: &Module, instruction: Value) -> Result<()> {
         math_function(module, "fmod", ty).inspect(|&fmod| call(fmod, &instruction.operands()));
     } else if is_hint(instruction) {
         instruction.erase();
-    } else if let Some(callee) = instruction.callee() {
-        if let Some(substitute) = substitute_for(module, callee, ty)? {
-            call(substitute, &instruction.arguments());
-        }
+    } else if let Some(callee) = instruction.callee()
+        && let Some(substitute) = substitute_for(module, callee, ty)?
+    {
+        call(substitute, &instruction.arguments());
     }
     Ok(())
 }

@@ -83,10 +83,13 @@ impl Panics {
 /// Whether this is a function of the standard library that can only end in a panic.
 fn is_panic(function: Function) -> bool {
     let path = path_of(function);
-    let is_in = |modules: &[&str]| modules.iter().any(|m| path.trim_start_matches('<').starts_with(m));
+    let is_in =
+        |modules: &[&str]| modules.iter().any(|m| path.trim_start_matches('<').starts_with(m));
     let returns = || function.blocks().iter().any(|block| block.terminator().op() == Op::Ret);
     // The wrappers among them are inlined, which brings constant messages to the call below.
-    let is_wrapper = ["panic_display", "unreachable_display", "panic_str"].iter().any(|name| path.contains(name));
+    let is_wrapper = ["panic_display", "unreachable_display", "panic_str"]
+        .iter()
+        .any(|name| path.contains(name));
     is_in(&["core::", "std::panicking::", "std::rt::begin_panic"])
         && function.has_attribute("noreturn")
         && !returns()
@@ -96,9 +99,11 @@ fn is_panic(function: Function) -> bool {
 
 /// The message that a panicking function passes on whatever its arguments.
 fn own_message(module: &Module, function: Function, depth: u32) -> Option<String> {
-    let mut calls = function.instructions().into_iter().filter(|call| call.callee().is_some_and(is_panic));
+    let mut calls =
+        function.instructions().into_iter().filter(|call| call.callee().is_some_and(is_panic));
     calls.find_map(|call| {
-        passed_message(module, call).or_else(|| own_message(module, call.callee()?, depth.checked_sub(1)?))
+        passed_message(module, call)
+            .or_else(|| own_message(module, call.callee()?, depth.checked_sub(1)?))
     })
 }
 

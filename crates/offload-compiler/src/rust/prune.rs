@@ -32,7 +32,13 @@ pub(super) fn keep_only(module: &Module, is_root: impl Fn(&str) -> bool) -> Resu
         function.clear_personality();
         function.remove_text_attributes();
         function.remove_attributes(&[
-            "noinline", "alwaysinline", "optnone", "optsize", "minsize", "uwtable", "nonlazybind",
+            "noinline",
+            "alwaysinline",
+            "optnone",
+            "optsize",
+            "minsize",
+            "uwtable",
+            "nonlazybind",
         ]);
         function.add_attributes(Place::Function, &["nounwind"]);
         // No device has a C library for LLVM to turn loops into calls of.
@@ -48,8 +54,16 @@ pub(super) fn keep_only(module: &Module, is_root: impl Fn(&str) -> bool) -> Resu
 /// names what the kernel called and not what lies below it.
 pub(super) fn cut_off_system(module: &Module) {
     const SYSTEM: [&str; 10] = [
-        "__rustc::", "std::io::", "std::fs::", "std::net::", "std::env::", "std::process::",
-        "std::thread::", "std::time::", "std::sys::", "std::rt::",
+        "__rustc::",
+        "std::io::",
+        "std::fs::",
+        "std::net::",
+        "std::env::",
+        "std::process::",
+        "std::thread::",
+        "std::time::",
+        "std::sys::",
+        "std::rt::",
     ];
     for function in module.definitions() {
         let path = path_of(function);

@@ -4,7 +4,17 @@ use std::ops::{Add, Mul};
 
 use super::mix;
 
-cases!(collatz, labelled_loops, matching, iterators, generics, early_returns, dynamic_calls, recursion, state_machine);
+cases!(
+    collatz,
+    labelled_loops,
+    matching,
+    iterators,
+    generics,
+    early_returns,
+    dynamic_calls,
+    recursion,
+    state_machine
+);
 
 fn collatz(number: u64, _: &[u32]) -> u64 {
     let (mut n, mut steps) = (number % 10_000 + 1, 0);
@@ -52,7 +62,9 @@ fn matching(number: u64, table: &[u32]) -> u64 {
     let area = match (shape, &table[number as usize % 3..][..number as usize % 4]) {
         (Shape::Point, []) => 1,
         (Shape::Circle(radius), [first, ..]) if *first % 2 == 0 => (radius * radius) as u64,
-        (Shape::Box { width, height }, [.., last]) => u64::from(width) * u64::from(height) + u64::from(*last),
+        (Shape::Box { width, height }, [.., last]) => {
+            u64::from(width) * u64::from(height) + u64::from(*last)
+        }
         (Shape::Line(Some((low @ 100.., high))), _) => mix(low.into(), high as u64),
         _ => 7,
     };
@@ -68,14 +80,21 @@ fn iterators(number: u64, table: &[u32]) -> u64 {
         part.windows(2).take_while(|pair| pair[0] % 8 != 0).count() as u64,
         part.chunks(4).flat_map(|chunk| chunk.iter().max()).map(|&most| u64::from(most)).sum(),
         part.iter().position(|&entry| entry % 5 == 0).map_or(99, |at| at as u64),
-        (0..number % 17).step_by(3).chain(20..22).scan(1, |state, n| Some(std::mem::replace(state, n))).sum(),
+        (0..number % 17)
+            .step_by(3)
+            .chain(20..22)
+            .scan(1, |state, n| Some(std::mem::replace(state, n)))
+            .sum(),
     ]
     .into_iter()
     .fold(0, mix)
 }
 
 fn generics(number: u64, _: &[u32]) -> u64 {
-    fn horner<T: Copy + Add<Output = T> + Mul<Output = T>, const N: usize>(terms: [T; N], x: T) -> T {
+    fn horner<T: Copy + Add<Output = T> + Mul<Output = T>, const N: usize>(
+        terms: [T; N],
+        x: T,
+    ) -> T {
         terms[1..].iter().fold(terms[0], |sum, &term| sum * x + term)
     }
     fn twice(mut step: impl FnMut(u64) -> u64) -> u64 {
@@ -124,7 +143,9 @@ fn dynamic_calls(number: u64, table: &[u32]) -> u64 {
     let pair = (number as u8, number);
     let steps: [&dyn Step; 3] = [&table[1], &pair, &table[number as usize % 9]];
     let functions: [fn(u64) -> u64; 3] = [u64::swap_bytes, u64::reverse_bits, |n| n / 3];
-    (0..number % 4).fold(number, |value, _| functions[(value >> 3) as usize % 3](steps[value as usize % 3].step(value)))
+    (0..number % 4).fold(number, |value, _| {
+        functions[(value >> 3) as usize % 3](steps[value as usize % 3].step(value))
+    })
 }
 
 fn recursion(number: u64, table: &[u32]) -> u64 {

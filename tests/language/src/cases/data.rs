@@ -61,7 +61,9 @@ fn structs(number: u64, _: &[u32]) -> u64 {
         bodies[to] = moved(bodies[from], turn as f32);
         bodies.swap(from, 4 - to);
     }
-    let each = |b: &Body| mix(b.id ^ b.tag as u64, u64::from(b.position[1].to_bits()) + u64::from(b.alive));
+    let each = |b: &Body| {
+        mix(b.id ^ b.tag as u64, u64::from(b.position[1].to_bits()) + u64::from(b.alive))
+    };
     mix(bodies.iter().map(each).fold(0, mix), u64::from(bodies[0] < bodies[1]))
 }
 

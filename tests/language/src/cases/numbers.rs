@@ -2,7 +2,9 @@
 
 use super::mix;
 
-cases!(of_u8, of_i8, of_u16, of_i16, of_u32, of_i32, of_u64, of_i64, of_u128, of_i128, of_f32, of_f64);
+cases!(
+    of_u8, of_i8, of_u16, of_i16, of_u32, of_i32, of_u64, of_i64, of_u128, of_i128, of_f32, of_f64
+);
 
 macro_rules! integers {
     ($($name:ident: $ty:ty),*) => {$(

@@ -32,7 +32,12 @@ fn every_block_shape_has_its_threads() {
                 block / 6 * z + t / x / y,
                 block * threads + threads - 1 - t,
             ];
-            assert_eq!(place, expected.map(|n| n as u32), "thread {i} in blocks of {:?}", (x, y, z));
+            assert_eq!(
+                place,
+                expected.map(|n| n as u32),
+                "thread {i} in blocks of {:?}",
+                (x, y, z)
+            );
         }
     }
 }
@@ -43,7 +48,8 @@ fn a_thread_that_returns_counts_as_arrived() {
     let kernel = device.kernel(blocks::dwindle).unwrap();
     for (x, y, z) in SHAPES {
         let threads = x * y * z;
-        let (mut tile, mut expected): (Vec<_>, _) = ((0..threads as u32).collect(), vec![0; threads]);
+        let (mut tile, mut expected): (Vec<_>, _) =
+            ((0..threads as u32).collect(), vec![0; threads]);
         for turn in 0..4 {
             let before = tile.clone();
             for t in (0..threads).filter(|t| t % 5 > turn) {
@@ -61,7 +67,9 @@ fn a_thread_that_returns_counts_as_arrived() {
 fn writes_before_a_return_are_seen_after_the_barrier() {
     let (device, queue) = crate::start();
     let mut received = queue.zeroed(64).unwrap();
-    queue.launch(&device.kernel(blocks::hand_over).unwrap(), Grid::cover(128), (&mut received,)).unwrap();
+    queue
+        .launch(&device.kernel(blocks::hand_over).unwrap(), Grid::cover(128), (&mut received,))
+        .unwrap();
     let expected: Vec<_> = (0..64).map(|half| (2 * half + 65) % 128).collect();
     assert_eq!(queue.download(&received).unwrap(), expected);
 }
@@ -70,7 +78,9 @@ fn writes_before_a_return_are_seen_after_the_barrier() {
 fn each_call_site_has_its_own_shared_memory() {
     let (device, queue) = crate::start();
     let mut output = queue.zeroed(64).unwrap();
-    queue.launch(&device.kernel(blocks::call_sites).unwrap(), Grid::cover(64), (&mut output,)).unwrap();
+    queue
+        .launch(&device.kernel(blocks::call_sites).unwrap(), Grid::cover(64), (&mut output,))
+        .unwrap();
     let expected: Vec<_> = (0..64).map(|t| (t ^ 1) + 100 * (t + 1)).collect();
     assert_eq!(queue.download(&output).unwrap(), expected);
 }
@@ -80,7 +90,9 @@ fn a_faulty_kernel_ends_and_stays_in_bounds() {
     let device = offload::Device::host().unwrap();
     let queue = device.queue().unwrap();
     let mut output = queue.zeroed(10).unwrap();
-    queue.launch(&device.kernel(blocks::faulty).unwrap(), Grid::cover(640), (&mut output,)).unwrap();
+    queue
+        .launch(&device.kernel(blocks::faulty).unwrap(), Grid::cover(640), (&mut output,))
+        .unwrap();
     assert!(queue.download(&output).unwrap().iter().all(|&value| value <= 1));
 }
 
@@ -90,10 +102,15 @@ fn float_functions_are_close_to_the_hosts() {
     let inputs: Vec<_> = (1..400).map(|n| 0.01 * 1.08f32.powi(n)).collect();
     let mut outputs = queue.zeroed(inputs.len()).unwrap();
     let kernel = device.kernel(blocks::transcendental).unwrap();
-    queue.launch(&kernel, Grid::cover(inputs.len()), (&queue.upload(&inputs).unwrap(), &mut outputs)).unwrap();
+    queue
+        .launch(&kernel, Grid::cover(inputs.len()), (&queue.upload(&inputs).unwrap(), &mut outputs))
+        .unwrap();
     for (&x, found) in inputs.iter().zip(queue.download(&outputs).unwrap()) {
         for (found, expected) in found.into_iter().zip(blocks::functions_of(x)) {
-            assert!(found.to_bits().abs_diff(expected.to_bits()) <= 3, "{x}: {found} is not {expected}");
+            assert!(
+                found.to_bits().abs_diff(expected.to_bits()) <= 3,
+                "{x}: {found} is not {expected}"
+            );
         }
     }
 }

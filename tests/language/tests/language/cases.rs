@@ -13,7 +13,8 @@ fn compare(cases: &[Case]) {
     let (device, queue) = crate::start();
     let mut rng = fastrand::Rng::with_seed(2);
     let (numbers, table): (_, Vec<_>) = (inputs(), (0..256).map(|_| rng.u32(..)).collect());
-    let (number_buffer, table_buffer) = (queue.upload(&numbers).unwrap(), queue.upload(&table).unwrap());
+    let (number_buffer, table_buffer) =
+        (queue.upload(&numbers).unwrap(), queue.upload(&table).unwrap());
     for case in cases {
         let kernel = device.kernel(case.kernel).unwrap();
         for threads in [128, 45] {

@@ -27,6 +27,11 @@ fn lesser_instruction_sets_agree() {
             .envs([("OFFLOAD_DEVICE", "host"), ("OFFLOAD_HOST_ISA", isa)])
             .output()
             .unwrap();
-        assert!(output.status.success(), "{isa}: {}\n{}", output.status, String::from_utf8_lossy(&output.stdout));
+        assert!(
+            output.status.success(),
+            "{isa}: {}\n{}",
+            output.status,
+            String::from_utf8_lossy(&output.stdout)
+        );
     }
 }

@@ -31,7 +31,10 @@ fn each_kind_of_panic_has_its_line_and_message() {
         let panic = error.kernel_panic().unwrap();
         assert!(panic.file().ends_with("src/panics.rs"), "{error}");
         assert!(SOURCE.lines().nth(panic.line() as usize - 1).unwrap().contains(blamed), "{error}");
-        assert_eq!((panic.message(), panic.block(), panic.thread()), (message, [3, 0, 0], [5, 2, 0]));
+        assert_eq!(
+            (panic.message(), panic.block(), panic.thread()),
+            (message, [3, 0, 0], [5, 2, 0])
+        );
     }
     queue.launch(&kernel, Grid::new(6, (8, 4)), (99, &table, &mut output)).unwrap();
     queue.sync().unwrap();

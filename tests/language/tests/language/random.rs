@@ -7,7 +7,8 @@ use offload_language_tests::random::{CASES, Case, Place};
 const BLOCKS: usize = 7;
 
 /// What a kernel that declares no block is launched with.
-const SHAPES: [(usize, usize, usize); 5] = [(64, 1, 1), (50, 2, 1), (8, 8, 1), (3, 5, 3), (1, 1, 1)];
+const SHAPES: [(usize, usize, usize); 5] =
+    [(64, 1, 1), (50, 2, 1), (8, 8, 1), (3, 5, 3), (1, 1, 1)];
 
 /// Runs the threads of each block in turn, from barrier to barrier.
 fn run_twin(case: &Case, (x, y, z): (usize, usize, usize), input: &[u32]) -> Vec<u32> {
@@ -16,9 +17,12 @@ fn run_twin(case: &Case, (x, y, z): (usize, usize, usize), input: &[u32]) -> Vec
     for block in 0..BLOCKS {
         let shared = std::array::from_fn(|_| Slot::new(0));
         let place = |t| Place::new([t % x, t / x % y, t / x / y], [x, y, z], block);
-        let mut threads: Vec<_> = (0..x * y * z).map(|t| (case.twin)(place(t), input, slots, &shared)).collect();
+        let mut threads: Vec<_> =
+            (0..x * y * z).map(|t| (case.twin)(place(t), input, slots, &shared)).collect();
         while !threads.is_empty() {
-            threads.retain_mut(|thread| thread.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
+            threads.retain_mut(|thread| {
+                thread.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending()
+            });
         }
     }
     output
@@ -34,8 +38,15 @@ fn random_kernels_match_their_twins() {
             let threads = BLOCKS * shape.0 * shape.1 * shape.2;
             let input: Vec<_> = (0..threads).map(|_| rng.u32(..) >> rng.u32(..32)).collect();
             let mut output = queue.zeroed(4 * threads).unwrap();
-            queue.launch(&kernel, Grid::new(BLOCKS, shape), (&queue.upload(&input).unwrap(), &mut output)).unwrap();
-            let (found, expected) = (queue.download(&output).unwrap(), run_twin(case, shape, &input));
+            queue
+                .launch(
+                    &kernel,
+                    Grid::new(BLOCKS, shape),
+                    (&queue.upload(&input).unwrap(), &mut output),
+                )
+                .unwrap();
+            let (found, expected) =
+                (queue.download(&output).unwrap(), run_twin(case, shape, &input));
             let wrong = found.iter().zip(&expected).position(|(found, expected)| found != expected);
             assert_eq!(wrong, None, "an output of {} in blocks of {shape:?}", kernel.name());
         }

@@ -24,7 +24,8 @@ pub(super) struct Analysis {
 
 impl Analysis {
     pub(super) fn new(regions: &Regions, layout: Layout) -> Self {
-        let flows: Vec<_> = regions.regions.iter().map(|region| Flow::of(region.function)).collect();
+        let flows: Vec<_> =
+            regions.regions.iter().map(|region| Flow::of(region.function)).collect();
         let mut analysis = Self {
             shapes: HashMap::new(),
             slots: vec![None; regions.slots.len()],
@@ -35,7 +36,12 @@ impl Analysis {
         if layout != Layout::SCALAR {
             let indices = 0..regions.regions.len();
             let settle = |analysis: &mut Self| {
-                while indices.clone().filter(|&index| analysis.update(regions, index, layout)).count() > 0 {}
+                while indices
+                    .clone()
+                    .filter(|&index| analysis.update(regions, index, layout))
+                    .count()
+                    > 0
+                {}
             };
             settle(&mut analysis);
             // A region that nothing enters is built all the same.
@@ -57,7 +63,8 @@ impl Analysis {
     pub(super) fn diverges(&self, region: usize, node: usize) -> bool {
         let graph = &self.flows[region].graph;
         let condition = graph.nodes[node].terminator().condition();
-        graph.successors[node].len() == 2 && condition.is_some_and(|c| self.shape(c) != Shape::UNIFORM)
+        graph.successors[node].len() == 2
+            && condition.is_some_and(|c| self.shape(c) != Shape::UNIFORM)
     }
 
     /// `None` for what has not been reached, and for `undef`, which can take any shape.
@@ -95,7 +102,8 @@ impl Analysis {
         let mut changed = false;
         for node in 0..self.flows[index].graph.len() {
             let block = self.flows[index].graph.nodes[node];
-            for instruction in block.instructions().into_iter().filter(|&i| i != block.terminator()) {
+            for instruction in block.instructions().into_iter().filter(|&i| i != block.terminator())
+            {
                 if let Some(next) = regions.entered_by(instruction) {
                     changed |= self.save(instruction, &regions.regions[next].restored);
                     if self.is_partial[index] || !self.schedules[index].has_every_lane(node) {
@@ -106,13 +114,15 @@ impl Analysis {
                 let shape = if instruction.op() == Op::Phi {
                     self.phi(instruction, index, node)
                 } else {
-                    let shapes: Vec<_> = shape::inputs(instruction).iter().map(|&input| self.shape(input)).collect();
+                    let shapes: Vec<_> =
+                        shape::inputs(instruction).iter().map(|&input| self.shape(input)).collect();
                     shape::transfer(instruction, &shapes, layout.columns)
                 };
                 changed |= self.shapes.insert(instruction, shape) != Some(shape);
             }
         }
-        self.schedules[index] = Schedule::new(&self.flows[index], |node| self.diverges(index, node));
+        self.schedules[index] =
+            Schedule::new(&self.flows[index], |node| self.diverges(index, node));
         changed
     }
 

@@ -21,9 +21,13 @@ impl Widener<'_> {
             Op::Gep => b.offset(inputs[0], inputs[1]),
             Op::ICmp => b.compare(like.predicate(), inputs[0], inputs[1]),
             Op::FCmp => b.compare_floats_like(like, inputs[0], inputs[1]),
-            Op::Select if inputs[0].ty().kind() == Kind::Vector => self.lanes.blend(inputs[0], inputs[1], inputs[2]),
+            Op::Select if inputs[0].ty().kind() == Kind::Vector => {
+                self.lanes.blend(inputs[0], inputs[1], inputs[2])
+            }
             Op::Select => b.select(inputs[0], inputs[1], inputs[2]),
-            Op::ExtractValue => like.indices().into_iter().fold(inputs[0], |whole, at| b.extract_member(whole, at)),
+            Op::ExtractValue => {
+                like.indices().into_iter().fold(inputs[0], |whole, at| b.extract_member(whole, at))
+            }
             Op::InsertValue => self.insert_at(inputs[0], inputs[1], &like.indices()),
             _ => {
                 let name = like.intrinsic().expect("what is left are calls of intrinsics");
@@ -49,23 +53,53 @@ impl Widener<'_> {
         if op.is_division() && !is_quick_division(instruction) {
             return self.divide(instruction);
         }
-        let has_option = instruction.intrinsic().is_some_and(|name| WITH_OPTION.contains(&name.as_str()));
+        let name = instruction.intrinsic().unwrap_or_default();
+        let bits = instruction.operand(0).ty().int_bits();
+        if name.ends_with("mul.with.overflow") && bits == Some(64) {
+            return self.multiply_checked(instruction);
+        }
+        // These are long for each lane, so a loop is better than a copy for each.
+        if op == Op::Call && bits > Some(64) {
+            return self.per_lane(instruction).expect("it has a result");
+        }
+        let has_option = WITH_OPTION.contains(&name.as_str());
         let widen = |(index, input): (usize, Value)| {
             let may_stay_scalar = match index {
                 0 => matches!(op, Op::Gep | Op::Select),
                 _ => has_option,
             };
-            self.wide(input).as_uniform().filter(|_| may_stay_scalar).unwrap_or_else(|| self.vector(input))
+            self.wide(input)
+                .as_uniform()
+                .filter(|_| may_stay_scalar)
+                .unwrap_or_else(|| self.vector(input))
         };
-        let inputs: Vec<_> = shape::inputs(instruction).into_iter().enumerate().map(widen).collect();
+        let inputs: Vec<_> =
+            shape::inputs(instruction).into_iter().enumerate().map(widen).collect();
         self.rebuild(instruction, self.lanes.wide_type(instruction.ty()), &inputs)
     }
 
-    /// Runs an instruction once for each active lane.
-    pub(super) fn per_lane(&self, instruction: Value) -> Option<Value> {
-        self.lanes.each(self.mask, instruction.ty(), |lane| {
-            self.b.copy(instruction, |operand| self.wide(operand).in_lane(&self.lanes, operand.ty(), lane))
-        })
+    /// A checked product of 64-bit numbers, which has no vector form unless they are small.
+    fn multiply_checked(&self, call: Value) -> Value {
+        let b = self.b;
+        let [left, right] = [0, 1].map(|index| self.vector(call.operand(index)));
+        let quickly = || {
+            let product =
+                b.insert_member(self.lanes.wide_type(call.ty()).poison(), b.mul(left, right), 0);
+            Some(b.insert_member(product, self.mask.ty().zero(), 1))
+        };
+        edit::usually(b, self.are_small(left, right), quickly, || self.per_lane(call))
+            .expect("it has a result")
+    }
+
+    /// Whether both vectors are from 0 to `i32::MAX` in every active lane.
+    fn are_small(&self, left: Value, right: Value) -> Value {
+        let b = self.b;
+        let large = b.compare(
+            Predicate::Ugt,
+            b.binary(Op::Or, left, right),
+            left.ty().constant(i32::MAX.into()),
+        );
+        b.not(self.lanes.any(self.lanes.restrict(self.mask, b.freeze(large))))
     }
 
     /// No processor divides vectors of integers. As `f64`, 32-bit ones divide exactly and do not trap.
@@ -73,9 +107,11 @@ impl Widener<'_> {
         let (b, op) = (self.b, division.op());
         let [dividend, divisor] = [0, 1].map(|index| self.vector(division.operand(index)));
         let through_floats = |dividend: Value, divisor: Value, signed: bool| {
-            let (there, back) = if signed { (Op::SiToFp, Op::FpToSi) } else { (Op::UiToFp, Op::FpToUi) };
+            let (there, back) =
+                if signed { (Op::SiToFp, Op::FpToSi) } else { (Op::UiToFp, Op::FpToUi) };
             let float = |value| b.cast(there, value, self.lanes.wide_type(b.cx.double()));
-            let quotient = b.cast(back, b.binary(Op::FDiv, float(dividend), float(divisor)), dividend.ty());
+            let quotient =
+                b.cast(back, b.binary(Op::FDiv, float(dividend), float(divisor)), dividend.ty());
             match op {
                 Op::UDiv | Op::SDiv => quotient,
                 _ => b.binary(Op::Sub, dividend, b.mul(quotient, divisor)),
@@ -83,13 +119,19 @@ impl Widener<'_> {
         };
         let one_by_one = || self.per_lane(division);
         let result = match division.ty().int_bits() {
-            Some(..=32) => Some(through_floats(dividend, divisor, matches!(op, Op::SDiv | Op::SRem))),
+            Some(..=32) => {
+                Some(through_floats(dividend, divisor, matches!(op, Op::SDiv | Op::SRem)))
+            }
             Some(..=64) => {
-                let both = b.binary(Op::Or, dividend, divisor);
-                let large = b.compare(Predicate::Ugt, both, both.ty().constant(i32::MAX.into()));
-                let are_small = b.not(self.lanes.any(self.lanes.restrict(self.mask, b.freeze(large))));
+                let are_small = self.are_small(dividend, divisor);
                 let narrow = |value| b.resize(value, self.lanes.wide_type(b.cx.int(32)), false);
-                let quickly = || Some(b.resize(through_floats(narrow(dividend), narrow(divisor), true), both.ty(), false));
+                let quickly = || {
+                    Some(b.resize(
+                        through_floats(narrow(dividend), narrow(divisor), true),
+                        dividend.ty(),
+                        false,
+                    ))
+                };
                 edit::usually(b, are_small, quickly, one_by_one)
             }
             _ => one_by_one(),

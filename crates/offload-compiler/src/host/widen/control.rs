@@ -16,7 +16,13 @@ use crate::ir::edit;
 use crate::llvm::{Block, Op, Predicate, Value};
 
 /// Builds the body of a region's wide function, whose entry block `widener` is in.
-pub(super) fn widen(widener: Widener<'_>, regions: &Regions, index: usize, frame: &Frame, record: Value) {
+pub(super) fn widen(
+    widener: Widener<'_>,
+    regions: &Regions,
+    index: usize,
+    frame: &Frame,
+    record: Value,
+) {
     let (b, analysis) = (widener.b, widener.analysis);
     let flow = &analysis.flows[index];
     let initialised = |value: Value| {
@@ -24,7 +30,8 @@ pub(super) fn widen(widener: Widener<'_>, regions: &Regions, index: usize, frame
         b.store(value, variable);
         variable
     };
-    let variable = |phi: Value| (phi, Variable::local(&widener.lanes, phi.ty(), analysis.shape(phi)));
+    let variable =
+        |phi: Value| (phi, Variable::local(&widener.lanes, phi.ty(), analysis.shape(phi)));
     let mut walk = Walk {
         regions,
         index,
@@ -109,7 +116,12 @@ impl Walk<'_> {
         }
         for (target, side) in block.successors().into_iter().zip([true, false]) {
             if self.flow.number(target).is_none() {
-                self.reporter.check(w, block, target, end.condition().map(|condition| (condition, side)));
+                self.reporter.check(
+                    w,
+                    block,
+                    target,
+                    end.condition().map(|condition| (condition, side)),
+                );
             }
         }
         let go = |target: usize| {
@@ -148,7 +160,8 @@ impl Walk<'_> {
             }
             variable.write(&w.lanes, &value);
         }
-        let all = if joins { b.binary(Op::Or, b.load(mask.ty(), self.waiting[to]), mask) } else { mask };
+        let all =
+            if joins { b.binary(Op::Or, b.load(mask.ty(), self.waiting[to]), mask) } else { mask };
         b.store(all, self.waiting[to]);
     }
 
@@ -161,8 +174,11 @@ impl Walk<'_> {
         let params = own.function.params();
         let restored = &params[params.len() - own.restored.len()..];
         let save = || {
-            for (value, &slot) in barrier.arguments().into_iter().zip(&self.regions.regions[region].restored) {
-                let is_there = restored.iter().zip(&own.restored).any(|pair| pair == (&value, &slot));
+            for (value, &slot) in
+                barrier.arguments().into_iter().zip(&self.regions.regions[region].restored)
+            {
+                let is_there =
+                    restored.iter().zip(&own.restored).any(|pair| pair == (&value, &slot));
                 if !is_there {
                     self.frame.slot(b, w.tail.frame, slot).write(&w.lanes, &w.wide(value));
                 }
@@ -175,7 +191,8 @@ impl Walk<'_> {
         if self.schedule.has_every_lane(node) {
             return save();
         }
-        let is_first = b.compare(Predicate::Eq, b.load(b.cx.int(32), self.next_region), b.cx.i32(FINISHED));
+        let is_first =
+            b.compare(Predicate::Eq, b.load(b.cx.int(32), self.next_region), b.cx.i32(FINISHED));
         edit::when(b, is_first, save);
     }
 }

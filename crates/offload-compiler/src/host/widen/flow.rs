@@ -85,7 +85,8 @@ fn same_lanes_as(graph: &Graph, dominators: &[usize], loops: &Loops, node: usize
     if node == 0 || level == Some(node) {
         return None;
     }
-    let mut above = std::iter::successors(Some(dominators[node]), |&at| (at != 0).then(|| dominators[at]));
+    let mut above =
+        std::iter::successors(Some(dominators[node]), |&at| (at != 0).then(|| dominators[at]));
     let dominator = above.find(|&at| loops.innermost(at) == level)?;
     let (mut seen, mut waiting) = (BTreeSet::new(), graph.successors[dominator].clone());
     while let Some(at) = waiting.pop() {
@@ -110,7 +111,8 @@ pub(super) struct Schedule {
 impl Schedule {
     pub(super) fn new(flow: &Flow, diverges: impl Fn(usize) -> bool) -> Self {
         let count = flow.graph.len();
-        let mut schedule = Self { waiting: vec![BTreeSet::new(); count], may_be_idle: vec![false; count] };
+        let mut schedule =
+            Self { waiting: vec![BTreeSet::new(); count], may_be_idle: vec![false; count] };
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for (node, targets) in flow.graph.successors.iter().enumerate() {

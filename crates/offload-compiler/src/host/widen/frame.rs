@@ -50,7 +50,8 @@ impl Frame {
             Slot { shape, ty, offsets: (0..parts).map(&mut part).collect(), align }
         };
         let slots = regions.slots.iter().enumerate().map(&mut place).collect();
-        let align = if private_bytes == 0 { VECTOR_ALIGN } else { offload_core::abi::MAX_ALIGN as u64 };
+        let align =
+            if private_bytes == 0 { VECTOR_ALIGN } else { offload_core::abi::MAX_ALIGN as u64 };
         let mask_type = module.cx.int(1).vector(layout.lanes());
         Self { state_offset, mask_type, slots, bytes: end.next_multiple_of(align) }
     }

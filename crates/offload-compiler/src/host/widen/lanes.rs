@@ -39,9 +39,15 @@ impl<'a> Lanes<'a> {
     }
 
     /// Makes an aggregate of type `ty`, member by member, from the members of `parts`.
-    fn by_member(&self, ty: Type, parts: &[Value], make: impl Fn(Type, &[Value]) -> Value) -> Value {
+    fn by_member(
+        &self,
+        ty: Type,
+        parts: &[Value],
+        make: impl Fn(Type, &[Value]) -> Value,
+    ) -> Value {
         (0..).zip(ty.members()).fold(ty.poison(), |whole, (index, member)| {
-            let parts: Vec<_> = parts.iter().map(|&part| self.b.extract_member(part, index)).collect();
+            let parts: Vec<_> =
+                parts.iter().map(|&part| self.b.extract_member(part, index)).collect();
             self.b.insert_member(whole, make(member, &parts), index)
         })
     }
@@ -67,7 +73,8 @@ impl<'a> Lanes<'a> {
     /// Puts a power of two of vectors end to end.
     pub(super) fn join(&self, mut parts: Vec<Value>) -> Value {
         while parts.len() > 1 {
-            let pair = |pair: &[Value]| self.b.shuffle(pair[0], pair[1], 0..2 * pair[0].ty().lanes());
+            let pair =
+                |pair: &[Value]| self.b.shuffle(pair[0], pair[1], 0..2 * pair[0].ty().lanes());
             parts = parts.chunks(2).map(pair).collect();
         }
         parts[0]
@@ -87,13 +94,6 @@ impl<'a> Lanes<'a> {
         self.by_member(ty, &[wide], |member, parts| self.extract(parts[0], member, lane))
     }
 
-    pub(super) fn insert(&self, wide: Value, value: Value, lane: Value) -> Value {
-        if wide.ty().kind() == Kind::Vector {
-            return self.b.insert_lane(wide, value, lane);
-        }
-        self.by_member(wide.ty(), &[wide, value], |_, parts| self.insert(parts[0], parts[1], lane))
-    }
-
     pub(super) fn blend(&self, mask: Value, yes: Value, no: Value) -> Value {
         if yes.ty().kind() == Kind::Vector {
             return self.b.select(mask, yes, no);
@@ -103,7 +103,11 @@ impl<'a> Lanes<'a> {
 
     /// The lanes of `mask` in which `condition` holds. In the others it may be poison.
     pub(super) fn restrict(&self, mask: Value, condition: Value) -> Value {
-        if self.is_full(mask) { condition } else { self.b.select(mask, condition, mask.ty().zero()) }
+        if self.is_full(mask) {
+            condition
+        } else {
+            self.b.select(mask, condition, mask.ty().zero())
+        }
     }
 
     /// Whether a mask is known to have every lane.
@@ -139,23 +143,17 @@ impl<'a> Lanes<'a> {
         self.b.binary(Op::Sub, self.b.cx.i64(63), above)
     }
 
-    /// Builds a loop over the lanes of a mask that has some, and gathers what `body` gives.
-    pub(super) fn each(&self, mask: Value, ty: Type, body: impl FnOnce(Value) -> Value) -> Option<Value> {
+    /// Builds a loop over the lanes of a mask that has some.
+    pub(super) fn each(&self, mask: Value, body: impl FnOnce(Value)) {
         let (b, bits) = (self.b, self.bits(mask));
         let (before, top, after) = (b.block(), b.new_block("lane"), b.new_block(""));
         b.jump(top);
         b.move_to(top);
         let left = b.phi(bits.ty(), &[(bits, before)]);
-        let wide = (ty.kind() != Kind::Void).then(|| self.wide_type(ty));
-        let results = wide.map(|wide| b.phi(wide, &[(wide.poison(), before)]));
-        let lane = self.first(left);
-        let result = body(lane);
-        let more = results.map(|results| self.insert(results, result, lane));
-        results.zip(more).inspect(|(results, more)| results.add_incoming(*more, b.block()));
+        body(self.first(left));
         let rest = b.and(left, b.add(left, bits.ty().constant(-1)));
         left.add_incoming(rest, b.block());
         b.branch(b.compare(Predicate::Ne, rest, bits.ty().zero()), top, after);
         b.move_to(after);
-        more
     }
 }

@@ -15,17 +15,26 @@ impl Widener<'_> {
     pub(super) fn linear(&self, instruction: Value, shapes: &[Shape]) -> Wide {
         let (b, shape) = (self.b, self.analysis.shape(instruction));
         let stride = shape.stride().expect("the result is linear");
-        let inputs: Vec<_> = shape::inputs(instruction).into_iter().map(|input| self.wide(input)).collect();
+        let inputs: Vec<_> =
+            shape::inputs(instruction).into_iter().map(|input| self.wide(input)).collect();
         let is_exact = shape::exact_stride(instruction, shapes).is_some();
-        let guess = shape::guess(instruction, shapes, self.lanes.layout.columns).filter(|_| !is_exact);
+        let guess =
+            shape::guess(instruction, shapes, self.lanes.layout.columns).filter(|_| !is_exact);
         let arm = shape::likely_arm(instruction, shapes).filter(|_| !is_exact);
 
         let sources = arm.map_or(&inputs[..], |arm| &inputs[arm..=arm]);
-        let mut holds = sources.iter().filter_map(Wide::holds).fold(b.cx.bool(true), |all, one| self.both(all, one));
+        let mut holds = sources
+            .iter()
+            .filter_map(Wide::holds)
+            .fold(b.cx.bool(true), |all, one| self.both(all, one));
         let mut bases = Vec::new();
         for row in 0..self.lanes.rows_of(shape) {
             let firsts: Vec<_> = sources.iter().map(|source| source.base(row)).collect();
-            bases.push(if arm.is_some() { firsts[0] } else { self.in_scalars(instruction, &firsts) });
+            bases.push(if arm.is_some() {
+                firsts[0]
+            } else {
+                self.in_scalars(instruction, &firsts)
+            });
             if let Some(guess) = guess {
                 let step = shapes[guess.operand].stride().unwrap_or(0);
                 holds = self.both(holds, self.test(instruction, guess, step, firsts, bases[row]));
@@ -39,7 +48,12 @@ impl Widener<'_> {
         }
         let general = || Some(self.in_vectors(instruction));
         let vector = if instruction.op().is_division() && !is_quick_division(instruction) {
-            edit::usually(b, holds, || Some(Wide::linear(bases.clone(), stride).vector(&self.lanes)), general)
+            edit::usually(
+                b,
+                holds,
+                || Some(Wide::linear(bases.clone(), stride).vector(&self.lanes)),
+                general,
+            )
         } else {
             general()
         };
@@ -51,15 +65,26 @@ impl Widener<'_> {
         let b = self.b;
         match instruction.op() {
             Op::Or if instruction.is_disjoint() => b.add(inputs[0], inputs[1]),
-            Op::Shl | Op::LShr | Op::AShr if inputs[1].is_constant() => self.rebuild(instruction, instruction.ty(), inputs),
+            Op::Shl | Op::LShr | Op::AShr if inputs[1].is_constant() => {
+                self.rebuild(instruction, instruction.ty(), inputs)
+            }
             // These can make poison of an idle lane's inputs.
-            Op::Shl | Op::LShr | Op::AShr | Op::Call => b.freeze(self.rebuild(instruction, instruction.ty(), inputs)),
+            Op::Shl | Op::LShr | Op::AShr | Op::Call => {
+                b.freeze(self.rebuild(instruction, instruction.ty(), inputs))
+            }
             _ => self.rebuild(instruction, instruction.ty(), inputs),
         }
     }
 
     /// Whether a guess holds for the row that starts with `inputs` and gives `first`.
-    fn test(&self, instruction: Value, guess: Guess, step: i64, mut inputs: Vec<Value>, first: Value) -> Value {
+    fn test(
+        &self,
+        instruction: Value,
+        guess: Guess,
+        step: i64,
+        mut inputs: Vec<Value>,
+        first: Value,
+    ) -> Value {
         let b = self.b;
         let start = inputs[guess.operand];
         let mut holds = self.does_not_wrap(start, step, guess.signed);
@@ -129,7 +154,8 @@ impl Widener<'_> {
         let (b, unknown, wide) = (self.b, self.b.cx.bool(false), self.wide(condition));
         if let Wide::Linear { bases, .. } = &wide {
             let each = bases.iter().map(|&base| if wanted { base } else { b.not(base) });
-            let all = each.chain(wide.holds()).fold(b.cx.bool(true), |all, one| self.both(all, one));
+            let all =
+                each.chain(wide.holds()).fold(b.cx.bool(true), |all, one| self.both(all, one));
             return if all.as_unsigned().is_some() { all } else { b.freeze(all) };
         }
         let Some(depth) = depth.checked_sub(1) else { return unknown };
@@ -142,7 +168,9 @@ impl Widener<'_> {
             (Op::Freeze, _) => part(0, wanted),
             (Op::Select, _) => {
                 let [yes, no] = [1, 2].map(|arm| part(arm, wanted));
-                let only = |arm: Value, side| if arm.is_zero() { arm } else { self.both(arm, part(0, side)) };
+                let only = |arm: Value, side| {
+                    if arm.is_zero() { arm } else { self.both(arm, part(0, side)) }
+                };
                 self.either(self.both(yes, no), self.either(only(yes, true), only(no, false)))
             }
             _ => unknown,
@@ -153,20 +181,33 @@ impl Widener<'_> {
     fn compare_ends(&self, comparison: Value, wanted: bool) -> Option<Value> {
         let b = self.b;
         let sides = [0, 1].map(|index| self.wide(comparison.operand(index)));
-        let [Wide::Linear { bases: l, stride: left, .. }, Wide::Linear { bases: r, stride: right, .. }] = &sides else {
+        let [
+            Wide::Linear { bases: l, stride: left, .. },
+            Wide::Linear { bases: r, stride: right, .. },
+        ] = &sides
+        else {
             return None;
         };
-        let predicate = if wanted { comparison.predicate() } else { comparison.predicate().negated() };
-        let mut all = sides.iter().filter_map(Wide::holds).fold(b.cx.bool(true), |all, one| self.both(all, one));
+        let predicate =
+            if wanted { comparison.predicate() } else { comparison.predicate().negated() };
+        let mut all = sides
+            .iter()
+            .filter_map(Wide::holds)
+            .fold(b.cx.bool(true), |all, one| self.both(all, one));
         for row in 0..l.len().max(r.len()) {
             let [x, y] = sides.each_ref().map(|side| match side.base(row) {
-                base if base.ty().kind() == Kind::Pointer => b.cast(Op::PtrToInt, base, b.cx.int(64)),
+                base if base.ty().kind() == Kind::Pointer => {
+                    b.cast(Op::PtrToInt, base, b.cx.int(64))
+                }
                 base => base,
             });
             let ordered = |predicate: Predicate| {
                 use Predicate::{Sle, Slt, Ule, Ult};
                 let signed = predicate.is_signed();
-                let straight = self.both(self.does_not_wrap(x, *left, signed), self.does_not_wrap(y, *right, signed));
+                let straight = self.both(
+                    self.does_not_wrap(x, *left, signed),
+                    self.does_not_wrap(y, *right, signed),
+                );
                 let closest = if matches!(predicate, Ult | Ule | Slt | Sle) == (left > right) {
                     b.compare(predicate, self.at_end(x, *left), self.at_end(y, *right))
                 } else {

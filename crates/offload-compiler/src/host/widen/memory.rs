@@ -2,12 +2,14 @@
 
 use super::Widener;
 use super::wide::Wide;
-use crate::host::Isa;
 use crate::ir::edit;
 use crate::llvm::{Place, Type, Value};
 
 /// The largest stride, in elements, at which a row is accessed as one vector with gaps.
 const MAX_STEP: i64 = 4;
+
+/// The most lanes for which a gather that the processor lacks is written out.
+const MAX_WRITTEN_OUT: u32 = 16;
 
 /// The lanes' side of one load or store.
 #[derive(Clone, Copy)]
@@ -32,7 +34,9 @@ impl Widener<'_> {
         let (value, address) = (store.operand(0), self.wide(store.operand(1)));
         if let Some(address) = address.as_uniform() {
             let lane = self.lanes.last(self.lanes.bits(self.mask));
-            self.b.store(self.wide(value).in_lane(&self.lanes, value.ty(), lane), address).aligned(store.align());
+            self.b
+                .store(self.wide(value).in_lane(&self.lanes, value.ty(), lane), address)
+                .aligned(store.align());
         } else {
             self.access(store, &address, Some(self.vector(value)));
         }
@@ -59,27 +63,44 @@ impl Widener<'_> {
             return self.per_lane(instruction);
         }
         let access = Access { ty, size, align: instruction.align(), stored };
-        let scattered = || self.scattered(access, address.vector(&self.lanes));
-        let Wide::Linear { bases, stride, .. } = address else { return scattered() };
+        let (is_native, one_by_one) =
+            (self.isa.gathers(size, stored.is_some()), || self.per_lane(instruction));
+        let gather = || self.gather(access, address.vector(&self.lanes), is_native);
+        // Written out, a short gather beats a loop. Where one is rare, its size matters more.
+        let usual = || {
+            if is_native || self.lanes.count() <= MAX_WRITTEN_OUT { gather() } else { one_by_one() }
+        };
+        let scattered = || if is_native { gather() } else { one_by_one() };
+        let Wide::Linear { bases, stride, .. } = address else { return usual() };
         let holds = address.holds().unwrap_or(b.cx.bool(true));
         let step = (stride % size as i64 == 0).then_some(stride / size as i64);
         let by_rows = |step, mask| self.by_rows(access, address, step, mask);
         let (full, can_mask) = (self.mask.ty().constant(-1), self.isa.masks_accesses_of(size));
         match step {
-            Some(0) if stored.is_none() => {
-                edit::usually(b, holds, || Some(self.lanes.spread(&self.load_per_row(instruction, bases))), scattered)
-            }
+            Some(0) if stored.is_none() => edit::usually(
+                b,
+                holds,
+                || Some(self.lanes.spread(&self.load_per_row(instruction, bases))),
+                scattered,
+            ),
             Some(step @ (-1 | 1)) if !self.isa.has_cheap_masks() => {
                 let partly = || match can_mask && !self.lanes.is_full(self.mask) {
                     true => edit::usually(b, holds, || by_rows(step, self.mask), scattered),
                     false => scattered(),
                 };
-                edit::usually(b, self.both(holds, self.lanes.all(self.mask)), || by_rows(step, full), partly)
+                edit::usually(
+                    b,
+                    self.both(holds, self.lanes.all(self.mask)),
+                    || by_rows(step, full),
+                    partly,
+                )
             }
-            Some(step @ (-1 | 1..=MAX_STEP)) if self.isa.has_cheap_masks() || can_mask && stored.is_none() => {
+            Some(step @ (-1 | 1..=MAX_STEP))
+                if self.isa.has_cheap_masks() || can_mask && stored.is_none() =>
+            {
                 edit::usually(b, holds, || by_rows(step, self.mask), scattered)
             }
-            _ => scattered(),
+            _ => usual(),
         }
     }
 
@@ -92,7 +113,8 @@ impl Widener<'_> {
         // Moves a row to its places in memory, with `filler` in the gaps.
         let to_memory = |vector: Value, row: u32, filler: fn(Type) -> Value| {
             let vector = self.lanes.row(vector, row);
-            let column_at = |place| (0..columns).find(|&column| place_of(column) == place).unwrap_or(columns);
+            let column_at =
+                |place| (0..columns).find(|&column| place_of(column) == place).unwrap_or(columns);
             b.shuffle(vector, filler(vector.ty()), (0..columns * gap).map(column_at))
         };
         let is_plain = gap == 1 && self.lanes.is_full(mask);
@@ -125,9 +147,8 @@ impl Widener<'_> {
 
     /// A gather or a scatter. Where the processor has none, LLVM writes it out lane by lane, and
     /// needs no branches for that if idle lanes use the sink.
-    fn scattered(&self, access: Access, mut addresses: Value) -> Option<Value> {
+    fn gather(&self, access: Access, mut addresses: Value, is_native: bool) -> Option<Value> {
         let (b, ty, mut mask) = (self.b, self.lanes.wide_type(access.ty), self.mask);
-        let is_native = access.size >= 4 && (self.isa == Isa::Avx512 || self.isa == Isa::Avx2 && access.stored.is_none());
         if !is_native {
             addresses = b.select(mask, addresses, self.lanes.splat(self.tail.scratch));
             mask = mask.ty().constant(-1);

@@ -16,6 +16,7 @@ mod lanes;
 mod linear;
 mod memory;
 mod panic;
+mod serial;
 mod shape;
 mod wide;
 
@@ -94,7 +95,11 @@ pub(super) fn regions(
             isa,
             analysis: &analysis,
             tail: Tail::of(&new_params),
-            values: params.iter().zip(&new_params).map(|(&old, &new)| (old, Wide::uniform(new))).collect(),
+            values: params
+                .iter()
+                .zip(&new_params)
+                .map(|(&old, &new)| (old, Wide::uniform(new)))
+                .collect(),
             mask: b.cx.int(1).vector(layout.lanes()).constant(-1),
         };
         widener.spread_indices(Tail::of(&params));
@@ -174,7 +179,11 @@ impl Widener<'_> {
         let within = |axis: usize, place: &dyn Fn(u32) -> u32| {
             let left = b.binary(Op::Sub, self.tail.answers[6 + axis], self.tail.answers[axis]);
             let places: Vec<_> = (0..columns * rows).map(|lane| b.cx.i32(place(lane))).collect();
-            b.compare(Predicate::Ult, Value::vector(&places), self.lanes.splat(b.resize(left, b.cx.int(32), false)))
+            b.compare(
+                Predicate::Ult,
+                Value::vector(&places),
+                self.lanes.splat(b.resize(left, b.cx.int(32), false)),
+            )
         };
         let in_x = within(0, &|lane| lane % columns);
         if rows == 1 { in_x } else { b.and(in_x, within(1, &|lane| lane / columns)) }
@@ -182,7 +191,8 @@ impl Widener<'_> {
 
     /// Widens an instruction that is not a phi, a terminator or a barrier.
     fn instruction(&mut self, instruction: Value) {
-        let shapes: Vec<_> = shape::inputs(instruction).iter().map(|&input| self.analysis.shape(input)).collect();
+        let shapes: Vec<_> =
+            shape::inputs(instruction).iter().map(|&input| self.analysis.shape(input)).collect();
         let is_per_lane = shape::is_per_lane(instruction) && self.lanes.layout != Layout::SCALAR;
         let wide = match instruction.op() {
             _ if is_per_lane => self.per_lane(instruction).map(Wide::Varying),
@@ -191,7 +201,9 @@ impl Widener<'_> {
             }
             Op::Load => Some(self.load(instruction)),
             Op::Store => return self.store(instruction),
-            _ if self.analysis.shape(instruction) == Shape::Varying => Some(Wide::Varying(self.in_vectors(instruction))),
+            _ if self.analysis.shape(instruction) == Shape::Varying => {
+                Some(Wide::Varying(self.in_vectors(instruction)))
+            }
             _ => Some(self.linear(instruction, &shapes)),
         };
         self.values.extend(wide.map(|wide| (instruction, wide)));

@@ -31,7 +31,9 @@ impl Reporter {
         let [x, y] = [Op::URem, Op::UDiv].map(|op| b.binary(op, phis[0], columns));
         let thread = [b.add(answers[0], x), b.add(answers[1], y), answers[2]];
         for axis in 0..3 {
-            let write = |value, start| b.store(b.resize(value, half, false), b.field(record, start + 4 * axis));
+            let write = |value, start| {
+                b.store(b.resize(value, half, false), b.field(record, start + 4 * axis))
+            };
             write(thread[axis], offset_of!(PanicRecord, thread));
             write(answers[3 + axis], offset_of!(PanicRecord, block));
         }
@@ -51,7 +53,13 @@ impl Reporter {
     }
 
     /// Builds the way to `doomed`, which lanes take where a condition has the given value.
-    pub(super) fn check(&self, w: &Widener<'_>, from: Block, doomed: Block, when: Option<(Value, bool)>) {
+    pub(super) fn check(
+        &self,
+        w: &Widener<'_>,
+        from: Block,
+        doomed: Block,
+        when: Option<(Value, bool)>,
+    ) {
         let b = w.b;
         if doomed.first().is_some_and(|first| first.op() == Op::Unreachable) {
             return;
@@ -82,17 +90,33 @@ impl Reporter {
     }
 
     /// Copies a doomed block, and those after it, for one lane.
-    fn follow(&self, w: &Widener<'_>, lane: Value, from: Block, block: Block, mut copies: HashMap<Value, Value>) {
+    fn follow(
+        &self,
+        w: &Widener<'_>,
+        lane: Value,
+        from: Block,
+        block: Block,
+        mut copies: HashMap<Value, Value>,
+    ) {
         let b = w.b;
         let read = |copies: &HashMap<Value, Value>, value: Value| {
-            copies.get(&value).copied().unwrap_or_else(|| w.wide(value).in_lane(&w.lanes, value.ty(), lane))
+            copies
+                .get(&value)
+                .copied()
+                .unwrap_or_else(|| w.wide(value).in_lane(&w.lanes, value.ty(), lane))
         };
         let end = block.terminator();
-        for instruction in block.instructions().into_iter().filter(|&instruction| instruction != end) {
+        for instruction in
+            block.instructions().into_iter().filter(|&instruction| instruction != end)
+        {
             if instruction.is_call_to(portable::PANIC) {
-                let arguments = instruction.arguments().into_iter().map(|value| read(&copies, value));
+                let arguments =
+                    instruction.arguments().into_iter().map(|value| read(&copies, value));
                 let values: Vec<_> = [lane].into_iter().chain(arguments).collect();
-                self.phis.iter().zip(values).for_each(|(phi, value)| phi.add_incoming(value, b.block()));
+                self.phis
+                    .iter()
+                    .zip(values)
+                    .for_each(|(phi, value)| phi.add_incoming(value, b.block()));
                 return b.jump(self.block);
             }
             let copy = match instruction.op() {

@@ -49,8 +49,14 @@ impl Shape {
     /// The shape of a variable that holds values of both shapes.
     pub(super) fn join(self, other: Self) -> Self {
         match self.stride() {
-            Some(stride) if other.stride() == Some(stride) && !self.is_guessed() && !other.is_guessed() => {
-                Self::Linear { stride, by_row: self.is_by_row() || other.is_by_row(), guessed: false }
+            Some(stride)
+                if other.stride() == Some(stride) && !self.is_guessed() && !other.is_guessed() =>
+            {
+                Self::Linear {
+                    stride,
+                    by_row: self.is_by_row() || other.is_by_row(),
+                    guessed: false,
+                }
             }
             _ => Self::Varying,
         }
@@ -72,7 +78,11 @@ pub(super) fn is_per_lane(instruction: Value) -> bool {
 }
 
 fn bits(ty: Type) -> Option<u32> {
-    if ty.kind() == Kind::Pointer { Some(64) } else { ty.int_bits().filter(|bits| (2..=64).contains(bits)) }
+    if ty.kind() == Kind::Pointer {
+        Some(64)
+    } else {
+        ty.int_bits().filter(|bits| (2..=64).contains(bits))
+    }
 }
 
 /// The distance between the ends of a row, if that is less than half the range of `ty`.
@@ -116,7 +126,10 @@ pub(super) fn exact_stride(instruction: Value, shapes: &[Shape]) -> Option<i64> 
         let is_worth_rows = match op {
             Op::Load => !shapes[0].is_guessed(),
             _ if op.is_division() => cannot_trap(instruction, shapes),
-            _ => ty.kind() != Kind::Float && inputs(instruction).iter().all(|input| input.ty().kind() != Kind::Float),
+            _ => {
+                ty.kind() != Kind::Float
+                    && inputs(instruction).iter().all(|input| input.ty().kind() != Kind::Float)
+            }
         };
         return is_worth_rows.then_some(0);
     }
@@ -155,7 +168,9 @@ pub(super) fn guess(instruction: Value, shapes: &[Shape], columns: u32) -> Optio
     let op = instruction.op();
     let constant = (shapes.len() == 2).then(|| instruction.operand(1).as_unsigned()).flatten();
     let divided = |divisor: Option<u64>| match divisor {
-        Some(divisor @ 1..) if stride.unsigned_abs() % divisor == 0 => Some(stride / divisor as i64),
+        Some(divisor @ 1..) if stride.unsigned_abs() % divisor == 0 => {
+            Some(stride / divisor as i64)
+        }
         _ => divisor.is_none_or(|divisor| divisor > span).then_some(0),
     };
     let (signed, stride) = match (op, operand) {
@@ -188,7 +203,8 @@ fn masked(mask: u64, stride: i64, span: u64) -> Option<i64> {
     if lowest > span {
         Some(0)
     } else {
-        (is_one_run && mask >= span && stride.unsigned_abs().is_multiple_of(lowest)).then_some(stride)
+        (is_one_run && mask >= span && stride.unsigned_abs().is_multiple_of(lowest))
+            .then_some(stride)
     }
 }
 

@@ -71,7 +71,9 @@ impl Wide {
     pub(super) fn vector(&self, lanes: &Lanes<'_>) -> Value {
         let (b, columns) = (lanes.b, lanes.layout.columns);
         let (bases, stride) = match self {
-            Self::Varying(vector) | Self::Linear { guess: Some(Guessed { vector, .. }), .. } => return *vector,
+            Self::Varying(vector) | Self::Linear { guess: Some(Guessed { vector, .. }), .. } => {
+                return *vector;
+            }
             Self::Linear { bases, stride: 0, .. } => return lanes.spread(bases),
             Self::Linear { bases, stride, .. } => (bases, *stride),
         };
@@ -96,7 +98,11 @@ impl Wide {
         if *stride == 0 {
             return base;
         }
-        advance(b, base, b.mul(b.binary(Op::URem, lane, b.cx.i64(columns)), b.cx.i64(*stride as u64)))
+        advance(
+            b,
+            base,
+            b.mul(b.binary(Op::URem, lane, b.cx.i64(columns)), b.cx.i64(*stride as u64)),
+        )
     }
 }
 
@@ -113,12 +119,14 @@ impl Variable {
     /// A variable on the stack, which LLVM will turn into registers.
     pub(super) fn local(lanes: &Lanes<'_>, ty: Type, shape: Shape) -> Self {
         let ty = if shape == Shape::Varying { lanes.wide_type(ty) } else { ty };
-        let parts: Vec<_> = (0..lanes.rows_of(shape)).map(|_| edit::variable(lanes.b, ty)).collect();
+        let parts: Vec<_> =
+            (0..lanes.rows_of(shape)).map(|_| edit::variable(lanes.b, ty)).collect();
         Self { shape, ty, align: parts[0].align(), parts }
     }
 
     pub(super) fn read(&self, b: &Builder<'_>) -> Wide {
-        let parts: Vec<_> = self.parts.iter().map(|&part| b.load(self.ty, part).aligned(self.align)).collect();
+        let parts: Vec<_> =
+            self.parts.iter().map(|&part| b.load(self.ty, part).aligned(self.align)).collect();
         match self.shape.stride() {
             Some(stride) => Wide::linear(parts, stride),
             None => Wide::Varying(parts[0]),
@@ -127,7 +135,8 @@ impl Variable {
 
     pub(super) fn write(&self, lanes: &Lanes<'_>, value: &Wide) {
         for (row, &part) in self.parts.iter().enumerate() {
-            let value = if self.shape == Shape::Varying { value.vector(lanes) } else { value.base(row) };
+            let value =
+                if self.shape == Shape::Varying { value.vector(lanes) } else { value.base(row) };
             lanes.b.store(value, part).aligned(self.align);
         }
     }
