@@ -27,7 +27,7 @@ pub(crate) fn source(seeds: Range<u64>) -> String {
             {}
             output[4 * i + 3].set(a ^ b.rotate_left(8) ^ c.rotate_left(16) ^ d.rotate_left(24)
                 ^ words[k % 8] ^ u32::from(bytes[k % 20]));",
-            writer.block(4, true, 6)
+            writer.block(3, true, 6)
         );
         items += &format!(
             "#[kernel{declared}]

@@ -13,7 +13,7 @@ const EXPECTED: [(&str, &str); WAYS as usize] = [
     ("unreachable!", "internal error: entered unreachable code"),
     ("assert!(zero > 0", "it is zero"),
     ("checked(zero)", "assertion failed: value != 0"),
-    ("if depth == 0", "index out of bounds: the len is 3 but the index is 8"),
+    ("table[thread::index()", "index out of bounds: the len is 3 but the index is 8"),
     ("assert_eq!", "assertion `left == right` failed"),
     ("table[2..", "range out of bounds for slice"),
     ("try_from", "called `Result::unwrap()` on an `Err` value"),

@@ -43,6 +43,10 @@ pub(super) const FINISHED: u32 = 0;
 /// What a region returns once it has filled in the panic record.
 pub(super) const PANICKED: u32 = u32::MAX;
 
+/// The most instructions of a region that is inlined into the driver's loops. A larger one gains
+/// nothing by it, and takes far longer to compile.
+const MAX_INLINED: usize = 250;
+
 /// A kernel's regions, widened for one layout.
 pub(super) struct Variant {
     pub(super) layout: Layout,
@@ -113,6 +117,9 @@ pub(super) fn regions(
             widener.mask = widener.lanes_in_block();
         }
         control::widen(widener, regions, index, &frame, record);
+        let is_small = region.function.instructions().len() <= MAX_INLINED;
+        function
+            .add_attributes(Place::Function, &[if is_small { "alwaysinline" } else { "noinline" }]);
         function
     };
     Variant {
@@ -127,7 +134,7 @@ fn declare(module: &Module, kernel: &KernelInfo, params: &[Value]) -> Function {
     let types: Vec<_> = params.iter().map(|param| param.ty()).chain([module.cx.ptr()]).collect();
     let function = module.add_function("group", module.cx.int(32).function(&types));
     function.global().internalise();
-    function.add_attributes(Place::Function, &["alwaysinline", "nounwind"]);
+    function.add_attributes(Place::Function, &["nounwind"]);
     function.add_text_attribute("no-builtins", "");
     portable::describe_params(function, kernel);
     // Scratch is used for what lies before the frames.
