@@ -49,7 +49,7 @@ pub struct Compiler {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Output {
-    /// The image. It is empty if there are no kernels.
+    /// The image. It is empty if there are no kernels and no globals.
     pub image: Vec<u8>,
     /// The image's kernels.
     pub table: KernelTable,
@@ -87,7 +87,7 @@ impl Compiler {
             Ok((module.to_bitcode(), table))
         })?
         .remove(0);
-        if table.kernels.is_empty() {
+        if table.kernels.is_empty() && table.globals.is_empty() {
             return Ok(Output { image: Vec::new(), table, warnings: Vec::new() });
         }
 

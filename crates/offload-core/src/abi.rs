@@ -5,13 +5,17 @@
 //! # GPU kernels
 //!
 //! The entry point is named by [`KernelInfo::symbol`]. Its parameters are the pieces of the
-//! argument struct that [`KernelInfo::fields`] lists, followed by the three fields of
-//! [`PanicSink`] as three more parameters.
+//! argument struct that [`KernelInfo::fields`] lists, followed by the four fields of
+//! [`PanicSink`] as four more parameters.
 //!
 //! # Host kernels
 //!
 //! A host entry is an ELF shared object that needs only the C library's `mem*` functions. It
 //! exports one [`HostKernel`] under each kernel's symbol.
+//!
+//! # Global variables
+//!
+//! Every entry exports each variable under its [symbol](crate::image::GlobalInfo::symbol).
 //!
 //! [`KernelInfo::symbol`]: crate::image::KernelInfo::symbol
 //! [`KernelInfo::fields`]: crate::image::KernelInfo::fields
@@ -71,6 +75,8 @@ pub struct PanicSink {
     pub submission: u64,
     /// Copied to the record, to tell which kernel panicked.
     pub kernel: u64,
+    /// The size of the launch's dynamic shared memory, which the driver is told as well.
+    pub dynamic_shared_bytes: u64,
 }
 
 /// The shape of a launch, as host code reads it.
@@ -82,13 +88,16 @@ pub struct HostShape {
     /// Threads in a block: the declared ones if there are any, else from 1 to
     /// [`MAX_BLOCK_THREADS`] in all.
     pub block: [u32; 3],
+    /// The size of the launch's dynamic shared memory.
+    pub dynamic_shared_bytes: u32,
 }
 
 /// Runs blocks `first..end`, numbered with `x` fastest, on the calling thread.
 ///
-/// `arguments` need not be aligned. `scratch` holds [`HostKernel::scratch_bytes`] initialised
-/// bytes of any value, is aligned to [`MAX_ALIGN`], and is the call's alone. The result is 0, or
-/// 1 if a thread panicked: the remaining work is then skipped and `panic` is filled in.
+/// `arguments` need not be aligned. `scratch` holds [`HostKernel::scratch_bytes`] and then
+/// [`HostShape::dynamic_shared_bytes`] initialised bytes of any value, is aligned to
+/// [`MAX_ALIGN`], and is the call's alone. The result is 0, or 1 if a thread panicked: the
+/// remaining work is then skipped and `panic` is filled in.
 pub type HostRun = unsafe extern "C" fn(
     arguments: *const u8,
     shape: *const HostShape,
@@ -104,7 +113,8 @@ pub type HostRun = unsafe extern "C" fn(
 pub struct HostKernel {
     /// The kernel's code.
     pub run: HostRun,
-    /// Room for a block's shared memory, private arrays and values that outlive a barrier.
+    /// Room for a block's shared memory, private arrays and values that outlive a barrier. It is
+    /// a multiple of [`MAX_ALIGN`].
     pub scratch_bytes: u64,
 }
 

@@ -90,9 +90,14 @@ unsafe impl Queue for GpuQueue {
     unsafe fn launch(&self, kernel: &dyn Kernel, launch: &Launch<'_>) -> Result<Submission> {
         let kernel: &GpuKernel = (kernel as &dyn Any).downcast_ref().expect("a GPU kernel");
         self.submit(|driver, Params(params), submission| {
-            let sink = PanicSink { record: self.panic.address(), submission, kernel: launch.tag };
+            let sink = PanicSink {
+                record: self.panic.address(),
+                submission,
+                kernel: launch.tag,
+                dynamic_shared_bytes: 0,
+            };
             let argument = |&offset| launch.arguments.as_ptr().wrapping_add(offset).cast();
-            let last = [&sink.record, &sink.submission, &sink.kernel];
+            let last = [&sink.record, &sink.submission, &sink.kernel, &sink.dynamic_shared_bytes];
             params.clear();
             params.extend(kernel.offsets.iter().map(argument));
             params.extend(last.map(|field| ptr::from_ref(field).cast()));

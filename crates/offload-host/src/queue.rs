@@ -37,7 +37,7 @@ impl HostQueue {
 unsafe impl Queue for HostQueue {
     unsafe fn launch(&self, kernel: &dyn Kernel, launch: &Launch<'_>) -> Result<Submission> {
         let kernel: &LoadedKernel = (kernel as &dyn Any).downcast_ref().expect("a host kernel");
-        let shape = HostShape { grid: launch.grid, block: launch.block };
+        let shape = HostShape { grid: launch.grid, block: launch.block, dynamic_shared_bytes: 0 };
         let command = Command::Launch { kernel: kernel.code(), shape, tag: launch.tag };
         // SAFETY: the caller keeps the kernel and its arguments valid until the launch is complete.
         Ok(Submission(unsafe { self.stream.submit(command, launch.arguments) }))

@@ -55,16 +55,42 @@ pub fn shared<T: Shared>() -> &'static T {
     intrinsics::shared()
 }
 
-/// What [`shared`] can give: a [`Slot`], or nested arrays of them.
+/// The shared memory whose size the launch chooses, as the whole elements that fit in it. Its
+/// contents start unspecified.
+///
+/// Every call gives the same memory, so split one slice to have several. Called on the host, this
+/// is empty.
+#[doc(alias = "extern __shared__")]
+#[inline]
+#[must_use]
+pub fn dynamic_shared<T: Pod>() -> &'static [Slot<T>] {
+    const { assert!(align_of::<T>() <= 16, "dynamic shared memory is aligned to 16 bytes") };
+    const { assert!(size_of::<T>() > 0, "the elements of dynamic shared memory need a size") };
+    intrinsics::dynamic_shared()
+}
+
+/// What [`shared`] can give, and a [`Global`](crate::Global) can hold: a [`Slot`], or nested arrays of them.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be in shared memory",
+    message = "`{Self}` cannot be in shared memory or in a global",
     label = "not a `Slot` or an array of them",
     note = "ask for a type such as `&Slot<u32>`, `&[Slot<f32>; 256]` or `&[[Slot<f32>; 16]; 16]`"
 )]
-pub trait Shared: sealed::Sealed + 'static {}
+pub trait Shared: sealed::Sealed + 'static {
+    /// What each slot holds.
+    type Element: Pod;
+    /// How many slots there are.
+    const LEN: usize;
+}
 
-impl<T: Pod> Shared for Slot<T> {}
-impl<T: Shared, const N: usize> Shared for [T; N] {}
+impl<T: Pod> Shared for Slot<T> {
+    type Element = T;
+    const LEN: usize = 1;
+}
+
+impl<T: Shared, const N: usize> Shared for [T; N] {
+    type Element = T::Element;
+    const LEN: usize = N * T::LEN;
+}
 
 mod sealed {
     /// Unsafe code relies on these types being valid with any contents, and not `Sync`.

@@ -12,8 +12,8 @@ use core::ptr::NonNull;
 use std::alloc::{alloc_zeroed, handle_alloc_error};
 use std::collections::BTreeMap;
 
-use crate::Dim3;
 use crate::block::Shared;
+use crate::{Dim3, Slot};
 
 pub(crate) fn thread_index() -> Dim3 {
     Dim3::widen(0, 0, 0)
@@ -39,6 +39,8 @@ type CallSite = (&'static Location<'static>, TypeId);
 std::thread_local! {
     /// The memory is never freed, since another thread-local's destructor may still refer to it.
     static SHARED: RefCell<BTreeMap<CallSite, NonNull<u8>>> = const { RefCell::new(BTreeMap::new()) };
+    /// This thread's copy of each global, by the address and the type of the original.
+    static GLOBALS: RefCell<BTreeMap<(usize, TypeId), NonNull<u8>>> = const { RefCell::new(BTreeMap::new()) };
 }
 
 #[track_caller]
@@ -50,6 +52,24 @@ pub(crate) fn shared<T: Shared>() -> &'static T {
     // SAFETY: the memory was allocated for a `T` and lives for ever. A `Shared` type is valid when
     // zeroed, and is not `Sync`, so the reference stays on the thread that owns the memory.
     unsafe { memory.cast().as_ref() }
+}
+
+pub(crate) fn dynamic_shared<T>() -> &'static [Slot<T>] {
+    &[]
+}
+
+/// The calling thread's copy of a global, whose own contents nothing on the host writes.
+pub(crate) fn global<T: Shared>(initial: &T) -> &T {
+    let copy = || {
+        let memory = leak_zeroed::<T>();
+        // SAFETY: the memory is new and fits a `T`, which is plain bytes.
+        unsafe { memory.cast::<T>().copy_from_nonoverlapping(initial.into(), 1) };
+        memory
+    };
+    let key = (core::ptr::from_ref(initial).addr(), TypeId::of::<T>());
+    let memory = GLOBALS.try_with(|copies| *copies.borrow_mut().entry(key).or_insert_with(copy));
+    // SAFETY: as in `shared`.
+    unsafe { memory.unwrap_or_else(|_| copy()).cast().as_ref() }
 }
 
 fn leak_zeroed<T>() -> NonNull<u8> {

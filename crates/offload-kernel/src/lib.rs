@@ -42,6 +42,7 @@ mod by_value;
 mod descriptor;
 mod dim;
 mod expansion;
+mod global;
 mod slot;
 
 #[cfg(offload_device)]
@@ -56,6 +57,7 @@ use host as intrinsics;
 pub use by_value::ByValue;
 pub use descriptor::KernelDescriptor;
 pub use dim::Dim3;
+pub use global::Global;
 pub use slot::Slot;
 
 /// Makes a function a kernel.
@@ -90,6 +92,19 @@ pub use slot::Slot;
 /// doctest is a compile error.
 pub use offload_macros::kernel;
 
+/// Makes a static of [`Slot`]s a variable that kernels and the host can both read and write.
+///
+/// ```ignore
+/// #[global]
+/// pub static WEIGHTS: [Slot<f32>; 9] = [const { Slot::new(1.0) }; 9];
+/// ```
+///
+/// It becomes a [`Global`], which is what `Device::global` takes. Like a kernel, it lives in the
+/// package's library. Another package's kernels that use it get a copy that the host cannot reach.
+/// A table that never changes needs none of this: use a plain `const` or `static`.
+#[doc(alias = "__device__", alias = "__constant__")]
+pub use offload_macros::global;
+
 /// Lets a `Copy` struct be a kernel's parameter, even if it has padding, `bool`s or raw pointers.
 ///
 /// Every field must be [`ByValue`](trait@ByValue). A [`Pod`](bytemuck::Pod) struct already is, and
@@ -108,7 +123,7 @@ pub use offload_macros::ByValue;
 
 /// Everything that a kernel needs: `use offload_kernel::prelude::*;`.
 pub mod prelude {
-    pub use crate::{ByValue, Slot, block, grid, kernel, thread};
+    pub use crate::{ByValue, Slot, block, global, grid, kernel, thread};
 }
 
 /// What the macros expand to. Not a public interface.
@@ -116,6 +131,8 @@ pub mod prelude {
 pub mod __private {
     pub use crate::by_value::{Fingerprint, Structured};
     #[cfg(offload_device)]
-    pub use crate::device::entry::{Entry, describe_kernel, describe_param, slice, value};
+    pub use crate::device::entry::{
+        Entry, describe_global, describe_kernel, describe_param, slice, value,
+    };
     pub use crate::expansion::{Element, block_shape, check_limits, is_one_of};
 }

@@ -8,7 +8,7 @@ use quote::quote;
 use syn::{AttrStyle, Attribute, GenericArgument, ItemFn, PathArguments, Type, Visibility};
 
 use crate::kernel::{Kernel, Passing, ungroup};
-use crate::package::{MOVE_TO_LIBRARY, Package};
+use crate::package::Package;
 
 pub(crate) fn expand(kernel: &Kernel, package: &Package) -> TokenStream {
     let ItemFn { attrs, vis, sig, .. } = &kernel.function;
@@ -23,7 +23,7 @@ pub(crate) fn expand(kernel: &Kernel, package: &Package) -> TokenStream {
         Passing::Value(ty) => quote!(#ty),
         Passing::Slice(element) => quote!(&[#element]),
     });
-    let image = image(kernel, package);
+    let image = package.image(&kernel.name(), |prefix| describe(kernel, prefix));
 
     quote! {
         #(#outer_attributes)*
@@ -119,39 +119,6 @@ fn constants(kernel: &Kernel) -> TokenStream {
         const __OFFLOAD_PARAMS: &[::offload_kernel::signature::Param] = &[#(#params),*];
         const _: () = ::offload_kernel::__private::check_limits::<__OffloadFields>(__OFFLOAD_PARAMS);
     }
-}
-
-/// Statements that end in the package's image.
-fn image(kernel: &Kernel, package: &Package) -> TokenStream {
-    let instead = match package {
-        Package::Built { symbol, len, kernels } => {
-            let suffix = format!("::{}", kernel.name());
-            let namesakes = kernels.iter().filter(|path| path.ends_with(&suffix));
-            return quote! {
-                const _: () = ::core::assert!(
-                    ::offload_kernel::__private::is_one_of(__OFFLOAD_NAME, &[#(#namesakes),*]),
-                    #MOVE_TO_LIBRARY,
-                );
-                unsafe extern "C" {
-                    #[link_name = #symbol]
-                    safe static __OFFLOAD_IMAGE: [::core::primitive::u8; #len];
-                }
-                &__OFFLOAD_IMAGE
-            };
-        }
-        Package::Device { prefix } => describe(kernel, prefix),
-        // This is evaluated only when code is generated, so only if rustc finds no errors itself.
-        Package::Failed { errors } => quote! {
-            fn device_build<T>() {
-                const { ::core::panic!("{}", #errors) }
-            }
-            #[used]
-            static __OFFLOAD_FAILED: fn() = device_build::<()>;
-        },
-        Package::Skipped => quote!(),
-        Package::Unfit(why) => quote!(::core::compile_error!(#why);),
-    };
-    quote!(#instead &[])
 }
 
 /// The exported function that tells the compiler about the kernel, and the kernel's entry point.

@@ -2,6 +2,7 @@
 
 mod by_value;
 mod expand;
+mod global;
 mod kernel;
 mod package;
 
@@ -12,6 +13,14 @@ use proc_macro::TokenStream;
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     kernel::Kernel::parse(options.into(), item.into())
         .map(|kernel| expand::expand(&kernel, &package::Package::current()))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+/// Implemented in `offload-macros`.
+#[proc_macro_attribute]
+pub fn global(options: TokenStream, item: TokenStream) -> TokenStream {
+    global::expand(options.into(), item.into(), &package::Package::current())
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }

@@ -5,7 +5,7 @@
 //! | Words | Meaning |
 //! |---|---|
 //! | `device PREFIX` | This is the device build, whose exported symbols start with `PREFIX` |
-//! | `built SYMBOL LEN` | The image is linked as `SYMBOL`; `offload/kernels.txt` lists its kernels |
+//! | `built SYMBOL LEN` | The image is linked as `SYMBOL`; `offload/kernels.txt` names its items |
 //! | `failed` | rustc refused the device build; `offload/failure.txt` has its errors |
 //! | `skipped` | No image is needed |
 //!
@@ -13,6 +13,9 @@
 
 use std::path::Path;
 use std::{env, fs};
+
+use proc_macro2::TokenStream;
+use quote::quote;
 
 pub(crate) enum Package {
     Device {
@@ -43,6 +46,44 @@ impl Package {
             return Self::Unfit(MOVE_TO_LIBRARY.into());
         }
         Self::from_build_script().unwrap_or_else(Self::Unfit)
+    }
+
+    /// Statements that end in the package's image, for the item `name` whose path is the constant
+    /// `__OFFLOAD_NAME`. `describe` writes what the device build exports under a prefix.
+    pub(crate) fn image(
+        &self,
+        name: &str,
+        describe: impl FnOnce(&str) -> TokenStream,
+    ) -> TokenStream {
+        let instead = match self {
+            Self::Built { symbol, len, kernels } => {
+                let suffix = format!("::{name}");
+                let namesakes = kernels.iter().filter(|path| path.ends_with(&suffix));
+                return quote! {
+                    const _: () = ::core::assert!(
+                        ::offload_kernel::__private::is_one_of(__OFFLOAD_NAME, &[#(#namesakes),*]),
+                        #MOVE_TO_LIBRARY,
+                    );
+                    unsafe extern "C" {
+                        #[link_name = #symbol]
+                        safe static __OFFLOAD_IMAGE: [::core::primitive::u8; #len];
+                    }
+                    &__OFFLOAD_IMAGE
+                };
+            }
+            Self::Device { prefix } => describe(prefix),
+            // This is evaluated only when code is generated, so only if rustc finds no errors itself.
+            Self::Failed { errors } => quote! {
+                fn device_build<T>() {
+                    const { ::core::panic!("{}", #errors) }
+                }
+                #[used]
+                static __OFFLOAD_FAILED: fn() = device_build::<()>;
+            },
+            Self::Skipped => quote!(),
+            Self::Unfit(why) => quote!(::core::compile_error!(#why);),
+        };
+        quote!(#instead &[])
     }
 
     fn from_build_script() -> Result<Self, String> {

@@ -98,3 +98,32 @@ pub fn transcendental(inputs: &[f32], outputs: &[Slot<[f32; 6]>]) {
 pub fn functions_of(x: f32) -> [f32; 6] {
     [x.sin(), (x % 80.0).exp(), x.ln(), x.powf(0.3), x.atan2(2.0), x.tanh()]
 }
+
+/// Reverses each block's thread numbers through dynamic shared memory, beside some that is static.
+/// Writes the result, and how many words and triples of bytes there is room for.
+#[kernel]
+pub fn reverse_dynamically(output: &[Slot<[u32; 3]>]) {
+    let (t, i, threads) = numbers();
+    let (words, fixed) = (block::dynamic_shared::<u32>(), block::shared::<[Slot<u8>; 5]>());
+    words[t].set(t as u32);
+    fixed[t % 5].set(0);
+    block::sync();
+    let triples = block::dynamic_shared::<[u8; 3]>().len() as u32;
+    output[i].set([
+        words[threads - 1 - t].get() + u32::from(fixed[0].get()),
+        words.len() as u32,
+        triples,
+    ]);
+}
+
+/// What [`count_launches`] adds to.
+#[global]
+pub static LAUNCHES: [Slot<u32>; 2] = [Slot::new(10), Slot::new(20)];
+
+/// Adds 1 to each of [`LAUNCHES`], and writes them.
+#[kernel(block = 2)]
+pub fn count_launches(output: &[Slot<u32>]) {
+    let t = thread::index().x;
+    LAUNCHES[t].set(LAUNCHES[t].get() + 1);
+    output[t].set(LAUNCHES[t].get());
+}

@@ -99,7 +99,9 @@ fn with_short_paths(bytes: Vec<u8>, consumer: &Consumer) -> Vec<u8> {
 }
 
 fn kernel_list(table: &KernelTable) -> String {
-    table.kernels.iter().flat_map(|kernel| [&kernel.name, "\n"]).collect()
+    let kernels = table.kernels.iter().map(|kernel| &kernel.name);
+    let names = kernels.chain(table.globals.iter().map(|global| &global.name));
+    names.flat_map(|name| [name, "\n"]).collect()
 }
 
 /// `level` is `warning` or `error`.

@@ -82,3 +82,11 @@ define linkonce_odr i32 @__gpu_num_blocks_z() {
   %answer = load i32, ptr addrspace(4) %at
   ret i32 %answer
 }
+
+; Gives its argument back, in a way that LLVM cannot see through.
+define linkonce_odr i1 @__offload_hide(i1 %value) convergent {
+  %word = zext i1 %value to i32
+  %same = call i32 asm sideeffect "", "=v,0"(i32 %word) convergent
+  %hidden = icmp ne i32 %same, 0
+  ret i1 %hidden
+}

@@ -3,9 +3,9 @@
 use offload_core::abi::MAX_BLOCK_THREADS;
 use offload_core::image::{AMDGPU_TRIPLE, KernelTable};
 
-use super::{GLOBAL, Vendor};
+use super::{GLOBAL, Vendor, returns};
 use crate::llvm::{Builder, FileKind, Function, Machine, Module, Op};
-use crate::{Code, Compiler, Result};
+use crate::{Code, Compiler, Result, portable};
 
 /// CDNA 2 to 4 and RDNA 2 to 4. `gfx1100` is named too, for drivers that load no generic code.
 pub(crate) const DEFAULT_CHIPS: [&str; 7] =
@@ -41,6 +41,9 @@ pub(crate) fn compile(
     // Version 5 loads on more drivers, but only 6 has generic chips.
     module
         .add_flag("amdhsa_code_object_version", if chip.ends_with("generic") { 600 } else { 500 });
+    for kernel in &table.kernels {
+        returns::finish_early(module, portable::function_of(module, kernel))?;
+    }
     place_variables(module);
     super::lower(module, table, &AMD)?;
     let object = super::generate(compiler, module, &machine, chip, FileKind::Object)?;
@@ -54,6 +57,11 @@ fn place_variables(module: &Module) {
         if let Some(contents) = variable.initialiser() {
             let placed = module.add_variable("", contents, GLOBAL);
             placed.set_read_only(variable.is_read_only());
+            if variable.is_exported() {
+                placed.protect()
+            } else {
+                placed.internalise()
+            }
             super::move_variable(module, variable, placed);
         }
     }

@@ -4,6 +4,7 @@
 
 pub(crate) mod amdgpu;
 pub(crate) mod nvptx;
+mod returns;
 
 use offload_core::image::{Field, KernelInfo, KernelTable};
 
@@ -39,12 +40,21 @@ fn lower(module: &Module, table: &KernelTable, vendor: &Vendor) -> Result<()> {
     for kernel in &table.kernels {
         place_shared_memory(module, kernel, vendor)?;
     }
+    if let Some(dynamic) = module.variable(portable::DYNAMIC_SHARED) {
+        move_variable(
+            module,
+            dynamic,
+            module.declare_variable_in("", dynamic.value_type(), SHARED),
+        );
+    }
     let entries: Vec<_> =
         table.kernels.iter().map(|kernel| add_entry(module, kernel, vendor)).collect();
     module.run("always-inline,globaldce", None)?;
     entries.into_iter().for_each(|entry| report_panics(module, entry));
 
-    let supplied = Query::all().map(Query::intrinsic).chain([portable::SYNC.into(), REPORT.into()]);
+    let supplied = Query::all()
+        .map(Query::intrinsic)
+        .chain([portable::SYNC, REPORT, returns::HIDE].map(String::from));
     module.link_text(&[include_str!("report.ll"), vendor.intrinsics].concat())?;
     for function in supplied.filter_map(|name| module.function(&name)) {
         function.global().internalise();
@@ -68,6 +78,7 @@ fn place_shared_memory(module: &Module, kernel: &KernelInfo, vendor: &Vendor) ->
         let placed = module.add_variable("", ty.undef(), SHARED);
         // Without this, LLVM would take a load before any store to be undefined.
         placed.set_externally_initialised();
+        placed.internalise();
         move_variable(module, variable, placed);
     }
     Ok(())
@@ -76,7 +87,6 @@ fn place_shared_memory(module: &Module, kernel: &KernelInfo, vendor: &Vendor) ->
 /// Puts a variable in another address space in the place of `old`.
 fn move_variable(module: &Module, old: Global, new: Global) {
     let name = old.0.name();
-    new.internalise();
     new.0.aligned(old.0.align());
     old.0.replace_uses_with(new.0.const_address_cast(module.cx.ptr()));
     old.erase_variable();
@@ -100,7 +110,8 @@ fn add_entry(module: &Module, kernel: &KernelInfo, vendor: &Vendor) -> Function 
         Role::Input | Role::Output => cx.ptr_in(GLOBAL),
         Role::Length => cx.int(64),
     });
-    let types: Vec<_> = own.chain([cx.ptr_in(GLOBAL), cx.int(64), cx.int(64)]).collect();
+    let types: Vec<_> =
+        own.chain([cx.ptr_in(GLOBAL), cx.int(64), cx.int(64), cx.int(64)]).collect();
     let entry = module.add_function(&kernel.symbol, cx.void().function(&types));
     entry.set_calling_convention(vendor.convention);
     entry
@@ -131,10 +142,11 @@ fn add_entry(module: &Module, kernel: &KernelInfo, vendor: &Vendor) -> Function 
             }
         });
     }
-    for query in Query::all() {
+    for query in Query::all().filter(|&query| query != Query::DynamicSharedBytes) {
         let ask = module.declare(&query.intrinsic(), cx.int(32).function(&[]));
         arguments.push(b.resize(b.call(ask, &[]), cx.int(64), false));
     }
+    arguments.extend(entry.params().last());
     b.call(body, &arguments);
     b.ret_void();
     entry
@@ -154,7 +166,9 @@ fn report_panics(module: &Module, entry: Function) {
         }
         edit::end_block_at(module, call).jump(b.block());
     }
-    arguments.extend(entry.params().last_chunk::<3>().expect("a `PanicSink` ends the parameters"));
+    let params = entry.params();
+    let [sink @ .., _] = params.last_chunk::<4>().expect("a `PanicSink` ends the parameters");
+    arguments.extend(sink);
     let types: Vec<_> = arguments.iter().map(|value| value.ty()).collect();
     b.call(module.declare(REPORT, module.cx.void().function(&types)), &arguments)
         .add_call_attribute(Place::Function, "cold", 0);

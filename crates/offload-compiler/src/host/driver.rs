@@ -28,6 +28,13 @@ pub(super) fn export(
     let b = Builder::at_end(module, run.add_block("entry"));
     let size = |index: usize| b.resize(b.load(cx.int(32), b.field(shape, 4 * index)), word, false);
     let frames_start = shared_bytes.next_multiple_of(MAX_ALIGN as u64);
+    let frames = |variant: &Variant| {
+        let count =
+            if variant.regions.len() == 1 { 1 } else { variant.layout.most_groups(kernel.block) };
+        count * variant.frame_bytes
+    };
+    let frames_end = frames_start + variants.iter().map(frames).max().unwrap_or(0);
+    let scratch_bytes = frames_end.next_multiple_of(MAX_ALIGN as u64);
     let panicked = b.new_block("panicked");
     Builder::at_end(module, panicked).ret(cx.i32(1));
     let launch = Launch {
@@ -38,6 +45,7 @@ pub(super) fn export(
             .block
             .map_or_else(|| [3, 4, 5].map(size), |block| block.map(|n| cx.i64(n.into()))),
         frames: b.offset(scratch, cx.i64(frames_start)),
+        dynamic_shared: (b.offset(scratch, cx.i64(scratch_bytes)), size(6)),
         scratch,
         record,
         panicked,
@@ -53,12 +61,6 @@ pub(super) fn export(
     }
     launch.run_blocks(&variants[0], first, end);
 
-    let frames = |variant: &Variant| {
-        let count =
-            if variant.regions.len() == 1 { 1 } else { variant.layout.most_groups(kernel.block) };
-        count * variant.frame_bytes
-    };
-    let scratch_bytes = frames_start + variants.iter().map(frames).max().unwrap_or(0);
     let exported =
         module.add_variable(&kernel.symbol, cx.const_struct(&[run.0, cx.i64(scratch_bytes)]), 0);
     exported.set_read_only(true);
@@ -86,6 +88,8 @@ struct Launch<'a> {
     arguments: Vec<Value>,
     grid: [Value; 3],
     threads: [Value; 3],
+    /// Its address and its size.
+    dynamic_shared: (Value, Value),
     scratch: Value,
     frames: Value,
     record: Value,
@@ -204,7 +208,8 @@ impl Launch<'_> {
         frame: Value,
     ) -> Value {
         let b = self.b;
-        let tail = [self.scratch, frame, b.cx.i64(0), self.record];
+        let (dynamic, dynamic_bytes) = self.dynamic_shared;
+        let tail = [dynamic_bytes, dynamic, self.scratch, frame, b.cx.i64(0), self.record];
         let arguments =
             [&self.arguments[..], &thread, &block, &self.threads, &self.grid, &tail].concat();
         let state = b.call(variant.regions[region], &arguments);

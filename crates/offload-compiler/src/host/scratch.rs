@@ -1,7 +1,7 @@
 //! Moving shared memory and private arrays to the scratch memory that the runtime lends.
 //!
 //! Scratch holds the block's shared memory and then one frame for each group of lanes. A frame
-//! starts with the group's private arrays.
+//! starts with the group's private arrays. Dynamic shared memory comes last.
 
 use std::collections::HashMap;
 
@@ -18,6 +18,7 @@ pub(super) const SINK_BYTES: u64 = 256;
 pub(super) struct Tail {
     /// The answers to [`Query::all`].
     pub(super) answers: [Value; Query::COUNT],
+    pub(super) dynamic_shared: Value,
     pub(super) scratch: Value,
     /// The frame of this thread's group.
     pub(super) frame: Value,
@@ -27,9 +28,9 @@ pub(super) struct Tail {
 
 impl Tail {
     pub(super) fn of(params: &[Value]) -> Self {
-        let [answers @ .., scratch, frame, lane] =
-            *params.last_chunk::<{ Query::COUNT + 3 }>().expect("the function was placed");
-        Self { answers, scratch, frame, lane }
+        let [answers @ .., dynamic_shared, scratch, frame, lane] =
+            *params.last_chunk::<{ Query::COUNT + 4 }>().expect("the function was placed");
+        Self { answers, dynamic_shared, scratch, frame, lane }
     }
 }
 
@@ -44,11 +45,12 @@ pub(super) struct Placed {
 
 pub(super) fn place(module: &Module, kernel: Function, lanes: u32) -> Placed {
     let cx = module.cx;
-    let function = edit::with_more_params(module, kernel, &[cx.ptr(), cx.ptr(), cx.int(64)]);
+    let function =
+        edit::with_more_params(module, kernel, &[cx.ptr(), cx.ptr(), cx.ptr(), cx.int(64)]);
     kernel.erase();
     function.0.set_name("");
     let tail = Tail::of(&function.params());
-    let shared_bytes = place_shared(module, function, tail.scratch);
+    let shared_bytes = place_shared(module, function, tail);
     portable::address_in_bytes(module, function);
 
     let instructions = function.instructions();
@@ -70,14 +72,17 @@ pub(super) fn place(module: &Module, kernel: Function, lanes: u32) -> Placed {
     Placed { function, shared_bytes, private_bytes }
 }
 
-fn place_shared(module: &Module, function: Function, scratch: Value) -> u64 {
+fn place_shared(module: &Module, function: Function, tail: Tail) -> u64 {
     let (variables, bytes) = portable::shared_variables(module, function);
     let b = Builder::at_start(module, function.entry());
     let instructions = function.instructions();
     let address = |(variable, offset): (crate::llvm::Global, u64)| {
-        (variable.0, b.offset(scratch, b.cx.i64(SINK_BYTES + offset)))
+        (variable.0, b.offset(tail.scratch, b.cx.i64(SINK_BYTES + offset)))
     };
     let mut places: HashMap<_, _> = variables.into_iter().map(address).collect();
+    places.extend(
+        module.variable(portable::DYNAMIC_SHARED).map(|variable| (variable.0, tail.dynamic_shared)),
+    );
     for instruction in instructions {
         for (index, operand) in instruction.operands().into_iter().enumerate() {
             let moved = rebuild_constant(&b, operand, &mut places);

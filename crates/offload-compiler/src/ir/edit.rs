@@ -31,11 +31,12 @@ fn rename_in_phis(module: &Module, target: Block, old: Block, new: Block) {
 }
 
 /// Puts a block on an edge, which is the only one between its two ends.
-pub(crate) fn split_edge(module: &Module, from: Block, to: Block) {
+pub(crate) fn split_edge(module: &Module, from: Block, to: Block) -> Block {
     let middle = from.function().add_block("");
     rename_in_phis(module, to, from, middle);
     from.retarget(to, middle);
     Builder::at_end(module, middle).jump(to);
+    middle
 }
 
 /// Erases a call, cuts off the rest of its block, and returns a builder to end the block with.

@@ -1,6 +1,6 @@
 //! Control-flow graphs, their dominators and their loops.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::llvm::{Block, Function};
 
@@ -20,7 +20,7 @@ impl Graph {
 
 impl<N: Copy + Eq + std::hash::Hash> Graph<N> {
     pub(crate) fn new(entry: N, edges: impl Fn(N) -> Vec<N>) -> Self {
-        let mut seen = std::collections::HashSet::from([entry]);
+        let mut seen = HashSet::from([entry]);
         let mut stack = vec![(entry, edges(entry))];
         let mut nodes = Vec::new();
         while let Some((node, rest)) = stack.last_mut() {
@@ -51,6 +51,17 @@ impl<N: Copy + Eq + std::hash::Hash> Graph<N> {
 
     pub(crate) fn len(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// `ends`, and the nodes that lead to one of them. The search stops at `fence`.
+    pub(crate) fn reaching(&self, mut ends: Vec<usize>, fence: Option<usize>) -> HashSet<usize> {
+        let mut found = HashSet::new();
+        while let Some(node) = ends.pop() {
+            if found.insert(node) && Some(node) != fence {
+                ends.extend(&self.predecessors[node]);
+            }
+        }
+        found
     }
 
     /// Each node's immediate dominator. The entry's is itself.

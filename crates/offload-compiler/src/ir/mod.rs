@@ -63,3 +63,31 @@ pub(crate) fn with_callers(functions: impl IntoIterator<Item = Function>) -> Has
 pub(crate) fn is_recursive(function: Function) -> bool {
     reachable(&callees(function)).contains(&function)
 }
+
+/// Every function and variable that `roots` can reach, and the functions whose address is taken.
+pub(crate) fn reach(roots: &[Function]) -> (Vec<Global>, Vec<Function>) {
+    let (mut reached, mut targets, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut waiting: Vec<_> = roots.iter().map(|root| root.global()).collect();
+    while let Some(global) = waiting.pop() {
+        if !seen.insert(global) {
+            continue;
+        }
+        reached.push(global);
+        let mut mentioned = Vec::new();
+        mentioned.extend(global.0.as_variable().and_then(Global::initialiser));
+        for instruction in global.0.as_function().map(Function::instructions).unwrap_or_default() {
+            let is_call = instruction.op() == Op::Call;
+            mentioned.extend(if is_call {
+                instruction.arguments()
+            } else {
+                instruction.operands()
+            });
+            waiting.extend(instruction.callee().map(Function::global));
+        }
+        for global in mentioned.into_iter().flat_map(globals_in) {
+            waiting.push(global);
+            targets.extend(global.0.as_function().filter(|target| !targets.contains(target)));
+        }
+    }
+    (reached, targets)
+}

@@ -27,6 +27,15 @@ impl Global {
         self.link_as(LLVMLinkage::LLVMExternalLinkage);
     }
 
+    pub(crate) fn is_exported(self) -> bool {
+        llvm!(core.LLVMGetLinkage(self.0.0)) == LLVMLinkage::LLVMExternalLinkage
+    }
+
+    /// Says that an exported definition is the one that its own module uses.
+    pub(crate) fn protect(self) {
+        llvm!(core.LLVMSetVisibility(self.0.0, LLVMVisibility::LLVMProtectedVisibility));
+    }
+
     fn link_as(self, linkage: LLVMLinkage) {
         let raw = self.0.0;
         llvm!(core.LLVMSetVisibility(raw, LLVMVisibility::LLVMDefaultVisibility));

@@ -176,6 +176,11 @@ impl Module {
         Value::new(llvm!(core.LLVMGetNamedFunctionWithLength(self.raw, start, len))).map(Function)
     }
 
+    pub(crate) fn variable(&self, name: &str) -> Option<Global> {
+        let (start, len) = (name.as_ptr().cast(), name.len());
+        Value::new(llvm!(core.LLVMGetNamedGlobalWithLength(self.raw, start, len))).map(Global)
+    }
+
     /// The direct calls of the function with this name, if there is one.
     pub(crate) fn calls_to(&self, name: &str) -> Vec<Value> {
         self.function(name).map(Function::calls).unwrap_or_default()
@@ -201,16 +206,24 @@ impl Module {
     }
 
     pub(crate) fn add_variable(&self, name: &str, initial: Value, address_space: u32) -> Global {
-        let (name, ty) = (c_string(name), initial.ty().0);
-        let raw =
-            llvm!(core.LLVMAddGlobalInAddressSpace(self.raw, ty, name.as_ptr(), address_space));
-        llvm!(core.LLVMSetInitializer(raw, initial.0));
-        Global(Value(raw))
+        let variable = self.declare_variable_in(name, initial.ty(), address_space);
+        llvm!(core.LLVMSetInitializer(variable.0.0, initial.0));
+        variable
     }
 
     /// Adds a variable that is defined elsewhere.
     pub(crate) fn declare_variable(&self, name: &str, ty: Type) -> Global {
-        Global(Value(llvm!(core.LLVMAddGlobal(self.raw, ty.0, c_string(name).as_ptr()))))
+        self.declare_variable_in(name, ty, 0)
+    }
+
+    pub(crate) fn declare_variable_in(&self, name: &str, ty: Type, address_space: u32) -> Global {
+        let name = c_string(name);
+        Global(Value(llvm!(core.LLVMAddGlobalInAddressSpace(
+            self.raw,
+            ty.0,
+            name.as_ptr(),
+            address_space
+        ))))
     }
 
     fn layout(&self) -> LLVMTargetDataRef {

@@ -108,7 +108,7 @@ fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
             .then(|| Fault(format!("uses `llvm.{name}`, which not every device has"), HOST_ONLY));
     }
     let path = path_of(callee);
-    if path == SYNC || path == shared::ALLOCATE {
+    if [SYNC, shared::ALLOCATE, shared::FIND_DYNAMIC].contains(&path.as_str()) {
         let what = "uses a barrier or shared memory in a recursive function".into();
         return (!in_kernel).then_some(Fault(what, "write the recursion as a loop"));
     }
@@ -135,7 +135,7 @@ fn global_fault(global: Global, seen: &mut HashSet<Value>) -> Option<Fault> {
         Some(contents) => {
             ir::globals_in(contents).into_iter().find_map(|inner| global_fault(inner, seen))
         }
-        None if shared::is_shared(variable) => None,
+        None if shared::is_shared(variable) || name == shared::DYNAMIC_SHARED => None,
         None => Some(Fault(format!("uses `{name}`, which only the host has"), help)),
     }
 }

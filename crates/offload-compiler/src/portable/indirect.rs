@@ -1,9 +1,7 @@
 //! Turning calls through pointers, such as those of `dyn` methods, into choices of direct calls.
 
-use std::collections::HashSet;
-
 use crate::ir::{self, edit};
-use crate::llvm::{Function, Module, Op, Predicate, Value};
+use crate::llvm::{Function, Module, Predicate, Value};
 
 /// The first of the made-up addresses that functions are given.
 const FIRST_ADDRESS: u64 = 0x1000;
@@ -13,7 +11,8 @@ const FIRST_ADDRESS: u64 = 0x1000;
 /// Each function whose address is taken gets a number in place of that address, so tables of
 /// methods become plain data.
 pub(super) fn make_direct(module: &Module, kernels: &[Function]) -> bool {
-    let (functions, targets) = reach(kernels);
+    let (reached, targets) = ir::reach(kernels);
+    let functions: Vec<_> = reached.iter().filter_map(|global| global.0.as_function()).collect();
     let is_indirect = |call: &Value| {
         call.called().is_some_and(|to| to.as_function().is_none() && to.as_assembly().is_none())
     };
@@ -49,36 +48,4 @@ pub(super) fn make_direct(module: &Module, kernels: &[Function]) -> bool {
         });
     }
     true
-}
-
-/// Every function that kernels can reach, and those of them whose address is taken.
-fn reach(kernels: &[Function]) -> (Vec<Function>, Vec<Function>) {
-    let (mut functions, mut targets) = (Vec::new(), Vec::new());
-    let mut seen = HashSet::new();
-    let mut waiting: Vec<_> = kernels.iter().map(|kernel| kernel.0).collect();
-    while let Some(global) = waiting.pop() {
-        if !seen.insert(global) {
-            continue;
-        }
-        let mut mentioned = Vec::new();
-        if let Some(function) = global.as_function() {
-            functions.push(function);
-            for instruction in function.instructions() {
-                let is_call = instruction.op() == Op::Call;
-                mentioned.extend(if is_call {
-                    instruction.arguments()
-                } else {
-                    instruction.operands()
-                });
-                waiting.extend(instruction.callee().map(|callee| callee.0));
-            }
-        } else {
-            mentioned.extend(global.as_variable().and_then(|variable| variable.initialiser()));
-        }
-        for global in mentioned.into_iter().flat_map(ir::globals_in) {
-            waiting.push(global.0);
-            targets.extend(global.0.as_function().filter(|target| !targets.contains(target)));
-        }
-    }
-    (functions, targets)
 }

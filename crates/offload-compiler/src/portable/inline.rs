@@ -37,7 +37,9 @@ pub(crate) fn inline(module: &Module, table: &KernelTable) -> Result<()> {
 
 /// The functions that must end up inside a kernel.
 fn block_wide(module: &Module) -> impl Iterator<Item = Function> {
-    [SYNC, shared::ALLOCATE].into_iter().filter_map(|name| module.function(name))
+    [SYNC, shared::ALLOCATE, shared::FIND_DYNAMIC]
+        .into_iter()
+        .filter_map(|name| module.function(name))
 }
 
 /// Stops LLVM from copying or merging a barrier or an allocation. It clears the mark where it can.

@@ -1,7 +1,7 @@
 //! The portable form: what every front end makes and every target lowers.
 //!
 //! Front ends call intrinsics that are named after clang's `gpuintrin.h`: the [queries](Query),
-//! [`SYNC`], `__gpu_shared` and [`PANIC`]. After [`finish`]:
+//! [`SYNC`], `__gpu_shared`, `__gpu_dynamic_shared` and [`PANIC`]. After [`finish`]:
 //!
 //! - Each kernel is an exported function, which takes its [`params`] and then every query's answer
 //!   as an `i64`. No query is called.
@@ -24,11 +24,11 @@ use offload_core::image::{Field, KernelInfo, KernelTable, ParamKind};
 
 pub(crate) use inline::inline;
 pub(crate) use legalise::{address_in_bytes, expand_saturating_casts};
-pub(crate) use shared::shared_variables;
+pub(crate) use shared::{DYNAMIC_SHARED, shared_variables};
 use wide_integers::expand_wide_integers;
 
-use crate::Result;
 use crate::llvm::{Builder, Function, Module, Place, Value};
+use crate::{Result, ir};
 
 /// `void ()`: the block's barrier.
 pub(crate) const SYNC: &str = "__gpu_sync_threads";
@@ -42,22 +42,23 @@ pub(crate) const PANIC_VALUES: usize = 2;
 /// LLVM's usual optimisations, up to those that vectorise within one thread or unroll at run time.
 pub(crate) const SIMPLIFY: &str = "thinlto-pre-link<O2>";
 
-/// What a thread can ask about its place in a launch, along one axis.
+/// What a thread can ask about its launch. The numbers are axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Query {
     ThreadId(usize),
     BlockId(usize),
     NumThreads(usize),
     NumBlocks(usize),
+    DynamicSharedBytes,
 }
 
 impl Query {
-    pub(crate) const COUNT: usize = 12;
+    pub(crate) const COUNT: usize = 13;
 
     /// In the order of a kernel's last parameters.
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         let kinds = [Self::ThreadId, Self::BlockId, Self::NumThreads, Self::NumBlocks];
-        kinds.into_iter().flat_map(|kind| (0..3).map(kind))
+        kinds.into_iter().flat_map(|kind| (0..3).map(kind)).chain([Self::DynamicSharedBytes])
     }
 
     pub(crate) fn intrinsic(self) -> String {
@@ -66,6 +67,7 @@ impl Query {
             Self::BlockId(axis) => ("block_id", axis),
             Self::NumThreads(axis) => ("num_threads", axis),
             Self::NumBlocks(axis) => ("num_blocks", axis),
+            Self::DynamicSharedBytes => return "__gpu_dynamic_shared_size".into(),
         };
         format!("__gpu_{name}_{}", ["x", "y", "z"][axis])
     }
@@ -80,6 +82,7 @@ impl Query {
             Self::NumThreads(axis) => 1..most(axis) + 1,
             Self::BlockId(_) => 0..u32::MAX.into(),
             Self::NumBlocks(_) => 1..1 << 32,
+            Self::DynamicSharedBytes => 0..1 << 32,
         }
     }
 }
@@ -176,7 +179,12 @@ pub(crate) fn finish(module: &Module, table: &mut KernelTable) -> Result<()> {
     expand_wide_integers(module);
     module.definitions().into_iter().for_each(|function| address_in_bytes(module, function));
     for kernel in &mut table.kernels {
-        kernel.shared_bytes = shared_variables(module, function_of(module, kernel)).1 as usize;
+        let function = function_of(module, kernel);
+        kernel.shared_bytes = shared_variables(module, function).1 as usize;
+        let names: Vec<_> =
+            ir::reach(&[function]).0.into_iter().map(|global| global.0.name()).collect();
+        let is_used = |&index: &usize| names.contains(&table.globals[index].symbol);
+        kernel.globals = (0..table.globals.len()).filter(is_used).collect();
     }
     Ok(())
 }

@@ -10,13 +10,24 @@ use crate::{Error, Result, ir};
 /// `ptr (i64 size, i64 align)`, with constant arguments.
 pub(super) const ALLOCATE: &str = "__gpu_shared";
 
+/// `ptr ()`: the memory whose size the launch gives.
+pub(super) const FIND_DYNAMIC: &str = "__gpu_dynamic_shared";
+
+/// The variable that stands for that memory. It is not among the [`shared_variables`].
+pub(crate) const DYNAMIC_SHARED: &str = "__gpu_dynamic_shared_variable";
+
 const VARIABLE: &str = "__gpu_shared_variable_";
 
 /// Replaces the kernels' calls with variables. Being only declared, these start with contents that
 /// are fixed but unknown, and any barrier may change them.
 pub(super) fn allocate(module: &Module, table: &KernelTable) -> Result<()> {
     let mut count = 0;
+    let dynamic = module.declare_variable(DYNAMIC_SHARED, module.cx.bytes(0)).0.aligned(16);
     for kernel in &table.kernels {
+        let instructions = function_of(module, kernel).instructions();
+        for call in instructions.into_iter().filter(|call| call.is_call_to(FIND_DYNAMIC)) {
+            call.replace_with(dynamic);
+        }
         let instructions = function_of(module, kernel).instructions();
         for call in instructions.into_iter().filter(|call| call.is_call_to(ALLOCATE)) {
             let [Some(size), Some(align)] = [0, 1].map(|index| call.operand(index).as_unsigned())

@@ -1,15 +1,15 @@
-//! Reading the descriptions that `#[kernel]` exports, and making a portable kernel of each.
+//! Reading the descriptions that `#[kernel]` and `#[global]` export.
 
 use offload_core::abi::MAX_ALIGN;
-use offload_core::image::{KernelInfo, Param, ParamKind, TypeInfo};
+use offload_core::image::{GlobalInfo, KernelInfo, KernelTable, Param, ParamKind, TypeInfo};
 
 use crate::ir::{self, constant};
-use crate::llvm::{Builder, Function, Module, Place, Value};
+use crate::llvm::{Builder, Function, Global, Module, Place, Value};
 use crate::portable::{self, Role};
 use crate::{Error, Result};
 
-/// Replaces the describing functions with kernels, sorted by name.
-pub(super) fn kernels(module: &Module, prefix: &str) -> Result<Vec<KernelInfo>> {
+/// Replaces the describing functions with kernels and exported variables.
+pub(super) fn table(module: &Module, prefix: &str) -> Result<KernelTable> {
     let mut describers = module.definitions();
     describers.retain(|function| function.name().starts_with(prefix));
     describers.sort_by_key(|function| function.name());
@@ -19,43 +19,71 @@ pub(super) fn kernels(module: &Module, prefix: &str) -> Result<Vec<KernelInfo>> 
     }
     module.run("always-inline", None)?;
 
-    let mut kernels: Vec<KernelInfo> = Vec::new();
+    let mut table = KernelTable::default();
     for describer in describers {
         module.run_on(describer, "sroa,instsimplify,simplifycfg,sroa,instsimplify")?;
-        let (mut kernel, entry) = read(module, describer).ok_or_else(|| {
+        if let Some((mut kernel, entry)) = read_kernel(module, describer) {
+            kernel.symbol = symbol(module, &kernel.name);
+            define(module, &kernel, entry);
+            table.kernels.push(kernel);
+        } else if let Some((global, variable)) = read_global(module, describer) {
+            variable.0.set_name(&global.symbol);
+            variable.export();
+            table.globals.push(global);
+        } else {
             let name = describer.name();
-            Error::Input(format!("`{name}` does not describe a kernel as this version expects"))
-        })?;
-        kernel.symbol = symbol(module, &kernel.name);
-        define(module, &kernel, entry);
+            return Err(Error::Input(format!(
+                "`{name}` is not a description that this version knows"
+            )));
+        }
         describer.global().internalise();
-        kernels.push(kernel);
     }
     module.run("globaldce", None)?;
-    kernels.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(kernels)
+    table.kernels.sort_by(|a, b| a.name.cmp(&b.name));
+    table.globals.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(table)
 }
 
-fn read(module: &Module, describer: Function) -> Option<(KernelInfo, Function)> {
-    let calls = |name| {
-        let calls = describer.instructions().into_iter().filter(move |call| call.is_call_to(name));
-        calls.map(Value::arguments)
-    };
-    let text = |start, len: Value| constant::text(module, start, len.as_unsigned()?);
-    let number = |value: Value| value.as_unsigned().map(|number| number as usize);
+/// The arguments of each call of `name`.
+fn calls(describer: Function, name: &str) -> impl Iterator<Item = Vec<Value>> {
+    let calls = describer.instructions().into_iter().filter(move |call| call.is_call_to(name));
+    calls.map(Value::arguments)
+}
 
-    let [name, len, entry, x, y, z] = calls("__offload_kernel").next()?[..] else { return None };
-    let mut kernel = KernelInfo::new(text(name, len)?, "");
+fn text(module: &Module, start: Value, len: Value) -> Option<String> {
+    constant::text(module, start, len.as_unsigned()?)
+}
+
+fn number(value: Value) -> Option<usize> {
+    value.as_unsigned().map(|number| number as usize)
+}
+
+fn read_global(module: &Module, describer: Function) -> Option<(GlobalInfo, Global)> {
+    let [name, name_len, variable, size, align, len, ty, ty_len] =
+        calls(describer, "__offload_global").next()?[..]
+    else {
+        return None;
+    };
+    let name = text(module, name, name_len)?;
+    let ty = TypeInfo::new(text(module, ty, ty_len)?, number(size)?, number(align)?, 0);
+    Some((GlobalInfo::new(&name, symbol(module, &name), ty, number(len)?), variable.as_variable()?))
+}
+
+fn read_kernel(module: &Module, describer: Function) -> Option<(KernelInfo, Function)> {
+    let [name, len, entry, x, y, z] = calls(describer, "__offload_kernel").next()?[..] else {
+        return None;
+    };
+    let mut kernel = KernelInfo::new(text(module, name, len)?, "");
     let block = [number(x)?, number(y)?, number(z)?].map(|size| size as u32);
     kernel.block = (block != [0; 3]).then_some(block);
-    for arguments in calls("__offload_param") {
+    for arguments in calls(describer, "__offload_param") {
         let [name, len, kind, offset, size, align, digest, ty, ty_len] = arguments[..] else {
             return None;
         };
         let kind = *[ParamKind::Value, ParamKind::Slice, ParamKind::Slots].get(number(kind)?)?;
-        let ty = text(ty, ty_len)?;
+        let ty = text(module, ty, ty_len)?;
         let ty = TypeInfo::new(ty, number(size)?, number(align)?, digest.as_unsigned()?);
-        kernel.params.push(Param::new(text(name, len)?, kind, number(offset)?, ty));
+        kernel.params.push(Param::new(text(module, name, len)?, kind, number(offset)?, ty));
     }
     Some((kernel, entry.as_function()?))
 }
@@ -67,7 +95,7 @@ fn symbol(module: &Module, name: &str) -> String {
     if symbol.starts_with('_') {
         symbol.insert(0, 'k');
     }
-    while module.function(&symbol).is_some() {
+    while module.function(&symbol).is_some() || module.variable(&symbol).is_some() {
         symbol.push('_');
     }
     symbol

@@ -22,8 +22,7 @@ pub(crate) fn make_portable(
     prune::cut_off_system(module);
     library::substitute(module)?;
 
-    let mut table = KernelTable::default();
-    table.kernels = describe::kernels(module, prefix)?;
+    let mut table = describe::table(module, prefix)?;
     compiler.checkpoint(module, "pruned")?;
 
     portable::inline(module, &table)?;

@@ -16,7 +16,9 @@
 mod container;
 mod table;
 
-pub use table::{Field, KernelInfo, KernelTable, PanicSite, Param, ParamKind, Piece, TypeInfo};
+pub use table::{
+    Field, GlobalInfo, KernelInfo, KernelTable, PanicSite, Param, ParamKind, Piece, TypeInfo,
+};
 
 use container::Container;
 

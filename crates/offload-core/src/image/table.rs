@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 pub struct KernelTable {
     /// The kernels, sorted by name.
     pub kernels: Vec<KernelInfo>,
+    /// The variables that the host can reach, sorted by name.
+    pub globals: Vec<GlobalInfo>,
     /// Indexed by [`PanicRecord::site`](crate::abi::PanicRecord::site).
     pub panic_sites: Vec<PanicSite>,
 }
@@ -16,6 +18,37 @@ impl KernelTable {
     /// Finds a kernel by its [name](KernelInfo::name).
     pub fn kernel(&self, name: &str) -> Option<&KernelInfo> {
         self.kernels.iter().find(|kernel| kernel.name == name)
+    }
+
+    /// Finds a variable by its [name](GlobalInfo::name).
+    pub fn global(&self, name: &str) -> Option<&GlobalInfo> {
+        self.globals.iter().find(|global| global.name == name)
+    }
+}
+
+/// A variable of a program: one element or an array of them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct GlobalInfo {
+    /// The name in the source, such as `blur::WEIGHTS`.
+    pub name: String,
+    /// The name in the code. It is a C identifier.
+    pub symbol: String,
+    /// The type of its elements.
+    pub ty: TypeInfo,
+    /// How many elements it has.
+    pub len: usize,
+}
+
+impl GlobalInfo {
+    /// Describes a variable.
+    pub fn new(
+        name: impl Into<String>,
+        symbol: impl Into<String>,
+        ty: TypeInfo,
+        len: usize,
+    ) -> Self {
+        Self { name: name.into(), symbol: symbol.into(), ty, len }
     }
 }
 
@@ -31,8 +64,10 @@ pub struct KernelInfo {
     pub block: Option<[u32; 3]>,
     /// The fields of the argument struct, in order.
     pub params: Vec<Param>,
-    /// Bytes of shared memory that each block uses.
+    /// Bytes of shared memory that each block uses, besides what a launch asks for.
     pub shared_bytes: usize,
+    /// The indices in [`KernelTable::globals`] of the variables that it may read or write.
+    pub globals: Vec<usize>,
 }
 
 impl KernelInfo {

@@ -5,6 +5,8 @@
 
 #![allow(unsafe_code)]
 
+use crate::Global;
+use crate::block::Shared;
 use crate::signature::RawSlice;
 
 /// Runs one thread of a kernel on an aligned argument struct.
@@ -20,6 +22,16 @@ unsafe extern "C" {
         size: usize,
         align: usize,
         fingerprint: u64,
+        type_name: *const u8,
+        type_name_len: usize,
+    );
+    fn __offload_global(
+        name: *const u8,
+        name_len: usize,
+        variable: *const u8,
+        size: usize,
+        align: usize,
+        len: usize,
         type_name: *const u8,
         type_name_len: usize,
     );
@@ -46,6 +58,25 @@ pub fn describe_param<T>(name: &'static str, kind: u32, offset: usize, fingerpri
             const { size_of::<T>() },
             const { align_of::<T>() },
             fingerprint,
+            type_name.as_ptr(),
+            type_name.len(),
+        );
+    }
+}
+
+/// Declares a variable that the host can reach.
+#[inline]
+pub fn describe_global<T: Shared>(name: &'static str, variable: &'static Global<T>) {
+    let type_name = core::any::type_name::<T::Element>();
+    // SAFETY: the call only carries its arguments to the compiler.
+    unsafe {
+        __offload_global(
+            name.as_ptr(),
+            name.len(),
+            core::ptr::from_ref(variable).cast(),
+            const { size_of::<T::Element>() },
+            const { align_of::<T::Element>() },
+            T::LEN,
             type_name.as_ptr(),
             type_name.len(),
         );

@@ -2,8 +2,8 @@
 
 #![allow(unsafe_code)]
 
-use crate::Dim3;
 use crate::block::Shared;
+use crate::{Dim3, Slot};
 
 // SAFETY: the kernel compiler defines these, with these signatures, for every target.
 unsafe extern "C" {
@@ -22,6 +22,8 @@ unsafe extern "C" {
     safe fn __gpu_sync_threads();
     /// Both arguments must be constants.
     fn __gpu_shared(size: usize, align: usize) -> *mut u8;
+    safe fn __gpu_dynamic_shared() -> *mut u8;
+    safe fn __gpu_dynamic_shared_size() -> u32;
 }
 
 #[inline]
@@ -58,4 +60,18 @@ pub(crate) fn shared<T: Shared>() -> &'static T {
         let memory = __gpu_shared(const { size_of::<T>() }, const { align_of::<T>() });
         core::mem::transmute::<*mut u8, &'static T>(memory)
     }
+}
+
+#[inline]
+#[allow(clippy::transmute_ptr_to_ref, reason = "`&*` adds pointer checks to debug builds")]
+pub(crate) fn dynamic_shared<T>() -> &'static [Slot<T>] {
+    let len = __gpu_dynamic_shared_size() as usize / size_of::<T>();
+    let slots = core::ptr::slice_from_raw_parts(__gpu_dynamic_shared().cast::<Slot<T>>(), len);
+    // SAFETY: as in `shared`. The caller checks the alignment.
+    unsafe { core::mem::transmute::<*const [Slot<T>], &'static [Slot<T>]>(slots) }
+}
+
+#[inline]
+pub(crate) fn global<T: Shared>(variable: &T) -> &T {
+    variable
 }

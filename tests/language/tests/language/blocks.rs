@@ -114,3 +114,16 @@ fn float_functions_are_close_to_the_hosts() {
         }
     }
 }
+
+#[test]
+fn a_global_outlives_a_launch_and_the_host_has_its_own() {
+    let (device, queue) = crate::start();
+    let (kernel, mut output) =
+        (device.kernel(blocks::count_launches).unwrap(), queue.zeroed(2).unwrap());
+    blocks::LAUNCHES[0].set(99);
+    for _ in 0..3 {
+        queue.launch(&kernel, Grid::cover(2), (&mut output,)).unwrap();
+    }
+    assert_eq!(queue.download(&output).unwrap(), [13, 23]);
+    assert_eq!([0, 1].map(|at| blocks::LAUNCHES[at].get()), [99, 20]);
+}
