@@ -50,6 +50,19 @@ fn what_a_device_cannot_do_is_named_with_its_calls() {
 }
 
 #[test]
+fn system_calls_and_assembly_are_refused() {
+    let cases = [
+        ("asks_pid", "std::process::id()", "calls `std::process::id`"),
+        ("prints", "{ println!(); 1 }", "calls `std::io::stdio::_print`"),
+        ("assembles", "unsafe { std::arch::asm!(\"nop\"); 1 }", "uses inline assembly"),
+    ];
+    for (name, expression, fault) in cases {
+        let stderr = fails(&mut sandbox_with(name, expression).cargo(name, "build")).stderr;
+        assert_mentions(&stderr, &[&format!("kernel `{name}::answer` {fault}"), "src/lib.rs:4"]);
+    }
+}
+
+#[test]
 fn clippy_and_rustdoc_see_kernels() {
     let sandbox = sandbox_with("linted", "7");
     succeeds(&mut sandbox.cargo("linted", "clippy --all-targets -- -D warnings"));

@@ -135,8 +135,9 @@ pub(crate) fn describe_params(function: Function, kernel: &KernelInfo) {
                 function.add_number_attribute(place, "dereferenceable", field.size as u64);
                 function.add_number_attribute(place, "align", field.align as u64);
             }
-            Role::Input => _ = function.add_attributes(place, &["noalias", "readonly"]),
-            Role::Output | Role::Length => {}
+            Role::Input => _ = function.add_attributes(place, &["noalias", "readonly", "nonnull"]),
+            Role::Output => _ = function.add_attributes(place, &["nonnull"]),
+            Role::Length => {}
         }
     }
     for (index, query) in (params.len()..).zip(Query::all()) {
