@@ -127,6 +127,39 @@ pub fn nbody(softening_squared: f32, bodies: &[[f32; 4]], accelerations: &[Slot<
     accelerations[i].set([ax, ay, az, 0.0]);
 }
 
+/// The normal distribution's integral, by formula 26.2.17 of Abramowitz and Stegun.
+fn normal_cdf(d: f32) -> f32 {
+    let k = 1.0 / 0.231_641_9f32.mul_add(d.abs(), 1.0);
+    let series = k.mul_add(1.330_274_5, -1.821_255_9).mul_add(k, 1.781_477_9);
+    let series = k * series.mul_add(k, -0.356_563_78).mul_add(k, 0.319_381_53);
+    let tail = 0.398_942_3 * (-0.5 * d * d).exp() * series;
+    if d > 0.0 { 1.0 - tail } else { tail }
+}
+
+/// The prices of European call and put options.
+#[kernel(block = BLOCK)]
+pub fn black_scholes(
+    rate: f32,
+    volatility: f32,
+    spots: &[f32],
+    strikes: &[f32],
+    years: &[f32],
+    calls: &[Slot<f32>],
+    puts: &[Slot<f32>],
+) {
+    let i = thread::global_index().x;
+    if i < calls.len() {
+        let (spot, strike, time) = (spots[i], strikes[i], years[i]);
+        let spread = volatility * time.sqrt();
+        let drift = (0.5 * volatility).mul_add(volatility, rate);
+        let d1 = drift.mul_add(time, (spot / strike).ln()) / spread;
+        let (n1, n2) = (normal_cdf(d1), normal_cdf(d1 - spread));
+        let present = strike * (-rate * time).exp();
+        calls[i].set(spot.mul_add(n1, -(present * n2)));
+        puts[i].set(present.mul_add(1.0 - n2, -(spot * (1.0 - n1))));
+    }
+}
+
 /// The inclusive Hillis-Steele scan of each block. The grid covers `input` exactly.
 #[kernel(block = BLOCK)]
 pub fn scan(input: &[u32], output: &[Slot<u32>]) {

@@ -33,6 +33,7 @@ pub(crate) const WORKLOADS: &[Workload] = &[
     Workload { name: "stencil", prepare: stencil, size: 4096, batch: 1 },
     Workload { name: "mandelbrot", prepare: mandelbrot, size: 1024, batch: 1 },
     Workload { name: "nbody", prepare: nbody, size: 8192, batch: 1 },
+    Workload { name: "black_scholes", prepare: black_scholes, size: 1 << 22, batch: 1 },
     Workload { name: "scan", prepare: scan, size: 1 << 22, batch: 1 },
 ];
 
@@ -157,6 +158,43 @@ fn nbody(queue: &Queue, n: usize) -> Prepared {
     };
     let want: Vec<_> = bodies.iter().flat_map(reference).collect();
     checked(queue, &vec![[0.0; 4]; n], launch, |output| check(output.as_flattened(), |i| want[i]))
+}
+
+fn black_scholes(queue: &Queue, n: usize) -> Prepared {
+    const RATE: f64 = 0.02;
+    const VOLATILITY: f64 = 0.3;
+    let kernel = queue.device().kernel(kernels::black_scholes)?;
+    let inputs = [(0, 10.0, 40.0), (1, 10.0, 40.0), (2, 0.5, 4.0)].map(|(stream, least, span)| {
+        units(n, stream).into_iter().map(|unit| least + span * unit).collect::<Vec<f32>>()
+    });
+    let [spots, strikes, years] = inputs.each_ref().map(|input| queue.upload(input));
+    let (spots, strikes, years) = (spots?, strikes?, years?);
+    let launch = move |queue: &Queue, calls: &mut _, puts: &mut _| {
+        let arguments = (RATE as f32, VOLATILITY as f32, &spots, &strikes, &years, calls, puts);
+        queue.launch(&kernel, Grid::cover(n), arguments)
+    };
+
+    let normal_cdf = |d: f64| {
+        let k = 1.0 / (1.0 + 0.231_641_9 * d.abs());
+        let terms = [1.330_274_429, -1.821_255_978, 1.781_477_937, -0.356_563_782, 0.319_381_53];
+        let series = terms.iter().fold(0.0, |sum, term| (sum + term) * k);
+        let tail = (-0.5 * d * d).exp() / std::f64::consts::TAU.sqrt() * series;
+        if d > 0.0 { 1.0 - tail } else { tail }
+    };
+    let prices = |i: usize| {
+        let [spot, strike, time] = inputs.each_ref().map(|input| f64::from(input[i]));
+        let (spread, present) = (VOLATILITY * time.sqrt(), strike * (-RATE * time).exp());
+        let d1 = ((spot / strike).ln() + (RATE + 0.5 * VOLATILITY * VOLATILITY) * time) / spread;
+        let call = spot * normal_cdf(d1) - present * normal_cdf(d1 - spread);
+        // The put follows by parity.
+        (call, call - spot + present)
+    };
+    let want: Vec<_> = (0..n).map(prices).collect();
+    let (mut calls, mut puts) = (queue.upload(&vec![0.0; n])?, queue.upload(&vec![0.0; n])?);
+    launch(queue, &mut calls, &mut puts)?;
+    check(&queue.download(&calls)?, |i| (want[i].0, 1e-4))?;
+    check(&queue.download(&puts)?, |i| (want[i].1, 1e-4))?;
+    Ok(Box::new(move |queue| launch(queue, &mut calls, &mut puts)))
 }
 
 fn scan(queue: &Queue, n: usize) -> Prepared {

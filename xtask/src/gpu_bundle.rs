@@ -19,6 +19,7 @@ const LEFT_OUT: &[&str] = &[
     "offload-host.host",
     "offload-kernel.",
     "offload-macros.",
+    "offload-math.",
     "offload-packaging-tests.",
     "xtask.",
 ];

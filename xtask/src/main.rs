@@ -1,5 +1,6 @@
 //! `cargo xtask`: the project's development commands.
 
+mod coefficients;
 mod gpu_bundle;
 mod vendor_checks;
 mod workspace;
@@ -18,12 +19,15 @@ enum Task {
     VendorChecks,
     /// Pack the tests, examples and benchmarks into gpu-bundle/, for a machine without Rust
     GpuBundle,
+    /// Derive the polynomials of offload-math, and write them to its source
+    Coefficients,
 }
 
 fn main() -> ExitCode {
     let task = Task::parse();
     let result = Workspace::find().and_then(|workspace| match task {
         Task::VendorChecks => vendor_checks::run(&workspace),
+        Task::Coefficients => coefficients::run(&workspace),
         Task::GpuBundle => gpu_bundle::run(&workspace),
     });
     if let Err(error) = result {

@@ -34,6 +34,7 @@
 #![no_std]
 
 pub mod block;
+pub mod fast;
 pub mod grid;
 pub mod signature;
 pub mod thread;
@@ -58,6 +59,8 @@ pub use by_value::ByValue;
 pub use descriptor::KernelDescriptor;
 pub use dim::Dim3;
 pub use global::Global;
+#[doc(inline)]
+pub use offload_math as math;
 pub use slot::Slot;
 
 /// Makes a function a kernel.

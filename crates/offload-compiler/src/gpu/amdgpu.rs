@@ -27,6 +27,7 @@ const AMD: Vendor = Vendor {
     aggregate: ("byref", CONSTANT),
     shared_bytes: 64 << 10,
     intrinsics: include_str!("amdgpu.ll"),
+    approximations: include_str!("amdgpu_fast.ll"),
     describe_block,
 };
 

@@ -30,6 +30,8 @@ struct Vendor {
     shared_bytes: usize,
     /// Definitions of the portable intrinsics.
     intrinsics: &'static str,
+    /// Definitions of the [approximate](portable::approximate) float functions.
+    approximations: &'static str,
     /// Tells the code generator what blocks an entry point is launched with.
     describe_block: fn(Function, Option<[u32; 3]>),
 }
@@ -37,6 +39,7 @@ struct Vendor {
 /// Gives each kernel an entry point, and lowers its shared memory, barriers and panics.
 fn lower(module: &Module, table: &KernelTable, vendor: &Vendor) -> Result<()> {
     module.strip_debug_info();
+    portable::approximate::lower_for_gpu(module, vendor.approximations)?;
     for kernel in &table.kernels {
         place_shared_memory(module, kernel, vendor)?;
     }

@@ -33,6 +33,7 @@ const NVIDIA: Vendor = Vendor {
     aggregate: ("byval", 0),
     shared_bytes: 48 << 10,
     intrinsics: include_str!("nvptx.ll"),
+    approximations: include_str!("nvptx_fast.ll"),
     describe_block,
 };
 

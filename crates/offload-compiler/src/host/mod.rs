@@ -36,6 +36,7 @@ pub(crate) fn compile(
     let (cpu, features) = isa.processor();
     let machine = Machine::new(compiler.toolchain.triple(), cpu, features)?;
     machine.adopt(module);
+    portable::approximate::lower_for_host(module)?;
     let kernels: Vec<_> = table.kernels.iter().map(|k| portable::function_of(module, k)).collect();
     prepare::kernels(module, &kernels)?;
     let mut warnings = Vec::new();

@@ -8,9 +8,11 @@
 //! - Only kernels call [`SYNC`] and [`PANIC`], and `unreachable` follows each [`PANIC`].
 //! - Shared memory is [variables](shared_variables) that are declared and not defined.
 //! - Every call is direct, and of a function with a body or an intrinsic that all targets have.
+//! - The [approximate] float functions are still calls.
 //! - No operation on 128-bit integers needs a library, except for division on the host.
 //! - Addresses are computed in bytes, so nothing depends on a data layout.
 
+pub(crate) mod approximate;
 mod check;
 mod context;
 mod indirect;

@@ -1,8 +1,8 @@
 //! Supplying what rustc expects of the host's libraries and processor.
 
 use super::path_of;
-use crate::Result;
 use crate::llvm::{Builder, Function, Module, Op, Place, Type, Value};
+use crate::{Result, portable};
 
 /// The start of the symbols of `offload-kernel`'s maths functions, which end in their C names.
 pub(super) const MATH: &str = "__offload_math_";
@@ -19,6 +19,9 @@ const EXACT: [(&str, &str); 8] = [
     ("rint", "roundeven"),
 ];
 
+/// Methods that `std` writes as a formula, which overflows or cancels for some arguments.
+const FORMULAS: [&str; 3] = ["asinh", "acosh", "atanh"];
+
 pub(super) fn substitute(module: &Module) -> Result<()> {
     for function in module.definitions() {
         for instruction in function.instructions() {
@@ -26,6 +29,7 @@ pub(super) fn substitute(module: &Module) -> Result<()> {
         }
     }
     module.link_text(include_str!("support.ll"))?;
+    portable::approximate::keep_as_calls(module);
     for function in module.definitions() {
         let name = function.name();
         let is_supplied = name.starts_with(MATH) || name.starts_with("__offload_powi_");
@@ -74,7 +78,10 @@ fn substitute_for(module: &Module, callee: Function, ty: Type) -> Result<Option<
         None if !callee.has_body() => path.as_str(),
         // The `libm` crate writes the exact functions at length, or in assembly.
         None if path.starts_with("libm::math::") => path.rsplit("::").next().unwrap_or_default(),
-        None => return Ok(None),
+        None => {
+            let method = float_method(&path).filter(|method| FORMULAS.contains(method));
+            return Ok(method.and_then(|method| math_function(module, method, ty)));
+        }
     };
     let Some(name) = name.strip_suffix(suffix) else { return Ok(None) };
     let found = match EXACT.iter().find(|(c_name, _)| *c_name == name) {
@@ -83,6 +90,13 @@ fn substitute_for(module: &Module, callee: Function, ty: Type) -> Result<Option<
         None => math_function(module, name, ty),
     };
     Ok(found.filter(|found| found.signature() == callee.signature()))
+}
+
+/// The name of one of `std`'s methods of floats, from its path under either mangling scheme.
+fn float_method(path: &str) -> Option<&str> {
+    let (owner, method) = path.rsplit_once("::")?;
+    let owners = ["std::f32::<impl f32>", "std::f64::<impl f64>", "<f32>", "<f64>"];
+    owners.contains(&owner).then_some(method)
 }
 
 fn c_suffix(ty: Type) -> Option<&'static str> {

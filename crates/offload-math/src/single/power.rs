@@ -1,0 +1,92 @@
+//! Powers and roots.
+
+use core::f64::consts::LOG2_E;
+
+use super::bits::{
+    ROUNDER, at_least, at_most, flip_sign, integer_in, is_ordinary, polynomial, select, two_to,
+};
+use super::exponential::{MAX_POWER, scale};
+use super::logarithm::{or_special, split};
+use super::pair::{LN_2, Pair};
+use super::{mul_add, sqrt};
+
+#[inline]
+pub(crate) fn powf(x: f32, y: f32) -> f32 {
+    let log = precise_log2(x.abs());
+    let product = Pair::product(log.high, y);
+    let magnitude =
+        precise_exp2(Pair { high: product.high, low: mul_add(log.low, y, product.low) });
+    let magnitude = select((y == 0.0) | (x.abs() == 1.0), 1.0, magnitude);
+
+    // From 2^23 on every float is an integer, and from 2^24 on an even one.
+    let shift = select(y.abs() < const { two_to(23) }, const { two_to(23) }, 0.0);
+    let rounded = y.abs() + shift;
+    let is_integer = rounded - shift == y.abs();
+    let odd = select(is_integer & (y.abs() < const { two_to(24) }), rounded.to_bits() << 31, 0);
+    select(is_ordinary(-x) & !is_integer, f32::NAN, flip_sign(magnitude, x.to_bits() & odd))
+}
+
+/// `log2 x` to about 33 bits, since a power multiplies its error by up to 150.
+#[inline]
+fn precise_log2(x: f32) -> Pair {
+    const LINEAR: Pair = Pair::of(2.0 * LOG2_E);
+    const CUBIC: Pair = Pair::of(2.0 * LOG2_E / 3.0);
+    let (n, m) = split(x);
+
+    // The series is in `s = (m - 1) / (m + 1)`.
+    let (above, below) = (m - 1.0, Pair::sum(1.0, m));
+    let inverse = 1.0 / below.high;
+    let high = above * inverse;
+    let s =
+        Pair { high, low: mul_add(-high, below.low, mul_add(-high, below.high, above)) * inverse };
+
+    let square = s.times(s);
+    let higher = polynomial!(POW_LOG2, square.high);
+    let tail = square.times(Pair::product_plus(square.high, higher, CUBIC.high).nudged(CUBIC.low));
+    let log_m = s.times(Pair::sum(LINEAR.high, tail.high).nudged(tail.low + LINEAR.low));
+    let log = Pair::sum(n, log_m.high).nudged(log_m.low);
+    Pair { high: or_special(log.high, x), low: log.low }
+}
+
+/// `2^x`, so near before its last rounding that a result which is a float is exact.
+#[inline]
+fn precise_exp2(x: Pair) -> f32 {
+    let low = select(x.high.abs() < MAX_POWER, x.low, 0.0);
+    let high = at_most(at_least(x.high, -MAX_POWER), MAX_POWER);
+    let sum = high + ROUNDER;
+    let Pair { high: rest, low } = Pair::sum(high - (sum - ROUNDER), low);
+    let line = Pair::product_plus(rest, LN_2.high, 1.0);
+    let slope = mul_add(polynomial!(POW_EXP2, rest), rest, LN_2.low);
+    let tail = mul_add(slope, rest, mul_add(low * LN_2.high, line.high, line.low));
+    scale(line.high + tail, integer_in(sum))
+}
+
+#[inline]
+pub(crate) fn cbrt(x: f32) -> f32 {
+    /// A float's bits are nearly `2^23 * (log2 x + 126.95)`, so this less a third of them is the
+    /// inverse cube root, within 4%.
+    const GUESS: u32 = (4.0 / 3.0 * 126.95 * (1 << 23) as f64) as u32;
+    const THIRD: f32 = 1.0 / 3.0;
+    let is_small = x.abs() < const { two_to(-60) };
+    let a = x.abs() * select(is_small, const { two_to(72) }, 1.0);
+
+    // One step of third order for the inverse root, then two of Newton's for the root.
+    let inverse = f32::from_bits(GUESS.wrapping_sub(a.to_bits() / 3));
+    let error = mul_add(-(a * inverse), inverse * inverse, 1.0);
+    let inverse = mul_add(inverse * error, mul_add(error, 2.0 / 9.0, THIRD), inverse);
+    let square = inverse * inverse;
+    let improve = |root: f32| mul_add(mul_add(-(root * root), root, a), square * THIRD, root);
+    let root = improve(improve(a * square)) * select(is_small, const { two_to(-24) }, 1.0);
+    select(is_ordinary(a), root.copysign(x), x)
+}
+
+#[inline]
+pub(crate) fn hypot(x: f32, y: f32) -> f32 {
+    let (a, b) = (x.abs(), y.abs());
+    let (long, short) = (select(a < b, b, a), select(a < b, a, b));
+    // Scaling keeps the squares from overflow and underflow.
+    let n = select(long > const { two_to(50) }, -90, select(long < const { two_to(-50) }, 90, 0));
+    let (long, short) = (long * two_to(n), short * two_to(n));
+    let length = sqrt(mul_add(long, long, short * short)) * two_to(n.wrapping_neg());
+    select((a == f32::INFINITY) | (b == f32::INFINITY), f32::INFINITY, length)
+}
