@@ -165,7 +165,7 @@ impl Writer {
             9 => format!("usize::from(({from} as u8).wrapping_add(200))"),
             10 => format!("((({from} as i8).wrapping_sub({number}) as isize + 128) as usize)"),
             11 => format!("(if {from} > {number} {{ {from} - 1 }} else {{ 0 }})"),
-            12 => format!("(y * (u as usize + 3) + x)"),
+            12 => "(y * (u as usize + 3) + x)".into(),
             _ => from,
         }
     }

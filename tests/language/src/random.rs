@@ -16,6 +16,7 @@ pub type Shared = [Slot<u32>; 1024];
 pub type Thread<'a> = Pin<Box<dyn Future<Output = ()> + 'a>>;
 
 /// A kernel that writes four outputs for each thread.
+#[allow(clippy::type_complexity)]
 pub struct Case {
     /// The kernel.
     pub kernel: fn() -> KernelDescriptor<(In<u32>, Out<u32>)>,
