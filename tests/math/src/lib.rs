@@ -42,6 +42,7 @@ macro_rules! methods {
             $(stringify!($binary) => x.$binary(y), math::$binary(x, y);)*
             "log" => x.log(y), math::ln(x) / math::ln(y);
             "sin_cos" => { let (sin, cos) = x.sin_cos(); sin - cos }, math::sin(x) - math::cos(x);
+            "mul_add" => x.mul_add(x, y), math::mul_add(x, x, y);
             "remainder" => x % y, x % y;
             "by name" => math::exp(x), math::exp(x);
             // LLVM must not fold these with the build machine's library, or rewrite them.

@@ -53,6 +53,11 @@ impl Isa {
         }
     }
 
+    /// Whether `mul_add` is an instruction.
+    pub(super) fn has_fma(self) -> bool {
+        self != Self::Sse2
+    }
+
     /// Whether masked loads and stores cost no more than plain ones.
     pub(super) fn has_cheap_masks(self) -> bool {
         self == Self::Avx512

@@ -39,6 +39,9 @@ pub(crate) fn compile(
     portable::approximate::lower_for_host(module)?;
     let kernels: Vec<_> = table.kernels.iter().map(|k| portable::function_of(module, k)).collect();
     prepare::kernels(module, &kernels)?;
+    if !isa.has_fma() {
+        prepare::expand_fma(module)?;
+    }
     let mut warnings = Vec::new();
     let layouts = table.kernels.iter().zip(&kernels);
     let layouts: Vec<_> = layouts.map(|(k, &f)| choose(module, k, f, isa, &mut warnings)).collect();

@@ -16,6 +16,10 @@ macro_rules! same_bits {
             let mut pairs: Vec<_> =
                 edges.iter().flat_map(|&x| edges.iter().map(move |&y| (x, y))).collect();
             pairs.extend([(1.000_000_2, 3e9), (-0.999_999_9, 4e9)]);
+            // These squares lie halfway between two `f32`, so a second rounding would show.
+            for x in [4097.0, 4099.0, -4101.0] {
+                pairs.extend([(x, 1e-20), (x, -1e-20), (x, 0.0), (x, -x * x)]);
+            }
             // Lanes of one group take the rare paths together, apart, and not at all.
             let mut next = random(1);
             for scale in [None, Some(1.0), Some(8.0), Some(120.0), Some(800.0), Some(2e5)] {
