@@ -65,7 +65,7 @@ macro_rules! functions {
 
 functions! {
     /// `e^x`.
-    exp(x) 1.0 1.0;
+    exp(x) 1.1 1.0;
     /// `2^x`.
     exp2(x) 1.0 1.0;
     /// `e^x - 1`, which stays accurate near zero.

@@ -3,11 +3,18 @@
 use super::bits::{
     FRACTION_BITS, ROUNDER, TINY, at_least, at_most, integer_in, polynomial, select, two_to,
 };
+use super::coefficients::EXP;
 use super::mul_add;
 use super::pair::{LN_2, LOG2_E};
 
 /// Beyond this power of two, every result is zero or infinite.
 pub(super) const MAX_POWER: f32 = 160.0;
+
+/// The biases of two floats' exponents.
+const BIASES: i32 = 2 * 127;
+
+/// Rounding with this spares [`factors`] its addition.
+const BIASED_ROUNDER: f32 = ROUNDER + BIASES as f32;
 
 /// A number as `n ln 2 + rest`.
 pub(super) struct Reduced {
@@ -20,40 +27,49 @@ pub(super) struct Reduced {
 
 #[inline]
 pub(super) fn reduce(x: f32) -> Reduced {
-    let sum = mul_add(x, LOG2_E.high, ROUNDER);
-    let n = sum - ROUNDER;
+    let sum = mul_add(x, LOG2_E.high, BIASED_ROUNDER);
+    let n = sum - BIASED_ROUNDER;
     let exact = mul_add(n, -LN_2.high, x);
     let rest = mul_add(n, -LN_2.low, exact);
-    Reduced { n: integer_in(sum), rest, exact, correction: n * -LN_2.low }
+    Reduced { n: integer_in(sum).wrapping_sub(BIASES), rest, exact, correction: n * -LN_2.low }
 }
 
-/// `x * 2^n` for an `x` near 1. It takes two steps, so that it overflows and underflows rightly.
+/// Two floats whose product is `2^n`. Scaling by each in turn overflows and underflows rightly.
 #[inline]
-pub(super) fn scale(x: f32, n: i32) -> f32 {
-    let exponents = n.wrapping_add(2 * 127) as u32;
+pub(super) fn factors(n: i32) -> (f32, f32) {
+    let exponents = n.wrapping_add(BIASES) as u32;
     let first = exponents >> 1 << FRACTION_BITS;
-    let second = (exponents << FRACTION_BITS).wrapping_sub(first);
-    x * f32::from_bits(first) * f32::from_bits(second)
+    (f32::from_bits(first), f32::from_bits((exponents << FRACTION_BITS).wrapping_sub(first)))
 }
 
-/// `e^rest`, for the `rest` of a [`Reduced`].
+/// `e^rest - 1`, for the `rest` of a [`Reduced`]. Taking terms in pairs shortens the longest chain.
 #[inline]
-pub(super) fn exp_of_rest(rest: f32) -> f32 {
-    mul_add(mul_add(polynomial!(EXP, rest), rest, 1.0), rest, 1.0)
+pub(super) fn growth(rest: f32) -> f32 {
+    let ([c0, c1, c2, c3, c4], square) = (EXP, rest * rest);
+    let higher = mul_add(c4, square, mul_add(c3, rest, c2));
+    mul_add(mul_add(higher, square, mul_add(c1, rest, c0)), square, rest)
 }
 
 #[inline]
 pub(crate) fn exp(x: f32) -> f32 {
     let Reduced { n, rest, .. } = reduce(at_most(at_least(x, -110.0), 110.0));
-    scale(exp_of_rest(rest), n)
+    let (first, second) = factors(n);
+    mul_add(growth(rest), first, first) * second
 }
 
 #[inline]
 pub(crate) fn exp2(x: f32) -> f32 {
+    let (n, rest) = split_power(x);
+    let (first, second) = factors(n);
+    mul_add(polynomial!(EXP2, rest), rest, 1.0) * first * second
+}
+
+/// A power of two as the nearest integer, and what is left.
+#[inline]
+pub(super) fn split_power(x: f32) -> (i32, f32) {
     let x = at_most(at_least(x, -MAX_POWER), MAX_POWER);
-    let sum = x + ROUNDER;
-    let rest = x - (sum - ROUNDER);
-    scale(mul_add(polynomial!(EXP2, rest), rest, 1.0), integer_in(sum))
+    let sum = x + BIASED_ROUNDER;
+    (integer_in(sum).wrapping_sub(BIASES), x - (sum - BIASED_ROUNDER))
 }
 
 #[inline]

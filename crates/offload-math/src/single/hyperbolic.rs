@@ -1,7 +1,7 @@
 //! The hyperbolic functions and their inverses.
 
 use super::bits::{TINY, at_most, polynomial, select, two_to};
-use super::exponential::{Reduced, exp_of_rest, reduce};
+use super::exponential::{Reduced, growth, reduce};
 use super::logarithm::ln_1p_doubled;
 use super::{mul_add, sqrt};
 
@@ -40,7 +40,7 @@ pub(crate) fn tanh(x: f32) -> f32 {
     let square = a * a;
     let near_zero = mul_add(polynomial!(TANH, square) * square, a, a);
     let Reduced { n, rest, .. } = reduce(a + a);
-    let near_one = 1.0 - 2.0 / mul_add(exp_of_rest(rest), two_to(n), 1.0);
+    let near_one = 1.0 - 2.0 / mul_add(growth(rest), two_to(n), two_to(n) + 1.0);
     select(a < 0.625, near_zero, near_one).copysign(x)
 }
 

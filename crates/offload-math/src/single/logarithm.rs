@@ -3,7 +3,8 @@
 use core::f32::consts::FRAC_1_SQRT_2;
 use core::f64::consts;
 
-use super::bits::{FRACTION_BITS, is_ordinary, polynomial, select, two_to};
+use super::bits::{FRACTION_BITS, polynomial, select, two_to};
+use super::coefficients::LN;
 use super::mul_add;
 use super::pair::{LN_2, LOG2_E, Pair};
 
@@ -19,7 +20,7 @@ pub(super) fn without_exponent(x: f32, n: i32) -> f32 {
     f32::from_bits(x.to_bits().wrapping_sub((n as u32) << FRACTION_BITS))
 }
 
-/// An [ordinary](is_ordinary) number as `2^n * m`, with `m` between √½ and √2. Gives `(n, m)`.
+/// A positive number as `2^n * m`, with `m` between √½ and √2. Gives `(n, m)`.
 #[inline]
 pub(super) fn split(x: f32) -> (f32, f32) {
     let is_subnormal = x < f32::MIN_POSITIVE;
@@ -28,17 +29,20 @@ pub(super) fn split(x: f32) -> (f32, f32) {
     (select(is_subnormal, n.wrapping_sub(23), n) as f32, without_exponent(normal, n))
 }
 
-/// `logarithm` if `x` is [ordinary](is_ordinary), and otherwise what every logarithm of it is.
+/// `value` if `x` is above zero and finite, and otherwise what every logarithm of `x` is.
 #[inline]
-pub(super) fn or_special(logarithm: f32, x: f32) -> f32 {
-    let special = select(x == 0.0, f32::NEG_INFINITY, select(x < 0.0, f32::NAN, x));
-    select(is_ordinary(x), logarithm, special)
+pub(super) fn or_special(value: f32, x: f32) -> f32 {
+    let value = select(x < f32::INFINITY, value, x);
+    select(x == 0.0, f32::NEG_INFINITY, select(x < 0.0, f32::NAN, value))
 }
 
-/// `ln(2^n * (1 + f))`.
+/// `ln(2^n * (1 + f))`. Taking terms in pairs shortens the longest chain.
 #[inline]
 fn ln_of_parts(n: f32, f: f32) -> f32 {
-    mul_add(n, LN_2.high, mul_add(polynomial!(LN, f) * f, f, f))
+    let ([c0, c1, c2, c3, c4, c5, c6, c7, c8], square) = (LN, f * f);
+    let step = |sum, odd, even| mul_add(sum, square, mul_add(odd, f, even));
+    let sum = step(step(step(step(c8, c7, c6), c5, c4), c3, c2), c1, c0);
+    mul_add(n, LN_2.high, mul_add(sum, square, f))
 }
 
 /// `factor * ln(1 + f) + small`.
@@ -51,13 +55,13 @@ fn scaled_ln_1p(f: f32, factor: Pair, small: f32) -> f32 {
 #[inline]
 pub(crate) fn ln(x: f32) -> f32 {
     let (n, m) = split(x);
-    or_special(ln_of_parts(n, m - 1.0), x)
+    ln_of_parts(or_special(n, x), m - 1.0)
 }
 
 #[inline]
 pub(crate) fn log2(x: f32) -> f32 {
     let (n, m) = split(x);
-    or_special(n + scaled_ln_1p(m - 1.0, LOG2_E, -0.0), x)
+    or_special(n, x) + scaled_ln_1p(m - 1.0, LOG2_E, -0.0)
 }
 
 #[inline]
@@ -65,7 +69,7 @@ pub(crate) fn log10(x: f32) -> f32 {
     const LOG10_2: Pair = Pair::of(consts::LOG10_2);
     const LOG10_E: Pair = Pair::of(consts::LOG10_E);
     let (n, m) = split(x);
-    or_special(mul_add(n, LOG10_2.high, scaled_ln_1p(m - 1.0, LOG10_E, n * LOG10_2.low)), x)
+    mul_add(or_special(n, x), LOG10_2.high, scaled_ln_1p(m - 1.0, LOG10_E, n * LOG10_2.low))
 }
 
 /// `ln(1 + x) + doublings * ln 2`. A zero loses its sign.

@@ -2,10 +2,8 @@
 
 use core::f64::consts::LOG2_E;
 
-use super::bits::{
-    ROUNDER, at_least, at_most, flip_sign, integer_in, is_ordinary, polynomial, select, two_to,
-};
-use super::exponential::{MAX_POWER, scale};
+use super::bits::{flip_sign, is_ordinary, polynomial, select, two_to};
+use super::exponential::{MAX_POWER, factors, split_power};
 use super::logarithm::{or_special, split};
 use super::pair::{LN_2, Pair};
 use super::{mul_add, sqrt};
@@ -52,13 +50,13 @@ fn precise_log2(x: f32) -> Pair {
 #[inline]
 fn precise_exp2(x: Pair) -> f32 {
     let low = select(x.high.abs() < MAX_POWER, x.low, 0.0);
-    let high = at_most(at_least(x.high, -MAX_POWER), MAX_POWER);
-    let sum = high + ROUNDER;
-    let Pair { high: rest, low } = Pair::sum(high - (sum - ROUNDER), low);
+    let (n, rest) = split_power(x.high);
+    let Pair { high: rest, low } = Pair::sum(rest, low);
     let line = Pair::product_plus(rest, LN_2.high, 1.0);
     let slope = mul_add(polynomial!(POW_EXP2, rest), rest, LN_2.low);
     let tail = mul_add(slope, rest, mul_add(low * LN_2.high, line.high, line.low));
-    scale(line.high + tail, integer_in(sum))
+    let (first, second) = factors(n);
+    (line.high + tail) * first * second
 }
 
 #[inline]
