@@ -1,4 +1,4 @@
-//! The `f64` functions, which are the `libm` crate's, with two of its faults mended.
+//! The `f64` functions, which are the `libm` crate's, with three of them mended.
 //!
 //! On 64-bit processors its only code that depends on the target is for operations that round
 //! exactly, such as `sqrt` and `fma`.
@@ -7,13 +7,25 @@ use core::f64::consts::LOG2_E;
 
 pub(crate) use libm::{
     acos, asin, asinh, atan, atan2, atanh, cbrt, cos, cosh, exp, exp2, expm1 as exp_m1,
-    fma as mul_add, hypot, log as ln, log1p as ln_1p, log2, log10, sin, sinh, sqrt, tan, tanh,
+    fma as mul_add, hypot, log as ln, log1p as ln_1p, log2, log10, sin, sinh, sqrt, tan,
 };
 
 /// `libm` gives a number for some negative arguments.
 #[inline]
 pub(crate) fn acosh(x: f64) -> f64 {
     if x < 1.0 { f64::NAN } else { libm::acosh(x) }
+}
+
+/// `libm` is off by more than 2 ulp, so this makes up for the roundings of the quotient.
+#[inline]
+pub(crate) fn tanh(x: f64) -> f64 {
+    let growth = exp_m1(2.0 * x.abs().clamp(0.0, 20.0));
+    let divisor = growth + 2.0;
+    let lost = (growth.max(2.0) - divisor) + growth.min(2.0);
+    let inverse = 1.0 / divisor;
+    let guess = growth * inverse;
+    let remainder = mul_add(-guess, divisor, growth) - guess * lost;
+    mul_add(remainder, inverse, guess).copysign(x)
 }
 
 /// `libm` is off by hundreds of ulp where `|y|` is above 2^31 and the result is still in range.

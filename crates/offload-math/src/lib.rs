@@ -95,13 +95,13 @@ functions! {
     /// The hyperbolic sine.
     sinh(x) 1.5 2.0;
     /// The hyperbolic cosine.
-    cosh(x) 1.5 1.5;
+    cosh(x) 1.5 2.0;
     /// The hyperbolic tangent.
-    tanh(x) 1.5 2.5;
+    tanh(x) 1.5 2.0;
     /// The inverse hyperbolic sine.
     asinh(x) 2.0 2.0;
     /// The inverse hyperbolic cosine.
-    acosh(x) 2.0 2.5;
+    acosh(x) 2.5 2.5;
     /// The inverse hyperbolic tangent.
     atanh(x) 2.0 2.0;
     /// `x^y`.

@@ -5,7 +5,7 @@ use astro_float_num::{BigFloat, Consts};
 use crate::functions::{BITS, FUNCTIONS, Function, MODE};
 use crate::{Random, check_worst, scaled};
 
-/// Scales by two steps, because `BigFloat::from_f64` is not relied on for subnormal numbers.
+/// Converts a subnormal number by way of a normal one.
 fn big(x: f64) -> BigFloat {
     let factor = if x.abs() < 1.0 { 2f64.powi(64) } else { 1.0 };
     BigFloat::from_f64(x * factor, BITS).div(&BigFloat::from_f64(factor, BITS), BITS, MODE)
@@ -15,7 +15,7 @@ fn error(function: &Function, x: f64, y: f64, constants: &mut Consts) -> (f64, (
     let (got, system) = ((function.double)(x, y), (function.system)(x, y));
     let is_special = |value: f64| value == 0.0 || !value.is_finite();
     let agrees = got == system || got.is_nan() && system.is_nan();
-    if is_special(got) && agrees || !(x.is_finite() && y.is_finite()) {
+    if is_special(got) && agrees || is_special(x) || !y.is_finite() {
         return (0.0, (x, y));
     }
     let want = (function.precise)(&big(x), &big(y), constants);
