@@ -53,10 +53,12 @@ pub struct PanicRecord {
     /// The thread's index in its block.
     pub thread: [u32; 3],
     /// The values that the site's message refers to.
-    pub values: [u64; 26],
+    pub values: [u64; Self::VALUES],
 }
 
 impl PanicRecord {
+    /// The most words of values that a message can have.
+    pub const VALUES: usize = 26;
     /// No thread has panicked.
     pub const FREE: u32 = 0;
     /// A thread is writing the record.

@@ -1,16 +1,19 @@
 //! Errors keep their details, in text and through accessors.
 
 use offload_core::abi::PanicRecord;
-use offload_core::image::{KernelTable, PanicSite, Piece};
+use offload_core::image::{Format, KernelTable, PanicSite, Piece, ValueType};
 use offload_core::{DriverError, Error, ErrorKind, KernelPanic};
 
 #[test]
 fn a_panic_names_its_place_and_values() {
     let mut table = KernelTable::default();
-    let message = vec![Piece::Text("index ".into()), Piece::Unsigned(1)];
+    let message = vec![
+        Piece::Text("index ".into()),
+        Piece::Value(ValueType::Unsigned(64), Format::default()),
+    ];
     table.panic_sites.push(PanicSite::new("src/lib.rs", 7, 5, message));
     let mut record = PanicRecord { block: [3, 0, 1], thread: [9, 2, 0], ..Default::default() };
-    record.values[1] = 1000;
+    record.values[0] = 1000;
 
     let error = Error::from(KernelPanic::new("demo::k", &table, &record));
     assert_eq!(error.kind(), ErrorKind::KernelPanic);

@@ -1,8 +1,8 @@
 //! The image format: what is written is read back, and damage never goes unnoticed.
 
 use offload_core::image::{
-    AMDGPU_TRIPLE, Entry, Image, ImageError, KernelInfo, KernelTable, NVPTX_TRIPLE, PanicSite,
-    Param, ParamKind, Piece, TypeInfo,
+    AMDGPU_TRIPLE, Entry, Format, Image, ImageError, KernelInfo, KernelTable, NVPTX_TRIPLE,
+    PanicSite, Param, ParamKind, Piece, TypeInfo, ValueType,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -24,7 +24,8 @@ fn table(name: &str) -> KernelTable {
     ];
     let mut table = KernelTable::default();
     table.kernels.push(kernel);
-    let message = vec![Piece::Text(name.into()), Piece::Unsigned(1)];
+    let message =
+        vec![Piece::Text(name.into()), Piece::Value(ValueType::Unsigned(64), Format::default())];
     table.panic_sites.push(PanicSite::new("src/lib.rs", 3, 9, message));
     table
 }

@@ -2,6 +2,7 @@
 
 use bytemuck::Pod;
 
+pub use crate::collective::{exclusive_scan, reduce, scan};
 use crate::signature::MAX_ALIGN;
 use crate::{Dim3, Slot, intrinsics};
 
@@ -29,6 +30,14 @@ pub fn size() -> Dim3 {
 #[inline]
 pub fn sync() {
     intrinsics::sync_threads();
+}
+
+/// Like [`grid::fence`](crate::grid::fence), but only as the threads of this block see it.
+#[doc(alias = "__threadfence_block")]
+#[inline]
+pub fn fence() {
+    // The kernel compiler gives this fence the scope of a block.
+    core::sync::atomic::compiler_fence(core::sync::atomic::Ordering::SeqCst);
 }
 
 /// Memory that the threads of this block share. Its contents start unspecified.

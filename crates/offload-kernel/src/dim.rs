@@ -2,6 +2,7 @@
 
 /// An index or a size in three dimensions. An unused dimension has size 1 and index 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C)]
 pub struct Dim3 {
     /// The dimension that varies fastest between neighbouring threads.
     pub x: usize,

@@ -33,6 +33,40 @@ pub(crate) fn grid_size() -> Dim3 {
 
 pub(crate) fn sync_threads() {}
 
+pub(crate) fn lane_id() -> u32 {
+    0
+}
+
+pub(crate) fn num_lanes() -> u32 {
+    32
+}
+
+pub(crate) fn lane_mask() -> u64 {
+    1
+}
+
+pub(crate) fn ballot(mask: u64, condition: bool) -> u64 {
+    mask & u64::from(condition)
+}
+
+pub(crate) fn shuffle(_mask: u64, _lane: u32, value: u32) -> u32 {
+    value
+}
+
+pub(crate) fn sync_lane(_mask: u64) {}
+
+pub(crate) use {add as atomic_add_f32, add as atomic_add_f64};
+
+pub(crate) fn add<T: bytemuck::Pod + core::ops::Add<Output = T>>(slot: &Slot<T>, value: T) -> T {
+    let old = slot.get();
+    slot.set(old + value);
+    old
+}
+
+pub(crate) fn print_line(line: core::fmt::Arguments<'_>) {
+    std::println!("{line}");
+}
+
 /// A call site in a generic function is a different allocation for each type.
 type CallSite = (&'static Location<'static>, TypeId);
 

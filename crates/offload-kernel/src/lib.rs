@@ -33,18 +33,23 @@
 
 #![no_std]
 
+pub mod atomic;
 pub mod block;
 pub mod fast;
 pub mod grid;
+pub mod lane;
 pub mod signature;
 pub mod thread;
 
 mod by_value;
+mod collective;
 mod descriptor;
 mod dim;
 mod expansion;
 mod global;
+mod print;
 mod slot;
+mod words;
 
 #[cfg(offload_device)]
 mod device;
@@ -74,13 +79,25 @@ pub use slot::Slot;
 /// | Any [`ByValue`](trait@ByValue) type | The value |
 ///
 /// There may be up to 32 of them, taking up to 4064 bytes (16 for a slice), each aligned to at
-/// most 256 bytes. A kernel returns nothing and is not generic.
+/// most 256 bytes. A kernel returns nothing.
 ///
 /// # Block shape
 ///
 /// `#[kernel(block = 256)]`, `block = (16, 16)` or `block = (8, 4, 2)` declares the only shape that
 /// the kernel may be launched with. Each size is a constant `usize`, and a block has from 1 to 1024
 /// threads.
+///
+/// # Generic kernels
+///
+/// A generic function lists its instances. Each is a kernel under its own name, and the function
+/// itself stays an ordinary one. The block may use its constant parameters.
+///
+/// ```ignore
+/// #[kernel(block = N, instances(fill_f32 = <f32, 256>, fill_bytes = <u8, 1024>))]
+/// pub fn fill<T: Pod, const N: usize>(value: T, output: &[Slot<T>]) {
+///     grid::stride(output.len()).for_each(|i| output[i].set(value));
+/// }
+/// ```
 ///
 /// # On the host
 ///
@@ -126,7 +143,8 @@ pub use offload_macros::ByValue;
 
 /// Everything that a kernel needs: `use offload_kernel::prelude::*;`.
 pub mod prelude {
-    pub use crate::{ByValue, Slot, block, global, grid, kernel, thread};
+    pub use crate::atomic::Ordering;
+    pub use crate::{ByValue, Slot, block, global, grid, kernel, kprintln, lane, thread};
 }
 
 /// What the macros expand to. Not a public interface.
@@ -138,4 +156,5 @@ pub mod __private {
         Entry, describe_global, describe_kernel, describe_param, slice, value,
     };
     pub use crate::expansion::{Element, block_shape, check_limits, is_one_of};
+    pub use crate::print::print_line;
 }

@@ -10,7 +10,8 @@ use bytemuck::Pod;
 /// A value that a kernel can write, in a buffer or in [shared memory](crate::block::shared).
 ///
 /// Many threads hold a reference to the same slot. If one writes it while another reads or writes
-/// it, with no [barrier](crate::block::sync) between them, the values are unspecified.
+/// it, with no [barrier](crate::block::sync) between them, the values are unspecified, unless
+/// both use its [atomic operations](crate::atomic).
 ///
 /// Like [`Cell`](core::cell::Cell), it is not `Sync`, so host threads cannot race on it:
 ///
@@ -33,6 +34,12 @@ impl<T: Pod> Slot<T> {
     pub const fn from_mut_slice(values: &mut [T]) -> &[Self] {
         // SAFETY: `Slot<T>` has the layout of `T`, and the borrow is exclusive.
         unsafe { &*(core::ptr::from_mut(values) as *const [Self]) }
+    }
+
+    /// The value's address, for `unsafe` code.
+    #[inline]
+    pub const fn as_ptr(&self) -> *mut T {
+        self.0.get()
     }
 
     /// Reads the value.

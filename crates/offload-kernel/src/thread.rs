@@ -23,3 +23,12 @@ pub fn global_index() -> Dim3 {
         z: block.z.wrapping_mul(size.z).wrapping_add(thread.z),
     }
 }
+
+/// This thread's number in its block, counting along `x` first and then `y` and `z`.
+#[doc(alias = "thread_rank", alias = "get_local_linear_id")]
+#[inline]
+#[must_use]
+pub fn rank() -> usize {
+    let (size, thread) = (block::size(), index());
+    thread.z.wrapping_mul(size.y).wrapping_add(thread.y).wrapping_mul(size.x).wrapping_add(thread.x)
+}

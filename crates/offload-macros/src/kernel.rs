@@ -6,6 +6,8 @@ use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::{Error, Expr, FnArg, ItemFn, Pat, Result, ReturnType, Signature, Type};
 
+use crate::instances::Instance;
+
 /// The longest tuple that `offload_kernel::signature` covers.
 const MAX_PARAMS: usize = 32;
 
@@ -29,11 +31,29 @@ pub(crate) enum Passing {
     Slice(Type),
 }
 
+/// The kernels that a function defines, and the function itself if it is generic.
+pub(crate) fn parse(
+    options: TokenStream,
+    item: TokenStream,
+) -> Result<(Option<ItemFn>, Vec<Kernel>)> {
+    let function: ItemFn = syn::parse2(item)
+        .map_err(|error| Error::new(error.span(), "`#[kernel]` goes on a function"))?;
+    let (block, instances) = parse_options(options)?;
+    if instances.is_empty() {
+        return Ok((None, vec![Kernel::new(function, block)?]));
+    }
+    let kernel = |instance: &Instance| {
+        let own =
+            |block: &Expr| syn::parse2(instance.substitute(&function, block.to_token_stream())?);
+        Kernel::new(instance.define(&function)?, block.as_ref().map(own).transpose()?)
+    };
+    let kernels = instances.iter().map(kernel).collect::<Result<_>>()?;
+    Ok((Some(function), kernels))
+}
+
 impl Kernel {
-    pub(crate) fn parse(options: TokenStream, item: TokenStream) -> Result<Self> {
-        let function: ItemFn = syn::parse2(item)
-            .map_err(|error| Error::new(error.span(), "`#[kernel]` goes on a function"))?;
-        let block = parse_options(options)?;
+    fn new(function: ItemFn, block: Option<Expr>) -> Result<Self> {
+        let block = block.map(block_sizes).transpose()?;
         check_signature(&function.sig)?;
 
         let mut params = Vec::new();
@@ -56,20 +76,26 @@ impl Kernel {
     }
 }
 
-fn parse_options(options: TokenStream) -> Result<Option<[Expr; 3]>> {
-    let mut block = None;
+fn parse_options(options: TokenStream) -> Result<(Option<Expr>, Vec<Instance>)> {
+    let (mut block, mut instances) = (None, Vec::new());
     let parser = syn::meta::parser(|option| {
+        if option.path.is_ident("instances") {
+            return option
+                .parse_nested_meta(|one| Instance::parse(&one).map(|one| instances.push(one)));
+        }
         if !option.path.is_ident("block") {
-            return Err(option.error("unknown option: a kernel takes only `block = ...`"));
+            return Err(
+                option.error("unknown option: a kernel takes `block = ...` and `instances(...)`")
+            );
         }
         if block.is_some() {
             return Err(option.error("the block is declared twice"));
         }
-        block = Some(block_sizes(option.value()?.parse()?)?);
+        block = Some(option.value()?.parse()?);
         Ok(())
     });
     parser.parse2(options)?;
-    Ok(block)
+    Ok((block, instances))
 }
 
 fn block_sizes(block: Expr) -> Result<[Expr; 3]> {
@@ -120,7 +146,7 @@ fn check_signature(signature: &Signature) -> Result<()> {
     Ok(())
 }
 
-const GENERIC: &str = "a kernel cannot be generic: call a generic function from it";
+const GENERIC: &str = "a generic kernel needs named parameters and instances: `#[kernel(instances(name_f32 = <f32>))]`";
 const NAMED_LIFETIME: &str =
     "a kernel's parameters cannot have named lifetimes: they are valid only during the launch";
 

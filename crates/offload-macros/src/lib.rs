@@ -3,6 +3,7 @@
 mod by_value;
 mod expand;
 mod global;
+mod instances;
 mod kernel;
 mod package;
 
@@ -11,8 +12,12 @@ use proc_macro::TokenStream;
 /// Implemented in `offload-macros`.
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
-    kernel::Kernel::parse(options.into(), item.into())
-        .map(|kernel| expand::expand(&kernel, &package::Package::current()))
+    let package = package::Package::current();
+    kernel::parse(options.into(), item.into())
+        .map(|(generic, kernels)| {
+            let kernels = kernels.iter().map(|kernel| expand::expand(kernel, &package));
+            quote::quote!(#generic #(#kernels)*)
+        })
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }

@@ -2,5 +2,4 @@
 
 pub mod blocks;
 pub mod cases;
-pub mod panics;
 pub mod random;

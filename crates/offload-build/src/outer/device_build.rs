@@ -167,6 +167,8 @@ fn rustflags(package: &Package) -> String {
     // Any optimisation may copy a barrier into both arms of a branch, before the kernel compiler
     // has marked it as convergent.
     flags.extend(["-Copt-level=0", "-Cno-prepopulate-passes"]);
+    // These symbols tell the compiler the types of the values in a message.
+    flags.push("-Csymbol-mangling-version=v0");
     // The real switch would also check every pointer in the standard library's inlined code.
     flags.push("-Cdebug-assertions=off");
     if package.debug_assertions {

@@ -90,3 +90,41 @@ define linkonce_odr i1 @__offload_hide(i1 %value) convergent {
   %hidden = icmp ne i32 %same, 0
   ret i1 %hidden
 }
+
+; A wave runs in step, so a mask only selects among the results. In a wave of 32 the high half of a
+; count or a ballot is empty.
+define linkonce_odr i32 @__gpu_lane_id() {
+  %low = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+  %both = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %low)
+  %count = call i32 @__gpu_num_lanes()
+  %is.wide = icmp eq i32 %count, 64
+  %answer = select i1 %is.wide, i32 %both, i32 %low
+  ret i32 %answer
+}
+
+define linkonce_odr i64 @__gpu_lane_mask() convergent {
+  %lanes = call i64 @llvm.amdgcn.ballot.i64(i1 true)
+  ret i64 %lanes
+}
+
+define linkonce_odr i64 @__gpu_ballot(i64 %mask, i1 zeroext %condition) convergent {
+  %lanes = call i64 @llvm.amdgcn.ballot.i64(i1 %condition)
+  %own = and i64 %lanes, %mask
+  ret i64 %own
+}
+
+define linkonce_odr i32 @__gpu_shuffle_idx_u32(i64 %mask, i32 %lane, i32 %value) convergent {
+  %address = shl i32 %lane, 2
+  %found = call i32 @llvm.amdgcn.ds.bpermute(i32 %address, i32 %value)
+  %fixed = freeze i32 %found
+  ret i32 %fixed
+}
+
+define linkonce_odr void @__gpu_sync_lane(i64 %mask) convergent {
+  fence syncscope("wavefront") release
+  call void @llvm.amdgcn.wave.barrier()
+  fence syncscope("wavefront") acquire
+  ret void
+}
+
+declare i32 @__gpu_num_lanes()

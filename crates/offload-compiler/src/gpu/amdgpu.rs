@@ -26,6 +26,7 @@ const AMD: Vendor = Vendor {
     convention: llvm_sys::LLVMCallConv::LLVMAMDGPUKERNELCallConv as u32,
     aggregate: ("byref", CONSTANT),
     shared_bytes: 64 << 10,
+    scopes: ("workgroup", "agent"),
     intrinsics: include_str!("amdgpu.ll"),
     approximations: include_str!("amdgpu_fast.ll"),
     describe_block,
@@ -46,7 +47,7 @@ pub(crate) fn compile(
         returns::finish_early(module, portable::function_of(module, kernel))?;
     }
     place_variables(module);
-    super::lower(module, table, &AMD)?;
+    super::lower(module, table, &AMD, if chip.starts_with("gfx9") { 64 } else { 32 })?;
     let object = super::generate(compiler, module, &machine, chip, FileKind::Object)?;
     let bytes = compiler.toolchain.link_for_amdgpu(&object, &compiler.work_dir)?;
     Ok(Code { bytes, warnings: Vec::new() })

@@ -3,21 +3,26 @@
 //! Each vendor defines the portable intrinsics in a short file of IR, which is linked in.
 
 pub(crate) mod amdgpu;
+mod atomics;
 pub(crate) mod nvptx;
 mod returns;
 
+use std::mem::offset_of;
+
+use offload_core::abi::PanicRecord;
 use offload_core::image::{Field, KernelInfo, KernelTable};
 
 use crate::ir::edit;
-use crate::llvm::{Builder, FileKind, Function, Global, Machine, Module, Place, Type};
-use crate::portable::{self, Query, Role};
+use crate::llvm::{Builder, FileKind, Function, Global, Machine, Module, Place, Type, Value};
+use crate::portable::{self, LaneOp, Query, Role};
 use crate::{Compiler, Error, Result};
 
 const GLOBAL: u32 = 1;
 const SHARED: u32 = 3;
 
 /// Defined in `report.ll`.
-const REPORT: &str = "__offload_report";
+const CLAIM: &str = "__offload_claim";
+const PUBLISH: &str = "__offload_publish";
 
 /// What differs between vendors.
 struct Vendor {
@@ -28,6 +33,8 @@ struct Vendor {
     aggregate: (&'static str, u32),
     /// The most shared memory that a kernel can declare on every chip.
     shared_bytes: usize,
+    /// LLVM's names for the scopes of a block and of the device.
+    scopes: (&'static str, &'static str),
     /// Definitions of the portable intrinsics.
     intrinsics: &'static str,
     /// Definitions of the [approximate](portable::approximate) float functions.
@@ -37,9 +44,10 @@ struct Vendor {
 }
 
 /// Gives each kernel an entry point, and lowers its shared memory, barriers and panics.
-fn lower(module: &Module, table: &KernelTable, vendor: &Vendor) -> Result<()> {
+fn lower(module: &Module, table: &KernelTable, vendor: &Vendor, lanes: u32) -> Result<()> {
     module.strip_debug_info();
     portable::approximate::lower_for_gpu(module, vendor.approximations)?;
+    atomics::lower(module, vendor);
     for kernel in &table.kernels {
         place_shared_memory(module, kernel, vendor)?;
     }
@@ -57,8 +65,10 @@ fn lower(module: &Module, table: &KernelTable, vendor: &Vendor) -> Result<()> {
 
     let supplied = Query::all()
         .map(Query::intrinsic)
-        .chain([portable::SYNC, REPORT, returns::HIDE].map(String::from));
+        .chain([portable::SYNC, CLAIM, PUBLISH, returns::HIDE].map(String::from));
+    let supplied = supplied.chain(LaneOp::ALL.map(|op| op.intrinsic().into()));
     module.link_text(&[include_str!("report.ll"), vendor.intrinsics].concat())?;
+    portable::fix_lane_count(module, lanes);
     for function in supplied.filter_map(|name| module.function(&name)) {
         function.global().internalise();
         function.add_attributes(Place::Function, &["alwaysinline"]);
@@ -161,8 +171,7 @@ fn report_panics(module: &Module, entry: Function) {
     panics.retain(|call| call.is_call_to(portable::PANIC));
     let Some(first) = panics.first() else { return };
     let b = Builder::at_end(module, entry.add_block("panic"));
-    let mut arguments: Vec<_> =
-        first.arguments().iter().map(|value| b.phi(value.ty(), &[])).collect();
+    let arguments: Vec<_> = first.arguments().iter().map(|value| b.phi(value.ty(), &[])).collect();
     for call in panics {
         for (phi, value) in arguments.iter().zip(call.arguments()) {
             phi.add_incoming(value, call.block());
@@ -171,10 +180,18 @@ fn report_panics(module: &Module, entry: Function) {
     }
     let params = entry.params();
     let [sink @ .., _] = params.last_chunk::<4>().expect("a `PanicSink` ends the parameters");
-    arguments.extend(sink);
-    let types: Vec<_> = arguments.iter().map(|value| value.ty()).collect();
-    b.call(module.declare(REPORT, module.cx.void().function(&types)), &arguments)
-        .add_call_attribute(Place::Function, "cold", 0);
+    let call = |name, returned: Type, arguments: &[Value]| {
+        let types: Vec<_> = arguments.iter().map(|value| value.ty()).collect();
+        b.call(module.declare(name, returned.function(&types)), arguments)
+    };
+    let is_first = call(CLAIM, b.cx.int(1), &[&arguments[..1], sink].concat());
+    is_first.add_call_attribute(Place::Function, "cold", 0);
+    edit::when(&b, is_first, || {
+        for (index, &value) in arguments[1..].iter().enumerate() {
+            b.store(value, b.field(sink[0], offset_of!(PanicRecord, values) + 8 * index));
+        }
+        call(PUBLISH, b.cx.void(), &sink[..1]);
+    });
     b.ret_void();
 }
 

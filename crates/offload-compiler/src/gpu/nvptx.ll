@@ -65,3 +65,35 @@ define linkonce_odr i32 @__gpu_num_blocks_z() {
   %answer = call i32 @llvm.nvvm.read.ptx.sreg.nctaid.z()
   ret i32 %answer
 }
+
+define linkonce_odr i32 @__gpu_lane_id() {
+  %answer = call i32 @llvm.nvvm.read.ptx.sreg.laneid()
+  ret i32 %answer
+}
+
+define linkonce_odr i64 @__gpu_lane_mask() convergent {
+  %lanes = call i32 @llvm.nvvm.activemask()
+  %wide = zext i32 %lanes to i64
+  ret i64 %wide
+}
+
+define linkonce_odr i64 @__gpu_ballot(i64 %mask, i1 zeroext %condition) convergent {
+  %members = trunc i64 %mask to i32
+  %lanes = call i32 @llvm.nvvm.vote.ballot.sync(i32 %members, i1 %condition)
+  %own = and i32 %lanes, %members
+  %wide = zext i32 %own to i64
+  ret i64 %wide
+}
+
+; The last operand makes the whole warp one segment.
+define linkonce_odr i32 @__gpu_shuffle_idx_u32(i64 %mask, i32 %lane, i32 %value) convergent {
+  %members = trunc i64 %mask to i32
+  %found = call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 %members, i32 %value, i32 %lane, i32 31)
+  ret i32 %found
+}
+
+define linkonce_odr void @__gpu_sync_lane(i64 %mask) convergent {
+  %members = trunc i64 %mask to i32
+  call void @llvm.nvvm.bar.warp.sync(i32 %members)
+  ret void
+}

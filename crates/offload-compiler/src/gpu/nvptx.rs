@@ -32,6 +32,7 @@ const NVIDIA: Vendor = Vendor {
     convention: llvm_sys::LLVMCallConv::LLVMPTXKernelCallConv as u32,
     aggregate: ("byval", 0),
     shared_bytes: 48 << 10,
+    scopes: ("block", "device"),
     intrinsics: include_str!("nvptx.ll"),
     approximations: include_str!("nvptx_fast.ll"),
     describe_block,
@@ -50,7 +51,7 @@ pub(crate) fn compile(
     let (_, version) = CHIPS.iter().find(|(name, _)| *name == chip).expect("targets are checked");
     let machine = Machine::new(NVPTX_TRIPLE, chip, &format!("+ptx{version}"))?;
     machine.adopt(module);
-    super::lower(module, table, &NVIDIA)?;
+    super::lower(module, table, &NVIDIA, 32)?;
     let bytes = super::generate(compiler, module, &machine, chip, FileKind::Assembly)?;
     Ok(Code { bytes, warnings: Vec::new() })
 }

@@ -1,6 +1,6 @@
-; Fills in a `PanicRecord` if this thread is the first to panic.
-define linkonce_odr void @__offload_report(i32 %site, i64 %value.0, i64 %value.1,
-                                           ptr addrspace(1) %record, i64 %submission, i64 %kernel) {
+; Claims a `PanicRecord` if this thread is the first to panic, and then fills in all but its values.
+define linkonce_odr i1 @__offload_claim(i32 %site, ptr addrspace(1) %record, i64 %submission,
+                                        i64 %kernel) {
 entry:
   %state = load atomic i32, ptr addrspace(1) %record monotonic, align 4
   %free = icmp eq i32 %state, 0
@@ -36,13 +36,12 @@ write:
   %thread.z = call i32 @__gpu_thread_id_z()
   %at.thread.z = getelementptr i8, ptr addrspace(1) %record, i64 44
   store i32 %thread.z, ptr addrspace(1) %at.thread.z
-
-  %at.value.0 = getelementptr i8, ptr addrspace(1) %record, i64 48
-  store i64 %value.0, ptr addrspace(1) %at.value.0
-  %at.value.1 = getelementptr i8, ptr addrspace(1) %record, i64 56
-  store i64 %value.1, ptr addrspace(1) %at.value.1
-  store atomic i32 2, ptr addrspace(1) %record release, align 4
-  br label %done
+  ret i1 true
 done:
+  ret i1 false
+}
+
+define linkonce_odr void @__offload_publish(ptr addrspace(1) %record) {
+  store atomic i32 2, ptr addrspace(1) %record release, align 4
   ret void
 }

@@ -3,7 +3,7 @@
 use offload_core::abi::MAX_ALIGN;
 use offload_core::image::KernelInfo;
 
-use super::layout::Layout;
+use super::layout::{LANE_GROUP, Layout};
 use super::widen::{FINISHED, PANICKED, Variant};
 use crate::ir::edit;
 use crate::llvm::{Block, Builder, Module, Op, Place, Predicate, Value};
@@ -51,8 +51,12 @@ pub(super) fn export(
         panicked,
     };
     if let [wide, narrow] = variants {
-        let is_wide =
-            b.compare(Predicate::Ule, launch.cost(wide.layout), launch.cost(narrow.layout));
+        let is_wide = match narrow.layout.is_run {
+            true => launch.rows_are_lane_groups(),
+            false => {
+                b.compare(Predicate::Ule, launch.cost(wide.layout), launch.cost(narrow.layout))
+            }
+        };
         let (yes, no) = (b.new_block("wide"), b.new_block("narrow"));
         b.branch(is_wide, yes, no);
         b.move_to(no);
@@ -100,10 +104,20 @@ impl Launch<'_> {
     /// How many groups a block has along each axis.
     fn groups(&self, layout: Layout) -> [Value; 3] {
         let (b, steps) = (self.b, [layout.columns, layout.rows, 1].map(u64::from));
+        let ([x, y, z], one) = (self.threads, b.cx.i64(1));
+        let threads = if layout.is_run { [b.mul(b.mul(x, y), z), one, one] } else { self.threads };
         [0, 1, 2].map(|axis| {
-            let rounded = b.add(self.threads[axis], b.cx.i64(steps[axis] - 1));
+            let rounded = b.add(threads[axis], b.cx.i64(steps[axis] - 1));
             b.binary(Op::UDiv, rounded, b.cx.i64(steps[axis]))
         })
+    }
+
+    /// Whether no lane group spans two rows.
+    fn rows_are_lane_groups(&self) -> Value {
+        let (b, [x, y, z]) = (self.b, self.threads);
+        let left_over = b.binary(Op::URem, x, b.cx.i64(LANE_GROUP.into()));
+        let is_whole = b.compare(Predicate::Eq, left_over, b.cx.i64(0));
+        b.binary(Op::Or, is_whole, b.compare(Predicate::Eq, b.mul(y, z), b.cx.i64(1)))
     }
 
     fn cost(&self, layout: Layout) -> Value {
@@ -182,7 +196,7 @@ impl Launch<'_> {
 
     /// Gives `body` each group's first thread and its frame.
     fn each_group(&self, variant: &Variant, body: impl FnOnce([Value; 3], Value)) {
-        let (b, Layout { columns, rows }) = (self.b, variant.layout);
+        let (b, Layout { columns, rows, .. }) = (self.b, variant.layout);
         let [across, down, deep] = self.groups(variant.layout);
         edit::repeat(b, deep, |z| {
             edit::repeat(b, down, |y| {

@@ -6,6 +6,7 @@
 //! 3. [`widen`] turns each region into a function that runs one group of lanes.
 //! 4. [`driver`] loops over blocks, regions and groups.
 
+mod atomics;
 mod driver;
 mod interleave;
 mod isa;
@@ -18,10 +19,11 @@ mod widen;
 use offload_core::image::{KernelInfo, KernelTable};
 
 pub(crate) use isa::Isa;
-use layout::Layout;
+use layout::{LANE_GROUP, Layout};
 
 use crate::error::users_frame;
 use crate::llvm::{FileKind, Function, Machine, Module, Op, Value};
+use crate::portable::LaneOp;
 use crate::{Code, Compiler, Error, Result, ir, portable};
 
 /// The most scratch memory that vector code may need for the private arrays of one block.
@@ -38,17 +40,20 @@ pub(crate) fn compile(
     machine.adopt(module);
     portable::approximate::lower_for_host(module)?;
     let kernels: Vec<_> = table.kernels.iter().map(|k| portable::function_of(module, k)).collect();
+    portable::fix_lane_count(module, LANE_GROUP);
     prepare::kernels(module, &kernels)?;
     if !isa.has_fma() {
         prepare::expand_fma(module)?;
     }
     let mut warnings = Vec::new();
     let layouts = table.kernels.iter().zip(&kernels);
-    let layouts: Vec<_> = layouts.map(|(k, &f)| choose(module, k, f, isa, &mut warnings)).collect();
+    let layouts = layouts.map(|(k, &f)| choose(module, k, f, isa, &mut warnings));
+    let layouts = layouts.collect::<Result<Vec<_>>>()?;
     module.strip_debug_info();
     compiler.checkpoint(module, &format!("{}.prepared", isa.name()))?;
 
     for ((kernel, function), layouts) in table.kernels.iter().zip(kernels).zip(layouts) {
+        atomics::mark_shared(function);
         let placed = scratch::place(module, function, layouts[0].lanes());
         let regions = regions::cut(module, placed.function)?;
         let widen =
@@ -57,6 +62,7 @@ pub(crate) fn compile(
         regions.erase();
         driver::export(module, kernel, &variants, placed.shared_bytes);
     }
+    atomics::simplify_marked(module);
     for function in module.definitions() {
         function.add_text_attribute("prefer-vector-width", "512");
         function.add_text_attribute("min-legal-vector-width", "512");
@@ -80,13 +86,17 @@ fn choose(
     function: Function,
     isa: Isa,
     warnings: &mut Vec<String>,
-) -> Vec<Layout> {
+) -> Result<Vec<Layout>> {
     let name = &kernel.name;
     let at =
         |place: Value| users_frame(&place.frames()).map_or(String::new(), |f| format!(" at {f}"));
     let instructions = function.instructions();
     let reads_y = !portable::answers(function)[1].users().is_empty();
-    let layouts = Layout::choose(kernel.block, isa.lanes(), reads_y);
+    let has_exchange = LaneOp::any_exchange_in(function);
+    let layouts = match has_exchange {
+        true => Layout::of_lane_groups(kernel.block),
+        false => Layout::choose(kernel.block, isa.lanes(), reads_y),
+    };
 
     let variables = instructions.iter().filter(|instruction| instruction.op() == Op::Alloca);
     let private: u64 = variables.map(|variable| module.size_of(variable.allocated_type())).sum();
@@ -96,11 +106,18 @@ fn choose(
         Some(format!("it has barriers and {private} bytes of local arrays; declare its block"))
     } else {
         let found = instructions.iter().find_map(|&place| Some((widen::obstacle(place)?, place)));
+        let waiting = || atomics::find_waiting(function).filter(|_| !has_exchange);
+        let found = found.or_else(|| Some(("waits in a loop for a lock", waiting()?)));
         found.map(|(what, place)| format!("it {what}{}", at(place)))
     };
     if let Some(obstacle) = obstacle {
+        if has_exchange {
+            return Err(Error::Unsupported(format!(
+                "kernel `{name}` has lane operations, for which the host must vectorise it, but {obstacle}"
+            )));
+        }
         warnings.push(format!("kernel `{name}` is not vectorised on the host: {obstacle}"));
-        return vec![Layout::SCALAR];
+        return Ok(vec![Layout::SCALAR]);
     }
 
     let is_hot = |callee: &Function| callee.has_body() && !callee.has_attribute("cold");
@@ -117,5 +134,5 @@ fn choose(
             ));
         }
     }
-    layouts
+    Ok(layouts)
 }

@@ -6,9 +6,10 @@
 use std::collections::HashMap;
 
 use super::interleave::Interleaving;
+use super::layout::LANE_GROUP;
 use crate::ir::edit;
 use crate::llvm::{Builder, Function, Kind, Module, Op, Value};
-use crate::portable::{self, Query};
+use crate::portable::{self, LaneOp, Query};
 
 /// Bytes at the start of scratch that idle lanes read and write, in place of their own addresses.
 pub(super) const SINK_BYTES: u64 = 256;
@@ -52,24 +53,43 @@ pub(super) fn place(module: &Module, kernel: Function, lanes: u32) -> Placed {
     let tail = Tail::of(&function.params());
     let shared_bytes = place_shared(module, function, tail);
     portable::address_in_bytes(module, function);
+    answer_lane_ids(module, function, tail);
 
     let instructions = function.instructions();
     let makes_pointers = instructions.iter().any(|instruction| instruction.op() == Op::IntToPtr);
+    // Interleaving one variable hides the pointers that it holds, so all are examined first.
+    let variables = instructions.into_iter().filter(|variable| variable.op() == Op::Alloca);
+    let plans: Vec<_> =
+        variables.map(|v| (v, Interleaving::of(module, v, makes_pointers))).collect();
     let mut private_bytes = 0u64;
-    for variable in instructions.into_iter().filter(|v| v.op() == Op::Alloca).collect::<Vec<_>>() {
+    for (variable, plan) in plans {
         let size =
             module.size_of(variable.allocated_type()).next_multiple_of(variable.align().max(4));
         let start = private_bytes.next_multiple_of(variable.align().max(lanes.into()).max(8));
         private_bytes = start + size * u64::from(lanes);
         let b = Builder::before(module, variable);
         let mut address = b.offset(tail.frame, cx.i64(start));
-        match Interleaving::of(module, variable, makes_pointers).filter(|_| lanes > 1) {
+        match plan.filter(|_| lanes > 1) {
             Some(interleaving) => interleaving.apply(module, address, tail.lane, lanes),
             None => address = b.offset(address, b.mul(tail.lane, cx.i64(size))),
         }
         variable.replace_with(address);
     }
     Placed { function, shared_bytes, private_bytes }
+}
+
+fn answer_lane_ids(module: &Module, function: Function, tail: Tail) {
+    let b = Builder::at_start(module, function.entry());
+    let mut calls = function.instructions();
+    calls.retain(|&call| LaneOp::of(call) == Some(LaneOp::Id));
+    let id = if LaneOp::any_exchange_in(function) {
+        tail.lane
+    } else {
+        let [x, y, z, _, _, _, width, height, ..] = tail.answers;
+        b.and(b.add(b.mul(b.add(b.mul(z, height), y), width), x), b.cx.i64((LANE_GROUP - 1).into()))
+    };
+    let id = b.resize(id, b.cx.int(32), false);
+    calls.into_iter().for_each(|call| call.replace_with(id));
 }
 
 fn place_shared(module: &Module, function: Function, tail: Tail) -> u64 {

@@ -17,6 +17,21 @@ pub(crate) fn address_of(access: Value) -> Option<Value> {
     }
 }
 
+/// The values that a pointer may be an offset from: variables, parameters, or whatever hides one.
+pub(crate) fn origins(pointer: Value) -> Vec<Value> {
+    let (mut origins, mut seen, mut waiting) = (Vec::new(), HashSet::new(), vec![pointer]);
+    while let Some(pointer) = waiting.pop() {
+        match pointer.op() {
+            _ if !seen.insert(pointer) || pointer.is_undefined() => {}
+            Op::Gep | Op::Freeze => waiting.push(pointer.operand(0)),
+            Op::Select => waiting.extend(&pointer.operands()[1..]),
+            Op::Phi => waiting.extend(pointer.operands()),
+            _ => origins.push(pointer),
+        }
+    }
+    origins
+}
+
 /// The functions and variables that a constant mentions.
 pub(crate) fn globals_in(value: Value) -> Vec<Global> {
     if value.as_variable().is_some() || value.as_function().is_some() {

@@ -7,7 +7,7 @@ use super::{Block, Context, Function, Kind, Module, Op, Predicate, Type, UNNAMED
 
 /// Inserts instructions at one place, which can be moved.
 pub(crate) struct Builder<'m> {
-    raw: LLVMBuilderRef,
+    pub(super) raw: LLVMBuilderRef,
     pub(crate) module: &'m Module,
     pub(crate) cx: Context,
 }

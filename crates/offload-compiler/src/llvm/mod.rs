@@ -30,6 +30,7 @@ macro_rules! llvm {
     (@any $argument:expr) => { _ };
 }
 
+mod atomic;
 mod builder;
 mod debug;
 mod function;
@@ -41,6 +42,7 @@ mod module;
 mod types;
 mod value;
 
+pub(crate) use atomic::{ONE_THREAD, Order, Update};
 pub(crate) use builder::Builder;
 pub(crate) use function::{Block, Function, Place};
 pub(crate) use global::Global;

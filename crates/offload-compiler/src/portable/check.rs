@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use offload_core::abi::MAX_ALIGN;
 use offload_core::image::{KernelInfo, KernelTable};
 
-use super::{PANIC, Query, SYNC, function_of, shared};
+use super::{LaneOp, NUM_LANES, PANIC, Query, SYNC, function_of, shared};
 use crate::error::{Frame, diagnostic};
 use crate::llvm::{Function, Global, Module, Op, Value};
 use crate::rust::path_of;
@@ -108,16 +108,27 @@ fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
             .then(|| Fault(format!("uses `llvm.{name}`, which not every device has"), HOST_ONLY));
     }
     let path = path_of(callee);
-    if [SYNC, shared::ALLOCATE, shared::FIND_DYNAMIC].contains(&path.as_str()) {
-        let what = "uses a barrier or shared memory in a recursive function".into();
+    if [SYNC, shared::ALLOCATE, shared::FIND_DYNAMIC].contains(&path.as_str())
+        || LaneOp::of(call).is_some()
+    {
+        let what = "uses a barrier, lanes or shared memory in a recursive function".into();
         return (!in_kernel).then_some(Fault(what, "write the recursion as a loop"));
     }
-    if callee.has_body() || path == PANIC || Query::all().any(|query| query.intrinsic() == path) {
+    if callee.has_body()
+        || path == PANIC
+        || path == NUM_LANES
+        || Query::all().any(|query| query.intrinsic() == path)
+    {
         return None;
     }
-    Some(if path.contains("alloc") {
+    Some(if path.starts_with("__rustc::") && path.contains("alloc") {
         let help = "use an array, shared memory, or a buffer that the host allocates";
         Fault("allocates memory, which a device cannot do".into(), help)
+    } else if path.contains("std::thread::local::") {
+        Fault("uses a thread-local".into(), "pass the value as an argument")
+    } else if path.starts_with("std::io::stdio::") {
+        let help = "print with `offload_kernel::kprintln!`";
+        Fault(format!("calls `{path}`, which a device cannot run"), help)
     } else {
         let help = "a device has no operating system and no C library; do this on the host";
         Fault(format!("calls `{path}`, which a device cannot run"), help)
@@ -135,7 +146,7 @@ fn global_fault(global: Global, seen: &mut HashSet<Value>) -> Option<Fault> {
         Some(contents) => {
             ir::globals_in(contents).into_iter().find_map(|inner| global_fault(inner, seen))
         }
-        None if shared::is_shared(variable) || name == shared::DYNAMIC_SHARED => None,
+        None if shared::is_shared_memory(variable.0) => None,
         None => Some(Fault(format!("uses `{name}`, which only the host has"), help)),
     }
 }

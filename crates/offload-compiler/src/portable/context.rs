@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use offload_core::image::{KernelTable, PanicSite, Piece};
 
-use super::{PANIC, PANIC_VALUES, Query, answers, function_of, panic};
+use super::{PANIC, Query, answers, function_of, panic, panic_values};
 use crate::Result;
 use crate::error::users_frame;
 use crate::ir::{self, edit};
@@ -103,7 +103,7 @@ fn context_of(function: Function) -> Value {
 
 fn create(module: &Module, kernel: Function) -> Value {
     let b = Builder::at_start(module, kernel.entry());
-    let context = b.alloca(b.cx.bytes(8 * (VALUES + PANIC_VALUES) as u64)).aligned(8);
+    let context = b.alloca(b.cx.bytes(8 * (VALUES + panic_values(module)) as u64)).aligned(8);
     for (index, value) in answers(kernel).into_iter().chain([b.cx.i64(0); 2]).enumerate() {
         b.store(value, word(&b, context, index));
     }
@@ -140,7 +140,8 @@ fn redirect(module: &Module, call: Value, new: Function, context: Value, too_dee
         b.store(depth, word(b, context, DEPTH));
         let site = read(b, context, SITE);
         panic_if(b.compare(Predicate::Ne, site, b.cx.i64(0)), &|| {
-            let values = (0..PANIC_VALUES).map(|index| read(b, context, VALUES + index)).collect();
+            let values =
+                (0..panic_values(module)).map(|index| read(b, context, VALUES + index)).collect();
             (b.resize(b.binary(Op::Sub, site, b.cx.i64(1)), b.cx.int(32), false), values)
         });
         Some(result)

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use offload_core::image::KernelTable;
 
-use super::{Query, SYNC, function_of, indirect, shared};
+use super::{LaneOp, NUM_LANES, Query, SYNC, function_of, indirect, shared};
 use crate::llvm::{Function, Module, Place};
 use crate::{Result, ir};
 
@@ -18,7 +18,9 @@ const TIDY: &str = "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fi
 /// Inlines all but recursive functions, and huge ones that are called many times.
 pub(crate) fn inline(module: &Module, table: &KernelTable) -> Result<()> {
     let kernels: Vec<_> = table.kernels.iter().map(|kernel| function_of(module, kernel)).collect();
-    for query in Query::all().filter_map(|query| module.function(&query.intrinsic())) {
+    let queries = Query::all().map(Query::intrinsic);
+    let queries = queries.chain([NUM_LANES, LaneOp::Id.intrinsic()].map(String::from));
+    for query in queries.filter_map(|name| module.function(&name)) {
         query.set_pure().add_attributes(Place::Function, &["speculatable"]);
     }
     module.run("function(sroa),globaldce", None)?;
@@ -39,15 +41,17 @@ pub(crate) fn inline(module: &Module, table: &KernelTable) -> Result<()> {
 fn block_wide(module: &Module) -> impl Iterator<Item = Function> {
     [SYNC, shared::ALLOCATE, shared::FIND_DYNAMIC]
         .into_iter()
+        .chain(LaneOp::ALL.map(LaneOp::intrinsic))
         .filter_map(|name| module.function(name))
 }
 
 /// Stops LLVM from copying or merging a barrier or an allocation. It clears the mark where it can.
 fn mark_convergent(module: &Module) {
-    for function in block_wide(module) {
+    let collective = || block_wide(module).filter(|f| f.name() != LaneOp::Id.intrinsic());
+    for function in collective() {
         function.add_attributes(Place::Function, &["convergent", "nomerge", "nounwind"]);
     }
-    for function in ir::with_callers(block_wide(module)) {
+    for function in ir::with_callers(collective()) {
         function.add_attributes(Place::Function, &["convergent"]);
     }
 }

@@ -1,11 +1,12 @@
 //! The portable form: what every front end makes and every target lowers.
 //!
 //! Front ends call intrinsics that are named after clang's `gpuintrin.h`: the [queries](Query),
-//! [`SYNC`], `__gpu_shared`, `__gpu_dynamic_shared` and [`PANIC`]. After [`finish`]:
+//! [`SYNC`], `__gpu_shared`, `__gpu_dynamic_shared`, the [lane operations](LaneOp) and [`PANIC`].
+//! [Atomic operations](atomics) are LLVM's own. After [`finish`]:
 //!
 //! - Each kernel is an exported function, which takes its [`params`] and then every query's answer
 //!   as an `i64`. No query is called.
-//! - Only kernels call [`SYNC`] and [`PANIC`], and `unreachable` follows each [`PANIC`].
+//! - Only kernels call [`SYNC`], lane operations and [`PANIC`], and `unreachable` follows each [`PANIC`].
 //! - Shared memory is [variables](shared_variables) that are declared and not defined.
 //! - Every call is direct, and of a function with a body or an intrinsic that all targets have.
 //! - The [approximate] float functions are still calls.
@@ -13,10 +14,12 @@
 //! - Addresses are computed in bytes, so nothing depends on a data layout.
 
 pub(crate) mod approximate;
+mod atomics;
 mod check;
 mod context;
 mod indirect;
 mod inline;
+mod lanes;
 mod legalise;
 mod shared;
 mod wide_integers;
@@ -24,9 +27,11 @@ mod wide_integers;
 use offload_core::abi::MAX_BLOCK_THREADS;
 use offload_core::image::{Field, KernelInfo, KernelTable, ParamKind};
 
+pub(crate) use atomics::{define_float_atomics, make_plain};
 pub(crate) use inline::inline;
+pub(crate) use lanes::{LaneOp, NUM_LANES, fix_lane_count};
 pub(crate) use legalise::{address_in_bytes, expand_saturating_casts};
-pub(crate) use shared::{DYNAMIC_SHARED, shared_variables};
+pub(crate) use shared::{DYNAMIC_SHARED, is_shared_memory, shared_variables};
 use wide_integers::expand_wide_integers;
 
 use crate::llvm::{Builder, Function, Module, Place, Value};
@@ -35,11 +40,8 @@ use crate::{Result, ir};
 /// `void ()`: the block's barrier.
 pub(crate) const SYNC: &str = "__gpu_sync_threads";
 
-/// `void (i32 site, i64, i64)`: ends the thread with a panic, and two values for its message.
+/// `void (i32 site, i64...)`: ends the thread with a panic, and the values for its message.
 pub(crate) const PANIC: &str = "__offload_panic";
-
-/// How many values [`PANIC`] takes.
-pub(crate) const PANIC_VALUES: usize = 2;
 
 /// LLVM's usual optimisations, up to those that vectorise within one thread or unroll at run time.
 pub(crate) const SIMPLIFY: &str = "thinlto-pre-link<O2>";
@@ -161,21 +163,33 @@ pub(crate) fn answers(kernel: Function) -> Vec<Value> {
     params.split_off(params.len() - Query::COUNT)
 }
 
+/// Declares [`PANIC`] with as many values as the module's longest message has.
+pub(crate) fn declare_panic(module: &Module, values: usize) -> Function {
+    let types = [vec![module.cx.int(32)], vec![module.cx.int(64); values]].concat();
+    let function = module.declare(PANIC, module.cx.void().function(&types));
+    function.add_attributes(Place::Function, &["noreturn", "cold", "nounwind"])
+}
+
+/// How many values [`PANIC`] takes.
+pub(crate) fn panic_values(module: &Module) -> usize {
+    module.function(PANIC).map_or(0, |function| function.params().len() - 1)
+}
+
 /// Ends a block with a panic.
 pub(crate) fn panic(b: &Builder<'_>, site: Value, values: &[Value]) {
-    let (cx, word) = (b.cx, b.cx.int(64));
-    let function = b.module.declare(PANIC, cx.void().function(&[cx.int(32), word, word]));
-    function.add_attributes(Place::Function, &["noreturn", "cold", "nounwind"]);
+    let function = declare_panic(b.module, values.len());
     let mut arguments = [&[site], values].concat();
-    arguments.resize(1 + PANIC_VALUES, word.zero());
+    arguments.resize(function.params().len(), b.cx.int(64).undef());
     b.call(function, &arguments);
     b.unreachable();
 }
 
 /// Optimises [inlined](inline) kernels, checks them, and brings them to the portable form.
 pub(crate) fn finish(module: &Module, table: &mut KernelTable) -> Result<()> {
+    indirect::number_the_rest(module, table)?;
     shared::allocate(module, table)?;
     context::answer_in_kernels(module, table);
+    atomics::simplify_private(module);
     optimise(module, table)?;
     check::kernels(module, table)?;
     context::pass_to_functions(module, table)?;
@@ -193,10 +207,11 @@ pub(crate) fn finish(module: &Module, table: &mut KernelTable) -> Result<()> {
 }
 
 fn optimise(module: &Module, table: &KernelTable) -> Result<()> {
+    const LATE: &str = "lower-constant-intrinsics,simplifycfg<switch-to-lookup>,adce";
     let is_helper = |function: &Function| table.kernels.iter().all(|k| k.symbol != function.name());
     // While helpers are exported, no shared variable is propagated into one.
     module.definitions().into_iter().for_each(|function| function.global().export());
-    module.run(&format!("{SIMPLIFY},function(simplifycfg<switch-to-lookup>)"), None)?;
+    module.run(&format!("{SIMPLIFY},function({LATE})"), None)?;
     module.definitions().into_iter().filter(is_helper).for_each(|f| f.global().internalise());
     module.run("globaldce", None)
 }

@@ -4,7 +4,7 @@ use offload_core::image::KernelTable;
 
 use super::function_of;
 use crate::error::diagnostic;
-use crate::llvm::{Function, Global, Module};
+use crate::llvm::{Function, Global, Module, Value};
 use crate::{Error, Result, ir};
 
 /// `ptr (i64 size, i64 align)`, with constant arguments.
@@ -49,6 +49,13 @@ pub(super) fn allocate(module: &Module, table: &KernelTable) -> Result<()> {
 
 pub(super) fn is_shared(global: Global) -> bool {
     global.0.name().starts_with(VARIABLE)
+}
+
+/// Whether a value is a shared variable, or the dynamic one.
+pub(crate) fn is_shared_memory(value: Value) -> bool {
+    value
+        .as_variable()
+        .is_some_and(|variable| is_shared(variable) || value.name() == DYNAMIC_SHARED)
 }
 
 /// The shared variables of a kernel with their offsets when packed, and their size in all.

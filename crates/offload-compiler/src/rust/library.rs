@@ -30,6 +30,7 @@ pub(super) fn substitute(module: &Module) -> Result<()> {
     }
     module.link_text(include_str!("support.ll"))?;
     portable::approximate::keep_as_calls(module);
+    portable::define_float_atomics(module);
     for function in module.definitions() {
         let name = function.name();
         let is_supplied = name.starts_with(MATH) || name.starts_with("__offload_powi_");

@@ -3,7 +3,7 @@
 
 mod describe;
 mod library;
-mod panics;
+mod messages;
 mod prune;
 
 use offload_core::image::KernelTable;
@@ -18,7 +18,7 @@ pub(crate) fn make_portable(
     prefix: &str,
 ) -> Result<KernelTable> {
     prune::keep_only(module, |name| name.starts_with(prefix) || name.starts_with(library::MATH))?;
-    let panics = panics::Panics::cut_off(module);
+    let panics = messages::Panics::cut_off(module);
     prune::cut_off_system(module);
     library::substitute(module)?;
 
@@ -26,11 +26,16 @@ pub(crate) fn make_portable(
     compiler.checkpoint(module, "pruned")?;
 
     portable::inline(module, &table)?;
-    panics.record(module, &mut table);
+    messages::record(module, &panics, &mut table)?;
     compiler.checkpoint(module, "inlined")?;
     portable::finish(module, &mut table)?;
     compiler.checkpoint(module, "portable")?;
     Ok(table)
+}
+
+/// Whether a function is the method of one of `core::fmt`'s traits.
+pub(crate) fn is_formatter(function: Function) -> bool {
+    messages::formatted_by(function).is_some()
 }
 
 /// A function's path in the source, or its C name.

@@ -53,7 +53,7 @@ pub(super) fn keep_only(module: &Module, is_root: impl Fn(&str) -> bool) -> Resu
 /// Drops the bodies of the allocator and of the ways into the operating system, so that an error
 /// names what the kernel called and not what lies below it.
 pub(super) fn cut_off_system(module: &Module) {
-    const SYSTEM: [&str; 10] = [
+    const SYSTEM: [&str; 9] = [
         "__rustc::",
         "std::io::",
         "std::fs::",
@@ -63,7 +63,6 @@ pub(super) fn cut_off_system(module: &Module) {
         "std::thread::",
         "std::time::",
         "std::sys::",
-        "std::rt::",
     ];
     for function in module.definitions() {
         let path = path_of(function);

@@ -14,10 +14,14 @@
 //! [`abi`](crate::abi) says how the code is called.
 
 mod container;
+mod log;
+mod message;
 mod table;
 
+pub use log::Log;
+pub use message::{Format, Piece, ValueType};
 pub use table::{
-    Field, GlobalInfo, KernelInfo, KernelTable, PanicSite, Param, ParamKind, Piece, TypeInfo,
+    Field, GlobalInfo, KernelInfo, KernelTable, PanicSite, Param, ParamKind, TypeInfo,
 };
 
 use container::Container;

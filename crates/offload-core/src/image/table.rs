@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Piece, message};
+
 /// The kernels of one program, and the places where they can panic.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -12,6 +14,8 @@ pub struct KernelTable {
     pub globals: Vec<GlobalInfo>,
     /// Indexed by [`PanicRecord::site`](crate::abi::PanicRecord::site).
     pub panic_sites: Vec<PanicSite>,
+    /// The lines that kernels can print to the [`Log`](super::Log).
+    pub print_sites: Vec<Vec<Piece>>,
 }
 
 impl KernelTable {
@@ -197,21 +201,6 @@ impl PanicSite {
 
     /// The message, filled in from [`PanicRecord::values`](crate::abi::PanicRecord::values).
     pub fn format(&self, values: &[u64]) -> String {
-        let text = |piece: &Piece| match piece {
-            Piece::Text(text) => text.clone(),
-            Piece::Unsigned(index) => values.get(*index).map_or("?".into(), u64::to_string),
-        };
-        self.message.iter().map(text).collect()
+        message::format(&self.message, values)
     }
-}
-
-/// Part of a panic's message.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Piece {
-    /// Fixed text.
-    Text(String),
-    /// The recorded value with this index, as an unsigned number.
-    Unsigned(usize),
 }

@@ -24,6 +24,28 @@ unsafe extern "C" {
     fn __gpu_shared(size: usize, align: usize) -> *mut u8;
     safe fn __gpu_dynamic_shared() -> *mut u8;
     safe fn __gpu_dynamic_shared_size() -> u32;
+    #[link_name = "__gpu_lane_id"]
+    pub(crate) safe fn lane_id() -> u32;
+    #[link_name = "__gpu_num_lanes"]
+    pub(crate) safe fn num_lanes() -> u32;
+    #[link_name = "__gpu_lane_mask"]
+    pub(crate) safe fn lane_mask() -> u64;
+    #[link_name = "__gpu_ballot"]
+    pub(crate) safe fn ballot(mask: u64, condition: bool) -> u64;
+    #[link_name = "__gpu_shuffle_idx_u32"]
+    pub(crate) safe fn shuffle(mask: u64, lane: u32, value: u32) -> u32;
+    #[link_name = "__gpu_sync_lane"]
+    pub(crate) safe fn sync_lane(mask: u64);
+    #[link_name = "__offload_atomic_add_f32"]
+    pub(crate) safe fn atomic_add_f32(slot: &Slot<f32>, value: f32) -> f32;
+    #[link_name = "__offload_atomic_add_f64"]
+    pub(crate) safe fn atomic_add_f64(slot: &Slot<f64>, value: f64) -> f64;
+}
+
+// SAFETY: the kernel compiler replaces each call.
+unsafe extern "Rust" {
+    #[link_name = "__offload_print_fmt"]
+    pub(crate) safe fn print_line(line: core::fmt::Arguments<'_>);
 }
 
 #[inline]

@@ -95,6 +95,9 @@ impl Analysis {
         self.shapes.insert(tail.answers[0], linear(true, false));
         self.shapes.insert(tail.answers[1], linear(false, true));
         self.shapes.insert(tail.lane, linear(true, true));
+        if layout.is_run {
+            self.shapes.extend(tail.answers[..3].iter().map(|&index| (index, Shape::Varying)));
+        }
         for (&param, &slot) in restored.iter().zip(&region.restored) {
             self.shapes.insert(param, self.slot(slot));
         }

@@ -8,8 +8,10 @@
 //! An idle lane holds any value, poison included, and must never trap or touch memory.
 
 mod analysis;
+mod atomic;
 mod compute;
 mod control;
+mod exchange;
 mod flow;
 mod frame;
 mod lanes;
@@ -18,6 +20,7 @@ mod memory;
 mod panic;
 mod serial;
 mod shape;
+mod threads;
 mod wide;
 
 use std::collections::HashMap;
@@ -34,8 +37,8 @@ use super::Isa;
 use super::layout::Layout;
 use super::regions::Regions;
 use super::scratch::Tail;
-use crate::llvm::{Builder, Function, Kind, Module, Op, Place, Predicate, Type, Value};
-use crate::portable;
+use crate::llvm::{Builder, Function, Kind, Module, Op, Place, Type, Value};
+use crate::portable::{self, LaneOp};
 
 /// What a region returns when no lane waits for another region.
 pub(super) const FINISHED: u32 = 0;
@@ -89,7 +92,7 @@ pub(super) fn regions(
         let region = &regions.regions[index];
         let mut params = region.function.params();
         let restored = params.split_off(params.len() - region.restored.len());
-        let function = declare(module, kernel, &params);
+        let function = declare(module, kernel, layout, &params);
         let mut new_params = function.params();
         let record = new_params.pop().expect("the panic record is last");
         let b = Builder::at_end(module, function.add_block("entry"));
@@ -130,13 +133,16 @@ pub(super) fn regions(
     }
 }
 
-fn declare(module: &Module, kernel: &KernelInfo, params: &[Value]) -> Function {
+fn declare(module: &Module, kernel: &KernelInfo, layout: Layout, params: &[Value]) -> Function {
     let types: Vec<_> = params.iter().map(|param| param.ty()).chain([module.cx.ptr()]).collect();
     let function = module.add_function("group", module.cx.int(32).function(&types));
     function.global().internalise();
     function.add_attributes(Place::Function, &["nounwind"]);
     function.add_text_attribute("no-builtins", "");
-    portable::describe_params(function, kernel);
+    // The number of a run's first thread may exceed the declared width.
+    let mut kernel = kernel.clone();
+    kernel.block = kernel.block.filter(|_| !layout.is_run);
+    portable::describe_params(function, &kernel);
     // Scratch is used for what lies before the frames.
     let [scratch, frame] = [3, 2].map(|back| Place::Param(params.len() - back));
     function.add_attributes(scratch, &["noalias"]).add_attributes(frame, &["noalias"])
@@ -164,45 +170,17 @@ impl Widener<'_> {
         self.wide(value).vector(&self.lanes)
     }
 
-    /// Gives each lane its own thread index, from that of the group's first.
-    fn spread_indices(&mut self, old: Tail) {
-        let (b, columns) = (self.b, u64::from(self.lanes.layout.columns));
-        let starts = [
-            (old.answers[0], self.tail.answers[0], 0),
-            (old.answers[1], self.tail.answers[1], 1),
-            (old.lane, b.cx.i64(0), columns),
-        ];
-        for (param, first, per_row) in starts {
-            let shape = self.analysis.shape(param);
-            let rows = 0..self.lanes.rows_of(shape) as u64;
-            let bases = rows.map(|row| b.add(first, b.cx.i64(row * per_row))).collect();
-            self.values.insert(param, Wide::linear(bases, shape.stride().unwrap_or(0)));
-        }
-    }
-
-    /// The lanes that are threads, in a group that may overhang its block.
-    fn lanes_in_block(&self) -> Value {
-        let (b, Layout { columns, rows }) = (self.b, self.lanes.layout);
-        let within = |axis: usize, place: &dyn Fn(u32) -> u32| {
-            let left = b.binary(Op::Sub, self.tail.answers[6 + axis], self.tail.answers[axis]);
-            let places: Vec<_> = (0..columns * rows).map(|lane| b.cx.i32(place(lane))).collect();
-            b.compare(
-                Predicate::Ult,
-                Value::vector(&places),
-                self.lanes.splat(b.resize(left, b.cx.int(32), false)),
-            )
-        };
-        let in_x = within(0, &|lane| lane % columns);
-        if rows == 1 { in_x } else { b.and(in_x, within(1, &|lane| lane / columns)) }
-    }
-
     /// Widens an instruction that is not a phi, a terminator or a barrier.
     fn instruction(&mut self, instruction: Value) {
         let shapes: Vec<_> =
             shape::inputs(instruction).iter().map(|&input| self.analysis.shape(input)).collect();
         let is_per_lane = shape::is_per_lane(instruction) && self.lanes.layout != Layout::SCALAR;
         let wide = match instruction.op() {
-            _ if is_per_lane => self.per_lane(instruction).map(Wide::Varying),
+            Op::Call if let Some(op) = LaneOp::of(instruction) => self.exchange(instruction, op),
+            _ if is_per_lane => {
+                let combined = self.combined_update(instruction);
+                combined.or_else(|| self.per_lane(instruction)).map(Wide::Varying)
+            }
             _ if shapes.iter().all(|&shape| shape == Shape::UNIFORM) => {
                 Some(Wide::uniform(self.b.copy(instruction, |operand| self.wide(operand).base(0))))
             }

@@ -10,8 +10,8 @@ use offload_core::abi::PanicRecord;
 
 use super::{PANICKED, Widener};
 use crate::ir::edit;
-use crate::llvm::{Block, Builder, Op, Value};
-use crate::portable::{self, PANIC_VALUES};
+use crate::llvm::{Block, Op, Value};
+use crate::portable;
 
 /// The block that fills in the panic record.
 pub(super) struct Reporter {
@@ -23,13 +23,12 @@ pub(super) struct Reporter {
 impl Reporter {
     pub(super) fn new(w: &Widener<'_>, record: Value) -> Self {
         let block = w.b.new_block("panic");
-        let (b, word, half) = (Builder::at_end(w.b.module, block), w.b.cx.int(64), w.b.cx.int(32));
-        let types = [word, half].into_iter().chain([word; PANIC_VALUES]);
+        let (b, word, half, before) = (w.b, w.b.cx.int(64), w.b.cx.int(32), w.b.block());
+        b.move_to(block);
+        let types = [word, half].into_iter().chain(vec![word; portable::panic_values(b.module)]);
         let phis: Vec<_> = types.map(|ty| b.phi(ty, &[])).collect();
 
-        let (answers, columns) = (w.tail.answers, b.cx.i64(w.lanes.layout.columns.into()));
-        let [x, y] = [Op::URem, Op::UDiv].map(|op| b.binary(op, phis[0], columns));
-        let thread = [b.add(answers[0], x), b.add(answers[1], y), answers[2]];
+        let (answers, thread) = (w.tail.answers, w.thread_in(phis[0]));
         for axis in 0..3 {
             let write = |value, start| {
                 b.store(b.resize(value, half, false), b.field(record, start + 4 * axis))
@@ -42,6 +41,7 @@ impl Reporter {
             b.store(value, b.field(record, offset_of!(PanicRecord, values) + 8 * index));
         }
         b.ret(b.cx.i32(PANICKED));
+        b.move_to(before);
         Self { block, phis }
     }
 

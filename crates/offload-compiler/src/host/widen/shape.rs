@@ -1,6 +1,8 @@
 //! How a value varies across the lanes of a group.
 
+use super::exchange;
 use crate::llvm::{Kind, Op, Type, Value};
+use crate::portable::LaneOp;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shape {
@@ -93,6 +95,9 @@ pub(super) fn span(ty: Type, stride: i64, columns: u32) -> Option<i64> {
 
 /// The shape of an instruction other than a phi, from those of its [`inputs`].
 pub(super) fn transfer(instruction: Value, shapes: &[Shape], columns: u32) -> Shape {
+    if let Some(op) = LaneOp::of(instruction) {
+        return exchange::shape(op, shapes);
+    }
     if is_per_lane(instruction) {
         return Shape::Varying;
     }

@@ -1,0 +1,3 @@
+//! Kernels that panic and print.
+
+pub mod panics;

@@ -1,0 +1,37 @@
+//! What the packages that test kernels share.
+
+use std::env;
+use std::process::Command;
+
+use offload::{Device, Queue};
+
+/// The best device, and a queue on it.
+pub fn start() -> (Device, Queue) {
+    let device = Device::best().unwrap();
+    let queue = device.queue().unwrap();
+    (device, queue)
+}
+
+/// Adds tests that run the program's other tests again, where they do not run by default.
+#[macro_export]
+macro_rules! again_on_other_devices {
+    () => {
+        #[test]
+        #[cfg(target_arch = "x86_64")]
+        fn again_with_lesser_instruction_sets() {
+            let has_v3 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
+            for isa in ["x86-64"].into_iter().chain(has_v3.then_some("x86-64-v3")) {
+                $crate::run_again(&[("OFFLOAD_DEVICE", "host"), ("OFFLOAD_HOST_ISA", isa)]);
+            }
+        }
+    };
+}
+
+/// Runs this program's tests, but for those named `again_...`, with more variables.
+pub fn run_again(variables: &[(&str, &str)]) {
+    let mut command = Command::new(env::current_exe().unwrap());
+    let output =
+        command.args(["--skip", "again_"]).envs(variables.iter().copied()).output().unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success(), "with {variables:?}: {}\n{printed}", output.status);
+}
