@@ -87,6 +87,19 @@ pub fn stencil(n: usize, input: &[f32], output: &[Slot<f32>]) {
     }
 }
 
+/// Each block counts bytes in its own bins, and then adds those to the grid's.
+#[kernel(block = BLOCK)]
+pub fn histogram(data: &[u8], bins: &[Slot<u32>]) {
+    let (own, t): (&[Slot<u32>; BLOCK], _) = (block::shared(), thread::index().x);
+    own[t].set(0);
+    block::sync();
+    for i in grid::stride(data.len()) {
+        own[usize::from(data[i])].fetch_add(1);
+    }
+    block::sync();
+    bins[t].fetch_add(own[t].get());
+}
+
 /// Escape counts over [-2, 1) by [-1.5, 1.5). The trip count differs from pixel to pixel.
 #[kernel(block = (16, 16))]
 pub fn mandelbrot(n: usize, max_count: u32, output: &[Slot<u32>]) {

@@ -31,6 +31,7 @@ pub(crate) const WORKLOADS: &[Workload] = &[
     Workload { name: "matmul", prepare: matmul, size: 1024, batch: 1 },
     Workload { name: "transpose", prepare: transpose, size: 4096, batch: 1 },
     Workload { name: "stencil", prepare: stencil, size: 4096, batch: 1 },
+    Workload { name: "histogram", prepare: histogram, size: 1 << 24, batch: 1 },
     Workload { name: "mandelbrot", prepare: mandelbrot, size: 1024, batch: 1 },
     Workload { name: "nbody", prepare: nbody, size: 8192, batch: 1 },
     Workload { name: "black_scholes", prepare: black_scholes, size: 1 << 22, batch: 1 },
@@ -103,6 +104,16 @@ fn stencil(queue: &Queue, n: usize) -> Prepared {
         (if is_interior { mean().into() } else { 0.0 }, 1e-6)
     };
     checked(queue, &vec![0.0; n * n], launch, |output| check(output, reference))
+}
+
+fn histogram(queue: &Queue, n: usize) -> Prepared {
+    let kernel = queue.device().kernel(kernels::histogram)?;
+    let data: Vec<_> = (0..n).map(|i| (hash(i, 0) >> 24) as u8).collect();
+    let mut want = [0u32; 256];
+    data.iter().for_each(|&byte| want[usize::from(byte)] += 1);
+    let (input, grid) = (queue.upload(&data)?, Grid::new(256, BLOCK));
+    let launch = move |queue: &Queue, bins: &mut _| queue.launch(&kernel, grid, (&input, bins));
+    checked(queue, &[0; 256], launch, |bins| check(bins, |bin| exactly(want[bin])))
 }
 
 fn mandelbrot(queue: &Queue, n: usize) -> Prepared {

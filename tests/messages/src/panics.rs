@@ -104,6 +104,16 @@ pub fn unusual(way: u32, table: &[u32]) {
     }
 }
 
+/// Recurses `depth` deep, with 8 KiB of variables in each call.
+#[kernel]
+pub fn heavy(depth: usize, output: &[Slot<usize>]) {
+    fn down(depth: usize, above: &[usize]) -> usize {
+        let own = [depth; 1024];
+        if depth == 0 { 0 } else { down(depth - 1, &own) * 3 % 1024 + above[depth % 1024] }
+    }
+    output[0].set(down(depth, &[0; 1024]));
+}
+
 /// Recurses without end.
 #[kernel]
 pub fn bottomless(output: &[Slot<u32>]) {

@@ -90,10 +90,8 @@ fn variable_fault(variable: Value, total: u64) -> Option<Fault> {
 }
 
 fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
-    const HOST_ONLY: &str = "kernels run on other processors too; if a dependency does this, \
-                             switch on its portable code, such as glam's `scalar-math` feature";
     if call.called()?.as_assembly().is_some() {
-        return Some(Fault("uses inline assembly".into(), HOST_ONLY));
+        return Some(Fault("uses inline assembly".into(), portable_code(call)));
     }
     let Some(callee) = call.callee() else {
         return Some(Fault(
@@ -104,8 +102,9 @@ fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
     if let Some(name) = callee.intrinsic() {
         let is_known = INTRINSICS.split_whitespace().any(|known| known == name)
             || name.starts_with("vector.reduce.");
-        return (!is_known)
-            .then(|| Fault(format!("uses `llvm.{name}`, which not every device has"), HOST_ONLY));
+        return (!is_known).then(|| {
+            Fault(format!("uses `llvm.{name}`, which not every device has"), portable_code(call))
+        });
     }
     let path = path_of(callee);
     if [SYNC, shared::ALLOCATE, shared::FIND_DYNAMIC].contains(&path.as_str())
@@ -133,6 +132,21 @@ fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
         let help = "a device has no operating system and no C library; do this on the host";
         Fault(format!("calls `{path}`, which a device cannot run"), help)
     })
+}
+
+/// What to do about code for one processor.
+fn portable_code(instruction: Value) -> &'static str {
+    const FEATURES: [(&str, &str); 3] = [
+        ("glam::", "switch on the `scalar-math` feature of `glam`"),
+        ("libm::", "switch on the `force-soft-floats` feature of `libm`"),
+        ("ppv_lite86::", "depend on `ppv-lite86`, and switch on its `no_simd` feature"),
+    ];
+    let frames = instruction.frames();
+    let is_inside = |name| frames.iter().any(|frame| frame.function.starts_with(name));
+    FEATURES.iter().find(|(name, _)| is_inside(*name)).map_or(
+        "kernels run on other processors too; if a dependency does this, switch on its portable code",
+        |(_, help)| help,
+    )
 }
 
 fn global_fault(global: Global, seen: &mut HashSet<Value>) -> Option<Fault> {

@@ -13,8 +13,12 @@ use crate::error::users_frame;
 use crate::ir::{self, edit};
 use crate::llvm::{Builder, Function, Kind, Module, Op, Place, Predicate, Value};
 
-/// How many calls of recursive functions may be under way in one thread.
-const MAX_DEPTH: u64 = 1024;
+/// The stack that the calls of recursive functions may take in one thread. On the host that is part
+/// of the stack of whichever thread waits.
+const MAX_STACK_BYTES: u64 = 1 << 20;
+
+/// The least that each call counts for.
+const MIN_FRAME_BYTES: u64 = 1 << 10;
 
 /// The context's words after the answers. `SITE` is one more than the site's number, or 0.
 const DEPTH: usize = Query::COUNT;
@@ -111,12 +115,22 @@ fn create(module: &Module, kernel: Function) -> Value {
 }
 
 fn too_deep_site(table: &mut KernelTable, call: Value) -> u32 {
-    let message = vec![Piece::Text(format!("recursion is more than {MAX_DEPTH} calls deep"))];
+    let message = vec![Piece::Text(
+        "recursion is more than 1024 calls deep, or takes more than 1 MiB of stack".into(),
+    )];
     let frames = call.frames();
     let (file, line, column) =
         users_frame(&frames).map_or(("<unknown>", 0, 0), |f| (&f.file, f.line, f.column));
     table.panic_sites.push(PanicSite::new(file, line, column, message));
     table.panic_sites.len() as u32 - 1
+}
+
+/// An estimate of the stack that one call takes, with room for saved registers.
+fn frame_bytes(module: &Module, function: Function) -> u64 {
+    let variables = function.instructions().into_iter().filter(|v| v.op() == Op::Alloca);
+    let bytes =
+        variables.map(|variable| module.size_of(variable.allocated_type()) + variable.align());
+    (bytes.sum::<u64>() + 256).max(MIN_FRAME_BYTES)
 }
 
 /// Calls `new` instead, and passes its panic on.
@@ -132,9 +146,10 @@ fn redirect(module: &Module, call: Value, new: Function, context: Value, too_dee
         };
         let depth = read(b, context, DEPTH);
         if let Some(site) = too_deep {
-            let is_full = b.compare(Predicate::Uge, depth, b.cx.i64(MAX_DEPTH));
+            let deeper = b.add(depth, b.cx.i64(frame_bytes(module, new)));
+            let is_full = b.compare(Predicate::Ugt, deeper, b.cx.i64(MAX_STACK_BYTES));
             panic_if(is_full, &|| (b.cx.i32(site), Vec::new()));
-            b.store(b.add(depth, b.cx.i64(1)), word(b, context, DEPTH));
+            b.store(deeper, word(b, context, DEPTH));
         }
         let result = b.call(new, &[call.arguments(), vec![context]].concat());
         b.store(depth, word(b, context, DEPTH));

@@ -22,6 +22,9 @@ const EXACT: [(&str, &str); 8] = [
 /// Methods that `std` writes as a formula, which overflows or cancels for some arguments.
 const FORMULAS: [&str; 3] = ["asinh", "acosh", "atanh"];
 
+/// How the symbols of the helpers that are written in IR start.
+const SUPPORT: [&str; 3] = ["__offload_powi_", "__offload_f16_", "__offload_f32_"];
+
 pub(super) fn substitute(module: &Module) -> Result<()> {
     for function in module.definitions() {
         for instruction in function.instructions() {
@@ -33,7 +36,8 @@ pub(super) fn substitute(module: &Module) -> Result<()> {
     portable::define_float_atomics(module);
     for function in module.definitions() {
         let name = function.name();
-        let is_supplied = name.starts_with(MATH) || name.starts_with("__offload_powi_");
+        let is_supplied =
+            name.starts_with(MATH) || SUPPORT.iter().any(|start| name.starts_with(start));
         if is_supplied || name == "memcmp" || name == "bcmp" {
             function.global().internalise();
         }
@@ -52,6 +56,9 @@ fn substitute_instruction(module: &Module, instruction: Value) -> Result<()> {
     };
     if instruction.op() == Op::FRem {
         math_function(module, "fmod", ty).inspect(|&fmod| call(fmod, &instruction.operands()));
+    } else if instruction.callee().is_some_and(detects_feature) {
+        // The crate that asks then takes its portable code.
+        instruction.replace_with(ty.zero());
     } else if is_hint(instruction) {
         instruction.erase();
     } else if let Some(callee) = instruction.callee()
@@ -60,6 +67,12 @@ fn substitute_instruction(module: &Module, instruction: Value) -> Result<()> {
         call(substitute, &instruction.arguments());
     }
     Ok(())
+}
+
+/// Whether this is what `is_x86_feature_detected!` or its like calls.
+fn detects_feature(function: Function) -> bool {
+    let path = path_of(function);
+    path.starts_with("std_detect::") && path.contains("::__is_feature_detected::")
 }
 
 /// Whether this is `black_box`, `spin_loop` or a marker, none of which changes a result.
@@ -71,8 +84,12 @@ fn is_hint(call: Value) -> bool {
 }
 
 fn substitute_for(module: &Module, callee: Function, ty: Type) -> Result<Option<Function>> {
-    let Some(suffix) = c_suffix(ty) else { return Ok(None) };
     let path = path_of(callee);
+    if let Some(name @ ("f16_to_f32" | "f32_to_f16")) = path.strip_prefix("half::binary16::arch::")
+    {
+        return Ok(Some(module.declare(&format!("__offload_{name}"), callee.signature())));
+    }
+    let Some(suffix) = c_suffix(ty) else { return Ok(None) };
     let name = match callee.intrinsic() {
         Some(name) if name == "powi" => return powi(module, ty).map(Some),
         Some(name) => return Ok(math_function(module, &name, ty)),

@@ -28,4 +28,17 @@ define linkonce_odr i32 @bcmp(ptr %left, ptr %right, i64 %count) #0 {
   ret i32 %order
 }
 
+; The conversions of the `half` crate, which are instructions on most devices.
+define linkonce_odr float @__offload_f16_to_f32(i16 %bits) #0 {
+  %half = bitcast i16 %bits to half
+  %single = fpext half %half to float
+  ret float %single
+}
+
+define linkonce_odr i16 @__offload_f32_to_f16(float %single) #0 {
+  %half = fptrunc float %single to half
+  %bits = bitcast half %half to i16
+  ret i16 %bits
+}
+
 attributes #0 = { nounwind "no-builtins" }

@@ -2,7 +2,17 @@
 
 use super::mix;
 
-cases!(counting, sorting, stack, structs, copies, views, constants, either_array);
+cases!(
+    counting,
+    sorting,
+    stack,
+    structs,
+    copies,
+    views,
+    constants,
+    either_array,
+    table_of_references
+);
 
 /// An array of pseudo-random words.
 fn words<const N: usize>(number: u64) -> [u32; N] {
@@ -107,4 +117,15 @@ fn either_array(number: u64, table: &[u32]) -> u64 {
     chosen[number as usize % 6] = 1;
     let read = [&left[..], &right, &table[..7]][number as usize % 3];
     mix(digest(read), digest(&left))
+}
+
+fn table_of_references(number: u64, table: &[u32]) -> u64 {
+    let (low, view) = (number as u32, &table[number as usize % 5..]);
+    let (high, whole) = ((number >> 32) as u32, table);
+    let rows = [(&low, &view, 2u32), (&high, &whole, 3)];
+    let (value, slice, weight) = rows[table[0] as usize % 2];
+    mix(
+        value.wrapping_mul(weight).into(),
+        (slice.len() + number.wrapping_pow(low % 9) as usize % 7) as u64,
+    )
 }

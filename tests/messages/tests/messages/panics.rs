@@ -2,7 +2,7 @@ use std::panic;
 use std::sync::Mutex;
 
 use offload::{Device, Grid};
-use offload_messages_tests::panics::{WAYS, bottomless, fail, one_fails, unusual};
+use offload_messages_tests::panics::{WAYS, bottomless, fail, heavy, one_fails, unusual};
 
 /// The message of [`fail`] on the host, and its line if that is in the same file.
 fn natively(way: u32) -> (String, Option<u32>) {
@@ -63,4 +63,15 @@ fn endless_recursion_is_a_panic_on_the_host() {
     queue.launch(&device.kernel(bottomless).unwrap(), Grid::new(1, 1), (&mut output,)).unwrap();
     let error = queue.sync().unwrap_err().to_string();
     assert!(error.contains("recursion is more than 1024 calls deep"), "{error}");
+}
+
+#[test]
+fn recursion_never_overflows_the_stack_of_a_thread_that_waits() {
+    let device = Device::host().unwrap();
+    let (queue, kernel) = (device.queue().unwrap(), device.kernel(heavy).unwrap());
+    let mut output = queue.zeroed(1).unwrap();
+    queue.launch(&kernel, Grid::new(1, 1), (100, &mut output)).unwrap();
+    queue.sync().unwrap();
+    queue.launch(&kernel, Grid::new(1, 1), (1000, &mut output)).unwrap();
+    assert!(queue.sync().unwrap_err().to_string().contains("1 MiB of stack"));
 }
