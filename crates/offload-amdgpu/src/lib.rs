@@ -5,10 +5,11 @@
 #![allow(unsafe_code)]
 
 mod chips;
+mod nodes;
 mod vendor;
 
 use offload_core::{Error, ErrorKind, Platform, Result};
-use offload_sys::{Api, Common, LoadError, Symbols, hip};
+use offload_sys::{Api, Common, Graphs, LoadError, Symbols, hip};
 
 /// The platform's name in device ids.
 pub const NAME: &str = "amdgpu";
@@ -34,7 +35,8 @@ pub unsafe fn platform_from(symbols: Symbols<'_>) -> Result<Box<dyn Platform>> {
     unsafe {
         let common = Common::load(Api::Hip, symbols).map_err(unavailable)?;
         let own = hip::Functions::load(symbols).map_err(unavailable)?;
-        offload_gpu::platform(common, vendor::Hip(own))
+        let graphs = Graphs::load(Api::Hip, symbols).ok().zip(hip::Nodes::load(symbols).ok());
+        offload_gpu::platform(common, vendor::Hip { api: own, graphs })
     }
 }
 

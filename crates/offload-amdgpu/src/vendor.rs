@@ -4,12 +4,24 @@ use std::ffi::{CStr, c_int, c_uint};
 
 use offload_core::image::{Entry, Image};
 use offload_core::{DeviceInfo, Result};
-use offload_gpu::{Current, Driver, Vendor, call};
-use offload_sys::{Attributes, Device, HOST_ALLOC_MAPPED, Status, hip};
+use offload_gpu::{Current, Driver, KernelCall, Node, Vendor, call};
+use offload_sys::{
+    Attributes, Device, DevicePointer, Graph, GraphExec, GraphNode, Graphs, HOST_ALLOC_MAPPED,
+    Status, Stream, hip,
+};
 
-use crate::chips;
+use crate::{chips, nodes};
 
-pub(crate) struct Hip(pub(crate) hip::Functions);
+pub(crate) struct Hip {
+    pub(crate) api: hip::Functions,
+    pub(crate) graphs: Option<(Graphs, hip::Nodes)>,
+}
+
+impl Hip {
+    fn nodes(&self) -> &hip::Nodes {
+        &self.graphs.as_ref().expect("only a driver with graphs is asked for nodes").1
+    }
+}
 
 // SAFETY: calls go to the thread's current device. Only code objects are chosen.
 unsafe impl Vendor for Hip {
@@ -23,7 +35,7 @@ unsafe impl Vendor for Hip {
 
     fn status_name(&self, status: Status) -> Option<String> {
         // SAFETY: the call takes any number.
-        let name = unsafe { (self.0.error_name.call)(status) };
+        let name = unsafe { (self.api.error_name.call)(status) };
         // SAFETY: the runtime gave a static C string.
         (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) }.to_string_lossy().into())
     }
@@ -35,11 +47,12 @@ unsafe impl Vendor for Hip {
     }
 
     fn describe(&self, driver: &Driver, device: Device, info: &mut DeviceInfo) -> Result<()> {
-        let (api, mut properties) = (&self.0, hip::Properties::default());
+        let (api, mut properties) = (&self.api, hip::Properties::default());
         // SAFETY: the struct has the layout that this version of the call fills.
         unsafe { call!(driver, api.properties(&mut properties, device)) }?;
         // Features follow colons. Our code objects state none, so they match any.
         let chip = properties.arch_name.split(|byte| matches!(byte, 0 | b':')).next();
+        info.vendor = "AMD".into();
         info.arch = String::from_utf8_lossy(chip.unwrap_or_default()).into();
 
         let [major, minor, patch] = hip::split_version(driver.version()?);
@@ -49,25 +62,87 @@ unsafe impl Vendor for Hip {
         Ok(())
     }
 
+    /// The runtime fills the bytes with hexadecimal digits already.
+    fn unique_id(&self, uuid: [u8; 16]) -> String {
+        if uuid.iter().all(u8::is_ascii_hexdigit) {
+            format!("GPU-{}", uuid.escape_ascii())
+        } else {
+            format!("GPU-{:032x}", u128::from_be_bytes(uuid))
+        }
+    }
+
+    fn has_contexts(&self) -> bool {
+        false
+    }
+
     fn retain(&self, _: &Driver, device: Device) -> Result<Current> {
         Ok(Current(device.0 as usize))
     }
 
     fn current(&self, driver: &Driver) -> Result<Current> {
-        let (api, mut device) = (&self.0, Device::default());
+        let (api, mut device) = (&self.api, Device::default());
         // SAFETY: the pointer is valid for writes.
         unsafe { call!(driver, api.current(&mut device)) }?;
         Ok(Current(device.0 as usize))
     }
 
     unsafe fn set_current(&self, driver: &Driver, current: Current) -> Result<()> {
-        let api = &self.0;
+        let api = &self.api;
         // SAFETY: the runtime checks the number.
         unsafe { call!(driver, api.set_current(Device(current.0 as c_int))) }
     }
 
     fn mapped_memory_flags(&self) -> c_uint {
         HOST_ALLOC_MAPPED | hip::HOST_ALLOC_COHERENT
+    }
+
+    unsafe fn copy(
+        &self,
+        driver: &Driver,
+        to: DevicePointer,
+        from: DevicePointer,
+        bytes: usize,
+        stream: Stream,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { call!(driver, self.api.copy(to, from, bytes, hip::COPY_DEFAULT, stream)) }
+    }
+
+    unsafe fn enable_peer(&self, peer: Current) -> (&'static str, Status) {
+        let enable = self.api.enable_peer;
+        // SAFETY: the runtime checks the number, and the flags must be 0.
+        (enable.name, unsafe { (enable.call)(Device(peer.0 as c_int), 0) })
+    }
+
+    fn launch_buffer_end(&self) -> usize {
+        hip::LAUNCH_BUFFER_END
+    }
+
+    fn graphs(&self) -> Option<&Graphs> {
+        self.graphs.as_ref().map(|(common, _)| common)
+    }
+
+    unsafe fn add_node(
+        &self,
+        driver: &Driver,
+        graph: Graph,
+        previous: &[GraphNode],
+        node: Node<'_>,
+    ) -> Result<GraphNode> {
+        // SAFETY: the caller's promise.
+        unsafe { nodes::add(driver, self.nodes(), graph, previous, node) }
+    }
+
+    unsafe fn update_node(
+        &self,
+        driver: &Driver,
+        graph: GraphExec,
+        node: GraphNode,
+        call: &KernelCall,
+    ) -> Result<()> {
+        let api = self.nodes();
+        // SAFETY: the caller's promise.
+        unsafe { call!(driver, api.update_kernel(graph, node, &nodes::kernel(call))) }
     }
 
     fn choose<'a>(

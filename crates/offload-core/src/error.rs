@@ -35,18 +35,28 @@ pub enum ErrorKind {
     OutOfMemory,
     /// The launch breaks a limit of the device or of the kernel.
     InvalidLaunch,
+    /// A range is out of bounds, two lengths differ, or some other value makes no sense.
+    InvalidArgument,
+    /// The host has a buffer mapped that the work would use.
+    Mapped,
+    /// The runtime was called from a host function, or from a child that was forked after its use.
+    Forbidden,
     /// A handle belongs to another device.
     WrongDevice,
     /// The image is damaged, or the device refuses its code.
     InvalidImage,
     /// The image has no code that the device can run.
     IncompatibleImage,
-    /// The image has no such kernel.
+    /// The image has no such kernel or variable.
     NotFound,
     /// The caller and the image disagree about a kernel's parameters or block.
     SignatureMismatch,
     /// A kernel panicked, and the device is still usable. See [`Error::kernel_panic`].
     KernelPanic,
+    /// A host function panicked, and the queue is still usable.
+    HostFunctionPanic,
+    /// A fault has ended all work on the device, which cannot be used again.
+    DeviceLost,
     /// The device cannot do what was asked.
     Unsupported,
     /// The driver or the operating system failed in some other way.

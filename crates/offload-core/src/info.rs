@@ -16,6 +16,11 @@ pub struct DeviceInfo {
     pub kind: DeviceKind,
     /// The name that its maker gives it.
     pub name: String,
+    /// Its maker, such as `NVIDIA`.
+    pub vendor: String,
+    /// Tells it from the machine's other devices. On a GPU it is the UUID, which is the same in
+    /// every process whatever the order of the devices.
+    pub unique_id: String,
     /// Its instruction set, such as `x86-64-v4`, `sm_90` or `gfx942`.
     pub arch: String,
     /// The version of its driver, if it has one.
@@ -28,23 +33,29 @@ pub struct DeviceInfo {
     pub lanes: u32,
     /// The largest launch that it takes.
     pub limits: Limits,
+    /// What it can do beyond what every device can.
+    pub features: Features,
 }
 
 impl DeviceInfo {
-    /// A description for a backend to fill in: one compute unit, 32 lanes, no memory and the
-    /// default [`Limits`].
+    /// A description for a backend to fill in: one compute unit, 32 lanes, no memory, no
+    /// [`Features`] and the default [`Limits`].
     pub fn new(platform: impl Into<String>, ordinal: usize, kind: DeviceKind) -> Self {
+        let platform = platform.into();
         Self {
-            platform: platform.into(),
+            unique_id: format!("{platform}:{ordinal}"),
+            platform,
             ordinal,
             kind,
             name: String::new(),
+            vendor: String::new(),
             arch: String::new(),
             driver_version: None,
             memory_bytes: 0,
             compute_units: 1,
             lanes: 32,
             limits: Limits::default(),
+            features: Features::default(),
         }
     }
 
@@ -70,6 +81,25 @@ pub enum DeviceKind {
     Gpu,
 }
 
+/// What a device can do beyond what every device can. The default is nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Features {
+    /// It has [pinned](crate::MemoryKind::Pinned) memory.
+    pub pinned_memory: bool,
+    /// It has [managed](crate::MemoryKind::Managed) memory, which the host may use while kernels
+    /// work on other memory.
+    pub managed_memory: bool,
+    /// Its memory is the host's: any pointer is an address on the device.
+    pub host_memory: bool,
+    /// It copies to and from its platform's other devices without the caller waiting.
+    pub peer_copies: bool,
+    /// Its driver replays a graph as one submission. Graphs work without this too.
+    pub driver_graphs: bool,
+    /// Its events can be timed.
+    pub timed_events: bool,
+}
+
 /// The largest launch that a device takes. Arrays are in the order x, y, z.
 ///
 /// The default is all that the [kernel ABI](crate::abi) can express, with no shared memory.
@@ -86,7 +116,7 @@ pub struct Limits {
     pub grid: [u32; 3],
     /// Threads in a grid, along any one axis.
     pub axis_threads: u64,
-    /// Bytes of shared memory in a block.
+    /// Bytes of shared memory in a block, static and dynamic together.
     pub shared_bytes: usize,
 }
 

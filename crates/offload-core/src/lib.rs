@@ -1,7 +1,8 @@
 //! What Offload's runtime, backends and compiler share: the traits that a backend implements,
 //! errors, device information and the kernel [`image`] format.
 //!
-//! To run kernels, use the `offload` crate. This one is for writing backends.
+//! To run kernels, use the `offload` crate. This one is for writing backends: implement
+//! [`Platform`], [`Device`], [`Queue`], [`Program`] and [`Kernel`], and call [`register`].
 //!
 //! # Design rules
 //!
@@ -26,7 +27,12 @@ mod backend;
 mod error;
 pub mod image;
 mod info;
+mod registry;
 
-pub use backend::{Address, Device, Kernel, Launch, Platform, Program, Queue, Submission};
+pub use backend::{
+    Address, Device, Graph, HostFunction, Kernel, KernelAttributes, Launch, MemoryKind, Platform,
+    Program, Queue, RawHandle, Step, Submission, Timestamp,
+};
 pub use error::{DriverError, Error, ErrorKind, KernelPanic, Result};
-pub use info::{DeviceInfo, DeviceKind, Limits};
+pub use info::{DeviceInfo, DeviceKind, Features, Limits};
+pub use registry::{Connect, register, registered};

@@ -4,11 +4,12 @@
 //! its primary context, which other CUDA libraries in the process share.
 #![allow(unsafe_code)]
 
+mod nodes;
 mod ptx;
 mod vendor;
 
 use offload_core::{Error, ErrorKind, Platform, Result};
-use offload_sys::{Api, Common, LoadError, Symbols, cuda};
+use offload_sys::{Api, Common, Graphs, LoadError, Symbols, cuda};
 
 /// The platform's name in device ids.
 pub const NAME: &str = "cuda";
@@ -33,7 +34,9 @@ pub unsafe fn platform_from(symbols: Symbols<'_>) -> Result<Box<dyn Platform>> {
     unsafe {
         let common = Common::load(Api::Cuda, symbols).map_err(unavailable)?;
         let own = cuda::Functions::load(symbols).map_err(unavailable)?;
-        offload_gpu::platform(common, vendor::Cuda(own))
+        let graphs = Graphs::load(Api::Cuda, symbols).ok().zip(cuda::Nodes::load(symbols).ok());
+        let parameters = cuda::Parameters::load(symbols).ok();
+        offload_gpu::platform(common, vendor::Cuda { api: own, graphs, parameters })
     }
 }
 

@@ -1,16 +1,34 @@
 //! What CUDA does its own way: contexts, versions and the compiler's log.
 
 use std::ffi::{CStr, c_int};
+use std::ops::Range;
 use std::ptr;
 
 use offload_core::image::{Entry, Image};
 use offload_core::{DeviceInfo, Error, ErrorKind, Result};
-use offload_gpu::{Current, Driver, Vendor, call};
-use offload_sys::{Attributes, Context, Device, Status, cuda};
+use offload_gpu::{Current, Driver, KernelCall, Node, Vendor, call};
+use offload_sys::{
+    Attributes, Context, Device, DevicePointer, Graph, GraphExec, GraphNode, Graphs, Kernel,
+    Status, Stream, cuda,
+};
 
-use crate::ptx;
+use crate::{nodes, ptx};
 
-pub(crate) struct Cuda(pub(crate) cuda::Functions);
+pub(crate) struct Cuda {
+    pub(crate) api: cuda::Functions,
+    pub(crate) graphs: Option<(Graphs, cuda::Nodes)>,
+    pub(crate) parameters: Option<cuda::Parameters>,
+}
+
+impl Cuda {
+    fn nodes(&self) -> &cuda::Nodes {
+        &self.graphs.as_ref().expect("only a driver with graphs is asked for nodes").1
+    }
+}
+
+fn context(current: Current) -> Context {
+    Context(ptr::with_exposed_provenance_mut(current.0))
+}
 
 // SAFETY: calls go to the current context, and each device's is its primary one. Only PTX is chosen.
 unsafe impl Vendor for Cuda {
@@ -25,7 +43,7 @@ unsafe impl Vendor for Cuda {
     fn status_name(&self, status: Status) -> Option<String> {
         let mut name = ptr::null();
         // SAFETY: the pointer is valid for writes.
-        let known = unsafe { (self.0.error_name.call)(status, &mut name) } == Status::SUCCESS;
+        let known = unsafe { (self.api.error_name.call)(status, &mut name) } == Status::SUCCESS;
         // SAFETY: the driver gave a static C string.
         (known && !name.is_null()).then(|| unsafe { CStr::from_ptr(name) }.to_string_lossy().into())
     }
@@ -33,6 +51,7 @@ unsafe impl Vendor for Cuda {
     fn status_kind(&self, status: Status) -> ErrorKind {
         match status {
             cuda::UNSUPPORTED_PTX_VERSION => ErrorKind::IncompatibleImage,
+            _ if cuda::FAULTS.contains(&status.0) => ErrorKind::DeviceLost,
             _ => ErrorKind::Backend,
         }
     }
@@ -51,14 +70,24 @@ unsafe impl Vendor for Cuda {
     fn describe(&self, driver: &Driver, device: Device, info: &mut DeviceInfo) -> Result<()> {
         let major = driver.attribute(device, cuda::CAPABILITY_MAJOR)?;
         let minor = driver.attribute(device, cuda::CAPABILITY_MINOR)?;
+        info.vendor = "NVIDIA".into();
         info.arch = format!("sm_{major}{minor}");
         let version = driver.version()?;
         info.driver_version = Some(format!("{}.{}", version / 1000, version % 1000 / 10));
         Ok(())
     }
 
+    fn unique_id(&self, uuid: [u8; 16]) -> String {
+        let hex = format!("{:032x}", u128::from_be_bytes(uuid));
+        format!("GPU-{}", [0..8, 8..12, 12..16, 16..20, 20..32].map(|part| &hex[part]).join("-"))
+    }
+
+    fn has_contexts(&self) -> bool {
+        true
+    }
+
     fn retain(&self, driver: &Driver, device: Device) -> Result<Current> {
-        let (api, mut context) = (&self.0, Context::default());
+        let (api, mut context) = (&self.api, Context::default());
         // SAFETY: the pointer is valid for writes.
         unsafe { call!(driver, api.primary_retain(&mut context, device)) }?;
         Ok(Current(context.0.expose_provenance()))
@@ -66,18 +95,18 @@ unsafe impl Vendor for Cuda {
 
     unsafe fn release(&self, device: Device) {
         // SAFETY: the caller retained the context. This fails only while the process is exiting.
-        let _ = unsafe { (self.0.primary_release.call)(device) };
+        let _ = unsafe { (self.api.primary_release.call)(device) };
     }
 
     fn current(&self, driver: &Driver) -> Result<Current> {
-        let (api, mut context) = (&self.0, Context::default());
+        let (api, mut context) = (&self.api, Context::default());
         // SAFETY: the pointer is valid for writes.
         unsafe { call!(driver, api.current(&mut context)) }?;
         Ok(Current(context.0.expose_provenance()))
     }
 
     unsafe fn set_current(&self, driver: &Driver, current: Current) -> Result<()> {
-        let (api, context) = (&self.0, Context(ptr::with_exposed_provenance_mut(current.0)));
+        let (api, context) = (&self.api, context(current));
         // SAFETY: the context is live or null. It replaces only the top of the thread's stack.
         unsafe { call!(driver, api.set_current(context)) }
     }
@@ -86,6 +115,85 @@ unsafe impl Vendor for Cuda {
     /// that current saves two calls on every later launch.
     fn may_stay_current(&self, device: Device, previous: Current) -> bool {
         device == Device(0) && previous == Current(0)
+    }
+
+    unsafe fn copy(
+        &self,
+        driver: &Driver,
+        to: DevicePointer,
+        from: DevicePointer,
+        bytes: usize,
+        stream: Stream,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { call!(driver, self.api.copy(to, from, bytes, stream)) }
+    }
+
+    unsafe fn enable_peer(&self, peer: Current) -> (&'static str, Status) {
+        let enable = self.api.enable_peer;
+        // SAFETY: the context is live, and the flags must be 0.
+        (enable.name, unsafe { (enable.call)(context(peer), 0) })
+    }
+
+    fn launch_buffer_end(&self) -> usize {
+        cuda::LAUNCH_BUFFER_END
+    }
+
+    unsafe fn allow_dynamic_shared(
+        &self,
+        driver: &Driver,
+        kernel: Kernel,
+        bytes: usize,
+    ) -> Result<()> {
+        let attribute = cuda::KERNEL_MAX_DYNAMIC_SHARED_BYTES;
+        // SAFETY: the kernel is live. The size came from an attribute, so it fits.
+        unsafe { call!(driver, self.api.set_kernel_attribute(kernel, attribute, bytes as c_int)) }
+    }
+
+    unsafe fn parameters(
+        &self,
+        driver: &Driver,
+        kernel: Kernel,
+    ) -> Result<Option<Vec<Range<usize>>>> {
+        let Some(cuda::Parameters { info, .. }) = &self.parameters else { return Ok(None) };
+        let (mut found, mut offset, mut size) = (Vec::new(), 0, 0);
+        loop {
+            // SAFETY: the kernel is live, and the pointers are valid for writes.
+            match unsafe { (info.call)(kernel, found.len(), &mut offset, &mut size) } {
+                // This is the answer for the index after the last.
+                Status::INVALID_VALUE => return Ok(Some(found)),
+                status => driver.check(info.name, status)?,
+            }
+            found.push(offset..offset + size);
+        }
+    }
+
+    fn graphs(&self) -> Option<&Graphs> {
+        self.graphs.as_ref().map(|(common, _)| common)
+    }
+
+    unsafe fn add_node(
+        &self,
+        driver: &Driver,
+        graph: Graph,
+        previous: &[GraphNode],
+        node: Node<'_>,
+    ) -> Result<GraphNode> {
+        let context = context(self.current(driver)?);
+        // SAFETY: the caller's promise.
+        unsafe { nodes::add(driver, self.nodes(), graph, previous, node, context) }
+    }
+
+    unsafe fn update_node(
+        &self,
+        driver: &Driver,
+        graph: GraphExec,
+        node: GraphNode,
+        call: &KernelCall,
+    ) -> Result<()> {
+        let api = self.nodes();
+        // SAFETY: the caller's promise.
+        unsafe { call!(driver, api.update_kernel(graph, node, &nodes::kernel(call))) }
     }
 
     fn choose<'a>(&self, _: &Driver, image: &Image<'a>, device: &DeviceInfo) -> Result<Entry<'a>> {

@@ -1,16 +1,21 @@
 //! The [`Device`] trait, on a session.
 #![allow(unsafe_code)]
 
+use std::any::Any;
+use std::ptr;
 use std::sync::Arc;
 
 use offload_core::image::Image;
-use offload_core::{Address, Device, DeviceInfo, Program, Queue, Result};
-use offload_sys::DevicePointer;
+use offload_core::{
+    Address, Device, DeviceInfo, Error, ErrorKind, MemoryKind, Program, Queue, RawHandle, Result,
+};
+use offload_sys::{self as sys, DevicePointer, Status};
 
-use crate::call;
 use crate::program::GpuProgram;
 use crate::queue::GpuQueue;
 use crate::session::Session;
+use crate::stream::Stream;
+use crate::{Driver, call};
 
 pub(crate) struct GpuDevice {
     session: Arc<Session>,
@@ -23,29 +28,105 @@ impl GpuDevice {
     }
 }
 
-// SAFETY: both drivers give distinct allocations, aligned to at least 256 bytes.
+// SAFETY: both drivers give distinct allocations, aligned to at least 256 bytes. Managed memory is
+// offered only where the host may use it while kernels run, and a pinned address is checked.
 unsafe impl Device for GpuDevice {
-    unsafe fn allocate(&self, bytes: usize) -> Result<Address> {
+    unsafe fn allocate(&self, kind: MemoryKind, bytes: usize) -> Result<Address> {
         let mut memory = DevicePointer::default();
-        self.session.enter(|driver| {
-            // SAFETY: the pointer is valid for writes.
-            unsafe { call!(driver, driver.api.allocate(&mut memory, bytes)) }
+        // SAFETY: the pointer is valid for writes.
+        self.session.enter(|driver| unsafe {
+            match kind {
+                MemoryKind::Pinned => allocate_pinned(driver, bytes).map(|pinned| memory = pinned),
+                MemoryKind::Managed => {
+                    call!(
+                        driver,
+                        driver.api.managed_allocate(&mut memory, bytes, sys::ATTACH_GLOBAL)
+                    )
+                }
+                _ => call!(driver, driver.api.allocate(&mut memory, bytes)),
+            }
         })?;
         Ok(Address(memory.0))
     }
 
-    unsafe fn free(&self, address: Address, _: usize) -> Result<()> {
-        let memory = DevicePointer(address.0);
+    unsafe fn free(&self, kind: MemoryKind, address: Address, _: usize) -> Result<()> {
         // SAFETY: the caller has finished with the allocation.
-        self.session.enter(|driver| unsafe { call!(driver, driver.api.free(memory)) })
+        self.session.enter(|driver| unsafe {
+            if kind == MemoryKind::Pinned {
+                let memory = ptr::with_exposed_provenance_mut(address.0 as usize);
+                call!(driver, driver.api.host_free(memory))
+            } else {
+                call!(driver, driver.api.free(DevicePointer(address.0)))
+            }
+        })
+    }
+
+    fn free_bytes(&self) -> Result<u64> {
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: the pointers are valid for writes.
+        self.session.enter(|driver| unsafe {
+            call!(driver, driver.api.memory_info(&mut free, &mut total))
+        })?;
+        Ok(free as u64)
     }
 
     fn queue(&self) -> Result<Box<dyn Queue>> {
-        Ok(Box::new(GpuQueue::new(&self.session)?))
+        Ok(Box::new(GpuQueue::new(Stream::new(&self.session)?)?))
     }
 
     unsafe fn load(&self, image: &Image<'_>) -> Result<Box<dyn Program>> {
         // SAFETY: the caller vouches for the code.
         Ok(Box::new(unsafe { GpuProgram::load(&self.session, image, &self.info) }?))
     }
+
+    unsafe fn load_foreign(&self, code: &[u8]) -> Result<Box<dyn Program>> {
+        // SAFETY: the caller vouches for the code.
+        Ok(Box::new(unsafe { GpuProgram::load_foreign(&self.session, code, &self.info) }?))
+    }
+
+    fn connect(&self, peer: &dyn Device) -> Result<()> {
+        let peer: &Self = (peer as &dyn Any).downcast_ref().expect("a GPU");
+        let (ours, theirs) = (self.session.device(), peer.session.device());
+        self.session.enter(|driver| {
+            let (api, mut reachable) = (&driver.api, 0);
+            // SAFETY: the pointer is valid for writes.
+            unsafe { call!(driver, api.can_access_peer(&mut reachable, ours, theirs)) }?;
+            if reachable == 0 {
+                return Ok(());
+            }
+            // SAFETY: the peer's session keeps it retained.
+            match unsafe { driver.vendor.enable_peer(peer.session.current()) } {
+                // Without access, the driver stages each copy through the host.
+                (_, Status::PEER_ALREADY_ENABLED | Status::TOO_MANY_PEERS) => Ok(()),
+                (call, status) => driver.check(call, status),
+            }
+        })
+    }
+
+    fn raw_context(&self) -> Option<RawHandle> {
+        let has_contexts = self.session.driver().vendor.has_contexts();
+        has_contexts.then(|| ptr::with_exposed_provenance_mut(self.session.current().0))
+    }
+
+    unsafe fn queue_from_raw(&self, queue: RawHandle) -> Result<Box<dyn Queue>> {
+        // SAFETY: the caller's promise.
+        Ok(Box::new(GpuQueue::new(unsafe { Stream::borrowed(&self.session, sys::Stream(queue)) })?))
+    }
+}
+
+fn allocate_pinned(driver: &Driver, bytes: usize) -> Result<DevicePointer> {
+    let (api, flags) =
+        (&driver.api, driver.vendor.mapped_memory_flags() | sys::HOST_ALLOC_PORTABLE);
+    let (mut memory, mut mapped) = (ptr::null_mut(), DevicePointer::default());
+    // SAFETY: the pointers are valid for writes. Memory that is freed here was given to nobody.
+    unsafe {
+        call!(driver, api.host_allocate(&mut memory, bytes, flags))?;
+        let found = call!(driver, api.host_device_pointer(&mut mapped, memory, 0));
+        if found.is_ok() && mapped.0 == memory.expose_provenance() as u64 {
+            return Ok(mapped);
+        }
+        _ = (api.host_free.call)(memory);
+        found?;
+    }
+    Err(Error::new(ErrorKind::Unsupported, "the device sees pinned memory at another address"))
 }

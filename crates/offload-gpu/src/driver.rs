@@ -71,6 +71,7 @@ impl Driver {
             Status::NOT_FOUND => ErrorKind::NotFound,
             Status::LAUNCH_OUT_OF_RESOURCES => ErrorKind::InvalidLaunch,
             Status::NOT_SUPPORTED => ErrorKind::Unsupported,
+            _ if Status::FAULTS.contains(&status) => ErrorKind::DeviceLost,
             _ => self.vendor.status_kind(status),
         }
     }

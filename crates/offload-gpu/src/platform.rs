@@ -4,13 +4,13 @@
 use std::ffi::c_int;
 use std::sync::Arc;
 
-use offload_core::{Device, DeviceInfo, DeviceKind, Error, ErrorKind, Platform, Result};
+use offload_core::{Device, DeviceInfo, DeviceKind, Error, ErrorKind, Platform, RawHandle, Result};
 use offload_sys::{self as sys, Common, Status};
 
 use crate::device::GpuDevice;
 use crate::driver::text;
 use crate::session::Session;
-use crate::{Driver, Vendor, call};
+use crate::{Current, Driver, Vendor, call};
 
 /// Initialises a driver. If that fails, the error's kind is [`ErrorKind::Unavailable`].
 ///
@@ -43,17 +43,26 @@ impl Gpus {
         let (driver, device) = (&self.0, self.handle(ordinal)?);
         let mut info = DeviceInfo::new(driver.vendor.name(), ordinal, DeviceKind::Gpu);
         let (mut name, mut bytes) = ([0u8; 256], 0);
+        let mut uuid = [0; 16];
         // SAFETY: the pointers are valid for writes of those sizes.
         unsafe {
             call!(driver, driver.api.device_name(name.as_mut_ptr().cast(), 255, device))?;
             call!(driver, driver.api.device_memory(&mut bytes, device))?;
+            call!(driver, driver.api.device_uuid(&mut uuid, device))?;
         }
         (info.name, info.memory_bytes) = (text(&name), bytes as u64);
+        info.unique_id = driver.vendor.unique_id(uuid);
 
         let numbers = driver.vendor.attributes();
         let get = |attribute| driver.attribute(device, attribute);
         info.compute_units = get(numbers.multiprocessors)?;
         info.lanes = get(numbers.lanes)?;
+        // With 64-bit pointers, both drivers give all memory one address space.
+        let features = &mut info.features;
+        (features.pinned_memory, features.peer_copies, features.timed_events) = (true, true, true);
+        features.managed_memory =
+            get(numbers.managed)? != 0 && get(numbers.concurrent_managed)? != 0;
+        features.driver_graphs = driver.vendor.graphs().is_some();
         let limits = &mut info.limits;
         limits.shared_bytes = get(numbers.shared_bytes)? as usize;
         limits.block_threads = limits.block_threads.min(get(numbers.block_threads)?);
@@ -78,6 +87,16 @@ unsafe impl Platform for Gpus {
 
     fn open(&self, info: &DeviceInfo) -> Result<Box<dyn Device>> {
         let session = Session::start(self.0.clone(), self.handle(info.ordinal)?)?;
+        Ok(Box::new(GpuDevice::new(session, info.clone())))
+    }
+
+    unsafe fn open_raw(&self, info: &DeviceInfo, context: RawHandle) -> Result<Box<dyn Device>> {
+        if !self.0.vendor.has_contexts() {
+            return Err(Error::new(ErrorKind::Unsupported, "this driver has no contexts"));
+        }
+        let (device, current) = (self.handle(info.ordinal)?, Current(context.expose_provenance()));
+        // SAFETY: the caller's promise.
+        let session = unsafe { Session::within(self.0.clone(), device, current) };
         Ok(Box::new(GpuDevice::new(session, info.clone())))
     }
 }

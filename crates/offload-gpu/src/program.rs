@@ -1,12 +1,19 @@
 //! Modules and their kernels.
 #![allow(unsafe_code)]
 
+use std::any::Any;
 use std::ffi::{CString, c_void};
 use std::sync::Arc;
+use std::sync::atomic::{
+    AtomicBool,
+    Ordering::{Acquire, Release},
+};
 use std::{ptr, slice};
 
 use offload_core::image::{Image, KernelInfo};
-use offload_core::{DeviceInfo, Error, ErrorKind, Kernel, Program, Result};
+use offload_core::{
+    Address, DeviceInfo, Error, ErrorKind, Kernel, KernelAttributes, Program, Result,
+};
 use offload_sys::{self as sys, Status};
 
 use crate::driver::text;
@@ -21,6 +28,9 @@ struct Module {
     handle: sys::Module,
     /// HIP does not copy the code, and reads it until the module is unloaded.
     _code: Vec<u64>,
+    is_foreign: bool,
+    /// The device's limit.
+    shared_bytes: usize,
     session: Arc<Session>,
 }
 
@@ -35,12 +45,38 @@ impl GpuProgram {
     ) -> Result<Self> {
         session.enter(|driver| {
             let entry = driver.vendor.choose(driver, image, device)?;
-            let code = aligned_and_terminated(entry.code);
-            // SAFETY: the code is well formed, in the driver's format, and kept with the module.
-            let handle = unsafe { load_module(driver, &code) }
-                .map_err(|error| driver.vendor.explain_refusal(error, &entry, device))?;
-            Ok(Self(Arc::new(Module { handle, _code: code, session: session.clone() })))
+            // SAFETY: the code is well formed, and in the driver's format.
+            unsafe { Self::new(session, entry.code, device, false) }
+                .map_err(|error| driver.vendor.explain_refusal(error, &entry, device))
         })
+    }
+
+    /// # Safety
+    ///
+    /// The code must be well formed.
+    pub(crate) unsafe fn load_foreign(
+        session: &Arc<Session>,
+        code: &[u8],
+        device: &DeviceInfo,
+    ) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::new(session, code, device, true) }
+    }
+
+    /// # Safety
+    ///
+    /// The code must be well formed.
+    unsafe fn new(
+        session: &Arc<Session>,
+        code: &[u8],
+        device: &DeviceInfo,
+        is_foreign: bool,
+    ) -> Result<Self> {
+        let (code, shared_bytes) = (aligned_and_terminated(code), device.limits.shared_bytes);
+        // SAFETY: the caller vouches for the code, which is kept with the module.
+        let handle = session.enter(|driver| unsafe { load_module(driver, &code) })?;
+        let session = session.clone();
+        Ok(Self(Arc::new(Module { handle, _code: code, is_foreign, shared_bytes, session })))
     }
 }
 
@@ -80,39 +116,114 @@ impl Drop for Module {
     }
 }
 
-// SAFETY: the driver finds the kernel by its symbol.
+fn c_symbol(symbol: &str) -> Result<CString> {
+    let refuse = |_| Error::new(ErrorKind::NotFound, format!("{symbol:?} is not a symbol"));
+    CString::new(symbol).map_err(refuse)
+}
+
+// SAFETY: the driver finds kernels and variables by their symbols.
 unsafe impl Program for GpuProgram {
     unsafe fn kernel(&self, info: &KernelInfo) -> Result<Box<dyn Kernel>> {
-        let symbol = CString::new(info.symbol.as_str()).map_err(|_| {
-            Error::new(ErrorKind::InvalidImage, format!("{:?} is not a symbol", info.symbol))
-        })?;
-        let (mut handle, mut threads) = (sys::Kernel::default(), 0);
+        let (module, symbol) = (&self.0, c_symbol(&info.symbol)?);
+        module.session.enter(|driver| {
+            let (api, mut handle) = (&driver.api, sys::Kernel::default());
+            // SAFETY: the module is loaded, the symbol is a C string and the pointer is valid.
+            unsafe {
+                call!(driver, api.module_kernel(&mut handle, module.handle, symbol.as_ptr()))
+            }?;
+            let get = |attribute| {
+                let mut value = 0;
+                // SAFETY: the kernel is live, and the pointer is valid for writes.
+                unsafe { call!(driver, api.kernel_attribute(&mut value, attribute, handle)) }
+                    .map(|()| value.max(0).cast_unsigned())
+            };
+            let mut attributes = KernelAttributes::default();
+            attributes.max_block_threads = get(sys::KERNEL_MAX_BLOCK_THREADS)?;
+            attributes.shared_bytes = get(sys::KERNEL_SHARED_BYTES)? as usize;
+            attributes.private_bytes = Some(get(sys::KERNEL_PRIVATE_BYTES)? as usize);
+            attributes.registers = Some(get(sys::KERNEL_REGISTERS)?);
+
+            let layout = if !module.is_foreign {
+                attributes.argument_bytes = Some(info.argument_bytes());
+                Layout::Ours(info.fields().map(|field| field.offset).collect())
+            // SAFETY: the kernel is live.
+            } else if let Some(params) = unsafe { driver.vendor.parameters(driver, handle) }? {
+                attributes.argument_bytes = Some(params.last().map_or(0, |last| last.end));
+                Layout::Foreign(params.iter().map(|param| param.start).collect())
+            } else {
+                Layout::Unknown
+            };
+            let (opted_in, module) = (AtomicBool::new(false), module.clone());
+            Ok(Box::new(GpuKernel { handle, layout, attributes, opted_in, module }) as _)
+        })
+    }
+
+    fn global(&self, symbol: &str) -> Result<(Address, usize)> {
+        let (module, symbol) = (self.0.handle, c_symbol(symbol)?);
+        let (mut address, mut bytes) = (sys::DevicePointer::default(), 0);
         // SAFETY: the module is loaded, the symbol is a C string and the pointers are valid.
         self.0.session.enter(|driver| unsafe {
-            let (api, attribute) = (&driver.api, sys::KERNEL_MAX_BLOCK_THREADS);
-            call!(driver, api.module_kernel(&mut handle, self.0.handle, symbol.as_ptr()))?;
-            call!(driver, api.kernel_attribute(&mut threads, attribute, handle))
+            call!(
+                driver,
+                driver.api.module_global(&mut address, &mut bytes, module, symbol.as_ptr())
+            )
         })?;
-        Ok(Box::new(GpuKernel {
-            handle,
-            offsets: info.fields().map(|field| field.offset).collect(),
-            max_block_threads: threads.max(0).cast_unsigned(),
-            _module: self.0.clone(),
-        }))
+        Ok((Address(address.0), bytes))
     }
+}
+
+/// Where each of the driver's parameters starts in the argument struct.
+pub(crate) enum Layout {
+    /// A `PanicSink` follows them.
+    Ours(Box<[usize]>),
+    Foreign(Box<[usize]>),
+    /// The driver is given the whole struct.
+    Unknown,
 }
 
 pub(crate) struct GpuKernel {
     pub(crate) handle: sys::Kernel,
-    /// Where each of the driver's parameters starts in the argument struct.
-    pub(crate) offsets: Box<[usize]>,
-    max_block_threads: u32,
-    _module: Arc<Module>,
+    pub(crate) layout: Layout,
+    attributes: KernelAttributes,
+    opted_in: AtomicBool,
+    module: Arc<Module>,
 }
 
-// SAFETY: the limit is the driver's own.
+impl GpuKernel {
+    #[inline]
+    pub(crate) fn of(kernel: &dyn Kernel) -> &Self {
+        (kernel as &dyn Any).downcast_ref().expect("a GPU kernel")
+    }
+
+    /// Opts in to all the shared memory that the device has, once a launch needs more than every
+    /// kernel gets. The device must be current.
+    #[inline]
+    pub(crate) fn allow_dynamic_shared(&self, driver: &Driver, bytes: u32) -> Result<()> {
+        let fixed = self.attributes.shared_bytes;
+        if fixed + bytes as usize > sys::DEFAULT_SHARED_BYTES && !self.opted_in.load(Acquire) {
+            let most = self.module.shared_bytes.saturating_sub(fixed);
+            // SAFETY: the kernel is live.
+            unsafe { driver.vendor.allow_dynamic_shared(driver, self.handle, most) }?;
+            self.opted_in.store(true, Release);
+        }
+        Ok(())
+    }
+}
+
+// SAFETY: the limits are the driver's own, and each launch opts in to the memory that it needs.
 unsafe impl Kernel for GpuKernel {
-    fn max_block_threads(&self) -> u32 {
-        self.max_block_threads
+    fn attributes(&self) -> KernelAttributes {
+        self.attributes
+    }
+
+    fn resident_blocks(&self, block_threads: u32, dynamic_shared_bytes: u32) -> Result<u32> {
+        let (threads, bytes) = (block_threads.cast_signed(), dynamic_shared_bytes as usize);
+        let mut blocks = 0;
+        self.module.session.enter(|driver| {
+            self.allow_dynamic_shared(driver, dynamic_shared_bytes)?;
+            // SAFETY: the kernel is live, and the pointer is valid for writes.
+            unsafe { call!(driver, driver.api.occupancy(&mut blocks, self.handle, threads, bytes)) }
+        })?;
+        Ok(blocks.max(0).cast_unsigned())
     }
 }

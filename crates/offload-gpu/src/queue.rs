@@ -1,69 +1,45 @@
 //! The [`Queue`] trait, on a stream.
-//!
-//! Submitting records no event. The queue learns how far the device has got only when it is asked:
-//! from the whole stream if that is idle, and otherwise from one event that it leaves behind, so
-//! that a stream which is never idle still shows progress.
 #![allow(unsafe_code)]
 
 use std::any::Any;
-use std::ffi::c_void;
-use std::ptr;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
-use std::sync::{Arc, Mutex};
+use std::collections::VecDeque;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
-use offload_core::abi::{PanicRecord, PanicSink};
-use offload_core::{Address, Kernel, Launch, Queue, Result, Submission};
-use offload_sys::DevicePointer;
+use offload_core::abi::PanicRecord;
+use offload_core::{
+    Address, Graph, HostFunction, Kernel, Launch, Queue, RawHandle, Result, Step, Submission,
+    Timestamp,
+};
+use offload_sys::{self as sys, DevicePointer};
 
+use crate::graph::{GpuGraph, REPLAYED};
 use crate::panic::MappedRecord;
 use crate::program::GpuKernel;
-use crate::session::Session;
+use crate::progress::Progress;
 use crate::stream::{Event, Stream};
-use crate::{Driver, call, lock};
+use crate::{Driver, KernelCall, call, callback, fill, lock};
 
 pub(crate) struct GpuQueue {
-    /// Held while work is submitted, so that the numbers are in the stream's order.
-    submitting: Mutex<Params>,
-    /// All work up to this number is in the stream.
-    submitted: AtomicU64,
-    /// All work up to this number is known to be complete.
-    completed: AtomicU64,
-    /// An event that comes after a submission.
-    marker: Mutex<Option<(Event, Submission)>>,
-    stream: Stream,
+    progress: Progress,
     panic: MappedRecord,
+    last_replay: AtomicU64,
+    /// The fill patterns that the stream may yet read, oldest first.
+    patterns: Mutex<VecDeque<(Submission, Vec<u8>)>>,
 }
 
-/// Room for the pointers to a launch's parameters, which is reused.
-struct Params(Vec<*const c_void>);
-
-// SAFETY: the pointers are used only by the call that stores them.
-unsafe impl Send for Params {}
-
 impl GpuQueue {
-    pub(crate) fn new(session: &Arc<Session>) -> Result<Self> {
+    pub(crate) fn new(stream: Stream) -> Result<Self> {
         Ok(Self {
-            submitting: Mutex::new(Params(Vec::new())),
-            submitted: AtomicU64::new(0),
-            completed: AtomicU64::new(0),
-            marker: Mutex::default(),
-            stream: Stream::new(session)?,
-            panic: MappedRecord::new(session)?,
+            panic: MappedRecord::new(&stream.session)?,
+            progress: Progress::new(stream),
+            last_replay: AtomicU64::new(0),
+            patterns: Mutex::default(),
         })
     }
 
-    /// Gives the next number to the work that `enqueue` puts in the stream.
-    #[inline]
-    fn submit(
-        &self,
-        enqueue: impl FnOnce(&Driver, &mut Params, u64) -> Result<()>,
-    ) -> Result<Submission> {
-        let mut params = lock(&self.submitting);
-        let number = self.submitted().0 + 1;
-        self.stream.session.enter(|driver| enqueue(driver, &mut params, number))?;
-        self.submitted.store(number, Release);
-        Ok(Submission(number))
+    fn stream(&self) -> sys::Stream {
+        self.progress.stream.handle
     }
 
     /// The drivers disagree about a size of 0, so they never see one.
@@ -72,15 +48,7 @@ impl GpuQueue {
         bytes: usize,
         enqueue: impl FnOnce(&Driver) -> Result<()>,
     ) -> Result<Submission> {
-        self.submit(|driver, _, _| if bytes == 0 { Ok(()) } else { enqueue(driver) })
-    }
-
-    fn is_known_complete(&self, submission: Submission) -> bool {
-        self.completed.load(Acquire) >= submission.0
-    }
-
-    fn note_complete(&self, submission: Submission) {
-        self.completed.fetch_max(submission.0, AcqRel);
+        self.progress.submit(|driver, _, _| if bytes == 0 { Ok(()) } else { enqueue(driver) })
     }
 }
 
@@ -88,111 +56,147 @@ impl GpuQueue {
 // said so of the stream or of an event, at a time when that work was already in the stream.
 unsafe impl Queue for GpuQueue {
     unsafe fn launch(&self, kernel: &dyn Kernel, launch: &Launch<'_>) -> Result<Submission> {
-        let kernel: &GpuKernel = (kernel as &dyn Any).downcast_ref().expect("a GPU kernel");
-        self.submit(|driver, Params(params), submission| {
-            let sink = PanicSink {
-                record: self.panic.address(),
-                submission,
-                kernel: launch.tag,
-                dynamic_shared_bytes: 0,
-            };
-            let argument = |&offset| launch.arguments.as_ptr().wrapping_add(offset).cast();
-            let last = [&sink.record, &sink.submission, &sink.kernel, &sink.dynamic_shared_bytes];
-            params.clear();
-            params.extend(kernel.offsets.iter().map(argument));
-            params.extend(last.map(|field| ptr::from_ref(field).cast()));
-
-            let ([gx, gy, gz], [bx, by, bz]) = (launch.grid, launch.block);
-            let (code, stream) = (kernel.handle, self.stream.handle);
-            let (params, extra) = (params.as_mut_ptr().cast(), ptr::null_mut());
-            // SAFETY: the caller vouches for the kernel, the shape and the arguments. There is one
-            // pointer for each parameter, and the driver only copies from them.
-            unsafe {
-                call!(
-                    driver,
-                    driver.api.launch(code, gx, gy, gz, bx, by, bz, 0, stream, params, extra)
-                )
-            }
+        let (launch, stream) = ((GpuKernel::of(kernel), launch), self.stream());
+        self.progress.submit(|driver, state, number| {
+            state.params.with(driver, launch, (self.panic.address(), number), |call| {
+                let KernelCall { kernel, dynamic_shared_bytes: shared, params, extra, .. } = *call;
+                let ([gx, gy, gz], [bx, by, bz], api) = (call.grid, call.block, &driver.api);
+                // SAFETY: the caller vouches for the kernel, the shape and the arguments, from
+                // which the driver only copies.
+                unsafe {
+                    call!(
+                        driver,
+                        api.launch(kernel, gx, gy, gz, bx, by, bz, shared, stream, params, extra)
+                    )
+                }
+            })
         })
     }
 
     unsafe fn upload(&self, to: Address, from: *const u8, bytes: usize) -> Result<Submission> {
-        let (to, stream) = (DevicePointer(to.0), self.stream.handle);
         // SAFETY: the caller keeps both ranges valid until the copy is complete.
         self.submit_bytes(bytes, |driver| unsafe {
-            call!(driver, driver.api.upload(to, from.cast(), bytes, stream))
+            call!(driver, driver.api.upload(DevicePointer(to.0), from.cast(), bytes, self.stream()))
         })
     }
 
     unsafe fn download(&self, to: *mut u8, from: Address, bytes: usize) -> Result<Submission> {
-        let (from, stream) = (DevicePointer(from.0), self.stream.handle);
+        let from = DevicePointer(from.0);
         // SAFETY: the caller keeps both ranges valid until the copy is complete.
         self.submit_bytes(bytes, |driver| unsafe {
-            call!(driver, driver.api.download(to.cast(), from, bytes, stream))
+            call!(driver, driver.api.download(to.cast(), from, bytes, self.stream()))
         })
     }
 
-    unsafe fn zero(&self, to: Address, bytes: usize) -> Result<Submission> {
-        let (to, stream) = (DevicePointer(to.0), self.stream.handle);
-        // SAFETY: the caller keeps the range valid until the clearing is complete.
+    unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<Submission> {
+        let (to, from) = (DevicePointer(to.0), DevicePointer(from.0));
+        // SAFETY: the caller keeps both ranges valid until the copy is complete.
         self.submit_bytes(bytes, |driver| unsafe {
-            call!(driver, driver.api.set_bytes(to, 0, bytes, stream))
+            driver.vendor.copy(driver, to, from, bytes, self.stream())
+        })
+    }
+
+    unsafe fn fill(&self, to: Address, pattern: &[u8], bytes: usize) -> Result<Submission> {
+        let to = DevicePointer(to.0);
+        // SAFETY: the caller keeps the range valid, and a long pattern is kept below.
+        let submit = |pattern: &[u8]| unsafe {
+            self.submit_bytes(bytes, |driver| {
+                fill::enqueue(driver, self.stream(), to, pattern, bytes)
+            })
+        };
+        if fill::short_period(to, pattern).is_some() {
+            return submit(pattern);
+        }
+        let (mut patterns, pattern) = (lock(&self.patterns), pattern.to_vec());
+        while let Some(&(oldest, _)) = patterns.front()
+            && self.is_complete(oldest)?
+        {
+            patterns.pop_front();
+        }
+        submit(&pattern).inspect(|&submission| patterns.push_back((submission, pattern)))
+    }
+
+    fn call(&self, function: HostFunction) -> Result<Submission> {
+        self.progress.submit(|driver, state, _| {
+            self.progress.mark(state)?;
+            // SAFETY: the stream is live, and its device is current.
+            unsafe { callback::add(driver, self.stream(), function) }
         })
     }
 
     unsafe fn follow(&self, other: &dyn Queue, submission: Submission) -> Result<Submission> {
         let other: &Self = (other as &dyn Any).downcast_ref().expect("a GPU queue");
-        self.submit(|driver, _, _| {
-            if other.is_known_complete(submission) {
-                return Ok(());
+        // This may take in later work too, but only work that exists, so there is no cycle.
+        let event = other.progress.event_after(submission)?;
+        self.progress.submit(|driver, state, _| {
+            let Some(event) = &event else { return Ok(()) };
+            if callback::any_pending() {
+                self.progress.mark(state)?;
             }
-            // This may take in later work too, but only work that exists, so there is no cycle.
-            let event = other.stream.mark()?;
-            // SAFETY: the stream and the event are live.
-            unsafe {
-                call!(driver, driver.api.stream_wait_event(self.stream.handle, event.handle, 0))
-            }
+            // SAFETY: the stream and the event are live. They may belong to different devices.
+            unsafe { call!(driver, driver.api.stream_wait_event(self.stream(), event.handle, 0)) }
         })
     }
 
     fn submitted(&self) -> Submission {
-        Submission(self.submitted.load(Acquire))
+        self.progress.submitted()
+    }
+
+    fn mark(&self) -> Result<Submission> {
+        self.progress.mark(&mut self.progress.lock())
+    }
+
+    fn timestamp(&self) -> Result<(Submission, Box<dyn Timestamp>)> {
+        let stream = &self.progress.stream;
+        let event = Event::timed(&stream.session)?;
+        self.progress.submit(|_, _, _| event.record(stream))?;
+        Ok((self.mark()?, Box::new(event)))
     }
 
     fn is_complete(&self, submission: Submission) -> Result<bool> {
-        if self.is_known_complete(submission) {
-            return Ok(true);
-        }
-        let mut marker = lock(&self.marker);
-        if let Some((event, reached)) = &*marker {
-            if !self.is_known_complete(*reached) && !event.is_reached()? {
-                return Ok(false);
-            }
-            self.note_complete(*reached);
-            *marker = None;
-        }
-        if !self.is_known_complete(submission) {
-            let latest = self.submitted();
-            if self.stream.is_idle()? {
-                self.note_complete(latest);
-            } else {
-                *marker = Some((self.stream.mark()?, latest));
-            }
-        }
-        Ok(self.is_known_complete(submission))
+        self.progress.is_complete(submission)
     }
 
     fn wait(&self, submission: Submission) -> Result<()> {
-        if !self.is_known_complete(submission) {
-            let latest = self.submitted();
-            self.stream.synchronize()?;
-            self.note_complete(latest);
-        }
-        Ok(())
+        self.progress.wait(submission)
     }
 
     fn take_panic(&self, through: Submission) -> Result<Option<PanicRecord>> {
-        self.panic.take(through, |launch| self.wait(launch))
+        self.panic.take(through, |launch| match launch {
+            // Under the lock, a replay that has reached the driver has its number stored.
+            REPLAYED => self.wait({
+                let _submitting = self.progress.lock();
+                Submission(self.last_replay.load(SeqCst))
+            }),
+            launch => self.wait(launch),
+        })
+    }
+
+    unsafe fn record(&self, steps: &[Step<'_>]) -> Result<Option<Box<dyn Graph>>> {
+        let session = &self.progress.stream.session;
+        let Some(api) = session.driver().vendor.graphs() else { return Ok(None) };
+        // SAFETY: the caller's promise.
+        Ok(Some(Box::new(unsafe { GpuGraph::new(session, api, self.panic.address(), steps) }?)))
+    }
+
+    unsafe fn replay(&self, graph: &dyn Graph) -> Result<Submission> {
+        self.progress.submit(|driver, _, number| {
+            // SAFETY: the caller's promise.
+            unsafe { GpuGraph::replay(graph, driver, self.stream()) }?;
+            self.last_replay.store(number.0, SeqCst);
+            Ok(())
+        })
+    }
+
+    fn raw(&self) -> Option<RawHandle> {
+        Some(self.stream().0)
+    }
+
+    fn lend(&self, enqueue: &mut dyn FnMut()) -> Result<Submission> {
+        self.progress.stream.session.enter(|_| {
+            enqueue();
+            Ok(self.progress.count_foreign())
+        })
     }
 }
 

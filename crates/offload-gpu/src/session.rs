@@ -13,12 +13,37 @@ pub(crate) struct Session {
     driver: Arc<Driver>,
     device: sys::Device,
     current: Current,
+    /// Whether `current` is the device's own, and not one that another library keeps.
+    is_retained: bool,
 }
 
 impl Session {
     pub(crate) fn start(driver: Arc<Driver>, device: sys::Device) -> Result<Arc<Self>> {
         let current = driver.vendor.retain(&driver, device)?;
-        Ok(Arc::new(Self { driver, device, current }))
+        Ok(Arc::new(Self { driver, device, current, is_retained: true }))
+    }
+
+    /// # Safety
+    ///
+    /// `current` must be a context of `device`, and outlive the session.
+    pub(crate) unsafe fn within(
+        driver: Arc<Driver>,
+        device: sys::Device,
+        current: Current,
+    ) -> Arc<Self> {
+        Arc::new(Self { driver, device, current, is_retained: false })
+    }
+
+    pub(crate) fn driver(&self) -> &Driver {
+        &self.driver
+    }
+
+    pub(crate) fn current(&self) -> Current {
+        self.current
+    }
+
+    pub(crate) fn device(&self) -> sys::Device {
+        self.device
     }
 
     /// Runs `calls` with this device current, and then puts back what was current before.
@@ -29,10 +54,10 @@ impl Session {
         if previous == self.current {
             return calls(driver);
         }
-        // SAFETY: the session holds it retained.
+        // SAFETY: the session holds it retained, or its owner does.
         unsafe { vendor.set_current(driver, self.current) }?;
         let result = calls(driver);
-        if !vendor.may_stay_current(self.device, previous) {
+        if !(self.is_retained && vendor.may_stay_current(self.device, previous)) {
             // SAFETY: it was current before. An error must not hide work that has been submitted.
             let _ = unsafe { vendor.set_current(driver, previous) };
         }
@@ -47,6 +72,9 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        if !self.is_retained {
+            return;
+        }
         // SAFETY: `start` retained the device, and none of its handles is left.
         unsafe { self.driver.vendor.release(self.device) };
     }

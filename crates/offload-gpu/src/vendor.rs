@@ -1,17 +1,48 @@
 //! What differs between CUDA and HIP. This module declares a contract and runs nothing unsafe.
 #![allow(unsafe_code)]
 
-use std::ffi::{c_int, c_uint};
+use std::ffi::{c_int, c_uint, c_void};
+use std::ops::Range;
 
 use offload_core::image::{Entry, Image};
 use offload_core::{DeviceInfo, Error, ErrorKind, Result};
-use offload_sys::{self as sys, Attributes, Status};
+use offload_sys::{self as sys, Attributes, DevicePointer, Graphs, Status};
 
 use crate::Driver;
 
 /// What a thread's calls go to: a context on CUDA, and a device on HIP.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Current(pub usize);
+
+/// A launch in the drivers' terms. The pointers are valid during the call that is given it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct KernelCall {
+    /// The kernel.
+    pub kernel: sys::Kernel,
+    /// Blocks in the grid.
+    pub grid: [c_uint; 3],
+    /// Threads in a block.
+    pub block: [c_uint; 3],
+    /// Shared memory beyond the kernel's own.
+    pub dynamic_shared_bytes: c_uint,
+    /// A pointer to each parameter, or null.
+    pub params: *mut *mut c_void,
+    /// The options that pass the parameters as one buffer, or null.
+    pub extra: *mut *mut c_void,
+}
+
+/// A node of a graph.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "the fields explain themselves")]
+pub enum Node<'a> {
+    /// A launch.
+    Kernel(&'a KernelCall),
+    /// A copy between memory of any kind.
+    Copy { to: DevicePointer, from: DevicePointer, bytes: usize },
+    /// The clearing of memory.
+    Zero { to: DevicePointer, bytes: usize },
+}
 
 /// What differs between CUDA and HIP. Each `driver` is the one that this vendor was given with.
 ///
@@ -40,8 +71,14 @@ pub unsafe trait Vendor: Send + Sync + 'static {
         None
     }
 
-    /// Fills in the instruction set, the driver's version and any limit that no attribute gives.
+    /// Fills in the maker, the instruction set, the driver's version and any limit that no attribute gives.
     fn describe(&self, driver: &Driver, device: sys::Device, info: &mut DeviceInfo) -> Result<()>;
+
+    /// A device's UUID, as the vendor's tools write it.
+    fn unique_id(&self, uuid: [u8; 16]) -> String;
+
+    /// Whether a [`Current`] is the address of a context.
+    fn has_contexts(&self) -> bool;
 
     /// Starts a device.
     fn retain(&self, driver: &Driver, device: sys::Device) -> Result<Current>;
@@ -72,6 +109,86 @@ pub unsafe trait Vendor: Send + Sync + 'static {
     fn mapped_memory_flags(&self) -> c_uint {
         sys::HOST_ALLOC_MAPPED
     }
+
+    /// Queues a copy between any two places in the address space that all devices share.
+    ///
+    /// # Safety
+    ///
+    /// The stream must be live, and both ranges valid until the copy is complete.
+    unsafe fn copy(
+        &self,
+        driver: &Driver,
+        to: DevicePointer,
+        from: DevicePointer,
+        bytes: usize,
+        stream: sys::Stream,
+    ) -> Result<()>;
+
+    /// Lets the current device reach the memory of `peer`. Returns the call's name and status.
+    ///
+    /// # Safety
+    ///
+    /// `peer` must be retained.
+    unsafe fn enable_peer(&self, peer: Current) -> (&'static str, Status);
+
+    /// The option that ends the list of a launch's `extra` options.
+    fn launch_buffer_end(&self) -> usize;
+
+    /// Lets a kernel have up to `bytes` of dynamic shared memory, if the driver must be asked.
+    ///
+    /// # Safety
+    ///
+    /// The kernel must be live.
+    unsafe fn allow_dynamic_shared(
+        &self,
+        _driver: &Driver,
+        _kernel: sys::Kernel,
+        _bytes: usize,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// The bytes of the argument struct that each of a kernel's parameters takes, if the driver tells.
+    ///
+    /// # Safety
+    ///
+    /// The kernel must be live.
+    unsafe fn parameters(
+        &self,
+        _driver: &Driver,
+        _kernel: sys::Kernel,
+    ) -> Result<Option<Vec<Range<usize>>>> {
+        Ok(None)
+    }
+
+    /// The calls for graphs that both drivers have, if this one has those and its own.
+    fn graphs(&self) -> Option<&Graphs>;
+
+    /// Adds a node that runs after the nodes `previous`.
+    ///
+    /// # Safety
+    ///
+    /// The driver must have [`graphs`](Self::graphs), the handles must be live and the node valid.
+    unsafe fn add_node(
+        &self,
+        driver: &Driver,
+        graph: sys::Graph,
+        previous: &[sys::GraphNode],
+        node: Node<'_>,
+    ) -> Result<sys::GraphNode>;
+
+    /// Changes a kernel node for later replays.
+    ///
+    /// # Safety
+    ///
+    /// As for [`add_node`](Self::add_node).
+    unsafe fn update_node(
+        &self,
+        driver: &Driver,
+        graph: sys::GraphExec,
+        node: sys::GraphNode,
+        call: &KernelCall,
+    ) -> Result<()>;
 
     /// The entry of `image` that suits the device best.
     fn choose<'a>(

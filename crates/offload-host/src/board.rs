@@ -8,8 +8,8 @@
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicPtr, AtomicU64};
 
+use crate::primitive::{AtomicPtr, AtomicU64};
 use crate::ranges::Ranges;
 use crate::sync::Signal;
 

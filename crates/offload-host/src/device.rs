@@ -7,7 +7,8 @@ use std::{env, thread};
 
 use offload_core::image::Image;
 use offload_core::{
-    Address, Device, DeviceInfo, DeviceKind, Error, ErrorKind, Platform, Program, Queue, Result,
+    Address, Device, DeviceInfo, DeviceKind, Error, ErrorKind, MemoryKind, Platform, Program,
+    Queue, Result,
 };
 
 use crate::pool::Workers;
@@ -90,10 +91,14 @@ unsafe impl Platform for Host {
     fn devices(&self) -> Result<Vec<DeviceInfo>> {
         let mut info = DeviceInfo::new(Self::NAME, 0, DeviceKind::Cpu);
         info.name = isa::processor_name();
+        info.vendor = isa::processor_vendor();
         info.arch = self.isas[0].into();
-        info.memory_bytes = memory::physical_bytes()?;
+        info.memory_bytes = memory::total_and_free_bytes()?.0;
         info.compute_units = self.threads as u32;
         info.limits.shared_bytes = MAX_SHARED_BYTES;
+        let features = &mut info.features;
+        (features.pinned_memory, features.managed_memory) = (true, true);
+        (features.host_memory, features.timed_events) = (true, true);
         Ok(vec![info])
     }
 
@@ -111,16 +116,20 @@ struct HostDevice {
     workers: Arc<Workers>,
 }
 
-// SAFETY: memory comes from the global allocator.
+// SAFETY: memory of every kind comes from the global allocator.
 unsafe impl Device for HostDevice {
-    unsafe fn allocate(&self, bytes: usize) -> Result<Address> {
+    unsafe fn allocate(&self, _: MemoryKind, bytes: usize) -> Result<Address> {
         // SAFETY: the caller's promise.
         unsafe { memory::allocate(bytes) }
     }
 
-    unsafe fn free(&self, address: Address, bytes: usize) -> Result<()> {
+    unsafe fn free(&self, _: MemoryKind, address: Address, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { memory::free(address, bytes) }
+    }
+
+    fn free_bytes(&self) -> Result<u64> {
+        Ok(memory::total_and_free_bytes()?.1)
     }
 
     fn queue(&self) -> Result<Box<dyn Queue>> {
@@ -132,6 +141,12 @@ unsafe impl Device for HostDevice {
         let entry = self.isas.iter().find_map(entry_for);
         let entry = entry.ok_or_else(|| Error::incompatible_image(image, &self.info))?;
         // SAFETY: the caller vouches for the code, and this processor has its instructions.
-        Ok(Box::new(unsafe { HostProgram::load(entry.code) }?))
+        Ok(Box::new(unsafe { HostProgram::load(entry.code, false) }?))
+    }
+
+    /// Foreign code is an ELF shared object that follows the host's kernel ABI.
+    unsafe fn load_foreign(&self, code: &[u8]) -> Result<Box<dyn Program>> {
+        // SAFETY: the caller vouches for the code.
+        Ok(Box::new(unsafe { HostProgram::load(code, true) }?))
     }
 }

@@ -1,6 +1,7 @@
 //! What this processor is, and which host entries it can run.
 
-use std::fs;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 
 /// The instruction sets that this processor runs, best first, as images name them.
 #[cfg(target_arch = "x86_64")]
@@ -28,10 +29,25 @@ pub(crate) fn supported() -> &'static [&'static str] {
 
 /// The processor's model, where the kernel gives one.
 pub(crate) fn processor_name() -> String {
-    let cpuinfo = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let mut fields = cpuinfo.lines().filter_map(|line| line.split_once(':'));
-    match fields.find(|(key, _)| key.trim() == "model name") {
-        Some((_, model)) => model.trim().into(),
-        None => format!("{} CPU", std::env::consts::ARCH),
+    cpuinfo("model name").unwrap_or_else(|| format!("{} CPU", std::env::consts::ARCH))
+}
+
+/// The processor's maker, where the kernel gives one.
+pub(crate) fn processor_vendor() -> String {
+    let id = cpuinfo("vendor_id").or_else(|| cpuinfo("CPU implementer"));
+    match id.as_deref().unwrap_or("unknown") {
+        "GenuineIntel" => "Intel",
+        "AuthenticAMD" => "AMD",
+        "0x41" => "Arm",
+        other => other,
     }
+    .into()
+}
+
+fn cpuinfo(wanted: &str) -> Option<String> {
+    let lines = BufReader::new(File::open("/proc/cpuinfo").ok()?).lines();
+    lines.map_while(Result::ok).find_map(|line| {
+        let (key, value) = line.split_once(':')?;
+        (key.trim() == wanted).then(|| value.trim().into())
+    })
 }

@@ -10,8 +10,8 @@ use offload_core::{Address, Error, ErrorKind, Result};
 /// The usual size of a transparent huge page, and a multiple of every base page size.
 const HUGE_PAGE: usize = 2 << 20;
 
-/// The size of the machine's main memory.
-pub(crate) fn physical_bytes() -> Result<u64> {
+/// The size of the machine's main memory, and how much of it is unused.
+pub(crate) fn total_and_free_bytes() -> Result<(u64, u64)> {
     // SAFETY: the struct is made of integers.
     let mut info: libc::sysinfo = unsafe { mem::zeroed() };
     // SAFETY: the pointer is valid for writes.
@@ -19,7 +19,8 @@ pub(crate) fn physical_bytes() -> Result<u64> {
         let message = format!("cannot read the size of memory: {}", io::Error::last_os_error());
         return Err(Error::new(ErrorKind::Backend, message));
     }
-    Ok(info.totalram as u64 * u64::from(info.mem_unit))
+    let unit = u64::from(info.mem_unit);
+    Ok((info.totalram as u64 * unit, info.freeram as u64 * unit))
 }
 
 pub(crate) fn pointer(address: Address) -> *mut u8 {

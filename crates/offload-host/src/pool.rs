@@ -1,25 +1,21 @@
 //! The worker threads that all of a device's queues share.
 //!
 //! A worker is *searching*, *working* or *parked*. A searcher looks at the watched streams every
-//! [`POLL`], and takes up one that has work and has not moved since its last look. Work that ends
-//! sooner than that stays on the thread that waits for it, and its submitter makes no system call.
+//! microsecond or two, and takes up one that has work and has not moved since its last look. Work
+//! that ends sooner stays on the thread that waits for it, and its submitter makes no system call.
 //!
 //! While any stream is watched, some worker is searching or none is parked. So the last searcher
 //! wakes another before it starts work, and parks only once every stream has been quiet for
-//! [`SPIN`] and is no longer watched.
+//! a while and is no longer watched.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
-use std::{hint, io, thread};
+use std::io;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, PoisonError};
 
+use crate::primitive::{self, AtomicU64, AtomicUsize, Condvar, Mutex, MutexGuard};
 use crate::stream::Stream;
-use crate::sync::{Padded, SPIN, lock};
+use crate::sync::{Padded, lock};
 
-/// Each look costs a submitting thread a few cache misses, so looks are kept this far apart.
-const POLL: Duration = Duration::from_nanos(1500);
-/// Recursive kernels use the ordinary stack. Pages that they do not reach cost nothing.
-const STACK_BYTES: usize = 64 << 20;
 /// How many parked workers each helper of a job wakes, so that waking spreads as a tree.
 const FAN_OUT: usize = 2;
 
@@ -41,8 +37,7 @@ impl Workers {
         for index in 0..(threads - 1).max(1) {
             let worker = Worker { pool: workers.0.clone(), watches: Vec::new(), version: 0 };
             workers.0.searching.fetch_add(1, SeqCst);
-            let builder = thread::Builder::new().name(format!("offload-{index}"));
-            builder.stack_size(STACK_BYTES).spawn(|| worker.run())?;
+            primitive::spawn(format!("offload-{index}"), || worker.run())?;
         }
         Ok(workers)
     }
@@ -138,14 +133,7 @@ struct Watch {
 impl Worker {
     fn run(mut self) {
         loop {
-            let mut last_work = Instant::now();
-            while last_work.elapsed() < SPIN {
-                if self.search() {
-                    last_work = Instant::now();
-                } else {
-                    pause();
-                }
-            }
+            primitive::poll_until_quiet(|| self.search());
             if !self.rest() {
                 return;
             }
@@ -207,18 +195,10 @@ impl Worker {
         // Version 0 is the empty roster. A parked worker keeps no stream alive.
         self.watches.clear();
         self.version = 0;
-        let asleep = |roster: &mut Roster| roster.wake_ups == 0 && !roster.stopped;
-        roster = pool.wake.wait_while(roster, asleep).unwrap_or_else(PoisonError::into_inner);
+        while roster.wake_ups == 0 && !roster.stopped {
+            roster = pool.wake.wait(roster).unwrap_or_else(PoisonError::into_inner);
+        }
         roster.wake_ups = roster.wake_ups.saturating_sub(1);
         !roster.stopped
-    }
-}
-
-/// Lets [`POLL`] pass without touching shared memory.
-fn pause() {
-    let start = Instant::now();
-    thread::yield_now();
-    while start.elapsed() < POLL {
-        (0..4).for_each(|_| hint::spin_loop());
     }
 }

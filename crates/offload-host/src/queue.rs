@@ -2,10 +2,13 @@
 #![allow(unsafe_code)]
 
 use std::any::Any;
-use std::sync::Arc;
+use std::mem::MaybeUninit;
+use std::slice;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use offload_core::abi::{HostShape, PanicRecord};
-use offload_core::{Address, Kernel, Launch, Queue, Result, Submission};
+use offload_core::{Address, HostFunction, Kernel, Launch, Queue, Result, Submission, Timestamp};
 
 use crate::command::{Command, Shared};
 use crate::memory::pointer;
@@ -37,7 +40,8 @@ impl HostQueue {
 unsafe impl Queue for HostQueue {
     unsafe fn launch(&self, kernel: &dyn Kernel, launch: &Launch<'_>) -> Result<Submission> {
         let kernel: &LoadedKernel = (kernel as &dyn Any).downcast_ref().expect("a host kernel");
-        let shape = HostShape { grid: launch.grid, block: launch.block, dynamic_shared_bytes: 0 };
+        let Launch { grid, block, dynamic_shared_bytes, .. } = *launch;
+        let shape = HostShape { grid, block, dynamic_shared_bytes };
         let command = Command::Launch { kernel: kernel.code(), shape, tag: launch.tag };
         // SAFETY: the caller keeps the kernel and its arguments valid until the launch is complete.
         Ok(Submission(unsafe { self.stream.submit(command, launch.arguments) }))
@@ -54,9 +58,30 @@ unsafe impl Queue for HostQueue {
         unsafe { self.submit(Command::Copy { to: Shared(to), from, bytes }) }
     }
 
-    unsafe fn zero(&self, to: Address, bytes: usize) -> Result<Submission> {
-        // SAFETY: the caller keeps the range valid until the clearing is complete.
-        unsafe { self.submit(Command::Zero { to: Shared(pointer(to)), bytes }) }
+    unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<Submission> {
+        // SAFETY: the caller's promise. An address is a pointer.
+        unsafe { self.upload(to, pointer(from), bytes) }
+    }
+
+    unsafe fn fill(&self, to: Address, pattern: &[u8], bytes: usize) -> Result<Submission> {
+        let command = Command::Fill { to: Shared(pointer(to)), bytes };
+        // SAFETY: bytes are valid as `MaybeUninit`. The caller keeps the range valid until the fill
+        // is complete, and vouches for the pattern's length.
+        Ok(Submission(unsafe {
+            let start = pattern.as_ptr().cast::<MaybeUninit<u8>>();
+            self.stream.submit(command, slice::from_raw_parts(start, pattern.len()))
+        }))
+    }
+
+    fn call(&self, function: HostFunction) -> Result<Submission> {
+        // SAFETY: the command owns all that it uses.
+        unsafe { self.submit(Command::Call(Some(function))) }
+    }
+
+    fn timestamp(&self) -> Result<(Submission, Box<dyn Timestamp>)> {
+        let time = Arc::new(OnceLock::new());
+        // SAFETY: the command owns all that it uses.
+        Ok((unsafe { self.submit(Command::Stamp(time.clone())) }?, Box::new(Stamp(time))))
     }
 
     unsafe fn follow(&self, other: &dyn Queue, submission: Submission) -> Result<Submission> {
@@ -88,5 +113,14 @@ impl Drop for HostQueue {
     fn drop(&mut self) {
         self.stream.wait(self.stream.submitted());
         self.workers.pool().release(&self.stream);
+    }
+}
+
+struct Stamp(Arc<OnceLock<Instant>>);
+
+impl Timestamp for Stamp {
+    fn since(&self, earlier: &dyn Timestamp) -> Result<Duration> {
+        let earlier: &Self = (earlier as &dyn Any).downcast_ref().expect("a host timestamp");
+        Ok(self.0.wait().saturating_duration_since(*earlier.0.wait()))
     }
 }

@@ -6,8 +6,9 @@
 //! costs one store however many threads there are.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
+use crate::primitive::AtomicU64;
 use crate::sync::Padded;
 
 /// One range per thread. All are empty between jobs.

@@ -7,18 +7,23 @@
 //! Whoever makes work available, by submitting, by opening a job or by giving up the driver's
 //! place, then makes sure that the pool is watching. The pool looks for work once more after it
 //! clears `watched`. All of those steps are `SeqCst`, so one side or the other notices.
+//!
+//! A command that would block *stalls* the stream instead: the driver leaves, and the stream has no
+//! work until its own thread has done the blocking part. The next driver runs that command again.
 #![allow(unsafe_code)]
 
 use std::mem::{self, MaybeUninit};
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Weak};
 
 use offload_core::abi::PanicRecord;
 
+use crate::aside::Aside;
 use crate::board::Board;
 use crate::command::Command;
 use crate::pool::Pool;
+use crate::primitive::{AtomicBool, AtomicU64, Mutex};
 use crate::sync::{Padded, Signal, lock};
 use crate::try_lock::TryLock;
 
@@ -36,6 +41,8 @@ pub(crate) struct Stream {
     /// Notified when a command completes, a job opens or the driver leaves.
     changed: Signal,
     watched: AtomicBool,
+    stalled: AtomicBool,
+    aside: Aside,
     panicked: AtomicBool,
     panic: Mutex<Option<PanicRecord>>,
     pool: Arc<Pool>,
@@ -72,6 +79,8 @@ impl Stream {
             board: Padded(Board::new(pool.threads())),
             changed: Signal::default(),
             watched: AtomicBool::new(false),
+            stalled: AtomicBool::new(false),
+            aside: Aside::default(),
             panicked: AtomicBool::new(false),
             panic: Mutex::new(None),
             pool,
@@ -112,17 +121,28 @@ impl Stream {
 
     /// Works on the stream until command `number`, which must have been submitted, is complete.
     pub(crate) fn wait(&self, number: u64) {
-        while self.completed() < number {
+        self.work_until(|| self.completed() >= number, number);
+    }
+
+    /// Like [`wait`](Self::wait), but gives up if the stream stalls. Says whether it got there.
+    pub(crate) fn advance(&self, number: u64) -> bool {
+        self.work_until(|| self.completed() >= number || self.stalled.load(SeqCst), number);
+        self.completed() >= number
+    }
+
+    fn work_until(&self, done: impl Fn() -> bool, number: u64) {
+        while !done() {
             if !self.drive(number) {
                 self.board.help();
-                self.changed.wait_until(|| self.completed() >= number || self.has_work());
+                self.changed.wait_until(|| done() || self.has_work());
             }
         }
     }
 
     /// Whether one more thread would find something to do.
     pub(crate) fn has_work(&self) -> bool {
-        self.has_open_job() || (self.completed() < self.submitted() && !self.running.is_locked())
+        let can_be_driven = || !self.running.is_locked() && !self.stalled.load(SeqCst);
+        self.has_open_job() || (self.completed() < self.submitted() && can_be_driven())
     }
 
     pub(crate) fn has_open_job(&self) -> bool {
@@ -136,16 +156,21 @@ impl Stream {
         }
     }
 
-    /// Runs commands up to `number`, unless the stream has a driver already.
+    /// Runs commands up to `number`, unless the stream has a driver already or is stalled.
     fn drive(&self, number: u64) -> bool {
         let Some(mut batch) = self.running.try_lock() else { return false };
-        for next in self.completed() + 1..=number {
+        let stalled = self.stalled.load(SeqCst);
+        let last = if stalled { 0 } else { number };
+        for next in self.completed() + 1..=last {
             if batch.commands.is_empty() {
                 mem::swap(&mut *batch, &mut *lock(&self.pending));
             }
-            let (command, arguments) = &batch.commands[batch.done];
+            let Batch { commands, arguments, done } = &mut *batch;
+            let (command, place) = &mut commands[*done];
             // SAFETY: this thread is the driver, and the command is not yet complete.
-            unsafe { command.run(&batch.arguments[arguments.clone()], self, next) };
+            if !unsafe { command.run(&arguments[place.clone()], self, next) } {
+                break;
+            }
             batch.done += 1;
             if batch.done == batch.commands.len() {
                 batch.clear();
@@ -157,7 +182,18 @@ impl Stream {
         if self.completed() < self.submitted() {
             self.offer_work();
         }
-        true
+        !stalled
+    }
+
+    /// Holds the stream at the driver's command until `block` has run on another thread.
+    pub(crate) fn stall(&self, block: impl FnOnce() + Send + 'static) {
+        let this = self.this.upgrade().expect("a stream is used through its `Arc`");
+        self.stalled.store(true, SeqCst);
+        self.aside.run(Box::new(move || {
+            block();
+            this.stalled.store(false, SeqCst);
+            this.offer_work();
+        }));
     }
 
     /// Runs a loop with whatever help comes.

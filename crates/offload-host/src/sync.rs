@@ -1,13 +1,10 @@
 //! Ways for threads to wait for each other: spin briefly, then sleep.
 
 use std::ops::Deref;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
-use std::{hint, thread};
+use std::sync::PoisonError;
+use std::sync::atomic::Ordering::SeqCst;
 
-/// How long a thread with nothing to do stays awake. It is several times the cost of a wake-up.
-pub(crate) const SPIN: Duration = Duration::from_micros(250);
+use crate::primitive::{AtomicUsize, Condvar, Mutex, MutexGuard, spin_until};
 
 /// Locks a mutex whose data is valid between any two statements, so that poison means nothing.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -58,23 +55,5 @@ impl Signal {
             drop(lock(&self.gate));
             self.wake.notify_all();
         }
-    }
-}
-
-/// Whether `ready` became true within [`SPIN`].
-fn spin_until(ready: impl Fn() -> bool) -> bool {
-    let mut start = None;
-    loop {
-        for pauses in [1, 2, 4, 8, 8, 16, 16, 16] {
-            if ready() {
-                return true;
-            }
-            (0..pauses).for_each(|_| hint::spin_loop());
-        }
-        if start.get_or_insert_with(Instant::now).elapsed() > SPIN {
-            return false;
-        }
-        // The thread that is being waited for may need this core.
-        thread::yield_now();
     }
 }

@@ -4,7 +4,9 @@
 use std::cell::UnsafeCell;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::Ordering::SeqCst;
+
+use crate::primitive::AtomicBool;
 
 /// Only the thread that changed `locked` to true may touch `value`, until it stores false.
 pub(crate) struct TryLock<T> {

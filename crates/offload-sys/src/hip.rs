@@ -5,7 +5,10 @@ use std::ffi::{c_char, c_int, c_uint};
 use std::path::PathBuf;
 
 use crate::table::table;
-use crate::{Attribute, Attributes, Device, Library, LoadError, Status};
+use crate::{
+    Attribute, Attributes, Device, DevicePointer, Graph, GraphExec, GraphNode, HipKernelNode,
+    HipSetNode, Library, LoadError, Status, Stream,
+};
 
 /// Opens the library that `OFFLOAD_HIP_LIBRARY` names. Otherwise it looks for HIP 7 and then 6 on
 /// the loader's path, under `ROCM_PATH`, and under `/opt/rocm`.
@@ -25,6 +28,46 @@ table! {
         set_current = "hipSetDevice": fn(device: Device) -> Status;
         properties = "hipGetDevicePropertiesR0600":
             fn(properties: *mut Properties, device: Device) -> Status;
+        enable_peer = "hipDeviceEnablePeerAccess": fn(peer: Device, flags: c_uint) -> Status;
+        copy = "hipMemcpyAsync": fn(
+            to: DevicePointer,
+            from: DevicePointer,
+            bytes: usize,
+            kind: c_int,
+            stream: Stream,
+        ) -> Status;
+    }
+}
+
+table! {
+    /// The calls that make a graph's nodes.
+    Nodes {
+        add_kernel = "hipGraphAddKernelNode": fn(
+            node: *mut GraphNode,
+            graph: Graph,
+            previous: *const GraphNode,
+            previous_count: usize,
+            params: *const HipKernelNode,
+        ) -> Status;
+        add_copy = "hipGraphAddMemcpyNode1D": fn(
+            node: *mut GraphNode,
+            graph: Graph,
+            previous: *const GraphNode,
+            previous_count: usize,
+            to: DevicePointer,
+            from: DevicePointer,
+            bytes: usize,
+            kind: c_int,
+        ) -> Status;
+        add_set = "hipGraphAddMemsetNode": fn(
+            node: *mut GraphNode,
+            graph: Graph,
+            previous: *const GraphNode,
+            previous_count: usize,
+            params: *const HipSetNode,
+        ) -> Status;
+        update_kernel = "hipGraphExecKernelNodeSetParams":
+            fn(instance: GraphExec, node: GraphNode, params: *const HipKernelNode) -> Status;
     }
 }
 
@@ -54,7 +97,14 @@ pub const ATTRIBUTES: Attributes = Attributes {
     shared_bytes: Attribute(74),
     lanes: Attribute(87),
     multiprocessors: Attribute(63),
+    managed: Attribute(24),
+    concurrent_managed: Attribute(9),
 };
+
+/// A copy whose direction the runtime tells from the addresses.
+pub const COPY_DEFAULT: c_int = 4;
+/// The option that ends the list of a launch's `extra` options.
+pub const LAUNCH_BUFFER_END: usize = 3;
 
 /// Pinned host memory that the device does not cache, and on which its atomics work.
 pub const HOST_ALLOC_COHERENT: c_uint = 0x4000_0000;

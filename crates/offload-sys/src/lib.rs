@@ -11,10 +11,12 @@ mod common;
 pub mod cuda;
 pub mod hip;
 mod library;
+mod nodes;
 mod table;
 mod types;
 
-pub use common::{Api, Common};
+pub use common::{Api, Common, Graphs};
 pub use library::{Library, LoadError};
+pub use nodes::*;
 pub use table::{Function, Symbols};
 pub use types::*;

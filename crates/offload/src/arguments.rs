@@ -1,18 +1,26 @@
 //! What a launch may pass for each kind of parameter.
 //!
 //! The hidden methods mention types that only this crate can name, which seals both traits.
+#![allow(unsafe_code)]
 
-use offload_kernel::signature::{In, Out, Parameter, RawSlice, Signature};
+use std::mem::MaybeUninit;
+use std::{fmt, slice};
 
-use crate::Buffer;
-use crate::buffer::Memory;
+use offload_core::image::{Param, ParamKind};
+use offload_kernel::signature::{Fields, In, Out, Parameter, RawSlice, Signature};
+
+use crate::allocation::Use;
+use crate::kernel::Loaded;
+use crate::{Buffer, View, ViewMut};
 
 /// What a launch may pass for a kernel's parameter `P`.
 ///
 /// | In the kernel | `P` | At the launch |
 /// |---|---|---|
-/// | `&[T]` | [`In<T>`] | `&Buffer<T>` |
-/// | `&[Slot<T>]` | [`Out<T>`] | `&mut Buffer<T>` |
+/// | `&[T]` | [`In<T>`] | `&Buffer<T>` or a [`View`] |
+/// | `&[Slot<T>]` | [`Out<T>`] | `&mut Buffer<T>` or a [`ViewMut`] |
+/// | `*const T` | `*const T` | A pointer, or as for `&[T]` |
+/// | `*mut T` | `*mut T` | A pointer, or as for `&[Slot<T>]` |
 /// | `T` | `T` | `T` |
 #[diagnostic::on_unimplemented(
     message = "the kernel takes `{P}`, and the launch passes `{Self}`",
@@ -25,7 +33,7 @@ pub trait Argument<P: Parameter> {
     fn field(&self) -> P::Field;
 
     #[doc(hidden)]
-    fn access(&mut self) -> Access<'_>;
+    fn pass(&mut self) -> Passed<'_>;
 }
 
 /// A tuple with one [`Argument`] for each parameter of the signature `S`.
@@ -39,17 +47,11 @@ pub trait Arguments<S: Signature> {
     fn fields(&self) -> S::Fields;
 
     #[doc(hidden)]
-    fn accesses(&mut self) -> impl AsMut<[Access<'_>]>;
+    fn passed(&mut self) -> impl AsRef<[Passed<'_>]>;
 }
 
 /// The device memory behind one argument.
-pub struct Access<'a>(pub(crate) Use<'a>);
-
-pub(crate) enum Use<'a> {
-    None,
-    Read(&'a Memory),
-    Write(&'a mut Memory),
-}
+pub struct Passed<'a>(pub(crate) Option<Use<'a>>);
 
 #[diagnostic::do_not_recommend]
 impl<T: Copy> Argument<T> for T {
@@ -59,40 +61,102 @@ impl<T: Copy> Argument<T> for T {
     }
 
     #[inline]
-    fn access(&mut self) -> Access<'_> {
-        Access(Use::None)
+    fn pass(&mut self) -> Passed<'_> {
+        Passed(None)
     }
 }
 
-#[diagnostic::do_not_recommend]
-impl<T> Argument<In<T>> for &Buffer<T> {
-    #[inline]
-    fn field(&self) -> RawSlice {
-        raw_slice(self)
-    }
+/// Lets each type be passed for a slice parameter and for a pointer.
+macro_rules! buffers {
+    ($($slice:ty, $pointer:ty: $argument:ty => |$this:ident| $used:expr;)*) => {$(
+        buffers!(@for $slice, $argument, $this, $used, RawSlice::new($this.as_ptr() as u64, $this.len() as u64));
+        buffers!(@for $pointer, $argument, $this, $used, $this.as_ptr() as $pointer);
+    )*};
+    (@for $parameter:ty, $argument:ty, $this:ident, $used:expr, $field:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl<T> Argument<$parameter> for $argument {
+            #[inline]
+            fn field(&self) -> <$parameter as Parameter>::Field {
+                let $this = self;
+                $field
+            }
 
-    #[inline]
-    fn access(&mut self) -> Access<'_> {
-        Access(Use::Read(&self.memory))
-    }
+            #[inline]
+            fn pass(&mut self) -> Passed<'_> {
+                let $this = self;
+                Passed(Some($used))
+            }
+        }
+    };
 }
 
-#[diagnostic::do_not_recommend]
-impl<T> Argument<Out<T>> for &mut Buffer<T> {
-    #[inline]
-    fn field(&self) -> RawSlice {
-        raw_slice(self)
-    }
+buffers! {
+    In<T>, *const T: &Buffer<T> => |buffer| buffer.view().reading();
+    In<T>, *const T: View<'_, T> => |view| view.reading();
+    In<T>, *const T: &View<'_, T> => |view| view.reading();
+    In<T>, *const T: &ViewMut<'_, T> => |view| View::from(*view).reading();
+    Out<T>, *mut T: &mut Buffer<T> => |buffer| buffer.view_mut().writing();
+    Out<T>, *mut T: ViewMut<'_, T> => |view| ViewMut::from(view).writing();
+    Out<T>, *mut T: &mut ViewMut<'_, T> => |view| ViewMut::from(&mut **view).writing();
+}
 
-    #[inline]
-    fn access(&mut self) -> Access<'_> {
-        Access(Use::Write(&mut self.memory))
+/// The size of an argument struct without its tail padding, which CUDA refuses.
+#[inline]
+pub(crate) const fn unpadded_bytes<F: Fields>() -> usize {
+    match (F::OFFSETS.last(), F::SIZES.last()) {
+        (Some(offset), Some(size)) => *offset + *size,
+        _ => 0,
     }
 }
 
 #[inline]
-fn raw_slice<T>(buffer: &Buffer<T>) -> RawSlice {
-    RawSlice::new(buffer.memory.allocation.address().0, buffer.len() as u64)
+pub(crate) fn bytes_of<F: Fields>(packed: &F::Arguments) -> &[MaybeUninit<u8>] {
+    // SAFETY: these are bytes of `packed`, and `MaybeUninit` allows for its padding.
+    unsafe { slice::from_raw_parts((&raw const *packed).cast(), const { unpadded_bytes::<F>() }) }
+}
+
+/// A launch's arguments in a trace: numbers and buffers in full, and other values by type.
+pub(crate) struct Shown<'a>(&'a [Param], &'a [MaybeUninit<u8>]);
+
+impl<'a> Shown<'a> {
+    /// # Safety
+    ///
+    /// `arguments` must be the kernel's argument struct.
+    pub(crate) unsafe fn new(kernel: &'a Loaded, arguments: &'a [MaybeUninit<u8>]) -> Self {
+        Self(&kernel.info.params, arguments)
+    }
+
+    fn value(&self, param: &Param) -> String {
+        let bytes = self.1.get(param.offset..param.offset + param.size()).unwrap_or_default();
+        macro_rules! read {
+            ($number:ty) => {
+                // SAFETY: the parameter has this type, which has no padding.
+                bytemuck::try_pod_read_unaligned::<$number>(unsafe { bytes.assume_init_ref() })
+                    .unwrap_or_default()
+            };
+        }
+        macro_rules! numbers {
+            ($($number:ident)*) => {
+                match &*param.ty.name {
+                    $(stringify!($number) => format!("{:?}", read!($number)),)*
+                    "bool" => (read!(u8) != 0).to_string(),
+                    other => format!("<{other}>"),
+                }
+            };
+        }
+        if param.kind == ParamKind::Value {
+            return numbers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);
+        }
+        let [address, len] = read!([u64; 2]);
+        format!("[{}; {len}] at {address:#x}", param.ty.name)
+    }
+}
+
+impl fmt::Debug for Shown<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown = self.0.iter().map(|param| format!("{} = {}", param.name, self.value(param)));
+        write!(f, "({})", shown.collect::<Vec<_>>().join(", "))
+    }
 }
 
 /// Implements [`Arguments`] for the tuple so far, then for each longer one.
@@ -106,8 +170,8 @@ macro_rules! tuples {
             }
 
             #[inline]
-            fn accesses(&mut self) -> impl AsMut<[Access<'_>]> {
-                [$(self.$index.access()),*]
+            fn passed(&mut self) -> impl AsRef<[Passed<'_>]> {
+                [$(self.$index.pass()),*]
             }
         }
         tuples!(@grow [$($A $P $index)*] $($rest)*);

@@ -1,45 +1,83 @@
-//! A started device: what its queues, buffers and kernels share.
+//! A started device: what its queues, buffers and kernels share. It lasts as long as the process.
 
+use std::collections::HashMap;
 use std::ptr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use offload_core::Platform;
-
-use crate::heap::Heap;
-use crate::programs::Programs;
-use crate::{DeviceInfo, Error, ErrorKind, Result};
+use crate::kernel::Registry;
+use crate::pool::Pool;
+use crate::{Device, DeviceInfo, Error, ErrorKind, Program, Queue, Result, lock};
 
 pub(crate) struct Context {
+    pub(crate) device: Device,
     pub(crate) info: DeviceInfo,
     pub(crate) backend: Arc<dyn offload_core::Device>,
     /// Fills new buffers, so that an upload does not wait for a queue's earlier work.
     pub(crate) uploads: Box<dyn offload_core::Queue>,
-    pub(crate) heap: Heap,
-    pub(crate) programs: Programs,
+    pub(crate) pool: Pool,
+    /// Held while work that uses a shared allocation is ordered, submitted and recorded.
+    pub(crate) sharing: Mutex<()>,
+    /// The embedded images that have been loaded, by address. They stay loaded.
+    pub(crate) programs: Mutex<HashMap<usize, Program>>,
+    pub(crate) kernels: Registry,
+    /// Idle queues for this device's half of a copy that goes through the host.
+    pub(crate) bridges: Mutex<Vec<Queue>>,
+    connected: Mutex<Vec<Device>>,
 }
 
 impl Context {
-    pub(crate) fn start(platform: &dyn Platform, info: &DeviceInfo) -> Result<Self> {
-        let backend: Arc<dyn offload_core::Device> = platform.open(info)?.into();
-        Ok(Self {
-            info: info.clone(),
+    pub(crate) fn start(
+        device: Device,
+        backend: Box<dyn offload_core::Device>,
+    ) -> Result<&'static Self> {
+        let (backend, info) =
+            (Arc::<dyn offload_core::Device>::from(backend), device.info().clone());
+        Ok(Box::leak(Box::new(Self {
             uploads: backend.queue()?,
-            heap: Heap::new(backend.clone(), info.memory_bytes),
-            programs: Programs::default(),
+            pool: Pool::new(backend.clone(), info.memory_bytes),
+            sharing: Mutex::default(),
+            programs: Mutex::default(),
+            kernels: Registry::default(),
+            bridges: Mutex::default(),
+            connected: Mutex::default(),
             backend,
-        })
+            device,
+            info,
+        })))
+    }
+
+    #[inline]
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        ptr::eq(self, other)
+    }
+
+    /// Whether this device's queues can follow those of `other`, and copy its memory.
+    pub(crate) fn reaches(&self, other: &Self) -> bool {
+        let both_copy = self.info.features.peer_copies && other.info.features.peer_copies;
+        self.is(other) || (both_copy && self.device.shares_platform(&other.device))
+    }
+
+    /// Prepares for copies with a device that this one [reaches](Self::reaches).
+    pub(crate) fn connect(&self, peer: &Self) -> Result<()> {
+        let mut connected = lock(&self.connected);
+        if self.info.ordinal != peer.info.ordinal && !connected.contains(&peer.device) {
+            self.backend.connect(&*peer.backend)?;
+            connected.push(peer.device.clone());
+        }
+        Ok(())
     }
 
     /// Checks that a `handle` made by `owner` may be used on this device.
     #[inline]
     pub(crate) fn check_owns(&self, handle: &str, owner: &Self) -> Result<()> {
-        if ptr::eq(self, owner) { Ok(()) } else { Err(self.wrong_device(handle, owner)) }
+        if self.is(owner) { Ok(()) } else { Err(self.wrong_device(handle, owner)) }
     }
 
     #[cold]
-    fn wrong_device(&self, handle: &str, owner: &Self) -> Error {
+    pub(crate) fn wrong_device(&self, handle: &str, owner: &Self) -> Error {
         let (theirs, ours) = (owner.info.id(), self.info.id());
-        let message = format!("{handle} belongs to {theirs}, and the queue to {ours}");
+        let another = if theirs == ours { "another context of " } else { "" };
+        let message = format!("{handle} belongs to {another}{theirs}, not to {ours}");
         Error::new(ErrorKind::WrongDevice, message)
     }
 }

@@ -1,14 +1,19 @@
 //! Choosing a device, and what is made from one.
+#![allow(unsafe_code)]
 
 use std::sync::{Arc, Mutex};
-use std::{env, fmt};
+use std::{env, fmt, ptr};
 
-use offload_core::Platform;
-use offload_kernel::KernelDescriptor;
+use offload_kernel::block::Shared as Slots;
+use offload_kernel::{Global, KernelDescriptor};
 
 use crate::context::Context;
-use crate::platforms::{self, BACKENDS, HOST};
-use crate::{DeviceInfo, Error, ErrorKind, Kernel, Queue, Result, lock};
+use crate::platforms::{self, HOST};
+use crate::trace::operation;
+use crate::{
+    Buffer, DeviceInfo, DeviceKind, Error, ErrorKind, Kernel, Platform, PoolStats, Program, Queue,
+    RawHandle, Result, guard, layout, lock,
+};
 
 const DEVICE_VARIABLE: &str = "OFFLOAD_DEVICE";
 
@@ -17,12 +22,14 @@ const DEVICE_VARIABLE: &str = "OFFLOAD_DEVICE";
 /// All handles to one device are equal, and their buffers, kernels and queues work together. A
 /// device starts when it is first used, and lasts as long as the process.
 #[derive(Clone)]
-pub struct Device(Arc<Shared>);
+pub struct Device(&'static Shared);
 
 struct Shared {
     info: DeviceInfo,
-    platform: Arc<dyn Platform>,
-    context: Mutex<Option<Arc<Context>>>,
+    platform: Arc<dyn offload_core::Platform>,
+    context: Mutex<Option<&'static Context>>,
+    /// This device in other libraries' contexts, by the address of each.
+    adopted: Mutex<Vec<(usize, Device)>>,
 }
 
 impl Device {
@@ -33,9 +40,13 @@ impl Device {
         let setting = env::var_os(DEVICE_VARIABLE).unwrap_or_default();
         match setting.to_string_lossy().trim() {
             "" => {
-                let gpus = BACKENDS.iter().filter(|backend| backend.name != HOST);
-                let mut gpus = gpus.flat_map(|backend| backend.devices().unwrap_or_default());
-                gpus.find(|gpu| gpu.context().is_ok()).cloned().map_or_else(Self::host, Ok)
+                let platforms =
+                    Platform::list()?.into_iter().filter(|platform| platform.name() != HOST);
+                let mut devices =
+                    platforms.flat_map(|platform| platform.devices().unwrap_or_default());
+                let is_usable =
+                    |gpu: &Self| gpu.info().kind == DeviceKind::Gpu && gpu.context().is_ok();
+                devices.find(is_usable).map_or_else(Self::host, Ok)
             }
             id => Self::by_id(id).map_err(|error| error.context(format!("{DEVICE_VARIABLE}={id}"))),
         }
@@ -64,13 +75,14 @@ impl Device {
     /// An absent platform adds nothing. A setting that cannot be understood is an error.
     pub fn list() -> Result<Vec<Self>> {
         let mut all = Vec::new();
-        for backend in &BACKENDS {
-            match backend.devices() {
-                Ok(devices) => all.extend_from_slice(devices),
+        for platform in Platform::list()? {
+            match platform.devices() {
+                Ok(devices) => all.extend(devices),
                 Err(error) if error.kind() == ErrorKind::InvalidSetting => return Err(error),
                 Err(_) => {}
             }
         }
+        all.sort_by_key(|device: &Self| device.info().kind != DeviceKind::Gpu);
         Ok(all)
     }
 
@@ -86,7 +98,11 @@ impl Device {
 
     /// Creates a queue.
     pub fn queue(&self) -> Result<Queue> {
-        Queue::new(self.clone(), self.context()?)
+        operation!("queue", device = self; || {
+            let context = self.context()?;
+            let explain = |error: Error| error.context(format!("creating a queue on {self}"));
+            Ok(Queue::new(context, context.backend.queue().map_err(explain)?))
+        })
     }
 
     /// Looks up a `#[kernel]` function, as in `device.kernel(saxpy)`.
@@ -95,33 +111,123 @@ impl Device {
     /// built for this device, or if the device's code lays out a parameter differently.
     pub fn kernel<S>(&self, kernel: impl FnOnce() -> KernelDescriptor<S>) -> Result<Kernel<S>> {
         let descriptor = kernel();
-        Kernel::new(self.context()?, &descriptor).map_err(|error| {
-            error.context(format!("loading `{}` on {}", descriptor.name(), self.info().id()))
+        let name = descriptor.name();
+        operation!("kernel", device = self, name = name; || {
+            let context = self.context()?;
+            // SAFETY: a descriptor's image was built by `offload-build`.
+            let loaded = unsafe { Program::embedded(context, descriptor.image()) }.and_then(|program| {
+                let loaded = program.find_kernel(name)?;
+                layout::check(descriptor.params(), descriptor.block(), &loaded.info).map(|()| loaded)
+            });
+            loaded.map(Kernel::new).map_err(|error| self.explain_loading(name, error))
         })
     }
 
-    pub(crate) fn all_of(platform: Arc<dyn Platform>) -> Result<Vec<Self>> {
-        let share = |info| Shared { info, platform: platform.clone(), context: Mutex::default() };
-        Ok(platform.devices()?.into_iter().map(|info| Self(Arc::new(share(info)))).collect())
+    /// This device's copy of a `#[global]` variable, as in `device.global(&WEIGHTS)`.
+    ///
+    /// Nested arrays are flattened. The buffer's uses are ordered against the launches of kernels
+    /// that name the variable, and dropping it frees nothing.
+    pub fn global<T: Slots>(&self, global: &Global<T>) -> Result<Buffer<T::Element>> {
+        let (context, name) = (self.context()?, global.name());
+        // SAFETY: the image was built by `offload-build`, and its table says which kernels use the
+        // variable. That is made of `Slot`s, which are writable and valid with any contents.
+        let buffer = unsafe {
+            Program::embedded(context, global.image()).and_then(|program| {
+                if let Some(info) = program.table().and_then(|table| table.global(name)) {
+                    layout::check_global::<T::Element>(T::LEN, info)?;
+                }
+                program.global(name)
+            })
+        };
+        buffer.map_err(|error| self.explain_loading(name, error))
+    }
+
+    fn explain_loading(&self, name: &str, error: Error) -> Error {
+        error.context(format!("loading `{name}` on {}", self.info().id()))
+    }
+
+    /// The bytes of the device's memory that nothing has allocated. The pool's cache is allocated.
+    pub fn free_bytes(&self) -> Result<u64> {
+        operation!("free_bytes", device = self; || self.context()?.backend.free_bytes())
+    }
+
+    /// What the device's memory pool holds and has done.
+    pub fn pool_stats(&self) -> Result<PoolStats> {
+        operation!("pool_stats", device = self; || Ok(self.context()?.pool.stats()))
+    }
+
+    /// Gives the memory of all dropped buffers back to the driver, waiting for work that uses it.
+    pub fn trim(&self) -> Result<()> {
+        operation!("trim", device = self; || self.context().map(|context| context.pool.trim()))
+    }
+
+    /// Sets how much of the memory of dropped buffers is kept for new ones. It starts as an eighth
+    /// of the device's memory.
+    pub fn set_cache_limit(&self, bytes: usize) -> Result<()> {
+        operation!("set_cache_limit", device = self, bytes = bytes; || {
+            self.context().map(|context| context.pool.set_limit(bytes))
+        })
+    }
+
+    /// The device's `CUcontext`, which is its primary one. Other drivers have none, and HIP's
+    /// libraries take the [ordinal](DeviceInfo::ordinal).
+    pub fn raw_context(&self) -> Result<Option<RawHandle>> {
+        operation!("raw_context", device = self; || Ok(self.context()?.backend.raw_context()))
+    }
+
+    /// This device in a `CUcontext` that another library has created. Its handles do not mix with
+    /// those of `self`. A library that uses the primary context needs no such call.
+    ///
+    /// # Safety
+    ///
+    /// `raw` must be a context of this device, and live as long as the process.
+    pub unsafe fn in_raw_context(&self, raw: RawHandle) -> Result<Self> {
+        let Shared { info, platform, adopted, .. } = self.0;
+        operation!("in_raw_context", device = self, raw = raw; || {
+            let mut adopted = lock(adopted);
+            if let Some((_, known)) = adopted.iter().find(|(address, _)| *address == raw.addr()) {
+                return Ok(known.clone());
+            }
+            // SAFETY: the caller's promise.
+            let backend = unsafe { platform.open_raw(info, raw) }?;
+            let device = Self::new(info.clone(), platform.clone());
+            *lock(&device.0.context) = Some(Context::start(device.clone(), backend)?);
+            adopted.push((raw.addr(), device.clone()));
+            Ok(device)
+        })
+    }
+
+    fn new(info: DeviceInfo, platform: Arc<dyn offload_core::Platform>) -> Self {
+        let (context, adopted) = Default::default();
+        Self(Box::leak(Box::new(Shared { info, platform, context, adopted })))
+    }
+
+    pub(crate) fn all_of(platform: Box<dyn offload_core::Platform>) -> Result<Vec<Self>> {
+        let platform = Arc::<dyn offload_core::Platform>::from(platform);
+        Ok(platform.devices()?.into_iter().map(|info| Self::new(info, platform.clone())).collect())
+    }
+
+    pub(crate) fn shares_platform(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0.platform, &other.0.platform)
     }
 
     /// Starts the device, unless that is done. A failure is not remembered.
-    fn context(&self) -> Result<Arc<Context>> {
-        let Shared { info, platform, context } = &*self.0;
-        let explain = |error: Error| error.context(format!("starting {}", info.id()));
+    pub(crate) fn context(&self) -> Result<&'static Context> {
+        guard::check()?;
+        let Shared { info, platform, context, .. } = self.0;
         match &mut *lock(context) {
-            Some(context) => Ok(context.clone()),
-            none => {
-                let context = Context::start(&**platform, info).map_err(explain)?;
-                Ok(none.insert(Arc::new(context)).clone())
-            }
+            Some(context) => Ok(context),
+            none => operation!("start", device = self; || {
+                let started = platform.open(info).and_then(|backend| Context::start(self.clone(), backend));
+                Ok(*none.insert(started.map_err(|error| error.context(format!("starting {}", info.id())))?))
+            }),
         }
     }
 }
 
 impl PartialEq for Device {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        ptr::eq(self.0, other.0)
     }
 }
 
@@ -134,8 +240,9 @@ impl fmt::Display for Device {
     }
 }
 
+/// Shows the id.
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Device").field(&format_args!("{self}")).finish()
+        f.write_str(&self.info().id())
     }
 }

@@ -1,6 +1,6 @@
 //! The shape of a launch, and its check against the limits.
 
-use std::array;
+use std::{array, fmt};
 
 use crate::{Error, ErrorKind, Limits, Result};
 
@@ -10,8 +10,11 @@ const DEFAULT_BLOCKS: [[u32; 3]; 3] = [[256, 1, 1], [32, 8, 1], [32, 4, 2]];
 /// How many threads a launch has, and how they are grouped into blocks.
 ///
 /// A grid with no blocks is valid, and its launch does nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Grid(Request);
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Grid {
+    request: Request,
+    dynamic_shared_bytes: usize,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Request {
@@ -65,10 +68,18 @@ pub(crate) struct BlockRules {
 }
 
 /// A launch's blocks and threads, within all limits. Only `grid` may hold a 0.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Shape {
     pub(crate) grid: [u32; 3],
     pub(crate) block: [u32; 3],
+    pub(crate) dynamic_shared_bytes: u32,
+}
+
+impl Shape {
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.grid.contains(&0)
+    }
 }
 
 impl Grid {
@@ -77,7 +88,8 @@ impl Grid {
     /// If the kernel declares its block, `threads` must be that block.
     #[inline]
     pub fn new(blocks: impl Extent, threads: impl Extent) -> Self {
-        Self(Request::Exact { blocks: blocks.axes().sizes, threads: threads.axes().sizes })
+        let request = Request::Exact { blocks: blocks.axes().sizes, threads: threads.axes().sizes };
+        Self { request, dynamic_shared_bytes: 0 }
     }
 
     /// At least `threads` threads along each axis, rounded up to whole blocks.
@@ -87,13 +99,26 @@ impl Grid {
     #[inline]
     pub fn cover(threads: impl Extent) -> Self {
         let Axes { sizes, count } = threads.axes();
-        Self(Request::Cover { threads: sizes, default_block: DEFAULT_BLOCKS[count - 1] })
+        let request = Request::Cover { threads: sizes, default_block: DEFAULT_BLOCKS[count - 1] };
+        Self { request, dynamic_shared_bytes: 0 }
+    }
+
+    /// Gives each block this much memory for `block::dynamic_shared`.
+    ///
+    /// With the kernel's static shared memory it may reach [`Limits::shared_bytes`]. Where a driver
+    /// must be asked for that much, the launch asks.
+    #[inline]
+    #[must_use]
+    pub fn dynamic_shared_bytes(self, bytes: usize) -> Self {
+        Self { dynamic_shared_bytes: bytes, ..self }
     }
 
     #[inline]
-    pub(crate) fn resolve(self, rules: BlockRules, limits: &Limits) -> Result<Shape> {
+    pub(crate) fn resolve(self, mut rules: BlockRules, limits: &Limits) -> Result<Shape> {
+        rules.shared_bytes = rules.shared_bytes.saturating_add(self.dynamic_shared_bytes);
+        let dynamic_shared_bytes = self.dynamic_shared_bytes as u32;
         let max_threads = rules.max_threads.min(limits.block_threads);
-        let (grid, block) = match self.0 {
+        let (grid, block) = match self.request {
             Request::Exact { blocks, threads } => (blocks, threads),
             Request::Cover { threads, default_block } => {
                 let block = rules.declared.unwrap_or_else(|| shrink(default_block, max_threads));
@@ -103,8 +128,22 @@ impl Grid {
         };
         let narrow = |sizes: [usize; 3]| sizes.map(|size| size as u32);
         match first_breach(grid, block, rules, limits) {
-            None => Ok(Shape { grid: narrow(grid), block: narrow(block) }),
+            None => Ok(Shape { grid: narrow(grid), block: narrow(block), dynamic_shared_bytes }),
             Some(breach) => Err(breach.explain(grid, block, rules, limits)),
+        }
+    }
+}
+
+/// Shows the call that makes it.
+impl fmt::Debug for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.request {
+            Request::Exact { blocks, threads } => write!(f, "new({blocks:?}, {threads:?})")?,
+            Request::Cover { threads, .. } => write!(f, "cover({threads:?})")?,
+        }
+        match self.dynamic_shared_bytes {
+            0 => Ok(()),
+            bytes => write!(f, ".dynamic_shared_bytes({bytes})"),
         }
     }
 }
@@ -148,7 +187,7 @@ fn first_breach(
         _ if threads > limits.block_threads.into() => Breach::BlockThreads,
         _ if threads > rules.max_threads.into() => Breach::KernelThreads,
         _ if beyond(block, limits.block) => Breach::BlockAxes,
-        _ if rules.shared_bytes > limits.shared_bytes => Breach::Shared,
+        _ if rules.shared_bytes > limits.shared_bytes.min(u32::MAX as usize) => Breach::Shared,
         _ if beyond(grid, limits.grid) => Breach::GridAxes,
         _ if product(grid) > limits.grid_blocks => Breach::GridBlocks,
         _ if (0..3).any(|i| grid[i] as u64 * block[i] as u64 > limits.axis_threads) => {
@@ -221,7 +260,10 @@ mod tests {
             (Grid::cover((32, 8, 2)), small, [1, 4, 2], [32, 2, 1]),
             (Grid::new((3, 2), (16, 16)), TILED, [3, 2, 1], [16, 16, 1]),
         ] {
-            assert_eq!(request.resolve(rules, &gpu()).unwrap(), Shape { grid, block });
+            assert_eq!(
+                request.resolve(rules, &gpu()).unwrap(),
+                Shape { grid, block, dynamic_shared_bytes: 0 }
+            );
         }
     }
 

@@ -1,6 +1,9 @@
-//! Checks that the host's build of a kernel and the device's agree about its signature.
+//! Checks that the host's build of a kernel and the device's agree about its signature,
+//! and likewise about a variable.
 
-use offload_core::image::{self, KernelInfo, TypeInfo};
+use std::any::type_name;
+
+use offload_core::image::{self, GlobalInfo, KernelInfo, TypeInfo};
 use offload_kernel::signature::{Param, ParamKind};
 
 use crate::{Error, ErrorKind, Result};
@@ -21,6 +24,13 @@ pub(crate) fn check(params: &[Param], block: Option<[u32; 3]>, device: &KernelIn
         }
     }
     Ok(())
+}
+
+pub(crate) fn check_global<T>(len: usize, device: &GlobalInfo) -> Result<()> {
+    let describe = |name: &str, size, len| format!("{len} of `{name}` (size {size})");
+    let ours = describe(type_name::<T>(), size_of::<T>(), len);
+    let theirs = describe(&device.ty.name, device.ty.size, device.len);
+    if ours == theirs { Ok(()) } else { Err(mismatch("the variable", ours, theirs)) }
 }
 
 fn as_in_image(param: &Param) -> Result<image::Param> {

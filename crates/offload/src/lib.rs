@@ -21,44 +21,79 @@
 //!
 //! Every handle is `Send` and `Sync`, and handles may be dropped in any order, with work in flight.
 //!
+//! | For | See |
+//! |---|---|
+//! | Discovery | [`Platform`], [`Device`], [`DeviceInfo`] |
+//! | Memory | [`Buffer`], [`View`], [`MemoryKind`], [`Queue::copy`], [`PoolStats`] |
+//! | Waiting, with or without `async` | [`Queue::sync`], [`Event`], [`Pending`], [`Queue::call`] |
+//! | Repeating work cheaply | [`Graph`] |
+//! | Other code and other libraries | [`Program`], [`Queue::with_raw`], [`Buffer::from_raw`] |
+//!
+//! Each operation is a `tracing` span at the debug level, with the target `offload`. With
+//! `OFFLOAD_TRACE=1` it is also a line on standard error.
+//!
 //! # Features
 //!
 //! `host`, `cuda` and `amdgpu` each add one backend, and all are on by default. A GPU's driver is
 //! loaded at run time, so none is needed to build.
 
-// One launch goes through `queue`, `grid`, `arguments`, `history` and `timeline`, to the backend.
+// One launch goes through `queue::launch`, `arguments`, `grid` and `history`, to the backend.
+mod allocation;
 mod arguments;
+mod background;
 mod buffer;
 mod context;
 mod device;
+mod event;
+mod graph;
 mod grid;
-mod heap;
+mod guard;
 mod history;
+mod host_function;
 mod kernel;
 mod layout;
+mod mapped;
+mod pending;
 mod platforms;
-mod programs;
+mod pool;
+mod primitive;
+mod program;
 mod queue;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod trace;
+mod view;
+mod wakers;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::PoisonError;
 
 pub use arguments::{Argument, Arguments};
 pub use buffer::Buffer;
 pub use device::Device;
+pub use event::Event;
+pub use graph::{Graph, Node, Recorder};
 pub use grid::{Extent, Grid};
-pub use kernel::Kernel;
+pub use kernel::{Kernel, Occupancy, Untyped};
+pub use mapped::{Mapped, MappedMut};
 pub use offload_core::{
-    DeviceInfo, DeviceKind, DriverError, Error, ErrorKind, KernelPanic, Limits, Result,
+    DeviceInfo, DeviceKind, DriverError, Error, ErrorKind, Features, KernelAttributes, KernelPanic,
+    Limits, MemoryKind, RawHandle, Result,
 };
 pub use offload_kernel::signature::{In, Out};
+pub use pending::Pending;
+pub use platforms::Platform;
+pub use pool::PoolStats;
+use primitive::{Mutex, MutexGuard};
+pub use program::Program;
 pub use queue::Queue;
+pub use view::{Access, View, ViewMut};
 
 const _: () = {
     const fn shareable<T: Send + Sync>() {}
     shareable::<(Device, Queue, Buffer<f32>, Kernel<(*const u8,)>, Error)>();
+    shareable::<(Platform, Program, Event, Pending<Vec<f32>>, Graph, Recorder, Node<(f32,)>)>();
+    shareable::<(View<'_, f32>, ViewMut<'_, f32>, MappedMut<'_, f32>, Access<'_>)>();
 };
 
 /// Locks a mutex whose data is valid between any two statements, so that poison means nothing.

@@ -1,62 +1,105 @@
-//! The backends of this build. Each is asked for its devices once, when they are first wanted.
+//! The backends of this process. Each is asked for its devices once, when they are first wanted.
 
-use std::sync::OnceLock;
+use std::fmt;
+use std::sync::{Mutex, OnceLock};
 
-use offload_core::Platform;
+use offload_core::Connect;
 
-use crate::{Device, Error, ErrorKind, Result};
+use crate::trace::operation;
+use crate::{Device, Error, ErrorKind, Result, guard, lock};
 
 pub(crate) const HOST: &str = "host";
 
 /// In the order in which [`Device::best`] prefers them.
-pub(crate) static BACKENDS: [Backend; COUNT] = [
+const BUILT_IN: &[(&str, Connect)] = &[
     #[cfg(feature = "cuda")]
-    Backend::new(offload_cuda::NAME, offload_cuda::platform),
+    (offload_cuda::NAME, offload_cuda::platform),
     #[cfg(feature = "amdgpu")]
-    Backend::new(offload_amdgpu::NAME, offload_amdgpu::platform),
+    (offload_amdgpu::NAME, offload_amdgpu::platform),
     #[cfg(feature = "host")]
-    Backend::new(HOST, || Ok(Box::new(offload_host::Host::from_env()?))),
+    (HOST, || Ok(Box::new(offload_host::Host::from_env()?))),
 ];
 
-const COUNT: usize = cfg!(feature = "cuda") as usize
-    + cfg!(feature = "amdgpu") as usize
-    + cfg!(feature = "host") as usize;
+/// A family of devices behind one driver, whether or not this machine has it.
+///
+/// ```
+/// for platform in offload::Platform::list()? {
+///     match platform.devices() {
+///         Ok(devices) => println!("{platform}: {devices:?}"),
+///         Err(reason) => println!("{platform} is absent: {reason}"),
+///     }
+/// }
+/// # Ok::<(), offload::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Platform(&'static Shared);
 
-pub(crate) struct Backend {
-    pub(crate) name: &'static str,
-    connect: fn() -> Result<Box<dyn Platform>>,
+struct Shared {
+    name: &'static str,
+    connect: Connect,
     devices: OnceLock<Result<Vec<Device>>>,
 }
 
-impl Backend {
-    #[allow(dead_code, reason = "a build may have no backend")]
-    const fn new(name: &'static str, connect: fn() -> Result<Box<dyn Platform>>) -> Self {
-        Self { name, connect, devices: OnceLock::new() }
+impl Platform {
+    /// The platforms of this build, and then those that other crates have
+    /// [registered](offload_core::register). No driver is loaded yet.
+    pub fn list() -> Result<Vec<Self>> {
+        static KNOWN: Mutex<Vec<Platform>> = Mutex::new(Vec::new());
+        guard::check()?;
+        guard::watch_for_forks();
+        let mut known = lock(&KNOWN);
+        let all = BUILT_IN.iter().copied().chain(offload_core::registered());
+        for (name, connect) in all.skip(known.len()) {
+            known.push(Self(Box::leak(Box::new(Shared {
+                name,
+                connect,
+                devices: OnceLock::new(),
+            }))));
+        }
+        Ok(known.clone())
     }
 
-    /// The platform's devices, or why it is absent.
-    pub(crate) fn devices(&self) -> Result<&[Device]> {
-        let devices = self.devices.get_or_init(|| Device::all_of((self.connect)()?.into()));
-        devices.as_deref().map_err(Error::clone)
+    /// Its name in device ids, such as `cuda`.
+    pub fn name(&self) -> &'static str {
+        self.0.name
+    }
+
+    /// Its devices, none of which this starts, or why it is absent.
+    pub fn devices(&self) -> Result<Vec<Device>> {
+        let Shared { name, connect, devices } = self.0;
+        operation!("devices", platform = name; || {
+            devices.get_or_init(|| Device::all_of(connect()?)).clone()
+        })
     }
 }
 
 /// Finds the device that `PLATFORM` or `PLATFORM:ORDINAL` names.
 pub(crate) fn find(id: &str) -> Result<Device> {
-    let (name, ordinal) = id.split_once(':').unwrap_or((id, "0"));
-    let Some(backend) = BACKENDS.iter().find(|backend| backend.name == name) else {
-        let names: Vec<_> = BACKENDS.iter().map(|backend| backend.name).collect();
-        let message = format!("there is no platform {name:?}; this build has {names:?}");
+    let ((name, ordinal), platforms) = (id.split_once(':').unwrap_or((id, "0")), Platform::list()?);
+    let Some(platform) = platforms.iter().find(|platform| platform.name() == name) else {
+        let message = format!("there is no platform {name:?}; this build has {platforms:?}");
         return Err(Error::new(ErrorKind::InvalidSetting, message));
     };
     let ordinal: usize = ordinal.parse().map_err(|_| {
         let message = format!("{ordinal:?} is not a device's number, as in `{name}:0`");
         Error::new(ErrorKind::InvalidSetting, message)
     })?;
-    let devices = backend.devices().map_err(|error| error.context(format!("{name} is absent")))?;
+    let devices = platform.devices().map_err(|error| error.context(format!("{name} is absent")))?;
     devices.get(ordinal).cloned().ok_or_else(|| {
         let ids: Vec<_> = devices.iter().map(|device| device.info().id()).collect();
         let message = format!("there is no device {name}:{ordinal}; {name} has {ids:?}");
         Error::new(ErrorKind::Unavailable, message)
     })
+}
+
+impl fmt::Display for Platform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Platform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.name().fmt(f)
+    }
 }

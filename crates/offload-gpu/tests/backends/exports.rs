@@ -82,13 +82,25 @@ exports! { m;
             (false, 4) | (true, 28) => 64,
             (false, 5) | (true, 29) => i32::MAX,
             (false, 6 | 7) | (true, 30 | 31) => 65535,
-            (false, 8) | (true, 74) => 49152,
+            (false, 97) | (true, 74) => 65536,
+            (false, 83 | 89) | (true, 24 | 9) => 1,
             (false, 10) | (true, 87) => 32,
             (false, 16) | (true, 63) => 108,
             (false, 75) => 8,
             (false, 76) => 6,
             _ => return Err(m.breach("an unknown attribute")),
         };
+    }
+    "cuDeviceGetUuid_v2" | "hipDeviceGetUuid" => uuid(out: *mut [u8; 16], device: i32) {
+        *out = *b"0123456789abcde0";
+        (*out)[15] += device as u8;
+    }
+    "cuDeviceCanAccessPeer" | "hipDeviceCanAccessPeer" => can_access(out: *mut i32, a: i32, b: i32) {
+        *out = 1;
+    }
+    "cuCtxEnablePeerAccess" | "hipDeviceEnablePeerAccess" => enable_peer(peer: usize, flags: u32) {}
+    "cuMemGetInfo_v2" | "hipMemGetInfo" => memory_info(free: *mut usize, total: *mut usize) {
+        (*free, *total) = (7 << 30, 8 << 30);
     }
     "hipGetDevicePropertiesR0600" => properties(out: *mut u8, device: i32) {
         out.write_bytes(0, 1472);
@@ -112,11 +124,12 @@ exports! { m;
     "hipGetDevice" => device(out: *mut i32) { *out = m.current.unwrap() as i32 }
     "hipSetDevice" => set_device(device: i32) { m.current = Some(device as usize) }
 
-    "cuMemAlloc_v2" | "hipMalloc" => allocate(out: *mut usize, bytes: usize) {
+    "cuMemAlloc_v2" | "hipMalloc" | "cuMemAllocManaged" | "hipMallocManaged" =>
+    allocate(out: *mut usize, bytes: usize) {
         *out = memory(m, bytes)?;
     }
     "cuMemHostAlloc" | "hipHostMalloc" => host_allocate(out: *mut usize, bytes: usize, flags: u32) {
-        if flags != if m.is_hip { 0x4000_0002 } else { 2 } {
+        if flags & !1 != if m.is_hip { 0x4000_0002 } else { 2 } {
             return Err(m.breach("kernels cannot share this memory"));
         }
         *out = memory(m, bytes)?;
@@ -141,6 +154,24 @@ exports! { m;
     "cuMemsetD8Async" | "hipMemsetD8Async" =>
     set_bytes(to: *mut u8, value: u8, bytes: usize, stream: usize) {
         m.enqueue(stream, vec![to.addr()], move |_| to.write_bytes(value, bytes))?;
+    }
+    "cuMemsetD16Async" | "hipMemsetD16Async" =>
+    set_pairs(to: *mut u16, value: u16, count: usize, stream: usize) {
+        m.enqueue(stream, Vec::new(), move |_| (0..count).for_each(|at| *to.add(at) = value))?;
+    }
+    "cuMemsetD32Async" | "hipMemsetD32Async" =>
+    set_words(to: *mut u32, value: u32, count: usize, stream: usize) {
+        m.enqueue(stream, Vec::new(), move |_| (0..count).for_each(|at| *to.add(at) = value))?;
+    }
+    "cuMemcpyAsync" => cuda_copy(to: *mut u8, from: *const u8, bytes: usize, stream: usize) {
+        m.enqueue(stream, Vec::new(), move |_| to.copy_from_nonoverlapping(from, bytes))?;
+    }
+    "hipMemcpyAsync" => hip_copy(to: *mut u8, from: *const u8, bytes: usize, kind: i32, stream: usize) {
+        m.enqueue(stream, Vec::new(), move |_| to.copy_from_nonoverlapping(from, bytes))?;
+    }
+    "cuStreamAddCallback" | "hipStreamAddCallback" =>
+    add_callback(stream: usize, callback: extern "C" fn(usize, i32, usize), data: usize, flags: u32) {
+        m.enqueue(stream, Vec::new(), move |_| callback(stream, 0, data))?;
     }
 
     "cuStreamCreate" | "hipStreamCreateWithFlags" => stream_create(out: *mut usize, flags: u32) {
@@ -177,6 +208,13 @@ exports! { m;
             return Err(NOT_READY);
         }
     }
+    "cuEventSynchronize" | "hipEventSynchronize" => event_synchronize(event: usize) {
+        let (stream, count) = m.event(event)?;
+        m.run(stream, count);
+    }
+    "cuEventElapsedTime" | "hipEventElapsedTime" => elapsed(out: *mut f32, start: usize, end: usize) {
+        *out = m.event(end)?.1 as f32 - m.event(start)?.1 as f32;
+    }
 
     "cuModuleLoadDataEx" | "hipModuleLoadDataEx" =>
     load(out: *mut usize, code: *const u8, count: u32, options: *const i32, values: *const usize) {
@@ -200,10 +238,22 @@ exports! { m;
         }
         *out = module;
     }
+    "cuModuleGetGlobal_v2" | "hipModuleGetGlobal" => global() { Err(500)? }
+    "cuFuncSetAttribute" => set_function_attribute(function: usize, attribute: i32, value: i32) {
+        if (attribute, value) != (8, 65536 - 40960) {
+            return Err(m.breach("that is not the memory that the kernel leaves"));
+        }
+    }
+    "cuOccupancyMaxActiveBlocksPerMultiprocessor"
+    | "hipModuleOccupancyMaxActiveBlocksPerMultiprocessor" =>
+    occupancy(out: *mut i32, function: usize, threads: i32, shared: usize) {
+        m.get(function)?;
+        *out = 2048 / threads;
+    }
     "cuFuncGetAttribute" | "hipFuncGetAttribute" =>
     function_attribute(out: *mut i32, attribute: i32, function: usize) {
         m.get(function)?;
-        *out = if attribute == 0 { 512 } else { 0 };
+        *out = [512, 40960, 0, 16, 24][attribute as usize];
     }
     "cuLaunchKernel" | "hipModuleLaunchKernel" => launch(
         function: usize, gx: u32, gy: u32, gz: u32, bx: u32, by: u32, bz: u32, shared: u32,

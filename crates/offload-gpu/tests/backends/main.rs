@@ -2,10 +2,11 @@
 #![allow(unsafe_code)]
 
 mod exports;
+mod features;
 mod model;
 mod rig;
 
-use offload_core::{DeviceKind, ErrorKind, Result, Submission};
+use offload_core::{DeviceKind, ErrorKind, MemoryKind, Result, Submission};
 use offload_sys::Api;
 
 use model::{Model, Trigger};
@@ -35,7 +36,7 @@ fn devices_are_described_and_not_started() {
         let limits = info.limits;
         assert_eq!((limits.block_threads, limits.block), (1024, [1024, 1024, 64]));
         assert_eq!(limits.grid, [i32::MAX as u32, 65535, 65535]);
-        assert_eq!((limits.shared_bytes, limits.axis_threads), (49152, axis_threads));
+        assert_eq!((limits.shared_bytes, limits.axis_threads), (65536, axis_threads));
         assert_eq!(count("retain"), 0);
     });
 }
@@ -52,7 +53,7 @@ fn an_absent_platform_says_why() {
         assert_eq!(error.kind(), ErrorKind::Unavailable);
         assert!(error.to_string().ends_with(reason), "{error}");
 
-        let lacking = |name: &str| exports::symbol(name).filter(|_| !name.contains("Launch"));
+        let lacking = |name: &str| exports::symbol(name).filter(|_| !name.contains("LaunchK"));
         let error = rig::platform_from(api, &lacking).err().unwrap();
         assert_eq!(error.kind(), ErrorKind::Unavailable);
         assert!(error.to_string().ends_with("LaunchKernel`"), "{error}");
@@ -63,7 +64,7 @@ fn an_absent_platform_says_why() {
 fn work_on_one_queue_runs_in_order_with_no_events() {
     on_both(|api| {
         let rig = Rig::new(api, 0).unwrap();
-        assert_eq!(rig.add.max_block_threads(), 512);
+        assert_eq!(rig.add.attributes().max_block_threads, 512);
         assert_eq!(rig.upload(0, &[1, 2, 3, 4]).unwrap(), Submission(1));
         assert_eq!(rig.add(0, 1000).unwrap(), Submission(2));
         assert_eq!(rig.download(0).unwrap(), [1001, 1002, 1003, 1004]);
@@ -163,7 +164,7 @@ fn empty_copies_are_numbered_and_never_reach_the_driver() {
     on_both(|api| {
         let rig = Rig::new(api, 0).unwrap();
         // SAFETY: no memory is touched.
-        assert_eq!(unsafe { rig.queues[0].zero(rig.values, 0) }.unwrap(), Submission(1));
+        assert_eq!(unsafe { rig.queues[0].fill(rig.values, &[0], 0) }.unwrap(), Submission(1));
         assert_eq!(count("set_bytes"), 0);
     });
 }
@@ -175,10 +176,10 @@ fn dropping_a_queue_waits_for_its_work() {
         let (queue, mut byte) = (device.queue().unwrap(), 0u8);
         // SAFETY: both bytes outlive the queue.
         unsafe {
-            let memory = device.allocate(1).unwrap();
+            let memory = device.allocate(MemoryKind::Device, 1).unwrap();
             queue.download(&raw mut byte, memory, 1).unwrap();
             drop(queue);
-            device.free(memory, 1).unwrap();
+            device.free(MemoryKind::Device, memory, 1).unwrap();
         }
         assert_eq!(byte, 0xa5);
     });
@@ -189,7 +190,7 @@ fn errors_have_their_kind_and_the_drivers_details() {
     on_both(|api| {
         let device = rig::open(api, 0).unwrap();
         // SAFETY: the size is not 0.
-        let error = unsafe { device.allocate(1 << 30) }.unwrap_err();
+        let error = unsafe { device.allocate(MemoryKind::Device, 1 << 30) }.unwrap_err();
         assert_eq!(error.kind(), ErrorKind::OutOfMemory);
         let details = error.driver().unwrap();
         assert_eq!(details.call, if api == Api::Cuda { "cuMemAlloc_v2" } else { "hipMalloc" });
@@ -230,7 +231,7 @@ fn a_failure_of_any_call_is_an_error_and_leaks_nothing() {
     on_both(|api| {
         assert_eq!(scenario(api).unwrap(), [6; 4]);
         let calls = model::with(|model| model.calls.clone());
-        let before_drop = calls.iter().position(|call| *call == "synchronize").unwrap();
+        let before_drop = calls.iter().position(|call| call.ends_with("synchronize")).unwrap();
         for (number, call) in calls[..=before_drop].iter().enumerate() {
             if !CLEAN_UP.contains(call) {
                 model::with(|model| {

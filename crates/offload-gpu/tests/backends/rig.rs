@@ -5,7 +5,9 @@ use std::mem::MaybeUninit;
 use offload_core::image::{
     AMDGPU_TRIPLE, Entry, Image, KernelInfo, NVPTX_TRIPLE, Param, ParamKind, TypeInfo,
 };
-use offload_core::{Address, Device, Kernel, Launch, Platform, Program, Queue, Result, Submission};
+use offload_core::{
+    Address, Device, Kernel, Launch, MemoryKind, Platform, Program, Queue, Result, Submission,
+};
 use offload_sys::{Api, Symbols};
 
 use crate::model::{self, Model};
@@ -68,7 +70,7 @@ pub(crate) struct Rig {
     pub(crate) queues: [Box<dyn Queue>; 2],
     pub(crate) add: Box<dyn Kernel>,
     pub(crate) values: Address,
-    device: Box<dyn Device>,
+    pub(crate) device: Box<dyn Device>,
 }
 
 impl Rig {
@@ -77,7 +79,12 @@ impl Rig {
         let add = kernel(&*load(&*device, ".version 7.0")?, "add")?;
         let queues = [device.queue()?, device.queue()?];
         // SAFETY: the size is not 0.
-        Ok(Self { queues, add, values: unsafe { device.allocate(16) }?, device })
+        Ok(Self {
+            queues,
+            add,
+            values: unsafe { device.allocate(MemoryKind::Device, 16) }?,
+            device,
+        })
     }
 
     pub(crate) fn upload(&self, queue: usize, values: &'static [u32; 4]) -> Result<Submission> {
@@ -87,7 +94,7 @@ impl Rig {
 
     pub(crate) fn zero(&self, queue: usize) -> Result<Submission> {
         // SAFETY: the memory has 16 bytes, and outlives the queues' work.
-        unsafe { self.queues[queue].zero(self.values, 16) }
+        unsafe { self.queues[queue].fill(self.values, &[0], 16) }
     }
 
     pub(crate) fn add(&self, queue: usize, amount: u16) -> Result<Submission> {
@@ -120,6 +127,6 @@ impl Drop for Rig {
         model::with(|model| model.failure = None);
         self.queues.iter().for_each(|queue| queue.wait(queue.submitted()).unwrap());
         // SAFETY: the work is complete.
-        unsafe { self.device.free(self.values, 16) }.unwrap();
+        unsafe { self.device.free(MemoryKind::Device, self.values, 16) }.unwrap();
     }
 }

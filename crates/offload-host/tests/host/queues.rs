@@ -6,6 +6,7 @@ use std::sync::{Barrier, Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
+use offload_core::MemoryKind;
 use offload_core::abi::MAX_ALIGN;
 
 use crate::rig::{Rig, leak};
@@ -152,13 +153,13 @@ fn memory_is_aligned_and_copies_reach_every_byte() {
         let (mut copy, mut cleared) = (vec![0; bytes], vec![1; bytes]);
         // SAFETY: every range has `bytes` bytes, and the work is waited for.
         unsafe {
-            let memory = rig.device.allocate(bytes).unwrap();
+            let memory = rig.device.allocate(MemoryKind::Device, bytes).unwrap();
             assert_eq!(memory.0 % align as u64, 0);
             queue.upload(memory, data.as_ptr(), bytes).unwrap();
             queue.download(copy.as_mut_ptr(), memory, bytes).unwrap();
-            queue.zero(memory, bytes).unwrap();
+            queue.fill(memory, &[0], bytes).unwrap();
             queue.wait(queue.download(cleared.as_mut_ptr(), memory, bytes).unwrap()).unwrap();
-            rig.device.free(memory, bytes).unwrap();
+            rig.device.free(MemoryKind::Device, memory, bytes).unwrap();
         }
         assert!(copy == data && cleared.iter().all(|&byte| byte == 0), "{bytes} bytes");
     }

@@ -27,6 +27,9 @@ pub trait Fields: sealed::Tuple {
     /// Where each field starts in the struct.
     const OFFSETS: &'static [usize];
 
+    /// The size of each field.
+    const SIZES: &'static [usize];
+
     /// Moves the fields into the struct.
     fn pack(self) -> Self::Arguments;
 }
@@ -49,6 +52,8 @@ macro_rules! tuples {
                 type Arguments = Arguments<$($T),*>;
 
                 const OFFSETS: &'static [usize] = &[$(offset_of!(Self::Arguments, $index)),*];
+
+                const SIZES: &'static [usize] = &[$(size_of::<$T>()),*];
 
                 #[inline]
                 fn pack(self) -> Self::Arguments {

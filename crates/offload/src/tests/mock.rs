@@ -6,7 +6,10 @@ use std::sync::{Arc, Mutex};
 
 use offload_core::abi::PanicRecord;
 use offload_core::image::{Image, KernelInfo};
-use offload_core::{Address, Kernel, Launch, Platform, Program, Queue, Submission};
+use offload_core::{
+    Address, HostFunction, Kernel, KernelAttributes, Launch, MemoryKind, Platform, Program, Queue,
+    Submission,
+};
 
 use crate::{Device, DeviceInfo, DeviceKind, Error, ErrorKind, Result, lock};
 
@@ -36,7 +39,7 @@ impl Mock {
     /// A started device. Its queue 0 is the one for uploads.
     pub(super) fn device(free_bytes: usize) -> (Self, Device) {
         let mock = Self(Arc::new(Mutex::new(State { free_bytes, ..State::default() })));
-        (mock.clone(), Device::all_of(Arc::new(mock)).unwrap().remove(0))
+        (mock.clone(), Device::all_of(Box::new(mock)).unwrap().remove(0))
     }
 
     /// What has been loaded, followed and freed since the last call.
@@ -69,14 +72,14 @@ unsafe impl Platform for Mock {
 
 // SAFETY: as above.
 unsafe impl offload_core::Device for Mock {
-    unsafe fn allocate(&self, bytes: usize) -> Result<Address> {
+    unsafe fn allocate(&self, _: MemoryKind, bytes: usize) -> Result<Address> {
         let mut state = lock(&self.0);
         let full = || Error::new(ErrorKind::OutOfMemory, "full");
         state.free_bytes = state.free_bytes.checked_sub(bytes).ok_or_else(full)?;
         Ok(Address(0x1000))
     }
 
-    unsafe fn free(&self, _: Address, bytes: usize) -> Result<()> {
+    unsafe fn free(&self, _: MemoryKind, _: Address, bytes: usize) -> Result<()> {
         let mut state = lock(&self.0);
         state.free_bytes += bytes;
         state.log.push(format!("free {bytes}"));
@@ -104,8 +107,8 @@ unsafe impl Program for Mock {
 
 // SAFETY: as above.
 unsafe impl Kernel for Mock {
-    fn max_block_threads(&self) -> u32 {
-        1024
+    fn attributes(&self) -> KernelAttributes {
+        KernelAttributes::default()
     }
 }
 
@@ -146,7 +149,15 @@ unsafe impl Queue for MockQueue {
         self.submit(|_, _| {})
     }
 
-    unsafe fn zero(&self, _: Address, _: usize) -> Result<Submission> {
+    unsafe fn copy(&self, _: Address, _: Address, _: usize) -> Result<Submission> {
+        self.submit(|_, _| {})
+    }
+
+    fn call(&self, _: HostFunction) -> Result<Submission> {
+        self.submit(|_, _| {})
+    }
+
+    unsafe fn fill(&self, _: Address, _: &[u8], _: usize) -> Result<Submission> {
         self.submit(|_, _| {})
     }
 

@@ -15,6 +15,7 @@ use mock::{Mock, PANICKING_BLOCKS};
 type Copier = (In<u8>, Out<u8>);
 type Change = fn(&mut KernelInfo);
 
+const ROOM: usize = 100 << 10;
 const NOTHING: [&str; 0] = [];
 
 /// An image with the kernels `copy` and `other`, after `change`.
@@ -74,7 +75,7 @@ impl Rig {
 
 #[test]
 fn work_on_one_queue_and_shared_reads_follow_nothing() {
-    let rig = Rig::new(100);
+    let rig = Rig::new(ROOM);
     let [a, mut b, mut c, mut d] = rig.buffers();
     rig.copy(1, &a, &mut b);
     rig.copy(1, &b, &mut c);
@@ -85,7 +86,7 @@ fn work_on_one_queue_and_shared_reads_follow_nothing() {
 
 #[test]
 fn a_read_follows_the_last_write_once() {
-    let rig = Rig::new(100);
+    let rig = Rig::new(ROOM);
     let [a, mut b, mut c] = rig.buffers();
     rig.copy(1, &a, &mut b);
     rig.copy(1, &a, &mut b);
@@ -102,7 +103,7 @@ fn a_read_follows_the_last_write_once() {
 
 #[test]
 fn a_write_follows_the_last_write_and_every_read() {
-    let rig = Rig::new(100);
+    let rig = Rig::new(ROOM);
     let [mut a, mut b, mut c, d] = rig.buffers();
     rig.copy(1, &a, &mut b);
     rig.copy(2, &a, &mut c);
@@ -114,40 +115,85 @@ fn a_write_follows_the_last_write_and_every_read() {
 }
 
 #[test]
-fn a_dropped_buffer_is_freed_after_every_queue_has_used_it() {
-    let rig = Rig::new(100);
-    let [a, mut b, mut c, idle] = rig.buffers();
-    rig.copy(1, &a, &mut b);
-    rig.copy(2, &a, &mut c);
-    drop((a, b, idle));
-    assert_eq!(rig.mock.log(), ["free 4"]);
-    rig.q(1).sync().unwrap();
-    assert_eq!(rig.mock.log(), ["free 2"]);
-    rig.q(2).sync().unwrap();
-    assert_eq!(rig.mock.log(), ["free 1"]);
+fn disjoint_views_follow_only_what_they_overlap() {
+    let rig = Rig::new(ROOM);
+    let mut buffer = rig.q(1).upload(&[0u8; 100]).unwrap();
+    let (mut low, mut high) = buffer.split_at_mut(50).unwrap();
+    for _ in 0..3 {
+        rig.q(1).fill(&mut low, 1).unwrap();
+        rig.q(2).fill(&mut high, 2).unwrap();
+    }
+    assert_eq!(rig.mock.log(), NOTHING);
+    rig.q(3).download(buffer.slice(50..).unwrap()).unwrap();
+    assert_eq!(rig.mock.log(), ["q3 follows q2#3"]);
+    rig.q(2).fill(buffer.slice_mut(49..50).unwrap(), 3).unwrap();
+    assert_eq!(rig.mock.log(), ["q2 follows q1#3"]);
 }
 
 #[test]
-fn a_full_device_waits_for_dropped_buffers_before_it_fails() {
-    let rig = Rig::new(100);
-    drop(rig.q(1).zeroed::<u8>(60).unwrap());
-    let _held = rig.q(2).zeroed::<u8>(70).unwrap();
-    assert_eq!(rig.mock.log(), ["free 60"]);
-    let error = rig.q(2).zeroed::<u16>(20).unwrap_err();
+fn the_records_of_many_views_merge_and_lose_no_work() {
+    let rig = Rig::new(ROOM);
+    let mut buffer = rig.q(1).upload(&[0u8; 1000]).unwrap();
+    (0..1000).for_each(|at| rig.q(1).fill(buffer.slice_mut(at..=at).unwrap(), 1).unwrap());
+    rig.q(2).download(buffer.slice(500..501).unwrap()).unwrap();
+    let [follow] = &rig.mock.log()[..] else { panic!("one wait covers the element") };
+    assert!(follow.strip_prefix("q2 follows q1#").unwrap().parse::<u32>().unwrap() > 500);
+}
+
+#[test]
+fn a_dropped_buffer_is_reused_after_every_other_queue_has_used_it() {
+    let rig = Rig::new(ROOM);
+    let hits = || rig.device.pool_stats().unwrap().hits;
+    let [a, mut b, mut c] = rig.buffers();
+    rig.copy(1, &a, &mut b);
+    rig.copy(2, &a, &mut c);
+    drop(a);
+    let _new = rig.q(1).zeroed::<u8>(1).unwrap();
+    assert_eq!(hits(), 0);
+    rig.q(2).sync().unwrap();
+    let _uploaded = rig.q(1).upload(&[0u8]).unwrap();
+    assert_eq!(hits(), 0, "an upload is not in the queue's order");
+    let _reused = rig.q(1).zeroed::<u8>(1).unwrap();
+    assert_eq!((hits(), rig.mock.log().len()), (1, 0));
+}
+
+#[test]
+fn a_full_device_frees_its_cache_before_it_fails() {
+    let rig = Rig::new(ROOM);
+    drop(rig.q(1).zeroed::<u8>(60 << 10).unwrap());
+    let _held = rig.q(2).zeroed::<u8>(72 << 10).unwrap();
+    assert_eq!(rig.mock.log(), ["free 61440"]);
+    let error = rig.q(2).zeroed::<u16>(20_000).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::OutOfMemory);
-    assert_eq!(error.to_string(), "allocating 20 of `u16` on mock:0: full");
+    assert_eq!(error.to_string(), "allocating 20000 of `u16` on mock:0: full");
 }
 
 #[test]
 fn a_loop_that_never_waits_holds_little_memory() {
     let rig = Rig::new(1 << 40);
-    (0..100).for_each(|_| drop(rig.q(1).zeroed::<u8>(100 << 20).unwrap()));
-    assert_eq!(rig.mock.log().len(), 97);
+    rig.device.set_cache_limit(250 << 20).unwrap();
+    (0..100).for_each(|turn| drop(rig.q(1).zeroed::<u8>((100 << 20) + (turn << 21)).unwrap()));
+    assert!(rig.device.pool_stats().unwrap().cached_bytes < 600 << 20);
+}
+
+#[test]
+fn trimming_frees_all_that_was_dropped_and_the_statistics_follow() {
+    let rig = Rig::new(ROOM);
+    let (_kept, dropped) =
+        (rig.q(1).zeroed::<u8>(1).unwrap(), rig.q(1).zeroed::<u8>(5000).unwrap());
+    drop(dropped);
+    let stats = rig.device.pool_stats().unwrap();
+    assert_eq!((stats.used_bytes, stats.cached_bytes, stats.peak_used_bytes), (256, 5120, 5376));
+    assert!(!rig.q(1).is_idle().unwrap());
+    rig.device.trim().unwrap();
+    assert!(rig.q(1).is_idle().unwrap());
+    assert_eq!(rig.mock.log(), ["free 5120"]);
+    assert_eq!(rig.device.pool_stats().unwrap().cached_bytes, 0);
 }
 
 #[test]
 fn a_panic_reaches_work_that_depends_on_it_and_no_other() {
-    let rig = Rig::new(100);
+    let rig = Rig::new(ROOM);
     let other = Rig::kernel(&rig.device, "other");
     assert_eq!(rig.mock.log(), NOTHING, "a package's kernels share one program");
     let [a, mut b, mut c] = rig.buffers();
@@ -163,7 +209,7 @@ fn a_panic_reaches_work_that_depends_on_it_and_no_other() {
 
 #[test]
 fn a_panic_outlives_its_queue() {
-    let rig = Rig::new(100);
+    let rig = Rig::new(ROOM);
     let [a, mut b] = rig.buffers();
     let queue = rig.device.queue().unwrap();
     queue.launch(&rig.copy, Grid::new(PANICKING_BLOCKS, 1), (&a, &mut b)).unwrap();
@@ -173,7 +219,7 @@ fn a_panic_outlives_its_queue() {
 
 #[test]
 fn handles_of_another_device_are_refused() {
-    let (here, there) = (Rig::new(100), Rig::new(100));
+    let (here, there) = (Rig::new(ROOM), Rig::new(ROOM));
     let ([a, mut b], [mut foreign]) = (here.buffers(), there.buffers());
     let (queue, grid) = (here.q(1), Grid::cover(1));
     for result in [

@@ -1,0 +1,101 @@
+//! Platforms and devices.
+
+use std::any::Any;
+
+use super::{Address, MemoryKind, Program, Queue, RawHandle, unsupported};
+use crate::image::Image;
+use crate::{DeviceInfo, Result};
+
+/// A family of devices behind one driver.
+///
+/// # Safety
+///
+/// A device must be able to run any launch within the [`Limits`](crate::Limits) reported for it.
+pub unsafe trait Platform: Any + Send + Sync {
+    /// Describes the devices, in the order of their ordinals, and starts none of them.
+    fn devices(&self) -> Result<Vec<DeviceInfo>>;
+
+    /// Starts a device that [`devices`](Self::devices) listed.
+    fn open(&self, info: &DeviceInfo) -> Result<Box<dyn Device>>;
+
+    /// Starts a device in a context that another library made and keeps.
+    ///
+    /// # Safety
+    ///
+    /// `context` must be a context of that device, and outlive the result and its handles.
+    unsafe fn open_raw(&self, _info: &DeviceInfo, _context: RawHandle) -> Result<Box<dyn Device>> {
+        unsupported("contexts")
+    }
+}
+
+/// A processor and its memory.
+///
+/// # Safety
+///
+/// An allocation must overlap no other, and stay valid until it is freed. Pinned and managed memory,
+/// and all memory of a device with [`host_memory`](crate::Features::host_memory), must have the same
+/// address on the host, which may use it whenever no submission does.
+pub unsafe trait Device: Any + Send + Sync {
+    /// Allocates uninitialised memory, aligned to [`MAX_ALIGN`](crate::abi::MAX_ALIGN).
+    ///
+    /// If there is too little, the error's kind is [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
+    ///
+    /// # Safety
+    ///
+    /// `bytes` must not be 0, and the device's [`Features`](crate::Features) must allow `kind`.
+    unsafe fn allocate(&self, kind: MemoryKind, bytes: usize) -> Result<Address>;
+
+    /// Frees memory.
+    ///
+    /// # Safety
+    ///
+    /// The arguments must be those of a live allocation of this device, and every submission that
+    /// uses it must be complete.
+    unsafe fn free(&self, kind: MemoryKind, address: Address, bytes: usize) -> Result<()>;
+
+    /// The bytes of device memory that no process has allocated.
+    fn free_bytes(&self) -> Result<u64> {
+        unsupported("count of free memory")
+    }
+
+    /// Creates a queue.
+    fn queue(&self) -> Result<Box<dyn Queue>>;
+
+    /// Loads the entry of `image` that suits this device best, and keeps no reference to `image`.
+    ///
+    /// # Safety
+    ///
+    /// The entries must be well-formed code that follows [`abi`](crate::abi) and the image's table.
+    unsafe fn load(&self, image: &Image<'_>) -> Result<Box<dyn Program>>;
+
+    /// Loads code in one of the driver's own formats, and keeps no reference to it.
+    ///
+    /// # Safety
+    ///
+    /// The code must be well formed.
+    unsafe fn load_foreign(&self, _code: &[u8]) -> Result<Box<dyn Program>> {
+        unsupported("format for foreign code")
+    }
+
+    /// Makes copies to and from `peer` as direct as they can be. They work without it too.
+    ///
+    /// `peer` is another device of this platform, and both have
+    /// [`peer_copies`](crate::Features::peer_copies).
+    fn connect(&self, _peer: &dyn Device) -> Result<()> {
+        Ok(())
+    }
+
+    /// The driver's context, if it has such a thing.
+    fn raw_context(&self) -> Option<RawHandle> {
+        None
+    }
+
+    /// Makes a queue of one that another library made and keeps.
+    ///
+    /// # Safety
+    ///
+    /// `queue` must belong to this device, and outlive the result.
+    unsafe fn queue_from_raw(&self, _queue: RawHandle) -> Result<Box<dyn Queue>> {
+        unsupported("raw queues")
+    }
+}

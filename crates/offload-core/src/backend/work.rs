@@ -1,0 +1,58 @@
+//! Descriptions of the work that a queue takes.
+
+use std::mem::MaybeUninit;
+
+use super::{Address, Kernel};
+
+/// One launch of a kernel.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Launch<'a> {
+    /// Blocks in the grid.
+    pub grid: [u32; 3],
+    /// Threads in a block.
+    pub block: [u32; 3],
+    /// Shared memory for each block, beyond what the kernel declares.
+    pub dynamic_shared_bytes: u32,
+    /// The argument struct that [`KernelInfo::params`](crate::image::KernelInfo::params) describes,
+    /// with or without its tail padding. It need not be aligned, nor its padding initialised.
+    pub arguments: &'a [MaybeUninit<u8>],
+    /// Comes back as [`PanicRecord::kernel`](crate::abi::PanicRecord::kernel) after a panic.
+    pub tag: u64,
+}
+
+impl<'a> Launch<'a> {
+    /// A launch with tag 0 and no dynamic shared memory.
+    #[inline]
+    pub fn new(grid: [u32; 3], block: [u32; 3], arguments: &'a [MaybeUninit<u8>]) -> Self {
+        Self { grid, block, dynamic_shared_bytes: 0, arguments, tag: 0 }
+    }
+}
+
+/// One piece of a [`Graph`](super::Graph). No size is 0.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub enum Step<'a> {
+    /// As [`Queue::launch`](super::Queue::launch).
+    Launch(&'a dyn Kernel, Launch<'a>),
+    /// As [`Queue::copy`](super::Queue::copy), within the device.
+    Copy {
+        /// The destination.
+        to: Address,
+        /// The source.
+        from: Address,
+        /// The size of both.
+        bytes: usize,
+    },
+    /// As [`Queue::fill`](super::Queue::fill), with zeros.
+    Zero {
+        /// The destination.
+        to: Address,
+        /// Its size.
+        bytes: usize,
+    },
+}
+
+/// Code for a queue to run on the host. It does not unwind, and neither calling it nor dropping it
+/// calls a backend, so both may happen inside a driver's callback.
+pub type HostFunction = Box<dyn FnOnce() + Send>;

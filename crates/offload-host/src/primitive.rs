@@ -1,0 +1,52 @@
+//! What the threads of this crate synchronise with. The loom model puts its own in their place.
+
+pub(crate) use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
+pub(crate) use std::sync::{Condvar, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+use std::{hint, io, thread};
+
+/// How long a thread with nothing to do stays awake. It is several times the cost of a wake-up.
+const SPIN: Duration = Duration::from_micros(250);
+/// Each look at a stream costs its submitter a few cache misses, so looks are kept this far apart.
+const POLL: Duration = Duration::from_nanos(1500);
+/// Recursive kernels use the ordinary stack. Pages that they do not reach cost nothing.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Starts a thread that can run kernels.
+pub(crate) fn spawn(name: String, run: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    thread::Builder::new().name(name).stack_size(STACK_BYTES).spawn(run).map(drop)
+}
+
+/// Calls `search` every [`POLL`], until it has found nothing for [`SPIN`].
+pub(crate) fn poll_until_quiet(mut search: impl FnMut() -> bool) {
+    let mut last_work = Instant::now();
+    while last_work.elapsed() < SPIN {
+        if search() {
+            last_work = Instant::now();
+        } else {
+            let start = Instant::now();
+            thread::yield_now();
+            while start.elapsed() < POLL {
+                (0..4).for_each(|_| hint::spin_loop());
+            }
+        }
+    }
+}
+
+/// Whether `ready` became true within [`SPIN`].
+pub(crate) fn spin_until(ready: impl Fn() -> bool) -> bool {
+    let mut start = None;
+    loop {
+        for pauses in [1, 2, 4, 8, 8, 16, 16, 16] {
+            if ready() {
+                return true;
+            }
+            (0..pauses).for_each(|_| hint::spin_loop());
+        }
+        if start.get_or_insert_with(Instant::now).elapsed() > SPIN {
+            return false;
+        }
+        // The thread that is being waited for may need this core.
+        thread::yield_now();
+    }
+}

@@ -1,0 +1,89 @@
+//! The two places from which no backend may be called: a host function, which may run inside a
+//! driver's callback, and a forked child, which has none of the runtime's threads.
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::mem::{self, ManuallyDrop};
+use std::ops::Deref;
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::{Error, ErrorKind, Result, background};
+
+static FORKED: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    static CALLED_BACK: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Makes [`check`] fail in any child that is forked from now on.
+pub(crate) fn watch_for_forks() {
+    static WATCH: Once = Once::new();
+    extern "C" fn in_child() {
+        FORKED.store(true, Relaxed);
+    }
+    // SAFETY: the handler only stores to an atomic, which is allowed after a fork.
+    WATCH.call_once(|| _ = unsafe { libc::pthread_atfork(None, None, Some(in_child)) });
+}
+
+/// Whether this thread may use the runtime.
+#[inline]
+pub(crate) fn check() -> Result<()> {
+    if FORKED.load(Relaxed) || CALLED_BACK.get() { Err(forbidden()) } else { Ok(()) }
+}
+
+#[cold]
+fn forbidden() -> Error {
+    let message = if FORKED.load(Relaxed) {
+        "this process was forked after its parent used Offload; fork before that, or exec"
+    } else {
+        "the runtime cannot be used inside a function that a queue calls"
+    };
+    Error::new(ErrorKind::Forbidden, message)
+}
+
+/// Runs a user's function, which must not unwind, with [`check`] failing.
+pub(crate) fn call_back<T>(function: impl FnOnce() -> T) -> T {
+    let outer = CALLED_BACK.replace(true);
+    let result = function();
+    CALLED_BACK.set(outer);
+    result
+}
+
+/// Runs a destructor's work here if that is allowed, and else on another thread or never.
+#[inline]
+pub(crate) fn clean_up(work: impl FnOnce() + Send + 'static) {
+    if FORKED.load(Relaxed) {
+        mem::forget(work);
+    } else if CALLED_BACK.get() {
+        background::clean_up(Box::new(work));
+    } else {
+        work();
+    }
+}
+
+/// Something whose destructor calls a backend, and so goes through [`clean_up`].
+pub(crate) struct Guarded<T: Send + 'static>(ManuallyDrop<T>);
+
+impl<T: Send> Guarded<T> {
+    pub(crate) fn new(value: T) -> Self {
+        Self(ManuallyDrop::new(value))
+    }
+}
+
+impl<T: Send> Deref for Guarded<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T: Send> Drop for Guarded<T> {
+    fn drop(&mut self) {
+        // SAFETY: the value is not used again.
+        let value = unsafe { ManuallyDrop::take(&mut self.0) };
+        clean_up(|| drop(value));
+    }
+}

@@ -1,0 +1,234 @@
+//! Code that a device has loaded, and the kernels and variables that have been looked up in it.
+#![allow(unsafe_code)]
+
+use std::any::type_name;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use bytemuck::Pod;
+use offload_core::image::{Image, ImageError, KernelInfo, KernelTable};
+use offload_kernel::signature::Signature;
+
+use crate::allocation::{Allocation, Held};
+use crate::arguments::unpadded_bytes;
+use crate::context::Context;
+use crate::guard::Guarded;
+use crate::history::Span;
+use crate::kernel::Loaded;
+use crate::trace::operation;
+use crate::{Buffer, Device, Error, ErrorKind, Kernel, Result, Untyped, lock};
+
+/// Code that was loaded at run time. The kernels of a Rust package need none: see
+/// [`Device::kernel`].
+///
+/// It is unloaded once it, its kernels and its variables are dropped, and their work is complete.
+#[doc(alias = "module")]
+#[derive(Clone)]
+pub struct Program(Arc<Shared>);
+
+struct Shared {
+    context: &'static Context,
+    backend: Arc<Guarded<Box<dyn offload_core::Program>>>,
+    /// Foreign code has none.
+    table: Option<Arc<KernelTable>>,
+    /// Whether it stays loaded, so that a launch need not keep it.
+    is_embedded: bool,
+    /// By symbol.
+    kernels: Mutex<HashMap<String, Arc<Loaded>>>,
+    globals: Mutex<HashMap<String, Arc<Allocation>>>,
+}
+
+impl Program {
+    /// Loads an Offload image, or code in the device's own format: PTX, a cubin or a fatbin on
+    /// CUDA, a code object on AMD, and on the host a shared object with the
+    /// [kernel ABI](offload_core::abi). The bytes are copied.
+    ///
+    /// # Safety
+    ///
+    /// The code must be well formed, and its initialisers sound to run.
+    pub unsafe fn load(device: &Device, code: &[u8]) -> Result<Self> {
+        operation!("load", device = device, bytes = code.len(); || {
+            let context = device.context()?;
+            context.pool.collect();
+            // SAFETY: the caller's promise.
+            unsafe { Self::new(context, code, false) }
+                .map_err(|error| error.context(format_args!("loading a program on {}", context.info.id())))
+        })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`load`](Self::load).
+    unsafe fn new(context: &'static Context, code: &[u8], is_embedded: bool) -> Result<Self> {
+        if code.is_empty() {
+            let skipped = "the package's build skipped its kernels, so it has no image";
+            let message = if is_embedded { skipped } else { "the code is empty" };
+            return Err(Error::new(ErrorKind::InvalidImage, message));
+        }
+        // SAFETY: the caller's promise.
+        let (backend, table) = unsafe {
+            match Image::parse(code) {
+                Err(ImageError::NotAnImage) if !is_embedded => {
+                    (context.backend.load_foreign(code)?, None)
+                }
+                Err(error) => return Err(error.into()),
+                Ok(image) => (context.backend.load(&image)?, Some(Arc::new(image.table().clone()))),
+            }
+        };
+        let (backend, (kernels, globals)) = (Arc::new(Guarded::new(backend)), Default::default());
+        Ok(Self(Arc::new(Shared { context, backend, table, is_embedded, kernels, globals })))
+    }
+
+    /// A package's program, which each device loads once.
+    ///
+    /// # Safety
+    ///
+    /// `image` must be empty, or have been built by `offload-build`.
+    pub(crate) unsafe fn embedded(context: &'static Context, image: &'static [u8]) -> Result<Self> {
+        Ok(match lock(&context.programs).entry(image.as_ptr().addr()) {
+            Entry::Occupied(known) => known.get().clone(),
+            // SAFETY: the caller's promise.
+            Entry::Vacant(new) => new.insert(unsafe { Self::new(context, image, true) }?).clone(),
+        })
+    }
+
+    /// The device that has loaded it.
+    pub fn device(&self) -> &Device {
+        &self.0.context.device
+    }
+
+    /// Looks up a kernel by its path or its symbol, for [`Queue::launch_raw`](crate::Queue::launch_raw).
+    pub fn kernel(&self, name: &str) -> Result<Kernel<Untyped>> {
+        operation!("kernel", name = name; || self.find_kernel(name).map(Kernel::new))
+    }
+
+    /// Looks up a kernel and gives it the signature `S`, after which its launches need no `unsafe`.
+    ///
+    /// A C pointer is `*const T` or `*mut T`, and takes a buffer. The size of the arguments is
+    /// checked if the image or the driver gives the kernel's.
+    ///
+    /// ```no_run
+    /// # use offload::{Device, Grid, Program};
+    /// # let (device, ptx) = (Device::best()?, b"");
+    /// # let queue = device.queue()?;
+    /// # let mut y = queue.zeroed::<f32>(1000)?;
+    /// // extern "C" __global__ void scale(float a, float *y, unsigned n)
+    /// let scale = unsafe { Program::load(&device, ptx)?.bind::<(f32, *mut f32, u32)>("scale")? };
+    /// queue.launch(&scale, Grid::cover(1000), (2.0, &mut y, 1000))?;
+    /// # Ok::<(), offload::Error>(())
+    /// ```
+    ///
+    /// # Safety
+    ///
+    /// The kernel must take these parameters. Each launch that is made of it must stay within its
+    /// buffers, and write none that it is given only to read.
+    pub unsafe fn bind<S: Signature>(&self, name: &str) -> Result<Kernel<S>> {
+        operation!("bind", name = name, signature = type_name::<S>(); || {
+            let loaded = self.find_kernel(name)?;
+            loaded.check_argument_bytes(unpadded_bytes::<S::Fields>())?;
+            Ok(Kernel::new(loaded))
+        })
+    }
+
+    /// Looks up a variable by its path or its symbol, as a buffer that keeps the program loaded.
+    ///
+    /// # Safety
+    ///
+    /// The variable must be writable if the buffer is written, and valid with what is written.
+    /// Foreign code does not say which kernels use a variable, so the buffer's uses on one queue
+    /// must be ordered against those kernels on another.
+    pub unsafe fn global<T: Pod>(&self, name: &str) -> Result<Buffer<T>> {
+        operation!("global", name = name; || {
+            let symbol = match &self.0.table {
+                None => name,
+                Some(table) => {
+                    let found = table.globals.iter().find(|global| [&*global.name, &*global.symbol].contains(&name));
+                    &found.ok_or_else(|| not_found(name, "variable", self.kernel_info(name).map(|_| "kernel")))?.symbol
+                }
+            };
+            let allocation = self.find_global(symbol)?;
+            let (bytes, size) = (allocation.bytes, size_of::<T>());
+            if size == 0 || !bytes.is_multiple_of(size) || !allocation.address.0.is_multiple_of(align_of::<T>() as u64) {
+                let message = format!("the {bytes} bytes of `{name}` are not an array of `{}`", type_name::<T>());
+                return Err(Error::new(ErrorKind::SignatureMismatch, message));
+            }
+            // SAFETY: the size and the alignment are checked, and a loader initialises variables.
+            Ok(unsafe { Buffer::new(allocation, bytes / size) })
+        })
+    }
+
+    pub(crate) fn table(&self) -> Option<&KernelTable> {
+        self.0.table.as_deref()
+    }
+
+    fn kernel_info(&self, name: &str) -> Option<&KernelInfo> {
+        let table = self.table()?;
+        table.kernel(name).or_else(|| table.kernels.iter().find(|kernel| kernel.symbol == name))
+    }
+
+    pub(crate) fn find_kernel(&self, name: &str) -> Result<Arc<Loaded>> {
+        let Shared { context, backend, table, is_embedded, kernels, .. } = &*self.0;
+        let globals = table.as_ref().map_or(&[][..], |table| &table.globals);
+        let info = match self.kernel_info(name) {
+            Some(info) => info.clone(),
+            None if table.is_none() => KernelInfo::new(name, name),
+            None => {
+                let is_variable =
+                    globals.iter().any(|global| global.name == name || global.symbol == name);
+                return Err(not_found(name, "kernel", is_variable.then_some("variable")));
+            }
+        };
+        let mut kernels = lock(kernels);
+        if let Some(known) = kernels.get(&info.symbol) {
+            return Ok(known.clone());
+        }
+
+        // SAFETY: `info` is from the program's own table, or has only the names of foreign code.
+        let code = unsafe { backend.kernel(&info) }.map_err(|error| match error.kind() {
+            ErrorKind::NotFound => {
+                not_found(name, "kernel", backend.global(&info.symbol).ok().map(|_| "variable"))
+            }
+            _ => error,
+        })?;
+        let written = info.globals.iter().filter_map(|&index| globals.get(index)).map(|global| {
+            let allocation = self.find_global(&global.symbol)?;
+            Ok(Held { span: Span { start: 0, end: allocation.bytes, writes: true }, allocation })
+        });
+        let written = written.collect::<Result<_>>()?;
+        let mut loaded =
+            Loaded::new(context, code, info, table.clone().unwrap_or_default(), written);
+        if !is_embedded {
+            loaded.track_launches();
+        }
+        Ok(kernels.entry(loaded.info.symbol.clone()).or_insert(Arc::new(loaded)).clone())
+    }
+
+    fn find_global(&self, symbol: &str) -> Result<Arc<Allocation>> {
+        let Shared { context, backend, globals, .. } = &*self.0;
+        Ok(match lock(globals).entry(symbol.into()) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => {
+                let explain = |error: Error| error.context(format_args!("looking up `{symbol}`"));
+                let (address, bytes) = backend.global(symbol).map_err(explain)?;
+                let global = Allocation::global(context, address, bytes, Box::new(backend.clone()));
+                new.insert(Arc::new(global)).clone()
+            }
+        })
+    }
+}
+
+fn not_found(name: &str, wanted: &str, instead: Option<&str>) -> Error {
+    let message = match instead {
+        Some(instead) => format!("`{name}` is a {instead}, not a {wanted}"),
+        None => format!("the program has no {wanted} `{name}`"),
+    };
+    Error::new(ErrorKind::NotFound, message)
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Program").field("device", &self.0.context.info.id()).finish_non_exhaustive()
+    }
+}

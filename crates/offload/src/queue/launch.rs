@@ -1,0 +1,124 @@
+//! Launches.
+
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+use std::slice;
+
+use offload_kernel::signature::{Fields, Signature};
+
+use super::Queue;
+use crate::allocation::{Held, Use, check_aliases};
+use crate::arguments::{Shown, bytes_of};
+use crate::grid::Shape;
+use crate::kernel::Loaded;
+use crate::trace::operation;
+use crate::{Access, Arguments, Grid, Kernel, Result};
+
+impl Queue {
+    /// Submits a kernel, and returns without waiting for it.
+    ///
+    /// `arguments` is a tuple with one [`Argument`](crate::Argument) for each parameter.
+    ///
+    /// This fails, and submits nothing, if the grid breaks a [limit](crate::Limits) of the device
+    /// or the kernel's declared block, or if the kernel or a buffer belongs to another device. A
+    /// panic in the kernel is reported by the next call that waits for it.
+    #[inline]
+    pub fn launch<S: Signature>(
+        &self,
+        kernel: &Kernel<S>,
+        grid: Grid,
+        mut arguments: impl Arguments<S>,
+    ) -> Result<()> {
+        let packed = arguments.fields().pack();
+        let passed = arguments.passed();
+        let uses = passed.as_ref().iter().filter_map(|passed| passed.0);
+        let (kernel, bytes) = (&*kernel.loaded, bytes_of::<S::Fields>(&packed));
+        // SAFETY: a `Kernel<S>` takes the argument struct of `S`.
+        let shown = || unsafe { Shown::new(kernel, bytes) };
+        // SAFETY: as above. The arguments borrow their buffers until this returns.
+        operation!("launch", queue = self, kernel = kernel.name(), grid = grid, arguments = shown(); || unsafe {
+            self.launch_bytes(kernel, grid, bytes, uses)
+        })
+    }
+
+    /// Submits a kernel whose arguments are one C struct of `size` bytes, with or without its tail
+    /// padding. The struct is copied before this returns.
+    ///
+    /// `buffers` are ordered and kept alive as a typed launch's are. The size is checked if the
+    /// image or the driver gives the kernel's.
+    ///
+    /// # Safety
+    ///
+    /// `arguments` must be readable for `size` bytes, and the kernel must be sound to run with them
+    /// in this grid. Memory that it uses and that is not in `buffers` must stay allocated, and free
+    /// of conflicting work, until the launch is complete.
+    pub unsafe fn launch_raw<'a, S>(
+        &self,
+        kernel: &Kernel<S>,
+        grid: Grid,
+        arguments: *const c_void,
+        size: usize,
+        mut buffers: impl AsMut<[Access<'a>]>,
+    ) -> Result<()> {
+        let (kernel, buffers) = (&*kernel.loaded, &*buffers.as_mut());
+        operation!("launch_raw", queue = self, kernel = kernel.name(), grid = grid, size = size, buffers = buffers; || {
+            kernel.check_argument_bytes(size)?;
+            // SAFETY: the caller's promise. `buffers` is borrowed until this returns.
+            unsafe {
+                let bytes = if size == 0 { &[] } else { slice::from_raw_parts(arguments.cast(), size) };
+                self.launch_bytes(kernel, grid, bytes, buffers.iter().map(|access| access.0))
+            }
+        })
+    }
+
+    /// # Safety
+    ///
+    /// `arguments` must be valid for the kernel, and `uses` must be borrows of the memory they name.
+    #[inline]
+    unsafe fn launch_bytes<'a>(
+        &self,
+        kernel: &'a Loaded,
+        grid: Grid,
+        arguments: &[MaybeUninit<u8>],
+        uses: impl Iterator<Item = Use<'a>> + Clone,
+    ) -> Result<()> {
+        let uses = uses.chain(kernel.implicit.iter().map(Held::borrow));
+        let launch = |shape: Shape| {
+            if !shape.is_empty() {
+                let launch = kernel.launch(shape, arguments);
+                // SAFETY: the kernel, the shape and the devices are checked. The kernel is loaded
+                // for good or is among the uses, which are borrowed or shared.
+                unsafe {
+                    self.submit(uses.clone(), |queue| queue.launch(kernel.backend(), &launch))
+                }?;
+            }
+            Ok(())
+        };
+        self.check_launch(kernel, grid, uses.clone())
+            .and_then(launch)
+            .map_err(|error| kernel.explain(error))
+    }
+
+    #[inline]
+    pub(crate) fn check_launch<'a>(
+        &self,
+        kernel: &Loaded,
+        grid: Grid,
+        uses: impl Iterator<Item = Use<'a>> + Clone,
+    ) -> Result<Shape> {
+        self.context.check_owns("the kernel", kernel.context)?;
+        self.check_buffers(uses)?;
+        grid.resolve(kernel.rules, &self.context.info.limits)
+    }
+
+    /// Checks that one piece of work on this device may have all these uses.
+    #[inline]
+    pub(crate) fn check_buffers<'a>(
+        &self,
+        uses: impl Iterator<Item = Use<'a>> + Clone,
+    ) -> Result<()> {
+        uses.clone()
+            .try_for_each(|used| self.context.check_owns("a buffer", used.allocation.context))?;
+        check_aliases(uses)
+    }
+}

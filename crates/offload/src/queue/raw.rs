@@ -1,0 +1,109 @@
+//! Shares a queue and its buffers with other libraries.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::Ordering::Relaxed;
+
+use bytemuck::Pod;
+
+use super::Queue;
+use crate::trace::operation;
+use crate::{Access, Device, RawHandle, Result, View, ViewMut, guard};
+
+impl Queue {
+    /// Lets another library add work that uses `buffers`, in order with all other uses of them.
+    ///
+    /// `enqueue` is given the [`raw`](Self::raw) queue, with the device's context current. If there
+    /// is none, as on the host, the queue's work is complete and `enqueue` does its own before it
+    /// returns. It cannot call this crate.
+    ///
+    /// ```
+    /// use offload::Access;
+    ///
+    /// let queue = offload::Device::host()?.queue()?;
+    /// let mut y = queue.zeroed::<u32>(4)?;
+    /// let pointer = y.as_ptr();
+    /// // On a GPU, pass `stream` and `pointer` to cuBLAS or NCCL.
+    /// queue.with_raw([Access::write(&mut y)], |_stream| unsafe { pointer.write(7) })?;
+    /// assert_eq!(queue.download(&y)?, [7, 0, 0, 0]);
+    /// # Ok::<(), offload::Error>(())
+    /// ```
+    pub fn with_raw<'a, R>(
+        &self,
+        mut buffers: impl AsMut<[Access<'a>]>,
+        enqueue: impl FnOnce(Option<RawHandle>) -> R,
+    ) -> Result<R> {
+        let buffers = &*buffers.as_mut();
+        let outcome = operation!("with_raw", queue = self, buffers = buffers; || {
+            let uses = buffers.iter().map(|access| access.0);
+            self.check_buffers(uses.clone())?;
+            let (mut enqueue, mut outcome, raw) = (Some(enqueue), None, self.backend().raw());
+            // What it queued before a panic must still be recorded.
+            let mut run = || {
+                outcome = enqueue.take().map(|enqueue| {
+                    guard::call_back(|| panic::catch_unwind(AssertUnwindSafe(|| enqueue(raw))))
+                });
+            };
+            // SAFETY: the buffers are this device's, and are borrowed.
+            unsafe { self.submit(uses, |queue| queue.lend(&mut run)) }?;
+            Ok(outcome.expect("a backend that lends its queue makes the call"))
+        })?;
+        Ok(outcome.unwrap_or_else(|payload| panic::resume_unwind(payload)))
+    }
+
+    /// The driver's `CUstream` or `hipStream_t`, which lives as long as the queue.
+    ///
+    /// Work that is added to it is in the queue's order, and waits and events take it in. For its
+    /// buffers to be ordered against other queues and kept alive, use [`with_raw`](Self::with_raw).
+    pub fn raw(&self) -> Option<RawHandle> {
+        self.backend().raw().inspect(|_| self.open.is_exposed.store(true, Relaxed))
+    }
+
+    /// Makes a queue of another library's `CUstream` or `hipStream_t`, which it does not destroy.
+    ///
+    /// # Safety
+    ///
+    /// `raw` must be a stream of the device's [context](Device::raw_context), and outlive the queue.
+    pub unsafe fn from_raw(device: &Device, raw: RawHandle) -> Result<Self> {
+        operation!("queue_from_raw", device = device, raw = raw; || {
+            let context = device.context()?;
+            // SAFETY: the caller's promise. Once the queue is dropped, its timeline makes no call.
+            let queue = Self::new(context, unsafe { context.backend.queue_from_raw(raw) }?);
+            queue.open.is_exposed.store(true, Relaxed);
+            Ok(queue)
+        })
+    }
+
+    /// Submits a copy from host memory that the caller keeps, and does not wait.
+    ///
+    /// # Safety
+    ///
+    /// `from` must have `to.len()` elements, which nothing writes until the copy is complete.
+    pub unsafe fn upload_raw<'a, T: Pod>(
+        &self,
+        to: impl Into<ViewMut<'a, T>>,
+        from: *const T,
+    ) -> Result<()> {
+        let to = to.into().writing();
+        // SAFETY: the caller's promise.
+        operation!("upload_raw", queue = self, to = to, from = from; || unsafe {
+            self.start_upload(to, from.cast()).map(drop)
+        })
+    }
+
+    /// Submits a copy to host memory that the caller keeps, and does not wait.
+    ///
+    /// # Safety
+    ///
+    /// `to` must have room for `from.len()` elements, and be left alone until the copy is complete.
+    pub unsafe fn download_raw<'a, T: Pod>(
+        &self,
+        to: *mut T,
+        from: impl Into<View<'a, T>>,
+    ) -> Result<()> {
+        let from = from.into().reading();
+        // SAFETY: the caller's promise.
+        operation!("download_raw", queue = self, to = to, from = from; || unsafe {
+            self.start_download(to.cast(), from).map(drop)
+        })
+    }
+}
