@@ -110,20 +110,9 @@ impl Command {
                 // submitter initialised.
                 unsafe { fill(to.get().add(at), arguments.assume_init_ref(), len) };
             }),
-            Self::Call(function) => {
-                if let Some(function) = function.take() {
-                    stream.stall(function);
-                    return false;
-                }
-            }
+            Self::Call(function) => return stream.call(function),
             Self::Stamp(time) => _ = time.get_or_init(Instant::now),
-            Self::Follow { other, submission } => {
-                if !other.advance(*submission) {
-                    let (other, submission) = (other.clone(), *submission);
-                    stream.stall(move || other.wait(submission));
-                    return false;
-                }
-            }
+            Self::Follow { other, submission } => return stream.follow(other, *submission),
         }
         true
     }

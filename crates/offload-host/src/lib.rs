@@ -21,6 +21,8 @@ mod ranges;
 mod stream;
 mod symbols;
 mod sync;
+#[cfg(test)]
+mod tests;
 mod try_lock;
 
 pub use device::Host;

@@ -5,6 +5,8 @@ pub(crate) use std::sync::{Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 use std::{hint, io, thread};
 
+/// The commands in a batch. Submitting waits for the driver when the pending batch has this many.
+pub(crate) const DEPTH: usize = 8192;
 /// How long a thread with nothing to do stays awake. It is several times the cost of a wake-up.
 const SPIN: Duration = Duration::from_micros(250);
 /// Each look at a stream costs its submitter a few cache misses, so looks are kept this far apart.

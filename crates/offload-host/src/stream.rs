@@ -17,18 +17,17 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Weak};
 
+use offload_core::HostFunction;
 use offload_core::abi::PanicRecord;
 
 use crate::aside::Aside;
 use crate::board::Board;
 use crate::command::Command;
 use crate::pool::Pool;
-use crate::primitive::{AtomicBool, AtomicU64, Mutex};
+use crate::primitive::{AtomicBool, AtomicU64, DEPTH, Mutex};
 use crate::sync::{Padded, Signal, lock};
 use crate::try_lock::TryLock;
 
-/// The commands in a batch. Submitting waits for the driver when the pending batch has this many.
-const DEPTH: usize = 8192;
 /// The room for each command's arguments that a batch starts with.
 const USUAL_ARGUMENT_BYTES: usize = 64;
 
@@ -125,7 +124,7 @@ impl Stream {
     }
 
     /// Like [`wait`](Self::wait), but gives up if the stream stalls. Says whether it got there.
-    pub(crate) fn advance(&self, number: u64) -> bool {
+    fn advance(&self, number: u64) -> bool {
         self.work_until(|| self.completed() >= number || self.stalled.load(SeqCst), number);
         self.completed() >= number
     }
@@ -185,8 +184,23 @@ impl Stream {
         !stalled
     }
 
+    /// The driver's part in a host function. Says whether that has run.
+    pub(crate) fn call(&self, function: &mut Option<HostFunction>) -> bool {
+        function.take().map(|function| self.stall(function)).is_none()
+    }
+
+    /// The driver's part in following `other`. Says whether its command `number` is complete.
+    pub(crate) fn follow(&self, other: &Arc<Self>, number: u64) -> bool {
+        let reached = other.advance(number);
+        if !reached {
+            let other = other.clone();
+            self.stall(move || other.wait(number));
+        }
+        reached
+    }
+
     /// Holds the stream at the driver's command until `block` has run on another thread.
-    pub(crate) fn stall(&self, block: impl FnOnce() + Send + 'static) {
+    fn stall(&self, block: impl FnOnce() + Send + 'static) {
         let this = self.this.upgrade().expect("a stream is used through its `Arc`");
         self.stalled.store(true, SeqCst);
         self.aside.run(Box::new(move || {

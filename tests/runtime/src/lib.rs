@@ -124,3 +124,37 @@ pub fn panic_at(place: [usize; 3]) {
         panic!("this is the place");
     }
 }
+
+/// Writes the sum of two ends of its dynamic shared memory and of 40 KiB that is static, and the
+/// number of words in the former.
+#[kernel(block = 1)]
+pub fn share_much(found: &[Slot<u32>]) {
+    let (fixed, words) = (block::shared::<[Slot<u32>; 10_240]>(), block::dynamic_shared::<u32>());
+    let last = words.len() - 1;
+    words[0].set(1);
+    words[last].set(20);
+    fixed[last % 10_240].set(300);
+    block::sync();
+    found[0].set(words[0].get() + words[last].get() + fixed[found[0].get() as usize].get());
+    found[1].set(words.len() as u32);
+}
+
+/// What [`weigh`] reads and counts in.
+#[global]
+pub static WEIGHTS: [[Slot<u32>; 2]; 2] =
+    [[Slot::new(1), Slot::new(2)], [Slot::new(3), Slot::new(4)]];
+
+/// Writes the sum of [`WEIGHTS`], and then adds 1 to the first.
+#[kernel(block = 1)]
+pub fn weigh(sum: &[Slot<u32>]) {
+    sum[0].set(WEIGHTS.as_flattened().iter().map(Slot::get).sum());
+    WEIGHTS[0][0].set(WEIGHTS[0][0].get() + 1);
+}
+
+/// Adds 1 to every byte.
+#[kernel]
+pub fn bump(bytes: &[Slot<u8>]) {
+    if let Some(byte) = bytes.get(thread::global_index().x) {
+        byte.set(byte.get() + 1);
+    }
+}

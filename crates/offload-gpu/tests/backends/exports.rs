@@ -145,7 +145,7 @@ exports! { m;
 
     "cuMemcpyHtoDAsync_v2" | "hipMemcpyHtoDAsync" =>
     upload(to: *mut u8, from: *const u8, bytes: usize, stream: usize) {
-        m.enqueue(stream, vec![to.addr()], move |_| to.copy_from(from, bytes))?;
+        m.enqueue(stream, vec![m.base(to.addr())], move |_| to.copy_from(from, bytes))?;
     }
     "cuMemcpyDtoHAsync_v2" | "hipMemcpyDtoHAsync" =>
     download(to: *mut u8, from: *const u8, bytes: usize, stream: usize) {

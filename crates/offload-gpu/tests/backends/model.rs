@@ -95,6 +95,17 @@ impl Model {
         }
     }
 
+    /// The start of the allocation that `address` is in, if it is in one.
+    pub(crate) fn base(&self, address: usize) -> usize {
+        let holds = |(&start, (_, object)): (&usize, &(usize, Object))| match object {
+            Object::Memory(layout) => {
+                (start..start + layout.size()).contains(&address).then_some(start)
+            }
+            _ => None,
+        };
+        self.objects.iter().find_map(holds).unwrap_or(address)
+    }
+
     pub(crate) fn destroy(&mut self, handle: usize) -> Result<(), i32> {
         match self.get(handle)? {
             // SAFETY: `create` allocated it with this layout.

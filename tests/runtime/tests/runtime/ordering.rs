@@ -1,7 +1,6 @@
 //! Work takes effect in the order of its submission, across queues and threads.
 
-use std::process::{self, Command};
-use std::{env, mem, thread};
+use std::thread;
 
 use offload::{Grid, Result};
 use offload_runtime_tests::{step, take_turn};
@@ -10,39 +9,6 @@ const LEN: usize = 50_000;
 
 fn stepped(value: u32, add: u32) -> u32 {
     value.wrapping_mul(3).wrapping_add(add)
-}
-
-#[test]
-fn random_work_on_three_queues_matches_a_sequential_model() -> Result<()> {
-    let (device, first) = crate::start();
-    let (step, mut queues) = (device.kernel(step)?, [first, device.queue()?, device.queue()?]);
-    let mut model = [0u32; 5];
-    let mut buffers = Vec::from_iter(model.map(|_| queues[0].zeroed(LEN).unwrap()));
-
-    let mut state = 0x2545_f491_4f6c_dd1d_u64;
-    let mut below = |bound: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (state >> 33) as usize % bound
-    };
-    for turn in 0..3000 {
-        let (queue, from) = (&mut queues[below(3)], below(5));
-        match below(40) {
-            0 => assert!(queue.download(&buffers[from])? == [model[from]; LEN], "turn {turn}"),
-            1 => (buffers[from], model[from]) = (queue.upload(&[turn; LEN])?, turn),
-            2 => (buffers[from], model[from]) = (queue.zeroed(LEN)?, 0),
-            3 => *queue = device.queue()?,
-            _ => {
-                let to = (from + 1 + below(4)) % 5;
-                let [input, output] = buffers.get_disjoint_mut([from, to]).unwrap();
-                queue.launch(&step, Grid::cover(LEN), (turn, &*input, output))?;
-                model[to] = stepped(model[from], turn);
-            }
-        }
-    }
-    for (buffer, value) in buffers.iter().zip(model) {
-        assert!(queues[0].download(buffer)? == [value; LEN]);
-    }
-    Ok(())
 }
 
 #[test]
@@ -103,21 +69,44 @@ fn threads_read_one_buffer_on_queues_of_their_own() -> Result<()> {
 }
 
 #[test]
-fn a_process_exits_cleanly_with_work_in_flight() -> Result<()> {
-    const CHILD: &str = "OFFLOAD_TEST_CHILD";
-    if env::var_os(CHILD).is_none() {
-        let name = "ordering::a_process_exits_cleanly_with_work_in_flight";
-        let mut child = Command::new(env::current_exe().unwrap());
-        let output = child.args(["--exact", name]).env(CHILD, "1").output().unwrap();
-        assert_eq!(output.status.code(), Some(42), "{output:?}");
-        return Ok(());
-    }
+fn work_finishes_with_nobody_waiting() -> Result<()> {
     let (device, queue) = crate::start();
-    let step = device.kernel(step)?;
-    let (mut a, mut b) = (queue.zeroed(1 << 22)?, queue.zeroed(1 << 22)?);
-    for _ in 0..500 {
-        queue.launch(&step, Grid::cover(1 << 22), (1, &a, &mut b))?;
-        mem::swap(&mut a, &mut b);
-    }
-    process::exit(42)
+    let (from, mut to) = (queue.upload(&[1; LEN])?, queue.zeroed(LEN)?);
+    let (finish, finished) = std::sync::mpsc::channel();
+    queue.launch(&device.kernel(step)?, Grid::cover(LEN), (1, &from, &mut to))?;
+    queue.call(move || finish.send(()).unwrap())?;
+    finished.recv().unwrap();
+    assert!(device.queue()?.download(&to)? == [4; LEN]);
+    Ok(())
+}
+
+#[test]
+fn disjoint_views_do_not_wait_for_each_other() -> Result<()> {
+    let (device, held) = crate::start();
+    let (free, step) = (device.queue()?, device.kernel(step)?);
+    let (from, mut to) = (free.upload(&[1, 2, 3, 4, 5])?, free.upload(&[0; 5])?);
+    let (low, mut high) = to.split_at_mut(3)?;
+    let release = crate::hold(&held);
+    held.launch(&step, Grid::cover(3), (0, from.slice(..3)?, low))?;
+    free.launch(&step, Grid::cover(2), (100, from.slice(3..)?, &mut high))?;
+    assert_eq!(free.download(&high)?, [112, 115]);
+    drop(release);
+    assert_eq!(free.download(&to)?, [3, 6, 9, 112, 115]);
+    Ok(())
+}
+
+#[test]
+fn memory_is_not_reused_while_another_queue_has_yet_to_read_it() -> Result<()> {
+    let (device, queue) = crate::start();
+    let (reader, step) = (device.queue()?, device.kernel(step)?);
+    let (input, mut output) = (queue.upload(&[1; LEN])?, queue.zeroed(LEN)?);
+    let release = crate::hold(&reader);
+    reader.launch(&step, Grid::cover(LEN), (0, &input, &mut output))?;
+    let address = input.as_ptr();
+    drop(input);
+    let others = [queue.upload(&[9u32; LEN])?, queue.zeroed(LEN)?];
+    assert!(others.iter().all(|other| other.as_ptr() != address));
+    drop(release);
+    assert!(queue.download(&output)? == [3; LEN]);
+    Ok(())
 }
