@@ -2,6 +2,7 @@
 //!
 //! Each workload is launched once and checked against a scalar reference, then timed. A sample is
 //! a launch and the wait for it. The exit status is 1 for a wrong result and 2 for any other error.
+//! `BENCH_SCALE=10` gives the streaming workloads ten times the data.
 
 mod timing;
 mod workloads;
@@ -9,7 +10,7 @@ mod workloads;
 use std::process::ExitCode;
 
 use offload::{Device, Queue};
-use workloads::{Failure, WORKLOADS, Workload};
+use workloads::{Failure, WORKLOADS, Workload, scale};
 
 fn main() -> ExitCode {
     match run_all() {
@@ -24,11 +25,12 @@ fn main() -> ExitCode {
 fn run_all() -> Result<(), (u8, String)> {
     let workloads = timing::select(WORKLOADS, |workload| workload.name, &timing::requested());
     let workloads = workloads.map_err(|message| (2, message))?;
+    let factor = scale::requested().map_err(|message| (2, message))?;
     let queue = Device::best().and_then(|device| device.queue());
     let queue = queue.map_err(|error| (2, error.to_string()))?;
     eprintln!("device: {}", queue.device());
     for workload in workloads {
-        run(workload, &queue).map_err(|failure| {
+        run(workload, factor, &queue).map_err(|failure| {
             let status = if matches!(failure, Failure::Wrong { .. }) { 1 } else { 2 };
             (status, format!("{}: {failure}", workload.name))
         })?;
@@ -36,8 +38,8 @@ fn run_all() -> Result<(), (u8, String)> {
     Ok(())
 }
 
-fn run(workload: &Workload, queue: &Queue) -> Result<(), Failure> {
-    let mut launch = (workload.prepare)(queue, workload.size)?;
+fn run(workload: &Workload, factor: usize, queue: &Queue) -> Result<(), Failure> {
+    let mut launch = (workload.prepare)(queue, scale::size(workload, factor))?;
     Ok(timing::measure(workload.name, workload.batch, || {
         (0..workload.batch).try_for_each(|_| launch(queue))?;
         queue.sync()

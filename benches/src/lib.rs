@@ -3,7 +3,13 @@
 //!
 //! They say `mul_add` wherever an OpenCL compiler fuses a multiplication and an addition.
 
+mod arrays;
+mod images;
+
 use offload_kernel::prelude::*;
+
+pub use arrays::{bitonic, hash, matmul_naive, softmax, spmv};
+pub use images::{AMBIENT, LIGHT, Sphere, convolution, raycast, sepia};
 
 /// Threads per block in the one-dimensional kernels.
 pub const BLOCK: usize = 256;

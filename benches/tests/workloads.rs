@@ -1,7 +1,7 @@
 //! Every workload gives the right result at a size that a debug build checks quickly.
 
 #[path = "../workloads/mod.rs"]
-#[allow(dead_code, reason = "only the benchmark needs the batch")]
+#[allow(dead_code, reason = "only the benchmark needs the batch and the scale")]
 mod workloads;
 
 use offload::Device;
@@ -13,6 +13,10 @@ fn every_workload_matches_its_reference() {
         let size = match workload.name {
             "matmul" | "transpose" | "stencil" => 96,
             "mandelbrot" => 256,
+            // Not whole blocks.
+            "convolution" | "raycast" | "matmul_naive" | "sepia" => 75,
+            "spmv" | "hash" => 700,
+            "softmax" => 5,
             _ => workload.size.min(768),
         };
         if let Err(failure) = (workload.prepare)(&queue, size) {

@@ -19,6 +19,19 @@ pub(super) fn units(len: usize, stream: u32) -> Vec<f32> {
     (0..len).map(|index| ((hash(index, stream) >> 22) + 1) as f32 / 1024.0).collect()
 }
 
+/// The product of two `n` by `n` matrices.
+pub(super) fn product(n: usize, a: &[f32], b: &[f32]) -> Vec<f64> {
+    let mut want = vec![0.0; n * n];
+    for (want_row, a_row) in want.chunks_mut(n).zip(a.chunks(n)) {
+        for (&a, b_row) in a_row.iter().zip(b.chunks(n)) {
+            for (want, &b) in want_row.iter_mut().zip(b_row) {
+                *want += f64::from(a) * f64::from(b);
+            }
+        }
+    }
+    want
+}
+
 /// Compares each element with the value and the tolerance that `reference` gives for its index.
 pub(super) fn check<T: Copy + Into<f64>>(
     output: &[T],

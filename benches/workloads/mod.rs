@@ -1,12 +1,15 @@
 //! Each workload's size, inputs, launch and scalar reference.
 
+mod arrays;
 mod data;
+mod images;
+pub(crate) mod scale;
 
 use offload::{Grid, Queue};
 use offload_benches::{self as kernels, BLOCK};
 
 pub(crate) use data::Failure;
-use data::{check, exactly, hash, units};
+use data::{check, exactly, hash, product, units};
 
 /// Queues one more launch, on the same buffers.
 pub(crate) type Launch = Box<dyn FnMut(&Queue) -> offload::Result<()>>;
@@ -36,6 +39,14 @@ pub(crate) const WORKLOADS: &[Workload] = &[
     Workload { name: "nbody", prepare: nbody, size: 8192, batch: 1 },
     Workload { name: "black_scholes", prepare: black_scholes, size: 1 << 22, batch: 1 },
     Workload { name: "scan", prepare: scan, size: 1 << 22, batch: 1 },
+    Workload { name: "spmv", prepare: arrays::spmv, size: 1 << 18, batch: 1 },
+    Workload { name: "softmax", prepare: arrays::softmax, size: 4096, batch: 1 },
+    Workload { name: "convolution", prepare: images::convolution, size: 2048, batch: 1 },
+    Workload { name: "bitonic", prepare: arrays::bitonic, size: 1 << 23, batch: 1 },
+    Workload { name: "hash", prepare: arrays::hash, size: 1 << 21, batch: 1 },
+    Workload { name: "raycast", prepare: images::raycast, size: 1024, batch: 1 },
+    Workload { name: "matmul_naive", prepare: arrays::matmul_naive, size: 512, batch: 1 },
+    Workload { name: "sepia", prepare: images::sepia, size: 2048, batch: 1 },
 ];
 
 fn empty(queue: &Queue, blocks: usize) -> Prepared {
@@ -68,14 +79,7 @@ fn reduce(queue: &Queue, n: usize) -> Prepared {
 fn matmul(queue: &Queue, n: usize) -> Prepared {
     let kernel = queue.device().kernel(kernels::matmul)?;
     let (a, b) = (units(n * n, 0), units(n * n, 1));
-    let mut want = vec![0.0; n * n];
-    for (want_row, a_row) in want.chunks_mut(n).zip(a.chunks(n)) {
-        for (&a, b_row) in a_row.iter().zip(b.chunks(n)) {
-            for (want, &b) in want_row.iter_mut().zip(b_row) {
-                *want += f64::from(a) * f64::from(b);
-            }
-        }
-    }
+    let want = product(n, &a, &b);
     let (a, b) = (queue.upload(&a)?, queue.upload(&b)?);
     let launch =
         move |queue: &Queue, c: &mut _| queue.launch(&kernel, Grid::cover((n, n)), (n, &a, &b, c));
