@@ -16,7 +16,7 @@ use crate::stream::{Event, Stream};
 use crate::{Driver, lock};
 
 pub(crate) struct Progress {
-    /// Held while work is submitted, so that the numbers are in the stream's order.
+    /// Held while work is submitted, so that a number is known before the driver is called.
     state: Mutex<State>,
     /// All work up to this number is in the stream.
     submitted: AtomicU64,
@@ -50,8 +50,8 @@ impl Progress {
         Ok(number)
     }
 
-    /// Numbers work that someone else has put in the stream.
-    pub(crate) fn count_foreign(&self) -> Submission {
+    /// Numbers work that is in the stream already.
+    pub(crate) fn count(&self) -> Submission {
         let _state = lock(&self.state);
         Submission(self.submitted.fetch_add(1, AcqRel) + 1)
     }

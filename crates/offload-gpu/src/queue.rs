@@ -50,6 +50,18 @@ impl GpuQueue {
     ) -> Result<Submission> {
         self.progress.submit(|driver, _, _| if bytes == 0 { Ok(()) } else { enqueue(driver) })
     }
+
+    /// A copy of pageable memory may block until the stream reaches it, so it holds no lock.
+    fn submit_pageable(
+        &self,
+        bytes: usize,
+        enqueue: impl FnOnce(&Driver) -> Result<()>,
+    ) -> Result<Submission> {
+        if bytes > 0 {
+            self.progress.stream.session.enter(enqueue)?;
+        }
+        Ok(self.progress.count())
+    }
 }
 
 // SAFETY: a stream runs its work in order. A number counts as complete only after the driver has
@@ -75,7 +87,7 @@ unsafe impl Queue for GpuQueue {
 
     unsafe fn upload(&self, to: Address, from: *const u8, bytes: usize) -> Result<Submission> {
         // SAFETY: the caller keeps both ranges valid until the copy is complete.
-        self.submit_bytes(bytes, |driver| unsafe {
+        self.submit_pageable(bytes, |driver| unsafe {
             call!(driver, driver.api.upload(DevicePointer(to.0), from.cast(), bytes, self.stream()))
         })
     }
@@ -83,7 +95,7 @@ unsafe impl Queue for GpuQueue {
     unsafe fn download(&self, to: *mut u8, from: Address, bytes: usize) -> Result<Submission> {
         let from = DevicePointer(from.0);
         // SAFETY: the caller keeps both ranges valid until the copy is complete.
-        self.submit_bytes(bytes, |driver| unsafe {
+        self.submit_pageable(bytes, |driver| unsafe {
             call!(driver, driver.api.download(to.cast(), from, bytes, self.stream()))
         })
     }
@@ -195,7 +207,7 @@ unsafe impl Queue for GpuQueue {
     fn lend(&self, enqueue: &mut dyn FnMut()) -> Result<Submission> {
         self.progress.stream.session.enter(|_| {
             enqueue();
-            Ok(self.progress.count_foreign())
+            Ok(self.progress.count())
         })
     }
 }

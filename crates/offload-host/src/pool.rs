@@ -49,7 +49,11 @@ impl Workers {
 
 impl Drop for Workers {
     fn drop(&mut self) {
-        lock(&self.0.roster).stopped = true;
+        let mut roster = lock(&self.0.roster);
+        roster.stopped = true;
+        // A stream holds the pool, so one that is still watched would never be dropped.
+        self.0.release_if(&mut roster, |_| true);
+        drop(roster);
         self.0.wake.notify_all();
     }
 }
@@ -83,7 +87,7 @@ impl Pool {
     #[cold]
     pub(crate) fn watch(&self, stream: Arc<Stream>) {
         let mut roster = lock(&self.roster);
-        if stream.start_watch() {
+        if !roster.stopped && stream.start_watch() {
             roster.streams.push(stream);
             self.version.fetch_add(1, SeqCst);
         }

@@ -5,10 +5,11 @@
 use std::alloc::Layout;
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::NonNull;
+use std::rc::Rc;
 
 use offload_core::abi::PanicRecord;
 
-use crate::model::{self, Model, Object, Trigger};
+use crate::model::{self, Model, Node, Object, Trigger};
 
 const CONTEXTS: [usize; 2] = [0xc0, 0xc1];
 const NOT_READY: i32 = 600;
@@ -141,7 +142,8 @@ exports! { m;
     }
     "cuMemFree_v2" | "hipFree" | "cuMemFreeHost" | "hipHostFree" | "cuStreamDestroy_v2"
     | "hipStreamDestroy" | "cuEventDestroy_v2" | "hipEventDestroy" | "cuModuleUnload"
-    | "hipModuleUnload" => destroy(handle: usize) { m.destroy(handle)? }
+    | "hipModuleUnload" | "cuGraphDestroy" | "hipGraphDestroy" | "cuGraphExecDestroy"
+    | "hipGraphExecDestroy" => destroy(handle: usize) { m.destroy(handle)? }
 
     "cuMemcpyHtoDAsync_v2" | "hipMemcpyHtoDAsync" =>
     upload(to: *mut u8, from: *const u8, bytes: usize, stream: usize) {
@@ -259,24 +261,118 @@ exports! { m;
         function: usize, gx: u32, gy: u32, gz: u32, bx: u32, by: u32, bz: u32, shared: u32,
         stream: usize, params: *const *const u8, extra: usize
     ) {
-        let amount = (*params).cast::<u16>().read_unaligned();
-        let [values, len, record, submission, kernel] =
-            [1, 2, 3, 4, 5].map(|index| (*params.add(index)).cast::<usize>().read_unaligned());
-        m.enqueue(stream, vec![function, values, record], move |_| {
-            (0..len).for_each(|index| *(values as *mut u32).add(index) += u32::from(amount));
-            let record = record as *mut PanicRecord;
-            if amount == 0 && (*record).state == PanicRecord::FREE {
-                *record = PanicRecord {
-                    state: PanicRecord::READY,
-                    submission: submission as u64,
-                    kernel: kernel as u64,
-                    block: [gx - 1, gy - 1, gz - 1],
-                    thread: [bx - 1, by - 1, bz - 1],
-                    ..PanicRecord::default()
-                };
-            }
-        })?;
+        let (memory, work) = add(function, [gx, gy, gz], [bx, by, bz], params);
+        m.enqueue(stream, memory, move |_| work())?;
     }
+
+    "cuGraphCreate" | "hipGraphCreate" => graph_create(out: *mut usize, flags: u32) {
+        *out = m.create(Object::Graph)?;
+        m.graphs.insert(*out, Vec::new());
+    }
+    "cuGraphAddKernelNode_v2" | "hipGraphAddKernelNode" =>
+    add_kernel(out: *mut usize, graph: usize, previous: *const usize, count: usize, node: *const u8) {
+        *out = add_node(m, graph, previous, count, kernel_node(m.is_hip, node))?;
+    }
+    "cuGraphAddMemcpyNode" =>
+    cuda_add_copy(out: *mut usize, graph: usize, previous: *const usize, count: usize, node: *const u8) {
+        let [from, to, bytes, height, depth] = [48, 136, 176, 184, 192].map(|at| field::<usize>(node, at));
+        if [32, 120].map(|at| field::<i32>(node, at)) != [4, 4] || (height, depth) != (1, 1) {
+            return Err(m.breach("not a linear copy of unified memory"));
+        }
+        let work = Rc::new(move || (to as *mut u8).copy_from(from as *const u8, bytes));
+        *out = add_node(m, graph, previous, count, work)?;
+    }
+    "hipGraphAddMemcpyNode1D" => hip_add_copy(
+        out: *mut usize, graph: usize, previous: *const usize, count: usize,
+        to: *mut u8, from: *const u8, bytes: usize
+    ) {
+        *out = add_node(m, graph, previous, count, Rc::new(move || to.copy_from(from, bytes)))?;
+    }
+    "cuGraphAddMemsetNode" | "hipGraphAddMemsetNode" =>
+    add_set(out: *mut usize, graph: usize, previous: *const usize, count: usize, node: *const u8) {
+        let [value, size, width, height] = if m.is_hip { [32, 8, 40, 16] } else { [16, 20, 24, 32] };
+        let (to, value) = (field::<*mut u8>(node, 0), field::<u32>(node, value) as u8);
+        let bytes = field::<u32>(node, size) as usize * field::<usize>(node, width) * field::<usize>(node, height);
+        *out = add_node(m, graph, previous, count, Rc::new(move || to.write_bytes(value, bytes)))?;
+    }
+    "cuGraphInstantiateWithFlags" | "hipGraphInstantiateWithFlags" =>
+    instantiate(out: *mut usize, graph: usize, flags: u64) {
+        m.get(graph)?;
+        *out = m.create(Object::Graph)?;
+        m.graphs.insert(*out, m.graphs[&graph].clone());
+    }
+    "cuGraphExecKernelNodeSetParams_v2" | "hipGraphExecKernelNodeSetParams" =>
+    update_kernel(graph: usize, handle: usize, node: *const u8) {
+        m.get(graph)?;
+        m.graphs.get_mut(&graph).unwrap()[handle - 1] = kernel_node(m.is_hip, node);
+    }
+    "cuGraphLaunch" | "hipGraphLaunch" => graph_launch(graph: usize, stream: usize) {
+        let nodes = m.graphs[&graph].clone();
+        m.enqueue(stream, vec![graph], move |_| nodes.iter().for_each(|node| node()))?;
+    }
+}
+
+/// Copies a launch's parameters, and gives the handles that it needs and its work.
+unsafe fn add(
+    function: usize,
+    grid: [u32; 3],
+    block: [u32; 3],
+    params: *const *const u8,
+) -> (Vec<usize>, Node) {
+    // SAFETY: there is a pointer for each parameter.
+    let (amount, [values, len, record, submission, kernel]) = unsafe {
+        (
+            field::<u16>(*params, 0),
+            [1, 2, 3, 4, 5].map(|index| field::<usize>(*params.add(index), 0)),
+        )
+    };
+    // SAFETY: the parameters name live memory.
+    let work = move || unsafe {
+        (0..len).for_each(|index| *(values as *mut u32).add(index) += u32::from(amount));
+        let record = record as *mut PanicRecord;
+        if amount == 0 && (*record).state == PanicRecord::FREE {
+            *record = PanicRecord {
+                state: PanicRecord::READY,
+                submission: submission as u64,
+                kernel: kernel as u64,
+                block: grid.map(|size| size - 1),
+                thread: block.map(|size| size - 1),
+                ..PanicRecord::default()
+            };
+        }
+    };
+    (vec![function, values, record], Rc::new(work))
+}
+
+unsafe fn field<T>(start: *const u8, offset: usize) -> T {
+    // SAFETY: the caller names a field of the struct.
+    unsafe { start.add(offset).cast::<T>().read_unaligned() }
+}
+
+unsafe fn kernel_node(is_hip: bool, node: *const u8) -> Node {
+    let [function, grid, block, params] = if is_hip { [24, 32, 0, 48] } else { [0, 8, 20, 40] };
+    // SAFETY: those are the fields of the driver's struct.
+    unsafe {
+        add(field(node, function), field(node, grid), field(node, block), field(node, params)).1
+    }
+}
+
+/// A node's handle is its number, counted from 1. It must follow the node before it.
+unsafe fn add_node(
+    m: &mut Model,
+    graph: usize,
+    previous: *const usize,
+    count: usize,
+    node: Node,
+) -> Result<usize, i32> {
+    m.get(graph)?;
+    let last = m.graphs[&graph].len();
+    // SAFETY: there are `count` handles.
+    if count != last.min(1) || (count == 1 && unsafe { *previous } != last) {
+        return Err(m.breach("the nodes are not a chain"));
+    }
+    m.graphs.get_mut(&graph).unwrap().push(node);
+    Ok(last + 1)
 }
 
 fn memory(model: &mut Model, bytes: usize) -> Result<usize, i32> {

@@ -1,10 +1,10 @@
-//! Fills, host functions, marks, shared memory and raw queues.
+//! Fills, graphs, host functions, marks, shared memory and raw queues.
 
 use std::mem::MaybeUninit;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use offload_core::{Launch, MemoryKind};
+use offload_core::{Address, Launch, MemoryKind, Step};
 use offload_sys::Api;
 
 use crate::count;
@@ -13,7 +13,12 @@ use crate::rig::{self, Rig, on_both};
 #[test]
 fn a_driver_without_graphs_keeps_its_devices_and_other_features() {
     on_both(|api| {
-        let info = rig::platform(api).unwrap().devices().unwrap().remove(1);
+        let lacking = |name: &str| {
+            crate::exports::symbol(name)
+                .filter(|_| !name.contains("Memset") || !name.contains("Node"))
+        };
+        let platform = rig::platform_from(api, &lacking).unwrap();
+        let info = platform.devices().unwrap().remove(1);
         assert!(!info.features.driver_graphs && info.features.managed_memory);
         let id = match api {
             Api::Cuda => "GPU-30313233-3435-3637-3839-616263646531",
@@ -21,7 +26,11 @@ fn a_driver_without_graphs_keeps_its_devices_and_other_features() {
         };
         assert_eq!(info.unique_id, id);
         // SAFETY: there are no steps.
-        assert!(unsafe { Rig::new(api, 0).unwrap().queues[0].record(&[]) }.unwrap().is_none());
+        assert!(
+            unsafe { platform.open(&info).unwrap().queue().unwrap().record(&[]) }
+                .unwrap()
+                .is_none()
+        );
     });
 }
 
@@ -36,7 +45,7 @@ fn patterns_of_any_length_fill_at_any_offset() {
             // SAFETY: the range is within the allocation, and the work is waited for.
             unsafe {
                 let memory = device.allocate(MemoryKind::Pinned, 256).unwrap();
-                let start = offload_core::Address(memory.0 + offset);
+                let start = Address(memory.0 + offset);
                 queue.fill(start, &pattern.clone(), bytes).unwrap();
                 queue.wait(queue.submitted()).unwrap();
                 (start.0 as *const u8).copy_to(seen.as_mut_ptr(), bytes);
@@ -86,8 +95,7 @@ fn events_are_recorded_again_and_timestamps_are_the_drivers() {
 fn cuda_opts_in_to_more_shared_memory_once_and_only_when_it_must() {
     on_both(|api| {
         let rig = Rig::new(api, 0).unwrap();
-        let arguments = [1, rig.values.0, 0].map(u64::to_le_bytes).concat();
-        let arguments = Vec::from_iter(arguments.into_iter().map(MaybeUninit::new));
+        let arguments = arguments(&rig, 1);
         let mut launch = Launch::new([1; 3], [1; 3], &arguments);
         for (kibibytes, calls) in [(8, 0), (16, 1), (24, 1)] {
             launch.dynamic_shared_bytes = kibibytes << 10;
@@ -110,5 +118,42 @@ fn a_borrowed_stream_is_used_and_not_destroyed() {
         drop(borrowed);
         assert_eq!(rig.download(1).unwrap(), [3; 4]);
         assert_eq!(rig.download(0).unwrap(), [3; 4]);
+    });
+}
+
+fn arguments(rig: &Rig, amount: u64) -> Vec<MaybeUninit<u8>> {
+    let bytes = [amount, rig.values.0, 4].map(u64::to_le_bytes).concat();
+    bytes.into_iter().map(MaybeUninit::new).collect()
+}
+
+#[test]
+fn a_graph_is_one_call_to_replay_and_takes_new_arguments() {
+    on_both(|api| {
+        let rig = Rig::new(api, 1).unwrap();
+        let (queue, element) = (&rig.queues[0], |at: u64| Address(rig.values.0 + 4 * at));
+        let arguments = [10, 100, 0].map(|amount| arguments(&rig, amount));
+        let [ten, hundred, panic] =
+            arguments.each_ref().map(|a| Launch::new([2, 3, 4], [5, 6, 7], a));
+        let steps = [
+            Step::Zero { to: element(0), bytes: 4 },
+            Step::Launch(&*rig.add, ten),
+            Step::Copy { to: element(3), from: element(0), bytes: 4 },
+        ];
+        rig.upload(0, &[1, 2, 3, 4]).unwrap();
+        // SAFETY: the steps are within the rig's memory, and the replays are waited for.
+        unsafe {
+            let graph = queue.record(&steps).unwrap().unwrap();
+            queue.replay(&*graph).unwrap();
+            graph.update(1, &*rig.add, &hundred).unwrap();
+            queue.replay(&*graph).unwrap();
+            assert_eq!(rig.download(0).unwrap(), [100, 112, 113, 100]);
+            assert_eq!((count("launch"), count("graph_launch")), (0, 2));
+
+            graph.update(1, &*rig.add, &panic).unwrap();
+            let last = queue.replay(&*graph).unwrap();
+            queue.wait(last).unwrap();
+            let record = queue.take_panic(last).unwrap().unwrap();
+            assert_eq!((record.block, record.thread), ([1, 2, 3], [4, 5, 6]));
+        }
     });
 }

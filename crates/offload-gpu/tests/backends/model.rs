@@ -6,6 +6,7 @@
 use std::alloc::{self, Layout};
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use offload_sys::Api;
 
@@ -32,6 +33,8 @@ pub(crate) struct Model {
     pub(crate) objects: HashMap<usize, (usize, Object)>,
     /// By stream. They outlive their handles, as work does.
     pub(crate) streams: Vec<Stream>,
+    /// The nodes of each graph and instance, by handle.
+    pub(crate) graphs: HashMap<usize, Vec<Node>>,
     handles: usize,
 }
 
@@ -45,6 +48,7 @@ pub(crate) enum Trigger {
 pub(crate) enum Object {
     Memory(Layout),
     Stream(usize),
+    Graph,
     /// A stream and how much of its work comes before the event.
     Event(Option<(usize, usize)>),
     /// Where the code was, and what.
@@ -57,6 +61,7 @@ pub(crate) struct Stream {
     pub(crate) done: usize,
 }
 
+pub(crate) type Node = Rc<dyn Fn()>;
 pub(crate) type Work = Box<dyn FnOnce(&mut Model)>;
 
 impl Model {

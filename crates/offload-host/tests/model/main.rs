@@ -1,0 +1,132 @@
+//! The crate's own streams and pool, under loom. Each test tries every interleaving with up to two
+//! preemptions, or `LOOM_MAX_PREEMPTIONS`, and fails on a deadlock, a data race or a wrong order.
+#![allow(unsafe_code, dead_code)]
+
+#[path = "../../src/aside.rs"]
+mod aside;
+#[path = "../../src/board.rs"]
+mod board;
+mod command;
+#[path = "../../src/pool.rs"]
+mod pool;
+mod primitive;
+#[path = "../../src/ranges.rs"]
+mod ranges;
+#[path = "../../src/stream.rs"]
+mod stream;
+#[path = "../../src/sync.rs"]
+mod sync;
+#[path = "../../src/try_lock.rs"]
+mod try_lock;
+
+use std::sync::Arc;
+
+use loom::cell::UnsafeCell;
+use loom::sync::mpsc;
+
+use command::Command;
+use pool::Workers;
+use stream::Stream;
+
+/// A number that loom checks every access to.
+#[derive(Clone, Default)]
+struct Counter(Arc<UnsafeCell<u32>>);
+
+// SAFETY: loom runs one thread at a time, and reports accesses that are not ordered.
+unsafe impl Send for Counter {}
+// SAFETY: as above.
+unsafe impl Sync for Counter {}
+
+impl Counter {
+    fn bump(&self) -> u32 {
+        // SAFETY: as above.
+        self.0.with_mut(|count| unsafe { count.replace(*count + 1) })
+    }
+
+    /// A command that must be the one to raise the number from `turn`.
+    fn at(&self, turn: u32) -> Command {
+        let this = self.clone();
+        Command::Blocks(1, Box::new(move |_| assert_eq!(this.bump(), turn)))
+    }
+}
+
+fn submit(stream: &Stream, command: Command) -> u64 {
+    // SAFETY: the commands own all that they use.
+    unsafe { stream.submit(command, &[]) }
+}
+
+/// Runs `test` with a pool of one worker, on whose board two threads fit.
+fn model<const STREAMS: usize>(test: fn(&[Arc<Stream>; STREAMS])) {
+    let mut model = loom::model::Builder::new();
+    model.preemption_bound.get_or_insert(2);
+    model.max_branches = 20_000;
+    model.check(move || {
+        let run = move || {
+            let workers = Workers::start(2).unwrap();
+            let streams = [(); STREAMS].map(|()| Stream::new(workers.pool().clone()));
+            test(&streams);
+            for stream in &streams {
+                stream.wait(stream.submitted());
+                workers.pool().release(stream);
+            }
+        };
+        primitive::spawn(String::new(), run).unwrap();
+    });
+}
+
+#[test]
+fn work_finishes_with_nobody_waiting_however_the_worker_parks() {
+    model(|[stream]| {
+        for _ in 0..2 {
+            let (finish, finished) = mpsc::channel();
+            let finish = std::sync::Mutex::new(Some(finish));
+            let body = move |_| {
+                let finish = finish.lock().unwrap().take();
+                finish.unwrap().send(()).unwrap();
+            };
+            submit(stream, Command::Blocks(1, Box::new(body)));
+            finished.recv().unwrap();
+        }
+    });
+}
+
+#[test]
+fn a_full_stream_runs_each_command_once_and_in_order() {
+    model(|[stream]| {
+        let counter = Counter::default();
+        let last = (0..3).map(|turn| submit(stream, counter.at(turn))).last().unwrap();
+        stream.wait(last);
+        assert_eq!(counter.bump(), 3);
+    });
+}
+
+#[test]
+fn shared_blocks_each_run_once_before_the_wait_ends() {
+    model(|[stream]| {
+        let counters = [(); 2].map(|()| Counter::default());
+        let blocks = counters.clone();
+        let body = move |block| _ = blocks[block as usize].bump();
+        stream.wait(submit(stream, Command::Blocks(2, Box::new(body))));
+        assert_eq!(counters.map(|counter| counter.bump()), [1, 1]);
+    });
+}
+
+#[test]
+fn a_stream_follows_another() {
+    model(|[first, second]| {
+        let counter = Counter::default();
+        let work = submit(first, counter.at(0));
+        second.wait(submit(second, Command::Follow(first.clone(), work)));
+        assert_eq!(counter.bump(), 1);
+    });
+}
+
+#[test]
+fn a_stalled_stream_resumes() {
+    model(|[stream]| {
+        let counter = Counter::default();
+        let called = counter.clone();
+        stream.wait(submit(stream, Command::Call(Some(Box::new(move || _ = called.bump())))));
+        assert_eq!(counter.bump(), 1);
+    });
+}
