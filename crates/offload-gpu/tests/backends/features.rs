@@ -25,12 +25,9 @@ fn a_driver_without_graphs_keeps_its_devices_and_other_features() {
             _ => "GPU-0123456789abcde1",
         };
         assert_eq!(info.unique_id, id);
+        let queue = platform.open(&info).unwrap().queue().unwrap();
         // SAFETY: there are no steps.
-        assert!(
-            unsafe { platform.open(&info).unwrap().queue().unwrap().record(&[]) }
-                .unwrap()
-                .is_none()
-        );
+        assert!(unsafe { queue.record(&[]) }.unwrap().is_none());
     });
 }
 

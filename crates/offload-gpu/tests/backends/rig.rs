@@ -79,12 +79,8 @@ impl Rig {
         let add = kernel(&*load(&*device, ".version 7.0")?, "add")?;
         let queues = [device.queue()?, device.queue()?];
         // SAFETY: the size is not 0.
-        Ok(Self {
-            queues,
-            add,
-            values: unsafe { device.allocate(MemoryKind::Device, 16) }?,
-            device,
-        })
+        let values = unsafe { device.allocate(MemoryKind::Device, 16) }?;
+        Ok(Self { queues, add, values, device })
     }
 
     pub(crate) fn upload(&self, queue: usize, values: &'static [u32; 4]) -> Result<Submission> {

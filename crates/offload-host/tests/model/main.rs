@@ -94,7 +94,7 @@ fn work_finishes_with_nobody_waiting_however_the_worker_parks() {
 fn a_full_stream_runs_each_command_once_and_in_order() {
     model(|[stream]| {
         let counter = Counter::default();
-        let last = (0..3).map(|turn| submit(stream, counter.at(turn))).last().unwrap();
+        let last = (0..3).map(|turn| submit(stream, counter.at(turn))).max().unwrap();
         stream.wait(last);
         assert_eq!(counter.bump(), 3);
     });
