@@ -9,6 +9,8 @@
 //! LLVM itself is the library in the Rust toolchain, loaded at run time.
 
 mod error;
+#[cfg(test)]
+mod file_tests;
 mod gpu;
 mod host;
 mod ir;

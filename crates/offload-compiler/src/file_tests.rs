@@ -1,0 +1,154 @@
+//! Runs the small IR files under `file-tests/`, each of which states one property of one pass.
+//!
+//! A file starts with `; run: STEP`, where the step is one of those in [`run`], followed by `fails`
+//! if it must give an error. The file's [`filecheck`] lines are matched against that error, or else
+//! against the IR that the step leaves, without its declarations, and then the kernel table.
+//!
+//! Past the Rust front end a file has one kernel, `@kernel(PARAMS)`, for blocks of 64 threads. Its
+//! parameters are `%in`, `%in.len`, `%out` and `%out.len`, and then the answers to the queries:
+//! `%thread_id_x` and so on.
+
+use std::path::Path;
+use std::{env, fs};
+
+use filecheck::{CheckerBuilder, NO_VARIABLES};
+use offload_core::image::{KernelInfo, KernelTable, Param, ParamKind, TypeInfo};
+
+use crate::gpu::{amdgpu, nvptx};
+use crate::host::{self, Isa};
+use crate::llvm::Module;
+use crate::portable::{self, Query};
+use crate::{Compiler, Error, Result, Targets, Toolchain, rust};
+
+/// Host code is never run here, so it is for this target on every machine.
+const TRIPLE: &str = "x86_64-unknown-linux-gnu";
+
+/// Patterns that every file can use: any value, and the lanes of any vector type.
+const PATTERNS: &str = r"
+    regex: V=%[\w.]+
+    regex: N=\d+ x
+";
+
+#[test]
+fn rust() {
+    check_directory("rust");
+}
+
+#[test]
+fn portable() {
+    check_directory("portable");
+}
+
+#[test]
+fn gpu() {
+    check_directory("gpu");
+}
+
+#[test]
+fn host() {
+    check_directory("host");
+}
+
+fn check_directory(name: &str) {
+    let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
+    let toolchain = Toolchain::of_rustc(rustc.as_ref(), TRIPLE).unwrap();
+    let directory = Path::new(env!("CARGO_MANIFEST_DIR")).join("file-tests").join(name);
+    let files: Vec<_> = fs::read_dir(directory).unwrap().map(|file| file.unwrap().path()).collect();
+    assert!(!files.is_empty());
+    let failure = |file: &Path| {
+        let why = check(&toolchain, &fs::read_to_string(file).unwrap()).err()?;
+        Some(format!("{}:\n{why}", file.display()))
+    };
+    let failures: Vec<_> = files.iter().filter_map(|file| failure(file)).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+fn check(toolchain: &Toolchain, file: &str) -> Result<(), Box<dyn std::error::Error>> {
+    let first = file.lines().next().and_then(|line| line.strip_prefix("; run: "));
+    let words: Vec<_> = first.ok_or("the first line names no step")?.split(' ').collect();
+    let (step, must_fail) = words.strip_suffix(&["fails"]).map_or((&*words, false), |s| (s, true));
+
+    let work_dir = tempfile::tempdir()?;
+    let compiler = Compiler::new(toolchain.clone(), Targets::default(), work_dir.path());
+    let output = match (run(&compiler.keep_ir(true), step, file), must_fail) {
+        (Ok(output), false) => output,
+        (Err(error), true) => error.to_string(),
+        (Ok(_), true) => return Err("the step did not fail".into()),
+        (Err(error), false) => return Err(error.into()),
+    };
+    let lines: Vec<_> = output.lines().filter(|line| !line.starts_with("declare ")).collect();
+    let output = lines.join("\n");
+
+    if CheckerBuilder::new().text(file)?.finish().is_empty() {
+        return Err("the file checks nothing".into());
+    }
+    let checker = CheckerBuilder::new().text(PATTERNS)?.text(file)?.finish();
+    match checker.explain(&output, NO_VARIABLES)? {
+        (true, _) => Ok(()),
+        (false, explanation) => Err(format!("{checker}{explanation}").into()),
+    }
+}
+
+/// Runs one step on a file. A `stage` is the name of a [checkpoint](Compiler::checkpoint).
+fn run(compiler: &Compiler, step: &[&str], file: &str) -> Result<String> {
+    let module = Module::parse(file.replace("PARAMS", &params()).as_bytes())?;
+    module.verify("input")?;
+    let mut table = KernelTable::default();
+    if let Some(function) = module.function("kernel") {
+        table.kernels.push(kernel());
+        portable::describe_params(function, &table.kernels[0]);
+    }
+    let kept = |stage: &str| {
+        let path = compiler.work_dir.join(format!("{stage}.ll"));
+        fs::read_to_string(&path).map_err(Error::io(&path))
+    };
+    let output = match *step {
+        ["rust", stage] => {
+            table = rust::make_portable(compiler, &module, "describe")?;
+            kept(stage)?
+        }
+        ["portable", pass] => {
+            match pass {
+                "inline" => portable::inline(&module, &table)?,
+                "finish" => portable::finish(&module, &mut table)?,
+                _ => return Err(Error::Input(format!("there is no pass `{pass}`"))),
+            }
+            module.verify(pass)?;
+            module.to_text()
+        }
+        ["nvptx", chip, stage] => {
+            let code = nvptx::compile(compiler, &module, &table, chip)?;
+            match stage {
+                "ptx" => String::from_utf8_lossy(&code.bytes).into(),
+                _ => kept(&format!("{chip}.{stage}"))?,
+            }
+        }
+        ["amdgpu", chip, stage] => {
+            amdgpu::compile(compiler, &module, &table, chip)?;
+            kept(&format!("{chip}.{stage}"))?
+        }
+        ["host", name, stage] if let Some(&isa) = Isa::ALL.iter().find(|i| i.name() == name) => {
+            match host::compile(compiler, &module, &table, isa) {
+                // Linking comes last, and needs the standard library for `TRIPLE`.
+                Err(Error::Toolchain(_)) if !cfg!(target_arch = "x86_64") => {}
+                code => _ = code?,
+            }
+            kept(&format!("{name}.{stage}"))?
+        }
+        _ => return Err(Error::Input(format!("there is no step `{}`", step.join(" ")))),
+    };
+    Ok(format!("{output}\n{table:?}"))
+}
+
+fn kernel() -> KernelInfo {
+    let slice = |name, kind, offset| Param::new(name, kind, offset, TypeInfo::new("u32", 4, 4, 0));
+    let mut kernel = KernelInfo::new("kernel", "kernel");
+    kernel.block = Some([64, 1, 1]);
+    kernel.params = vec![slice("in", ParamKind::Slice, 0), slice("out", ParamKind::Slots, 16)];
+    kernel
+}
+
+fn params() -> String {
+    let answers = Query::all().map(|query| query.intrinsic().replace("__gpu_", ", i64 %"));
+    format!("ptr %in, i64 %in.len, ptr %out, i64 %out.len{}", answers.collect::<String>())
+}
