@@ -1,7 +1,35 @@
-//! Giving atomic operations and fences a GPU's scopes.
+//! Fitting atomic operations and fences to a GPU's scopes and memories.
+
+use offload_core::image::KernelTable;
 
 use super::Vendor;
-use crate::llvm::{Builder, Module, Op, Order};
+use crate::ir::{self, edit};
+use crate::llvm::{Builder, Module, Op, Order, Value};
+use crate::portable;
+
+/// PTX has no atomic access of a thread's own variables. Where an address may be of one, this asks
+/// at run time, and then makes a plain access.
+pub(super) fn avoid_local_memory(module: &Module, table: &KernelTable) {
+    let kernels = table.kernels.iter().map(|kernel| portable::function_of(module, kernel));
+    let buffers: Vec<_> = kernels.flat_map(|kernel| kernel.params()).collect();
+    let may_be_local = |origin: Value| origin.as_variable().is_none() && !buffers.contains(&origin);
+    let mut local = Vec::new();
+    let instructions = module.definitions().into_iter().flat_map(|f| f.instructions());
+    for access in instructions.filter(|instruction| instruction.is_atomic()) {
+        if let Some(address) = ir::address_of(access)
+            && ir::origins(address).into_iter().any(may_be_local)
+        {
+            edit::expand(module, access, |b| {
+                let is_local = b.intrinsic("nvvm.isspacep.local", &[], &[address]);
+                let copy = || b.copy(access, |operand| operand);
+                let result = |copy: Value| (access.op() != Op::Store).then_some(copy);
+                let own = || result(*local.push_mut(copy()));
+                edit::usually(b, b.not(is_local), || result(copy()), own)
+            });
+        }
+    }
+    portable::make_plain(module, |access| local.contains(&access));
+}
 
 /// An ordered access becomes a relaxed one between fences, since LLVM drops the ordering of an
 /// `atomicrmw` in PTX.

@@ -2,7 +2,7 @@
 
 use offload_core::image::{KernelTable, NVPTX_TRIPLE};
 
-use super::Vendor;
+use super::{Vendor, atomics};
 use crate::llvm::{FileKind, Function, Machine, Module};
 use crate::{Code, Compiler, Result};
 
@@ -51,6 +51,7 @@ pub(crate) fn compile(
     let (_, version) = CHIPS.iter().find(|(name, _)| *name == chip).expect("targets are checked");
     let machine = Machine::new(NVPTX_TRIPLE, chip, &format!("+ptx{version}"))?;
     machine.adopt(module);
+    atomics::avoid_local_memory(module, table);
     super::lower(module, table, &NVIDIA, 32)?;
     let bytes = super::generate(compiler, module, &machine, chip, FileKind::Assembly)?;
     Ok(Code { bytes, warnings: Vec::new() })
