@@ -2,6 +2,7 @@
 
 mod coefficients;
 mod gpu_bundle;
+mod peers;
 mod vendor_checks;
 mod workspace;
 
@@ -21,6 +22,8 @@ enum Task {
     GpuBundle,
     /// Derive the polynomials of offload-math, and write them to its source
     Coefficients,
+    /// Time the host beside PoCL and Intel's OpenCL CPU runtime
+    Peers(peers::Options),
 }
 
 fn main() -> ExitCode {
@@ -28,6 +31,7 @@ fn main() -> ExitCode {
     let result = Workspace::find().and_then(|workspace| match task {
         Task::VendorChecks => vendor_checks::run(&workspace),
         Task::Coefficients => coefficients::run(&workspace),
+        Task::Peers(options) => peers::run(&workspace, &options),
         Task::GpuBundle => gpu_bundle::run(&workspace),
     });
     if let Err(error) = result {
