@@ -65,6 +65,16 @@ pub fn private(results: &[Slot<f32>]) {
     results[thread::rank()].set(slots[0].load() + 100.0 * slots[1].swap(0.0));
 }
 
+/// Even threads count in a variable of their own, and odd ones in `count`.
+#[kernel]
+pub fn private_or_not(count: &[Slot<u64>], results: &[Slot<u64>]) {
+    let own = Slot::new(100);
+    let slot = if thread::rank().is_multiple_of(2) { &own } else { &count[0] };
+    slot.fetch_add(1);
+    _ = slot.compare_exchange(101, slot.load() + 6);
+    results[thread::rank()].set(own.get());
+}
+
 /// Each block publishes its sum, and the last to finish adds them up in `sums[0]`.
 #[kernel(block = 64)]
 pub fn last_block_sums(values: &[u32], done: &[Slot<u32>], sums: &[Slot<u32>]) {

@@ -104,6 +104,16 @@ fn a_private_slot_has_atomics() {
 }
 
 #[test]
+fn one_atomic_operation_serves_a_private_slot_and_a_buffer() {
+    let (device, queue) = start();
+    let (mut count, mut results) = (queue.zeroed(1).unwrap(), queue.zeroed(4).unwrap());
+    let kernel = device.kernel(atomics::private_or_not).unwrap();
+    queue.launch(&kernel, Grid::new(1, 4), (&mut count, &mut results)).unwrap();
+    assert_eq!(queue.download(&count).unwrap(), [2]);
+    assert_eq!(queue.download(&results).unwrap(), [107, 100, 107, 100]);
+}
+
+#[test]
 fn fences_publish_to_the_last_block() {
     let (device, queue) = start();
     let values: Vec<_> = values(50_000).iter().map(|value| value >> 20).collect();
