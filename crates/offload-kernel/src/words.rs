@@ -20,7 +20,7 @@ fn for_each<T>(mut each: impl FnMut(usize, usize)) {
             each(offset, 4);
             offset += 4;
         }
-        if const { size_of::<T>() % 4 != 0 } {
+        if const { !size_of::<T>().is_multiple_of(4) } {
             each(offset, size % 4);
         }
     }

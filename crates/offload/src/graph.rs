@@ -161,7 +161,8 @@ impl Recorder {
         let mut graph = self.graph;
         operation!("finish", graph = graph; || {
             let steps: Vec<_> = graph.steps.iter().map(Recorded::step).collect();
-            if steps.is_empty() {
+            let prints = |step: &Recorded| matches!(step, Recorded::Launch { kernel, .. } if kernel.log.is_some());
+            if steps.is_empty() || graph.steps.iter().any(prints) {
                 return Ok(());
             }
             // SAFETY: the steps are checked, and `Prepared` drops their memory and code last.
@@ -198,9 +199,10 @@ impl Recorded {
         // SAFETY: the step was checked, and the graph holds all that it uses.
         unsafe {
             match *self {
-                Self::Launch { ref kernel, shape, ref arguments } => {
-                    queue.launch(kernel.backend(), &kernel.launch(shape, arguments))
-                }
+                Self::Launch { ref kernel, shape, ref arguments } => kernel.print(
+                    queue,
+                    queue.launch(kernel.backend(), &kernel.launch(shape, arguments))?,
+                ),
                 Self::Other(Other::Copy { to, from, bytes }) => queue.copy(to, from, bytes),
                 Self::Other(Other::Zero { to, bytes }) => queue.fill(to, &[0], bytes),
             }

@@ -6,14 +6,15 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::sync::{Arc, Mutex};
 
-use offload_core::Launch;
 use offload_core::abi::{MAX_ALIGN, PanicRecord};
 use offload_core::image::{KernelInfo, KernelTable};
+use offload_core::{Launch, Submission};
 
 use crate::allocation::{Allocation, Held};
 use crate::context::Context;
 use crate::grid::{BlockRules, Shape};
 use crate::guard::Guarded;
+use crate::log::Log;
 use crate::trace::operation;
 use crate::{Device, Error, ErrorKind, Grid, KernelAttributes, KernelPanic, Result, lock};
 
@@ -118,6 +119,8 @@ pub(crate) struct Loaded {
     pub(crate) rules: BlockRules,
     /// What every launch uses besides its arguments: variables, and the code unless that is for good.
     pub(crate) implicit: Vec<Held>,
+    /// Where it prints, if it does. That is among the variables.
+    pub(crate) log: Option<Log>,
 }
 
 struct Code {
@@ -140,7 +143,7 @@ impl Loaded {
         let code = Arc::new(Guarded::new(Code { backend, tag, registry }));
         let KernelAttributes { max_block_threads: max_threads, shared_bytes, .. } = attributes;
         let rules = BlockRules { declared: info.block, max_threads, shared_bytes };
-        Self { context, code, info, attributes, rules, implicit: globals }
+        Self { context, code, info, attributes, rules, implicit: globals, log: None }
     }
 
     /// Makes each launch keep the code loaded until it is complete.
@@ -163,6 +166,22 @@ impl Loaded {
         let mut launch = Launch::new(shape.grid, shape.block, arguments);
         (launch.dynamic_shared_bytes, launch.tag) = (shape.dynamic_shared_bytes, self.code.tag);
         launch
+    }
+
+    /// Follows `launched` with the printing of what the kernel prints, if anything.
+    ///
+    /// # Safety
+    ///
+    /// The queue must be of this device, and the result must be recorded for the implicit uses.
+    #[inline]
+    #[allow(unsafe_code)]
+    pub(crate) unsafe fn print(
+        &self,
+        queue: &dyn offload_core::Queue,
+        launched: Submission,
+    ) -> Result<Submission> {
+        // SAFETY: the caller's promise.
+        self.log.as_ref().map_or(Ok(launched), |log| unsafe { log.drain(queue) })
     }
 
     /// Checks the size of an argument struct, which may have its tail padding.

@@ -52,6 +52,7 @@ mod history;
 mod host_function;
 mod kernel;
 mod layout;
+mod log;
 mod mapped;
 mod pending;
 mod platforms;

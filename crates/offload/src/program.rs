@@ -8,7 +8,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use bytemuck::Pod;
-use offload_core::image::{Image, ImageError, KernelInfo, KernelTable};
+use offload_core::image::{self, Image, ImageError, KernelInfo, KernelTable};
 use offload_kernel::signature::Signature;
 
 use crate::allocation::{Allocation, Held};
@@ -17,6 +17,7 @@ use crate::context::Context;
 use crate::guard::Guarded;
 use crate::history::Span;
 use crate::kernel::Loaded;
+use crate::log::Log;
 use crate::trace::operation;
 use crate::{Buffer, Device, Error, ErrorKind, Kernel, Result, Untyped, lock};
 
@@ -199,6 +200,13 @@ impl Program {
         let written = written.collect::<Result<_>>()?;
         let mut loaded =
             Loaded::new(context, code, info, table.clone().unwrap_or_default(), written);
+        let mut used = loaded.info.globals.iter().filter_map(|&index| globals.get(index));
+        if let (Some(log), Some(table)) =
+            (used.find(|global| global.name == image::Log::NAME), table)
+        {
+            let Allocation { address, bytes, .. } = *self.find_global(&log.symbol)?;
+            loaded.log = Some(Log { address, bytes, table: table.clone() });
+        }
         if !is_embedded {
             loaded.track_launches();
         }

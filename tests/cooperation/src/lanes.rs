@@ -31,7 +31,7 @@ fn survey(lanes: Lanes, value: u32) -> [u64; RESULTS] {
         lanes.mask(),
         (lanes.rank() << 8 | lanes.size()) as u64,
         lanes.ballot(value & 16 != 0),
-        u64::from(lanes.any(value % 61 == 0)) << 1 | u64::from(lanes.all(value % 61 != 1)),
+        u64::from(lanes.any(value.is_multiple_of(61))) << 1 | u64::from(lanes.all(value % 61 != 1)),
         lanes.first(value).into(),
         u64::from(u32::from_le_bytes(odd)) << 8 | u64::from(small),
         or_nothing(lanes.shuffle_up(value, 3)),
@@ -50,7 +50,7 @@ fn survey(lanes: Lanes, value: u32) -> [u64; RESULTS] {
 /// Threads return if their value is a multiple of `leaving`, and the rest form `parts` parts.
 fn survey_parts(leaving: u32, parts: u32, values: &[u32], results: &[Slot<[u64; RESULTS]>]) {
     let (value, result) = (values[number()], &results[number()]);
-    if leaving != 0 && value % leaving == 0 {
+    if leaving != 0 && value.is_multiple_of(leaving) {
         return;
     }
     // Each part leaves the loop at a different time.

@@ -13,6 +13,7 @@ use offload_test_support::start;
 
 offload_test_support::again_on_other_devices!();
 
+#[allow(clippy::type_complexity)]
 fn check<A: Pod + Debug, B: Pod + Debug>(
     kernel: fn() -> KernelDescriptor<(In<A>, Out<B>)>,
     native: fn(A) -> B,

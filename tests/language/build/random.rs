@@ -1,4 +1,5 @@
-//! Random kernels with no races and no panics, each with an `async` twin that awaits its barriers.
+//! Random kernels with no races and no panics. Those with no lane operations have an `async` twin,
+//! which awaits its barriers.
 
 use std::ops::Range;
 
@@ -13,7 +14,9 @@ const VARIABLES: [&str; 4] = ["a", "b", "c", "d"];
 pub(crate) fn source(seeds: Range<u64>) -> String {
     let (mut items, mut list) = (String::new(), String::new());
     for seed in seeds {
-        let mut writer = Writer { rng: Rng::with_seed(seed), loops: Vec::new(), labels: 0 };
+        let has_lanes = seed % 4 == 1;
+        let mut writer =
+            Writer { rng: Rng::with_seed(seed), loops: Vec::new(), labels: 0, has_lanes };
         let block = (seed % 3 != 0).then(|| BLOCKS[writer.rng.usize(..BLOCKS.len())]);
         let declared = block.map_or(String::new(), |block| format!("(block = {block:?})"));
         let body = format!(
@@ -29,24 +32,30 @@ pub(crate) fn source(seeds: Range<u64>) -> String {
                 ^ words[k % 8] ^ u32::from(bytes[k % 20]));",
             writer.block(3, true, 6)
         );
+        let (code, twin_code) =
+            (body.replace("SYNC", "block::sync()"), body.replace("SYNC", "barrier().await"));
         items += &format!(
             "#[kernel{declared}]
             pub fn kernel_{seed}(input: &[u32], output: &[Slot<u32>]) {{
                 let (place, shared) = (Place::here(), block::shared::<Shared>());
-                {}
-            }}
-            async fn twin_{seed}(place: Place, input: &[u32], output: &[Slot<u32>], shared: &Shared) {{
-                {}
-            }}\n",
-            body.replace("SYNC", "block::sync()"),
-            body.replace("SYNC", "barrier().await"),
+                {code}
+            }}\n"
         );
-        list += &format!(
-            "Case {{ kernel: kernel_{seed}, block: {block:?},
-                twin: |p, i, o, s| Box::pin(twin_{seed}(p, i, o, s)) }},\n"
-        );
+        let mut twin = "None".into();
+        if !has_lanes {
+            items += &format!(
+                "#[cfg(not(offload_device))]
+                async fn twin_{seed}(place: Place, input: &[u32], output: &[Slot<u32>], shared: &Shared) {{
+                    {twin_code}
+                }}\n"
+            );
+            twin = format!("Some(|p, i, o, s| Box::pin(twin_{seed}(p, i, o, s)))");
+        }
+        list += &format!("Case {{ kernel: kernel_{seed}, block: {block:?}, twin: {twin} }},\n");
     }
-    format!("{items}\n/// Every random kernel.\npub const CASES: &[Case] = &[\n{list}];\n")
+    format!(
+        "{items}\n/// Every random kernel.\n#[cfg(not(offload_device))]\npub const CASES: &[Case] = &[\n{list}];\n"
+    )
 }
 
 struct Writer {
@@ -54,6 +63,7 @@ struct Writer {
     /// The labels of the loops around, and whether each may hold barriers.
     loops: Vec<(u32, bool)>,
     labels: u32,
+    has_lanes: bool,
 }
 
 impl Writer {
@@ -70,6 +80,9 @@ impl Writer {
 
     fn statement(&mut self, depth: u32, together: bool) -> String {
         let variable = self.pick(&VARIABLES);
+        if self.has_lanes && together && self.rng.u32(..3) == 0 {
+            return format!("{{ let g = lane::all(); {} }}", self.among_lanes(2));
+        }
         match self.rng.u32(if depth == 0 { 0..8 } else { 0..17 }) {
             0 | 1 => format!("{variable} = {};", self.value(2)),
             2 => format!("words[{} % 8] = {};", self.index(), self.value(1)),
@@ -105,6 +118,46 @@ impl Writer {
                 self.repeat(count, depth, false)
             }
         }
+    }
+
+    /// Statements that every member of the lanes `g` runs.
+    fn among_lanes(&mut self, depth: u32) -> String {
+        (0..self.rng.u32(1..3)).map(|_| self.lane_statement(depth) + "\n").collect()
+    }
+
+    fn lane_statement(&mut self, depth: u32) -> String {
+        let (variable, value) = (self.pick(&VARIABLES), self.value(1));
+        let result = match self.rng.u32(if depth == 0 { 0..7 } else { 0..11 }) {
+            0 => format!("g.ballot({}) as u32", self.condition(0)),
+            1 | 2 => {
+                let (way, distance) = (self.pick(&["up", "down", "xor"]), self.index());
+                format!("g.shuffle_{way}({value}, {distance} % 35).unwrap_or(5)")
+            }
+            3 => format!("g.{}({value})", self.pick(&["first", "last"])),
+            4 => format!("g.{}({value}, u32::wrapping_add)", self.pick(&["scan", "reduce"])),
+            5 => format!("g.match_any({value} % 4).rank() as u32"),
+            6 => {
+                return format!(
+                    "shared[t].set({value}); g.sync();
+                    {variable} ^= shared[t - lane::index() + g.first(lane::index())].get(); g.sync();"
+                );
+            }
+            7 | 8 => {
+                let (condition, yes, no) =
+                    (self.condition(0), self.among_lanes(depth - 1), self.among_lanes(0));
+                return format!(
+                    "{{ let yes = {condition}; let g = g.partition(yes); if yes {{ {yes} }} else {{ {no} }} }}"
+                );
+            }
+            _ => {
+                let body = self.among_lanes(depth - 1);
+                return format!(
+                    "{{ let (mut g, count) = (g, {value} % 4);
+                    for j in 0..4 {{ g = g.partition(j < count); if j >= count {{ break; }} {body} }} }}"
+                );
+            }
+        };
+        format!("{variable} ^= {result};")
     }
 
     fn repeat(&mut self, count: String, depth: u32, together: bool) -> String {
@@ -165,6 +218,7 @@ impl Writer {
             9 => format!("usize::from(({from} as u8).wrapping_add(200))"),
             10 => format!("((({from} as i8).wrapping_sub({number}) as isize + 128) as usize)"),
             11 => format!("(if {from} > {number} {{ {from} - 1 }} else {{ 0 }})"),
+            13 => format!("({from} ^ {})", self.pick(&["1", "21", "64", "(u as usize * 13)"])),
             12 => "(y * (u as usize + 3) + x)".into(),
             _ => from,
         }

@@ -127,3 +127,26 @@ pub fn count_launches(output: &[Slot<u32>]) {
     LAUNCHES[t].set(LAUNCHES[t].get() + 1);
     output[t].set(LAUNCHES[t].get());
 }
+
+/// Sorts each block's keys with a bitonic network, whose threads pair up by `^`.
+#[kernel(block = (X, 128 / X), instances(sort_in_row = <128>, sort_in_rows = <16>))]
+pub fn sort<const X: usize>(keys: &[Slot<u32>]) {
+    let (tile, t): (&[Slot<u32>; 128], _) = (block::shared(), thread::rank());
+    let own = &keys[block::index().x * 128 + t];
+    tile[t].set(own.get());
+    for run in (1..=keys.len().min(128).ilog2()).map(|power| 1 << power) {
+        let mut distance = run / 2;
+        while distance > 0 {
+            block::sync();
+            let (first, second) = (&tile[t], &tile[t ^ distance]);
+            if t & distance == 0 && (first.get() > second.get()) == (t & run == 0) {
+                let kept = first.get();
+                first.set(second.get());
+                second.set(kept);
+            }
+            distance /= 2;
+        }
+    }
+    block::sync();
+    own.set(tile[t].get());
+}

@@ -7,6 +7,7 @@ use offload_kernel::KernelDescriptor;
 use offload_kernel::prelude::*;
 use offload_kernel::signature::{In, Out};
 
+#[cfg(not(offload_device))]
 pub use generated::CASES;
 
 /// One slot for each thread of the largest block.
@@ -15,6 +16,9 @@ pub type Shared = [Slot<u32>; 1024];
 /// One thread of a twin. It is pending once at each barrier.
 pub type Thread<'a> = Pin<Box<dyn Future<Output = ()> + 'a>>;
 
+/// Starts one thread of a twin.
+pub type Twin = for<'a> fn(Place, &'a [u32], &'a [Slot<u32>], &'a Shared) -> Thread<'a>;
+
 /// A kernel that writes four outputs for each thread.
 #[allow(clippy::type_complexity)]
 pub struct Case {
@@ -22,8 +26,8 @@ pub struct Case {
     pub kernel: fn() -> KernelDescriptor<(In<u32>, Out<u32>)>,
     /// The block that it declares.
     pub block: Option<(usize, usize, usize)>,
-    /// The same code, for the host's own compiler.
-    pub twin: for<'a> fn(Place, &'a [u32], &'a [Slot<u32>], &'a Shared) -> Thread<'a>,
+    /// The same code, for the host's own compiler, unless it has lane operations.
+    pub twin: Option<Twin>,
 }
 
 /// Where a thread is, in a grid of one row of blocks.

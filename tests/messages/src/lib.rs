@@ -1,3 +1,4 @@
 //! Kernels that panic and print.
 
 pub mod panics;
+pub mod prints;

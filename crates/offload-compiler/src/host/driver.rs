@@ -157,17 +157,23 @@ impl Launch<'_> {
                 _ = self.call(variant, 0, thread, block, self.frames)
             });
         }
-        let starts: Vec<_> = variant.regions.iter().map(|_| b.new_block("region")).collect();
+        // Until their ways can part, all groups are in the same region and need no state.
+        let mut region = 0;
+        let is_once = |&next: &usize| !variant.reachable_from(next).contains(&next);
+        while let Some(next) = variant.only_successors[region].filter(is_once) {
+            self.each_group(variant, |thread, frame| {
+                _ = self.call(variant, region, thread, block, frame)
+            });
+            region = next;
+        }
         let (choose, done) = (b.new_block("choose"), b.new_block("done"));
         let next = edit::variable(b, state_type);
-        b.jump(starts[0]);
-        for (region, &start) in starts.iter().enumerate() {
-            b.move_to(start);
+        let run_region = |region: usize, has_every_group: bool| {
             b.store(finished, next);
             self.each_group(variant, |thread, frame| {
                 let state = b.offset(frame, b.cx.i64(variant.state_offset));
                 let run = || _ = b.store(self.call(variant, region, thread, block, frame), state);
-                if region == 0 {
+                if has_every_group {
                     run();
                 } else {
                     let waits = b.compare(
@@ -177,19 +183,18 @@ impl Launch<'_> {
                     );
                     edit::expect(edit::when(b, waits, run), true);
                 }
-                let any = b.intrinsic(
-                    "umax",
-                    &[state_type],
-                    &[b.load(state_type, state), b.load(state_type, next)],
-                );
-                b.store(any, next);
+                let states = [state, next].map(|place| b.load(state_type, place));
+                b.store(b.intrinsic("umax", &[state_type], &states), next);
             });
             b.jump(choose);
-        }
+        };
+        run_region(region, true);
         b.move_to(choose);
         let switch = b.switch(b.load(state_type, next), done);
-        for (region, &start) in (0..).zip(&starts).skip(1) {
-            switch.add_case(b.cx.i32(region), start);
+        for later in variant.reachable_from(region) {
+            b.move_to(b.new_block("region"));
+            switch.add_case(b.cx.i32(later as u32), b.block());
+            run_region(later, false);
         }
         b.move_to(done);
     }

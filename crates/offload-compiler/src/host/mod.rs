@@ -11,6 +11,7 @@ mod driver;
 mod interleave;
 mod isa;
 mod layout;
+mod prefetch;
 mod prepare;
 mod regions;
 mod scratch;
@@ -22,6 +23,7 @@ pub(crate) use isa::Isa;
 use layout::{LANE_GROUP, Layout};
 
 use crate::error::users_frame;
+use crate::ir::graph::Graph;
 use crate::llvm::{FileKind, Function, Machine, Module, Op, Value};
 use crate::portable::LaneOp;
 use crate::{Code, Compiler, Error, Result, ir, portable};
@@ -54,6 +56,7 @@ pub(crate) fn compile(
 
     for ((kernel, function), layouts) in table.kernels.iter().zip(kernels).zip(layouts) {
         atomics::mark_shared(function);
+        prefetch::insert(module, kernel, function);
         let placed = scratch::place(module, function, layouts[0].lanes());
         let regions = regions::cut(module, placed.function)?;
         let widen =
@@ -95,7 +98,7 @@ fn choose(
     let has_exchange = LaneOp::any_exchange_in(function);
     let layouts = match has_exchange {
         true => Layout::of_lane_groups(kernel.block),
-        false => Layout::choose(kernel.block, isa.lanes(), reads_y),
+        false => Layout::choose(kernel.block, width(function, isa), reads_y),
     };
 
     let variables = instructions.iter().filter(|instruction| instruction.op() == Op::Alloca);
@@ -135,4 +138,15 @@ fn choose(
         }
     }
     Ok(layouts)
+}
+
+/// How many lanes to run at once. A small kernel with a loop is bound by the latency of each turn,
+/// and with AVX-512 has registers to spare for twice the usual number.
+fn width(function: Function, isa: Isa) -> u32 {
+    const SMALL: usize = 100;
+    let (graph, instructions) = (Graph::of(function), function.instructions());
+    let loops = graph.loops();
+    let has_loop = (0..graph.len()).any(|node| loops.innermost(node).is_some());
+    let is_light = instructions.len() <= SMALL && instructions.iter().all(|i| i.op() != Op::Alloca);
+    if has_loop && is_light && isa == Isa::Avx512 { 2 * isa.lanes() } else { isa.lanes() }
 }

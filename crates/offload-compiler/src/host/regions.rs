@@ -8,8 +8,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::ir::edit;
 use crate::ir::graph::Graph;
+use crate::ir::{edit, latches};
 use crate::llvm::{Block, Builder, Function, Module, Op, Place, Type, Value};
 use crate::{Result, portable};
 
@@ -17,8 +17,7 @@ use crate::{Result, portable};
 const RECOMPUTE_BUDGET: u32 = 24;
 
 /// Gives a region the form that widening needs.
-const NORMALISE: &str = "mem2reg,instsimplify,adce,simplifycfg,lower-switch,fix-irreducible,\
-                         loop-simplify,lcssa";
+const NORMALISE: &str = "mem2reg,instsimplify,adce,simplifycfg,lower-switch,fix-irreducible";
 
 pub(super) struct Regions {
     /// The first starts the kernel.
@@ -42,6 +41,25 @@ impl Regions {
     pub(super) fn entered_by(&self, call: Value) -> Option<usize> {
         let callee = call.callee()?;
         self.regions.iter().position(|region| region.barrier == callee)
+    }
+
+    /// The regions that threads may go on to from this one.
+    pub(super) fn successors(&self, index: usize) -> Vec<usize> {
+        let calls = self.regions[index].function.instructions();
+        calls.into_iter().filter_map(|call| self.entered_by(call)).collect()
+    }
+
+    /// The region that every thread goes on to from this one, if none can do anything else.
+    pub(super) fn only_successor(&self, index: usize) -> Option<usize> {
+        let graph = Graph::of(self.regions[index].function);
+        let entered = |node: usize| {
+            graph.nodes[node].instructions().into_iter().find_map(|call| self.entered_by(call))
+        };
+        let waits: Vec<_> = (0..graph.len()).filter(|&node| entered(node).is_some()).collect();
+        let [wait] = waits[..] else { return None };
+        let exits = (0..graph.len()).filter(|&node| graph.nodes[node].terminator().op() == Op::Ret);
+        let can_return = graph.reaching(exits.collect(), Some(wait)).contains(&0) && wait != 0;
+        entered(wait).filter(|_| !can_return)
     }
 
     pub(super) fn erase(self) {
@@ -91,6 +109,8 @@ pub(super) fn cut(module: &Module, kernel: Function) -> Result<Regions> {
     for index in 0..regions.len() {
         cutter.copy(index, &regions, &saved);
         module.run_on(regions[index].function, NORMALISE)?;
+        latches::merge(module, regions[index].function);
+        module.run_on(regions[index].function, "loop-simplify,lcssa")?;
         finish_form(module, regions[index].function);
     }
     let slots = saved.into_iter().map(Value::ty).collect();

@@ -1,6 +1,6 @@
 //! Changing functions and control flow.
 
-use crate::llvm::{Block, Builder, Function, Module, Place, Predicate, Type, Value};
+use crate::llvm::{Block, Builder, Function, Kind, Module, Place, Predicate, Type, Value};
 
 /// Moves `instruction` and what follows it to a new block. The old one is left with no terminator.
 pub(crate) fn split_before(module: &Module, instruction: Value) -> Block {
@@ -142,4 +142,14 @@ pub(crate) fn expect(branch: Value, taken: bool) {
 /// Adds a stack variable to the function that `b` is in.
 pub(crate) fn variable(b: &Builder<'_>, ty: Type) -> Value {
     Builder::at_start(b.module, b.block().function().entry()).alloca(ty)
+}
+
+/// `value + amount`, for an integer or a pointer.
+pub(crate) fn advance(b: &Builder<'_>, value: Value, amount: Value) -> Value {
+    let element = if value.ty().kind() == Kind::Vector { value.ty().element() } else { value.ty() };
+    if element.kind() == Kind::Pointer {
+        b.offset(value, amount)
+    } else {
+        b.add(value, b.resize(amount, value.ty(), true))
+    }
 }

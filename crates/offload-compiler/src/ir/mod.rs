@@ -3,6 +3,7 @@
 pub(crate) mod constant;
 pub(crate) mod edit;
 pub(crate) mod graph;
+pub(crate) mod latches;
 
 use std::collections::HashSet;
 

@@ -13,7 +13,7 @@ const GROWTH: usize = 20_000;
 
 /// Tidies each function without copying code or merging calls.
 const TIDY: &str = "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,sroa,\
-                    simplifycfg,adce)";
+                    simplifycfg,correlated-propagation,adce)";
 
 /// Inlines all but recursive functions, and huge ones that are called many times.
 pub(crate) fn inline(module: &Module, table: &KernelTable) -> Result<()> {

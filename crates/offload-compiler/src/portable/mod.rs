@@ -209,6 +209,7 @@ pub(crate) fn finish(module: &Module, table: &mut KernelTable) -> Result<()> {
 fn optimise(module: &Module, table: &KernelTable) -> Result<()> {
     const LATE: &str = "lower-constant-intrinsics,simplifycfg<switch-to-lookup>,adce";
     let is_helper = |function: &Function| table.kernels.iter().all(|k| k.symbol != function.name());
+    module.definitions().into_iter().for_each(|function| ir::latches::merge(module, function));
     // While helpers are exported, no shared variable is propagated into one.
     module.definitions().into_iter().for_each(|function| function.global().export());
     module.run(&format!("{SIMPLIFY},function({LATE})"), None)?;

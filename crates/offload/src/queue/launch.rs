@@ -89,7 +89,9 @@ impl Queue {
                 // SAFETY: the kernel, the shape and the devices are checked. The kernel is loaded
                 // for good or is among the uses, which are borrowed or shared.
                 unsafe {
-                    self.submit(uses.clone(), |queue| queue.launch(kernel.backend(), &launch))
+                    self.submit(uses.clone(), |queue| {
+                        kernel.print(queue, queue.launch(kernel.backend(), &launch)?)
+                    })
                 }?;
             }
             Ok(())

@@ -11,6 +11,7 @@ use crate::{start, values};
 /// Each operation as the type's own arithmetic has it.
 type Model<T> = [fn(T, T) -> T; 4];
 
+#[allow(clippy::type_complexity)]
 fn check_totals<T: Atomic + PartialEq + Debug>(
     kernel: fn() -> KernelDescriptor<(In<T>, Out<T>)>,
     convert: fn(u32) -> T,

@@ -127,3 +127,18 @@ fn a_global_outlives_a_launch_and_the_host_has_its_own() {
     assert_eq!(queue.download(&output).unwrap(), [13, 23]);
     assert_eq!([0, 1].map(|at| blocks::LAUNCHES[at].get()), [99, 20]);
 }
+
+#[test]
+fn partners_exchange_their_keys() {
+    let (device, queue) = crate::start();
+    let mut rng = fastrand::Rng::with_seed(5);
+    for kernel in [blocks::sort_in_row as fn() -> _, blocks::sort_in_rows] {
+        let kernel = device.kernel(kernel).unwrap();
+        let [x, y, _] = kernel.block().unwrap();
+        let mut expected: Vec<_> = (0..3 * 128).map(|_| rng.u32(..)).collect();
+        let mut keys = queue.upload(&expected).unwrap();
+        queue.launch(&kernel, Grid::new(3, (x, y)), (&mut keys,)).unwrap();
+        expected.chunks_mut(128).for_each(<[_]>::sort_unstable);
+        assert_eq!(queue.download(&keys).unwrap(), expected);
+    }
+}

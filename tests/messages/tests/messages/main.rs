@@ -1,6 +1,7 @@
 //! Compares the messages of kernels with those of the same Rust run natively.
 
 mod panics;
+mod prints;
 
 use offload_test_support::start;
 

@@ -86,6 +86,17 @@ impl<'a> Lanes<'a> {
         self.b.shuffle(vector, vector.ty().poison(), row * columns..(row + 1) * columns)
     }
 
+    /// Gives each lane the element of the lane whose number differs in `bits`, within its row.
+    pub(super) fn swap(&self, vector: Value, bits: Value) -> Value {
+        let b = self.b;
+        (0..self.layout.columns.ilog2()).map(|power| 1 << power).fold(vector, |vector, bit: u32| {
+            let swapped =
+                b.shuffle(vector, vector.ty().poison(), (0..self.count()).map(|lane| lane ^ bit));
+            let is_set = b.compare(Predicate::Ne, b.and(bits, b.cx.i32(bit)), b.cx.i32(0));
+            b.select(is_set, swapped, vector)
+        })
+    }
+
     /// One lane's value, of type `ty`.
     pub(super) fn extract(&self, wide: Value, ty: Type, lane: Value) -> Value {
         if ty.is_scalar() {

@@ -3,8 +3,8 @@
 use super::Widener;
 use super::compute::is_quick_division;
 use super::shape::{self, Guess, Shape};
-use super::wide::{Guessed, Wide, advance};
-use crate::ir::edit;
+use super::wide::{Butterfly, Guessed, Wide};
+use crate::ir::edit::{self, advance};
 use crate::llvm::{Kind, Op, Predicate, Value};
 
 /// How deep a condition is searched for comparisons.
@@ -18,6 +18,9 @@ impl Widener<'_> {
         let inputs: Vec<_> =
             shape::inputs(instruction).into_iter().map(|input| self.wide(input)).collect();
         let is_exact = shape::exact_stride(instruction, shapes).is_some();
+        if let Some(operand) = shape::butterfly_operand(instruction, shapes).filter(|_| !is_exact) {
+            return self.butterfly(instruction, &inputs[operand], inputs[1 - operand].base(0));
+        }
         let guess =
             shape::guess(instruction, shapes, self.lanes.layout.columns).filter(|_| !is_exact);
         let arm = shape::likely_arm(instruction, shapes).filter(|_| !is_exact);
@@ -57,7 +60,43 @@ impl Widener<'_> {
         } else {
             general()
         };
-        Wide::Linear { bases, stride, guess: vector.map(|vector| Guessed { holds, vector }) }
+        let mut moving = inputs
+            .iter()
+            .zip(shapes)
+            .filter(|(_, shape)| shape.stride() != Some(0) || shape.is_guessed());
+        let butterfly = match (moving.next(), moving.next()) {
+            (Some((input, _)), None) if is_exact => input.butterfly(),
+            _ => None,
+        };
+        Wide::Linear {
+            bases,
+            stride,
+            guess: vector.map(|vector| Guessed { holds, vector, butterfly }),
+        }
+    }
+
+    /// Widens `counter ^ flips`. An aligned row goes to an aligned row, and the low bits permute it.
+    fn butterfly(&self, instruction: Value, counter: &Wide, flips: Value) -> Wide {
+        let (b, low) = (self.b, flips.ty().constant((self.lanes.layout.columns - 1).into()));
+        let is_aligned =
+            |value| b.freeze(b.compare(Predicate::Eq, b.and(value, low), low.ty().zero()));
+        let rows = 0..self.lanes.rows_of(self.analysis.shape(instruction));
+        let starts: Vec<_> = rows.map(|row| counter.base(row)).collect();
+        let tests = starts.iter().map(|&start| is_aligned(start)).chain(counter.holds());
+        let rows_are_whole = tests.fold(b.cx.bool(true), |all, one| self.both(all, one));
+        let bits = b.resize(b.and(flips, low), b.cx.int(32), false);
+        Wide::Linear {
+            bases: starts
+                .iter()
+                .map(|&start| b.binary(Op::Xor, start, b.and(flips, b.not(low))))
+                .collect(),
+            stride: 1,
+            guess: Some(Guessed {
+                holds: self.both(rows_are_whole, is_aligned(flips)),
+                vector: self.in_vectors(instruction),
+                butterfly: Some(Butterfly { holds: rows_are_whole, bits: b.freeze(bits) }),
+            }),
+        }
     }
 
     /// An instruction's result for one lane, which may be idle.

@@ -1,7 +1,7 @@
 //! Widening loads and stores.
 
 use super::Widener;
-use super::wide::Wide;
+use super::wide::{Butterfly, Wide};
 use crate::ir::edit;
 use crate::llvm::{Place, Type, Value};
 
@@ -10,6 +10,8 @@ const MAX_STEP: i64 = 4;
 
 /// The most lanes for which a gather that the processor lacks is written out.
 const MAX_WRITTEN_OUT: u32 = 16;
+
+const CACHE_LINE: usize = 64;
 
 /// The lanes' side of one load or store.
 #[derive(Clone, Copy)]
@@ -42,6 +44,22 @@ impl Widener<'_> {
         }
     }
 
+    /// Asks for the cache lines of each row, if the rows are nearly contiguous.
+    pub(super) fn prefetch(&self, address: Value) {
+        let (b, columns) = (self.b, i64::from(self.lanes.layout.columns));
+        let Wide::Linear { bases, stride: stride @ 1..=16, .. } = self.wide(address) else {
+            return;
+        };
+        for base in bases {
+            for offset in (0..stride * columns).step_by(CACHE_LINE) {
+                // A read of data, for the second level of cache.
+                let options = [0, 2, 1].map(|option| b.cx.i32(option));
+                let line = b.field(base, offset as usize);
+                b.intrinsic("prefetch", &[line.ty()], &[&[line], &options[..]].concat());
+            }
+        }
+    }
+
     /// One scalar load for each address. A row with no active lane reads the sink.
     fn load_per_row(&self, load: Value, addresses: &[Value]) -> Vec<Value> {
         let each = |(row, &address): (u32, &Value)| {
@@ -70,12 +88,21 @@ impl Widener<'_> {
         let usual = || {
             if is_native || self.lanes.count() <= MAX_WRITTEN_OUT { gather() } else { one_by_one() }
         };
-        let scattered = || if is_native { gather() } else { one_by_one() };
+        let anywhere = || if is_native { gather() } else { one_by_one() };
         let Wide::Linear { bases, stride, .. } = address else { return usual() };
         let holds = address.holds().unwrap_or(b.cx.bool(true));
         let step = (stride % size as i64 == 0).then_some(stride / size as i64);
         let by_rows = |step, mask| self.by_rows(access, address, step, mask);
         let (full, can_mask) = (self.mask.ty().constant(-1), self.isa.masks_accesses_of(size));
+        let scattered = || match address.butterfly().filter(|_| step == Some(1) && can_mask) {
+            Some(Butterfly { holds, bits }) => {
+                let swap = |vector| self.lanes.swap(vector, bits);
+                let access = || Access { stored: stored.map(swap), ..access };
+                let swapped = || self.by_rows(access(), address, 1, swap(self.mask)).map(swap);
+                edit::usually(b, holds, swapped, anywhere)
+            }
+            None => anywhere(),
+        };
         match step {
             Some(0) if stored.is_none() => edit::usually(
                 b,

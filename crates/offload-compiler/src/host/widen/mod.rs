@@ -35,8 +35,10 @@ use wide::Wide;
 
 use super::Isa;
 use super::layout::Layout;
+use super::prefetch::PREFETCH;
 use super::regions::Regions;
 use super::scratch::Tail;
+use crate::ir::graph::Graph;
 use crate::llvm::{Builder, Function, Kind, Module, Op, Place, Type, Value};
 use crate::portable::{self, LaneOp};
 
@@ -56,9 +58,23 @@ pub(super) struct Variant {
     /// Each takes the placed kernel's parameters for the group's first thread, and the panic
     /// record. It returns the number of the region that the group waits for next.
     pub(super) regions: Vec<Function>,
+    /// For each region, the one that every group goes on to, if that is certain.
+    pub(super) only_successors: Vec<Option<usize>>,
+    /// For each region, those that a group may go on to.
+    successors: Vec<Vec<usize>>,
     pub(super) frame_bytes: u64,
     /// Where the driver keeps that number in a frame.
     pub(super) state_offset: u64,
+}
+
+impl Variant {
+    /// The regions that can run after this one.
+    pub(super) fn reachable_from(&self, region: usize) -> Vec<usize> {
+        let edges = |from: Option<usize>| {
+            self.successors[from.unwrap_or(region)].iter().copied().map(Some).collect()
+        };
+        Graph::new(None, edges).nodes.into_iter().flatten().collect()
+    }
 }
 
 /// What an instruction does that lanes cannot, if anything.
@@ -128,6 +144,10 @@ pub(super) fn regions(
     Variant {
         layout,
         regions: (0..regions.regions.len()).map(widen).collect(),
+        successors: (0..regions.regions.len()).map(|index| regions.successors(index)).collect(),
+        only_successors: (0..regions.regions.len())
+            .map(|index| regions.only_successor(index))
+            .collect(),
         frame_bytes: frame.bytes(),
         state_offset: frame.state_offset(),
     }
@@ -176,6 +196,9 @@ impl Widener<'_> {
             shape::inputs(instruction).iter().map(|&input| self.analysis.shape(input)).collect();
         let is_per_lane = shape::is_per_lane(instruction) && self.lanes.layout != Layout::SCALAR;
         let wide = match instruction.op() {
+            Op::Call if instruction.is_call_to(PREFETCH) => {
+                return self.prefetch(instruction.operand(0));
+            }
             Op::Call if let Some(op) = LaneOp::of(instruction) => self.exchange(instruction, op),
             _ if is_per_lane => {
                 let combined = self.combined_update(instruction);

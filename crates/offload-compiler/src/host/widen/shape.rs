@@ -116,6 +116,8 @@ pub(super) fn transfer(instruction: Value, shapes: &[Shape], columns: u32) -> Sh
         linear(stride, shapes, false)
     } else if let Some(guess) = guess(instruction, shapes, columns) {
         linear(guess.stride, shapes, true)
+    } else if butterfly_operand(instruction, shapes).is_some() {
+        linear(1, shapes, true)
     } else if let Some(arm) = likely_arm(instruction, shapes) {
         linear(shapes[arm].stride().unwrap_or(0), &shapes[arm..=arm], true)
     } else {
@@ -218,4 +220,13 @@ fn masked(mask: u64, stride: i64, span: u64) -> Option<i64> {
 pub(super) fn likely_arm(instruction: Value, shapes: &[Shape]) -> Option<usize> {
     let has_stride = |&arm: &usize| shapes[arm].stride().is_some_and(|stride| stride != 0);
     (instruction.op() == Op::Select).then(|| [1, 2].into_iter().find(has_stride))?
+}
+
+/// The `i` of `i ^ n`, where it counts along the row and `n` is uniform. That is how the threads of
+/// a sorting network or of a Fourier transform find their partners.
+pub(super) fn butterfly_operand(instruction: Value, shapes: &[Shape]) -> Option<usize> {
+    let is_wide = instruction.op() == Op::Xor && instruction.ty().int_bits()? >= 8;
+    let counts =
+        |&index: &usize| shapes[index].stride() == Some(1) && shapes[1 - index] == Shape::UNIFORM;
+    (is_wide && bits(instruction.ty()).is_some()).then(|| (0..2).find(counts))?
 }

@@ -2,7 +2,7 @@
 
 use super::lanes::Lanes;
 use super::shape::Shape;
-use crate::ir::edit;
+use crate::ir::edit::{self, advance};
 use crate::llvm::{Builder, Kind, Op, Predicate, Type, Value};
 
 #[derive(Clone)]
@@ -23,16 +23,16 @@ pub(super) struct Guessed {
     pub(super) holds: Value,
     /// The value either way.
     pub(super) vector: Value,
+    /// For `i ^ n`, and what is linear in that.
+    pub(super) butterfly: Option<Butterfly>,
 }
 
-/// `value + amount`, for an integer or a pointer.
-pub(super) fn advance(b: &Builder<'_>, value: Value, amount: Value) -> Value {
-    let element = if value.ty().kind() == Kind::Vector { value.ty().element() } else { value.ty() };
-    if element.kind() == Kind::Pointer {
-        b.offset(value, amount)
-    } else {
-        b.add(value, b.resize(amount, value.ty(), true))
-    }
+/// A second guess: that the value is linear but for lanes having changed places within each row.
+#[derive(Clone, Copy)]
+pub(super) struct Butterfly {
+    pub(super) holds: Value,
+    /// The bits in which a lane's number differs from that of its partner, as an `i32`.
+    pub(super) bits: Value,
 }
 
 impl Wide {
@@ -64,6 +64,13 @@ impl Wide {
     pub(super) fn holds(&self) -> Option<Value> {
         match self {
             Self::Linear { guess, .. } => guess.map(|guess| guess.holds),
+            Self::Varying(_) => None,
+        }
+    }
+
+    pub(super) fn butterfly(&self) -> Option<Butterfly> {
+        match self {
+            Self::Linear { guess, .. } => guess.as_ref()?.butterfly,
             Self::Varying(_) => None,
         }
     }
