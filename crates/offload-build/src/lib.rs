@@ -6,7 +6,7 @@
 //!
 //! | Variable | Meaning |
 //! |---|---|
-//! | `OFFLOAD_TARGETS` | What to build code for, such as `host,sm_90,gfx942` or `native` |
+//! | `OFFLOAD_TARGETS` | What to build code for, such as `host,checked,sm_90,gfx942` or `native` |
 //! | `OFFLOAD_KEEP_IR=1` | Keeps the LLVM IR of each stage, and says where |
 //! | `OFFLOAD_LLVM_LIBRARY` | The LLVM library to load, instead of the Rust toolchain's |
 

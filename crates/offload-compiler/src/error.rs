@@ -45,12 +45,14 @@ impl Error {
 pub(crate) struct Frame {
     pub(crate) function: String,
     pub(crate) file: String,
+    /// What `file` starts from, if it is relative.
+    pub(crate) directory: String,
     pub(crate) line: u32,
     pub(crate) column: u32,
 }
 
 impl Frame {
-    fn is_library(&self) -> bool {
+    pub(crate) fn is_library(&self) -> bool {
         let libraries = ["core::", "std::", "alloc::", "offload_kernel::"];
         libraries.iter().any(|name| self.function.starts_with(name))
             || is_standard_library(&self.file)

@@ -18,7 +18,7 @@ use crate::gpu::{amdgpu, nvptx};
 use crate::host::{self, Isa};
 use crate::llvm::Module;
 use crate::portable::{self, Query};
-use crate::{Compiler, Error, Result, Targets, Toolchain, rust};
+use crate::{Compiler, Error, Result, Targets, Toolchain, checked, rust};
 
 /// Host code is never run here, so it is for this target on every machine.
 const TRIPLE: &str = "x86_64-unknown-linux-gnu";
@@ -47,6 +47,11 @@ fn gpu() {
 #[test]
 fn host() {
     check_directory("host");
+}
+
+#[test]
+fn checked() {
+    check_directory("checked");
 }
 
 fn check_directory(name: &str) {
@@ -104,7 +109,9 @@ fn run(compiler: &Compiler, step: &[&str], file: &str) -> Result<String> {
     };
     let output = match *step {
         ["rust", stage] => {
-            table = rust::make_portable(compiler, &module, "describe")?;
+            table = rust::read(compiler, &module, "describe")?;
+            portable::finish(&module, &mut table)?;
+            compiler.checkpoint(&module, "portable")?;
             kept(stage)?
         }
         ["portable", pass] => {
@@ -134,6 +141,13 @@ fn run(compiler: &Compiler, step: &[&str], file: &str) -> Result<String> {
                 code => _ = code?,
             }
             kept(&format!("{name}.{stage}"))?
+        }
+        ["checked"] => {
+            match checked::compile(compiler, &module, &mut table) {
+                Err(Error::Toolchain(_)) if !cfg!(target_arch = "x86_64") => {}
+                code => _ = code?,
+            }
+            kept("checked")?
         }
         _ => return Err(Error::Input(format!("there is no step `{}`", step.join(" ")))),
     };

@@ -6,8 +6,11 @@
 //! 2. `gpu` lowers that to PTX and to AMDGPU code objects.
 //! 3. `host` vectorises it across threads, once for each instruction set.
 //!
+//! `checked` branches off before the portable form is optimised, and instruments every access.
+//!
 //! LLVM itself is the library in the Rust toolchain, loaded at run time.
 
+mod checked;
 mod error;
 #[cfg(test)]
 mod file_tests;
@@ -45,6 +48,7 @@ pub struct Compiler {
     targets: Targets,
     work_dir: PathBuf,
     keep_ir: bool,
+    source_root: Option<PathBuf>,
 }
 
 /// What a compilation gives.
@@ -68,7 +72,7 @@ struct Code {
 impl Compiler {
     /// Temporary files go under `work_dir`.
     pub fn new(toolchain: Toolchain, targets: Targets, work_dir: &Path) -> Self {
-        Self { toolchain, targets, work_dir: work_dir.into(), keep_ir: false }
+        Self { toolchain, targets, work_dir: work_dir.into(), keep_ir: false, source_root: None }
     }
 
     /// Whether to leave the IR of each stage in the work directory, as `.ll` files.
@@ -77,16 +81,25 @@ impl Compiler {
         Self { keep_ir, ..self }
     }
 
+    /// Makes the checked device's reports name the files under `root` from there.
+    #[must_use]
+    pub fn source_root(self, root: Option<&Path>) -> Self {
+        Self { source_root: root.map(Into::into), ..self }
+    }
+
     /// Compiles the kernels described by the functions whose symbols start with `prefix`.
     ///
     /// `bitcode` is a whole Rust program with line tables, on which no LLVM pass has run.
     pub fn compile_rust(&self, bitcode: &[u8], prefix: &str) -> Result<Output> {
         let targets = self.targets.resolve(self.toolchain.triple())?;
         fs::create_dir_all(&self.work_dir).map_err(Error::io(&self.work_dir))?;
-        let (portable, table) = in_parallel(&[bitcode], |bitcode| {
+        let (inlined, portable, mut table) = in_parallel(&[bitcode], |bitcode| {
             let module = Module::parse(bitcode)?;
-            let table = rust::make_portable(self, &module, prefix)?;
-            Ok((module.to_bitcode(), table))
+            let mut table = rust::read(self, &module, prefix)?;
+            let inlined = targets.contains(&Target::Checked).then(|| module.to_bitcode());
+            portable::finish(&module, &mut table)?;
+            self.checkpoint(&module, "portable")?;
+            Ok((inlined.unwrap_or_default(), module.to_bitcode(), table))
         })?
         .remove(0);
         if table.kernels.is_empty() && table.globals.is_empty() {
@@ -94,16 +107,23 @@ impl Compiler {
         }
 
         let codes = in_parallel(&targets, |target| {
-            let module = Module::parse(&portable)?;
-            match *target {
+            let module =
+                Module::parse(if *target == Target::Checked { &inlined } else { &portable })?;
+            let mut table = table.clone();
+            let code = match *target {
+                Target::Checked => checked::compile(self, &module, &mut table),
                 Target::Host(isa) => host::compile(self, &module, &table, isa),
                 Target::Nvptx(chip) => gpu::nvptx::compile(self, &module, &table, chip),
                 Target::Amdgpu(chip) => gpu::amdgpu::compile(self, &module, &table, chip),
-            }
+            };
+            Ok((code?, table.panic_sites))
         })?;
         let mut entries = Vec::new();
         let mut warnings = Vec::new();
-        for (target, code) in targets.iter().zip(&codes) {
+        for (target, (code, panic_sites)) in targets.iter().zip(&codes) {
+            if *target == Target::Checked {
+                table.panic_sites.clone_from(panic_sites);
+            }
             let triple = target.triple(self.toolchain.triple());
             entries.push(Entry::new(triple, target.arch(), &code.bytes));
             for warning in &code.warnings {

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use offload_core::abi::checked;
 use offload_core::image::{AMDGPU_TRIPLE, NVPTX_TRIPLE};
 
 use crate::gpu::{amdgpu, nvptx};
@@ -15,6 +16,7 @@ use crate::{Error, Result};
 /// | Name | Code for |
 /// |---|---|
 /// | `host` | Every instruction set of the host's architecture |
+/// | `checked` | The checked device |
 /// | `native` | The best instruction set of the machine that builds, and both GPU defaults |
 /// | `x86-64`, `x86-64-v3`, `x86-64-v4`, `armv8-a` | That instruction set |
 /// | `cuda`, or `sm_90` and so on | `sm_70` or the chip named, and every later one |
@@ -33,6 +35,7 @@ enum Request {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Target {
     Host(Isa),
+    Checked,
     Nvptx(&'static str),
     Amdgpu(&'static str),
 }
@@ -40,7 +43,7 @@ pub(crate) enum Target {
 impl Target {
     pub(crate) fn triple(self, host: &str) -> &str {
         match self {
-            Self::Host(_) => host,
+            Self::Host(_) | Self::Checked => host,
             Self::Nvptx(_) => NVPTX_TRIPLE,
             Self::Amdgpu(_) => AMDGPU_TRIPLE,
         }
@@ -49,13 +52,18 @@ impl Target {
     pub(crate) fn arch(self) -> &'static str {
         match self {
             Self::Host(isa) => isa.name(),
+            Self::Checked => checked::ARCH,
             Self::Nvptx(chip) | Self::Amdgpu(chip) => chip,
         }
     }
 
     fn all() -> impl Iterator<Item = Self> {
         let (hosts, nvidia) = (Isa::ALL.map(Self::Host), nvptx::chips().map(Self::Nvptx));
-        hosts.into_iter().chain(nvidia).chain(amdgpu::CHIPS.iter().copied().map(Self::Amdgpu))
+        [Self::Checked]
+            .into_iter()
+            .chain(hosts)
+            .chain(nvidia)
+            .chain(amdgpu::CHIPS.iter().copied().map(Self::Amdgpu))
     }
 }
 
@@ -97,6 +105,13 @@ fn unknown(name: &str) -> Error {
 }
 
 impl Targets {
+    /// These and the checked device.
+    #[must_use]
+    pub fn with_checked(mut self) -> Self {
+        self.0.push(Request::One(Target::Checked));
+        self
+    }
+
     /// The distinct entries, for a program that runs on `triple`.
     pub(crate) fn resolve(&self, triple: &str) -> Result<Vec<Target>> {
         let mut targets = Vec::new();
@@ -137,6 +152,7 @@ mod tests {
         let entries = resolve(" host, sm_90,gfx942,x86-64,sm_90,", "x86_64-unknown-linux-gnu");
         assert_eq!(entries.unwrap(), ["x86-64-v4", "x86-64-v3", "x86-64", "sm_90", "gfx942"]);
         assert_eq!(resolve("host", "aarch64-unknown-linux-gnu").unwrap(), ["armv8-a"]);
+        assert_eq!(resolve("checked", "aarch64-unknown-linux-gnu").unwrap(), ["checked"]);
     }
 
     #[test]

@@ -13,12 +13,18 @@
 //! A host entry is an ELF shared object that needs only the C library's `mem*` functions. It
 //! exports one [`HostKernel`] under each kernel's symbol.
 //!
+//! # Checked kernels
+//!
+//! See [`checked`].
+//!
 //! # Global variables
 //!
 //! Every entry exports each variable under its [symbol](crate::image::GlobalInfo::symbol).
 //!
 //! [`KernelInfo::symbol`]: crate::image::KernelInfo::symbol
 //! [`KernelInfo::fields`]: crate::image::KernelInfo::fields
+
+pub mod checked;
 
 /// The most threads in a block, on every device.
 pub const MAX_BLOCK_THREADS: u32 = 1024;

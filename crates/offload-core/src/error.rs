@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::DeviceInfo;
 use crate::abi::PanicRecord;
 use crate::image::{Image, ImageError, KernelTable};
+use crate::{DeviceInfo, Finding};
 
 /// The result of a runtime call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -21,6 +21,7 @@ struct Details {
     message: String,
     driver: Option<DriverError>,
     panic: Option<KernelPanic>,
+    finding: Option<Finding>,
 }
 
 /// The class of an [`Error`], for callers that handle some failures themselves.
@@ -53,6 +54,8 @@ pub enum ErrorKind {
     SignatureMismatch,
     /// A kernel panicked, and the device is still usable. See [`Error::kernel_panic`].
     KernelPanic,
+    /// The checked device found a bug in a kernel, and is still usable. See [`Error::finding`].
+    Finding,
     /// A host function panicked, and the queue is still usable.
     HostFunctionPanic,
     /// A fault has ended all work on the device, which cannot be used again.
@@ -67,7 +70,13 @@ impl Error {
     /// An error whose `message` names the operation and the offending values.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), driver: None, panic: None }))
+        Self(Box::new(Details {
+            kind,
+            message: message.into(),
+            driver: None,
+            panic: None,
+            finding: None,
+        }))
     }
 
     /// A failed driver call.
@@ -114,6 +123,11 @@ impl Error {
     pub fn kernel_panic(&self) -> Option<&KernelPanic> {
         self.0.panic.as_ref()
     }
+
+    /// The checked device's finding, if that is what this is.
+    pub fn finding(&self) -> Option<&Finding> {
+        self.0.finding.as_ref()
+    }
 }
 
 impl fmt::Display for Error {
@@ -140,6 +154,14 @@ impl From<KernelPanic> for Error {
     fn from(panic: KernelPanic) -> Self {
         let mut error = Self::new(ErrorKind::KernelPanic, panic.to_string());
         error.0.panic = Some(panic);
+        error
+    }
+}
+
+impl From<Finding> for Error {
+    fn from(finding: Finding) -> Self {
+        let mut error = Self::new(ErrorKind::Finding, finding.to_string());
+        error.0.finding = Some(finding);
         error
     }
 }

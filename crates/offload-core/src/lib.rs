@@ -25,6 +25,7 @@
 pub mod abi;
 mod backend;
 mod error;
+mod finding;
 pub mod image;
 mod info;
 mod registry;
@@ -34,5 +35,6 @@ pub use backend::{
     Program, Queue, RawHandle, Step, Submission, Timestamp,
 };
 pub use error::{DriverError, Error, ErrorKind, KernelPanic, Result};
+pub use finding::{Finding, FindingKind, ThreadAt};
 pub use info::{DeviceInfo, DeviceKind, Features, Limits};
 pub use registry::{Connect, register, registered};

@@ -8,7 +8,7 @@ use offload_kernel::block::Shared as Slots;
 use offload_kernel::{Global, KernelDescriptor};
 
 use crate::context::Context;
-use crate::platforms::{self, HOST};
+use crate::platforms::{self, CHECKED, HOST};
 use crate::trace::operation;
 use crate::{
     Buffer, DeviceInfo, DeviceKind, Error, ErrorKind, Kernel, Platform, PoolStats, Program, Queue,
@@ -63,19 +63,36 @@ impl Device {
         Self::by_id(HOST)
     }
 
-    /// The device with an id such as `host`, `cuda`, `cuda:1` or `amdgpu:0`.
+    /// The checked device whose lane groups have `lanes` threads: 32 or 64.
+    ///
+    /// It runs one thread at a time, and reports races and other bugs as [findings](Error::finding).
+    /// Only debug builds have code for it, unless `OFFLOAD_TARGETS` lists `checked`.
+    ///
+    /// ```
+    /// assert_eq!(offload::Device::checked(64)?.info().lanes, 64);
+    /// # Ok::<(), offload::Error>(())
+    /// ```
+    pub fn checked(lanes: u32) -> Result<Self> {
+        let both = [Self::by_id(CHECKED)?, Self::by_id(&format!("{CHECKED}:1"))?];
+        both.into_iter().find(|device| device.info().lanes == lanes).ok_or_else(|| {
+            let message = format!("a checked device has 32 or 64 lanes, and not {lanes}");
+            Error::new(ErrorKind::InvalidArgument, message)
+        })
+    }
+
+    /// The device with an id such as `host`, `checked`, `cuda`, `cuda:1` or `amdgpu:0`.
     ///
     /// If its platform is absent, the error says why.
     pub fn by_id(id: &str) -> Result<Self> {
         platforms::find(id)
     }
 
-    /// Every device, GPUs first. None is started.
+    /// Every device but the [checked](Self::checked) ones, GPUs first. None is started.
     ///
     /// An absent platform adds nothing. A setting that cannot be understood is an error.
     pub fn list() -> Result<Vec<Self>> {
         let mut all = Vec::new();
-        for platform in Platform::list()? {
+        for platform in Platform::list()?.into_iter().filter(|it| it.name() != CHECKED) {
             match platform.devices() {
                 Ok(devices) => all.extend(devices),
                 Err(error) if error.kind() == ErrorKind::InvalidSetting => return Err(error),

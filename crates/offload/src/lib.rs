@@ -34,8 +34,8 @@
 //!
 //! # Features
 //!
-//! `host`, `cuda` and `amdgpu` each add one backend, and all are on by default. A GPU's driver is
-//! loaded at run time, so none is needed to build.
+//! `host`, `checked`, `cuda` and `amdgpu` each add one backend, and all are on by default. A GPU's
+//! driver is loaded at run time, so none is needed to build.
 
 // One launch goes through `queue::launch`, `arguments`, `grid` and `history`, to the backend.
 mod allocation;
@@ -78,8 +78,8 @@ pub use grid::{Extent, Grid};
 pub use kernel::{Kernel, Occupancy, Untyped};
 pub use mapped::{Mapped, MappedMut};
 pub use offload_core::{
-    DeviceInfo, DeviceKind, DriverError, Error, ErrorKind, Features, KernelAttributes, KernelPanic,
-    Limits, MemoryKind, RawHandle, Result,
+    DeviceInfo, DeviceKind, DriverError, Error, ErrorKind, Features, Finding, FindingKind,
+    KernelAttributes, KernelPanic, Limits, MemoryKind, RawHandle, Result, ThreadAt,
 };
 pub use offload_kernel::signature::{In, Out};
 pub use pending::Pending;

@@ -9,6 +9,7 @@ use crate::trace::operation;
 use crate::{Device, Error, ErrorKind, Result, guard, lock};
 
 pub(crate) const HOST: &str = "host";
+pub(crate) const CHECKED: &str = "checked";
 
 /// In the order in which [`Device::best`] prefers them.
 const BUILT_IN: &[(&str, Connect)] = &[
@@ -18,6 +19,8 @@ const BUILT_IN: &[(&str, Connect)] = &[
     (offload_amdgpu::NAME, offload_amdgpu::platform),
     #[cfg(feature = "host")]
     (HOST, || Ok(Box::new(offload_host::Host::from_env()?))),
+    #[cfg(feature = "checked")]
+    (CHECKED, || Ok(Box::new(offload_checked::Checked::from_env()?))),
 ];
 
 /// A family of devices behind one driver, whether or not this machine has it.

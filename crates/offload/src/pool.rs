@@ -148,6 +148,7 @@ impl Pool {
         let mut cache = lock(&self.cache);
         if let Some(Cached { block, mut records, .. }) = cache.take(kind, rounded, on) {
             records.collapse(bytes);
+            self.backend.set_used(block.address, bytes);
             return Ok((block, records));
         }
         let over_limit = is_over_limit(&cache.stats);
@@ -172,6 +173,7 @@ impl Pool {
             }
         }
         let block = Block { address: address?, kind, bytes: rounded };
+        self.backend.set_used(block.address, bytes);
         let mut cache = lock(&self.cache);
         cache.stats.misses += 1;
         cache.note_used(rounded);
@@ -182,6 +184,7 @@ impl Pool {
     ///
     /// The block must be a live one of this pool's, and `records` must hold all work that uses it.
     pub(crate) unsafe fn release(&self, block: Block, mut records: Records) {
+        self.backend.set_used(block.address, 0);
         records.forget_closed();
         let mut cache = lock(&self.cache);
         cache.releases += 1;

@@ -153,9 +153,13 @@ impl Timeline {
             upstream = upstream.or(timeline.take_panic(submission)?);
         }
         let before_host = self.failure.position().filter(|&before| before < through);
-        let own = match self.backend.take_panic(before_host.unwrap_or(through))? {
+        let through = before_host.unwrap_or(through);
+        let own = match self.backend.take_panic(through)? {
             Some(record) => Some(self.context.kernels.explain(&record)),
-            None => before_host.and_then(|_| self.failure.take()),
+            None => self
+                .backend
+                .take_error(through)
+                .or_else(|| before_host.and_then(|_| self.failure.take())),
         };
         Ok(upstream.or(own))
     }

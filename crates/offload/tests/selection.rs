@@ -27,7 +27,7 @@ fn the_best_device_is_listed() {
     let best = Device::best();
     if env::var_os(CHILD).is_none() {
         let best = best.unwrap();
-        assert!(Device::list().unwrap().contains(&best));
+        assert_eq!(Device::list().unwrap().contains(&best), best.info().platform != "checked");
         return assert_eq!(Device::by_id(&best.info().id()).unwrap(), best);
     }
     match best {

@@ -28,7 +28,9 @@ static ALLOCATOR: Counting = Counting(AtomicUsize::new(0));
 
 #[test]
 fn steady_launches_allocate_nothing() -> Result<()> {
-    let device = Device::best()?;
+    // The checked device makes shadow memory for each launch, and promises no such thing.
+    let best = Device::best()?;
+    let device = if best.info().platform == "checked" { Device::host()? } else { best };
     let (first, second) = (device.queue()?, device.queue()?);
     let (nothing, step) = (device.kernel(nothing)?, device.kernel(step)?);
     let (mut a, mut b) = (first.zeroed(1000)?, first.zeroed(1000)?);

@@ -32,7 +32,7 @@ pub(crate) fn run() {
 }
 
 fn build(package: &Package, consumer: &Consumer) -> Result<()> {
-    let targets = targets()?;
+    let targets = targets(package)?;
     let toolchain = Toolchain::of_rustc(&package.rustc, &package.target)?;
     fs::create_dir_all(&package.work_dir).map_err(at(&package.work_dir))?;
 
@@ -63,6 +63,7 @@ fn build(package: &Package, consumer: &Consumer) -> Result<()> {
     }
     let output = Compiler::new(toolchain, targets, &package.work_dir)
         .keep_ir(keep_ir)
+        .source_root(consumer.workspace.as_ref().map(|workspace| &*workspace.root))
         .compile_rust(&bitcode, &script::symbol_prefix())?;
     for warning in &output.warnings {
         report("warning", &consumer.shorten_paths(warning));
@@ -81,9 +82,10 @@ fn run_again_next_time(package: &Package) {
     instruct("rerun-if-changed", package.work_dir.join("missing").display());
 }
 
-fn targets() -> Result<Targets> {
+fn targets(package: &Package) -> Result<Targets> {
     match env::var_os("OFFLOAD_TARGETS") {
         Some(list) if !list.is_empty() => list.to_string_lossy().parse().map_err(Error::Targets),
+        _ if package.debug_assertions => Ok(Targets::default().with_checked()),
         _ => Ok(Targets::default()),
     }
 }

@@ -35,7 +35,7 @@ impl Isa {
     }
 
     /// LLVM's name for the processor, and the features to add to it.
-    pub(super) fn processor(self) -> (&'static str, &'static str) {
+    pub(crate) fn processor(self) -> (&'static str, &'static str) {
         match self {
             Self::Avx512 => (self.name(), "-prefer-256-bit"),
             Self::Avx2 => (self.name(), "+fast-gather"),

@@ -19,9 +19,11 @@ impl Value {
         let mut frames = Vec::new();
         while !location.is_null() {
             let scope = llvm!(debuginfo.LLVMDILocationGetScope(location));
+            let (file, directory) = file_and_directory(scope);
             frames.push(Frame {
                 function: function_path(cx, scope),
-                file: file_name(scope),
+                file,
+                directory,
                 line: llvm!(debuginfo.LLVMDILocationGetLine(location)),
                 column: llvm!(debuginfo.LLVMDILocationGetColumn(location)),
             });
@@ -31,14 +33,15 @@ impl Value {
     }
 }
 
-fn file_name(scope: LLVMMetadataRef) -> String {
+fn file_and_directory(scope: LLVMMetadataRef) -> (String, String) {
     let file = llvm!(debuginfo.LLVMDIScopeGetFile(scope));
     if file.is_null() {
-        return String::new();
+        return Default::default();
     }
-    let mut len = 0;
-    let start = llvm!(debuginfo.LLVMDIFileGetFilename(file, &raw mut len));
-    copy_text(start, len as usize)
+    let (mut name_len, mut directory_len) = (0, 0);
+    let name = llvm!(debuginfo.LLVMDIFileGetFilename(file, &raw mut name_len));
+    let directory = llvm!(debuginfo.LLVMDIFileGetDirectory(file, &raw mut directory_len));
+    (copy_text(name, name_len as usize), copy_text(directory, directory_len as usize))
 }
 
 /// The name of the function around `scope`, after those of its modules.

@@ -279,7 +279,10 @@ impl Value {
             llvm!(core.LLVMInstructionGetAllMetadataOtherThanDebugLoc(self.0, &raw mut count));
         for index in 0..count as u32 {
             let kind = llvm!(core.LLVMValueMetadataEntriesGetKind(entries, index));
-            llvm!(core.LLVMSetMetadata(self.0, kind, std::ptr::null_mut()));
+            // Despite the function's name, the location is among the entries.
+            if kind != self.ty().context().metadata_kind("dbg") {
+                llvm!(core.LLVMSetMetadata(self.0, kind, std::ptr::null_mut()));
+            }
         }
         llvm!(core.LLVMDisposeValueMetadataEntries(entries));
     }

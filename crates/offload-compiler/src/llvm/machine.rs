@@ -20,6 +20,20 @@ pub(crate) struct Machine(pub(super) LLVMTargetMachineRef);
 
 impl Machine {
     pub(crate) fn new(triple: &str, cpu: &str, features: &str) -> Result<Self, Error> {
+        Self::at_level(triple, cpu, features, LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault)
+    }
+
+    /// One that works fast, and makes slow code.
+    pub(crate) fn unoptimised(triple: &str, cpu: &str, features: &str) -> Result<Self, Error> {
+        Self::at_level(triple, cpu, features, LLVMCodeGenOptLevel::LLVMCodeGenLevelNone)
+    }
+
+    fn at_level(
+        triple: &str,
+        cpu: &str,
+        features: &str,
+        level: LLVMCodeGenOptLevel,
+    ) -> Result<Self, Error> {
         let (c_triple, cpu, features) = (c_string(triple), c_string(cpu), c_string(features));
         let (mut target, mut message) = (null_mut(), null_mut());
         let (found, why) = (&raw mut target, &raw mut message);
@@ -35,7 +49,7 @@ impl Machine {
             c_triple.as_ptr(),
             cpu.as_ptr(),
             features.as_ptr(),
-            LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault,
+            level,
             LLVMRelocMode::LLVMRelocPIC,
             LLVMCodeModel::LLVMCodeModelDefault,
         ))))

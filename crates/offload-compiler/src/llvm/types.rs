@@ -54,6 +54,10 @@ impl Context {
         self.int(64).constant(value as i64)
     }
 
+    pub(crate) fn const_bytes(self, bytes: &[u8]) -> Value {
+        Value(llvm!(core.LLVMConstStringInContext2(self.0, bytes.as_ptr().cast(), bytes.len(), 1)))
+    }
+
     pub(crate) fn const_struct(self, fields: &[Value]) -> Value {
         let (start, count) = (Value::raw(fields), fields.len() as u32);
         Value(llvm!(core.LLVMConstStructInContext(self.0, start, count, 0)))

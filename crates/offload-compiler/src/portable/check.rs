@@ -89,6 +89,11 @@ fn variable_fault(variable: Value, total: u64) -> Option<Fault> {
     })
 }
 
+/// Whether an instruction is a call that no device can make.
+pub(crate) fn is_refused(call: Value, in_kernel: bool) -> bool {
+    call_fault(call, in_kernel).is_some()
+}
+
 fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
     if call.called()?.as_assembly().is_some() {
         return Some(Fault("uses inline assembly".into(), portable_code(call)));

@@ -25,7 +25,7 @@ const DEPTH: usize = Query::COUNT;
 const SITE: usize = DEPTH + 1;
 const VALUES: usize = SITE + 1;
 
-pub(super) fn answer_in_kernels(module: &Module, table: &KernelTable) {
+pub(crate) fn answer_in_kernels(module: &Module, table: &KernelTable) {
     for kernel in &table.kernels {
         let function = function_of(module, kernel);
         let answers = answers(function);
@@ -56,7 +56,7 @@ fn read(b: &Builder<'_>, context: Value, index: usize) -> Value {
 }
 
 /// Gives a context to each function that asks a query, panics or recurses, and to its callers.
-pub(super) fn pass_to_functions(module: &Module, table: &mut KernelTable) -> Result<()> {
+pub(crate) fn pass_to_functions(module: &Module, table: &mut KernelTable) -> Result<()> {
     let kernels: Vec<_> = table.kernels.iter().map(|kernel| function_of(module, kernel)).collect();
     let recursive: HashSet<_> =
         module.definitions().into_iter().filter(|&f| ir::is_recursive(f)).collect();

@@ -27,7 +27,7 @@ fn number(module: &Module, first: u64, functions: &[Function]) {
 }
 
 /// Drops the functions whose address is taken, but never called through.
-pub(super) fn number_the_rest(module: &Module, table: &KernelTable) -> Result<()> {
+pub(crate) fn number_the_rest(module: &Module, table: &KernelTable) -> Result<()> {
     let kernels: Vec<_> = table.kernels.iter().map(|kernel| function_of(module, kernel)).collect();
     number(module, UNCALLED, &ir::reach(&kernels).1);
     module.run("globaldce", None)

@@ -15,6 +15,10 @@ const GROWTH: usize = 20_000;
 const TIDY: &str = "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,sroa,\
                     simplifycfg,correlated-propagation,adce)";
 
+/// The attribute that stops LLVM from reading memory where the source does not, which the checked
+/// device could take for a race.
+pub(super) const NO_SPECULATION: &str = "sanitize_thread";
+
 /// Inlines all but recursive functions, and huge ones that are called many times.
 pub(crate) fn inline(module: &Module, table: &KernelTable) -> Result<()> {
     let kernels: Vec<_> = table.kernels.iter().map(|kernel| function_of(module, kernel)).collect();
@@ -22,6 +26,9 @@ pub(crate) fn inline(module: &Module, table: &KernelTable) -> Result<()> {
     let queries = queries.chain([NUM_LANES, LaneOp::Id.intrinsic()].map(String::from));
     for query in queries.filter_map(|name| module.function(&name)) {
         query.set_pure().add_attributes(Place::Function, &["speculatable"]);
+    }
+    for function in module.definitions() {
+        function.add_attributes(Place::Function, &[NO_SPECULATION]);
     }
     module.run("function(sroa),globaldce", None)?;
     loop {

@@ -28,9 +28,13 @@ use offload_core::abi::MAX_BLOCK_THREADS;
 use offload_core::image::{Field, KernelInfo, KernelTable, ParamKind};
 
 pub(crate) use atomics::{define_float_atomics, make_plain};
+pub(crate) use check::is_refused;
+pub(crate) use context::{answer_in_kernels, pass_to_functions};
+pub(crate) use indirect::number_the_rest;
 pub(crate) use inline::inline;
 pub(crate) use lanes::{LaneOp, NUM_LANES, fix_lane_count};
 pub(crate) use legalise::{address_in_bytes, expand_saturating_casts};
+pub(crate) use shared::{ALLOCATE as ALLOCATE_SHARED, FIND_DYNAMIC as FIND_DYNAMIC_SHARED};
 pub(crate) use shared::{DYNAMIC_SHARED, is_shared_memory, shared_variables};
 use wide_integers::expand_wide_integers;
 
@@ -123,7 +127,6 @@ pub(crate) fn declare_kernel(module: &Module, kernel: &KernelInfo) -> Function {
     let types: Vec<_> = own.chain([cx.int(64); Query::COUNT]).collect();
     let function = module.add_function(&kernel.symbol, cx.void().function(&types));
     function.add_attributes(Place::Function, &["nounwind"]).add_text_attribute("no-builtins", "");
-    describe_params(function, kernel);
     function
 }
 
@@ -186,6 +189,8 @@ pub(crate) fn panic(b: &Builder<'_>, site: Value, values: &[Value]) {
 
 /// Optimises [inlined](inline) kernels, checks them, and brings them to the portable form.
 pub(crate) fn finish(module: &Module, table: &mut KernelTable) -> Result<()> {
+    module.definitions().iter().for_each(|f| f.remove_attributes(&[inline::NO_SPECULATION]));
+    table.kernels.iter().for_each(|kernel| describe_params(function_of(module, kernel), kernel));
     indirect::number_the_rest(module, table)?;
     shared::allocate(module, table)?;
     context::answer_in_kernels(module, table);

@@ -8,10 +8,10 @@ use crate::llvm::{Function, Global, Module, Value};
 use crate::{Error, Result, ir};
 
 /// `ptr (i64 size, i64 align)`, with constant arguments.
-pub(super) const ALLOCATE: &str = "__gpu_shared";
+pub(crate) const ALLOCATE: &str = "__gpu_shared";
 
 /// `ptr ()`: the memory whose size the launch gives.
-pub(super) const FIND_DYNAMIC: &str = "__gpu_dynamic_shared";
+pub(crate) const FIND_DYNAMIC: &str = "__gpu_dynamic_shared";
 
 /// The variable that stands for that memory. It is not among the [`shared_variables`].
 pub(crate) const DYNAMIC_SHARED: &str = "__gpu_dynamic_shared_variable";

@@ -11,12 +11,9 @@ use offload_core::image::KernelTable;
 use crate::llvm::{Function, Module};
 use crate::{Compiler, Result, portable};
 
-/// Leaves in `module` only the kernels that functions named `prefix...` describe.
-pub(crate) fn make_portable(
-    compiler: &Compiler,
-    module: &Module,
-    prefix: &str,
-) -> Result<KernelTable> {
+/// Leaves in `module` only the kernels that functions named `prefix...` describe, inlined and ready to
+/// be [finished](portable::finish).
+pub(crate) fn read(compiler: &Compiler, module: &Module, prefix: &str) -> Result<KernelTable> {
     prune::keep_only(module, |name| name.starts_with(prefix) || name.starts_with(library::MATH))?;
     let panics = messages::Panics::cut_off(module);
     prune::cut_off_system(module);
@@ -28,8 +25,6 @@ pub(crate) fn make_portable(
     portable::inline(module, &table)?;
     messages::record(module, &panics, &mut table)?;
     compiler.checkpoint(module, "inlined")?;
-    portable::finish(module, &mut table)?;
-    compiler.checkpoint(module, "portable")?;
     Ok(table)
 }
 

@@ -53,6 +53,10 @@ pub unsafe trait Device: Any + Send + Sync {
     /// uses it must be complete.
     unsafe fn free(&self, kind: MemoryKind, address: Address, bytes: usize) -> Result<()>;
 
+    /// Says that later submissions have a use for only the first `bytes` of an allocation, perhaps
+    /// none. A caller that keeps memory for reuse tells this to backends that check accesses.
+    fn set_used(&self, _address: Address, _bytes: usize) {}
+
     /// The bytes of device memory that no process has allocated.
     fn free_bytes(&self) -> Result<u64> {
         unsupported("count of free memory")

@@ -4,8 +4,8 @@ use std::any::Any;
 use std::time::Duration;
 
 use super::{Address, HostFunction, Kernel, Launch, RawHandle, Step, Submission, unsupported};
-use crate::Result;
 use crate::abi::PanicRecord;
+use crate::{Error, Result};
 
 /// Work that runs in order, and makes progress whether or not anything waits for it.
 ///
@@ -109,6 +109,12 @@ pub unsafe trait Queue: Any + Send + Sync {
     /// A queue has one record, so panics are lost while it is full. A launch that is not complete
     /// may be overlooked or waited for. A panic in a [`replay`](Self::replay) may be taken early.
     fn take_panic(&self, through: Submission) -> Result<Option<PanicRecord>>;
+
+    /// Like [`take_panic`](Self::take_panic), for a launch that the backend itself has stopped, as
+    /// with a [`Finding`](crate::Finding). The queue holds one panic or one such error.
+    fn take_error(&self, _through: Submission) -> Option<Error> {
+        None
+    }
 
     /// Prepares steps to be replayed on this queue, one after another. With `None`, the caller
     /// submits them one by one at each replay.

@@ -69,7 +69,7 @@ pub struct Image<'a> {
 pub struct Entry<'a> {
     /// [`NVPTX_TRIPLE`], [`AMDGPU_TRIPLE`], or a host's such as `x86_64-unknown-linux-gnu`.
     pub triple: &'a str,
-    /// `sm_70` and so on; `gfx942` or `gfx11-generic` and so on; or a host instruction set:
+    /// `sm_70` and so on; `gfx942` or `gfx11-generic` and so on; `checked`; or a host instruction set:
     /// `x86-64`, `x86-64-v3`, `x86-64-v4` or `armv8-a`.
     pub arch: &'a str,
     /// PTX text or an ELF shared object.

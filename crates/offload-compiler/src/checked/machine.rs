@@ -1,0 +1,168 @@
+//! Turning a kernel into a function that runs one thread from one pause to the next.
+//!
+//! The thread's variables, and the values that outlive a pause, move to its frame. A switch at the
+//! entry goes to where the thread paused.
+
+use std::collections::{HashMap, HashSet};
+use std::mem::offset_of;
+
+use offload_core::abi::PanicRecord;
+use offload_core::abi::checked::Thread;
+use offload_core::image::KernelInfo;
+
+use super::objects::SharedLayout;
+use super::pauses::{self, Pause};
+use super::sites::Sites;
+use crate::ir::edit;
+use crate::ir::graph::Graph;
+use crate::llvm::{Block, Builder, Function, Module, Op, Value};
+use crate::portable::{self, LaneOp, Query, Role};
+
+/// Replaces a kernel with its [`Resume`](offload_core::abi::checked::Resume) function, and gives the
+/// size of a frame.
+pub(super) fn build(
+    module: &Module,
+    kernel: &KernelInfo,
+    shared: &SharedLayout,
+    sites: &mut Sites<'_>,
+) -> u64 {
+    let (cx, old) = (module.cx, portable::function_of(module, kernel));
+    old.0.set_name("");
+    let function = module.add_function(&kernel.symbol, cx.int(32).function(&[cx.ptr()]));
+    let (thread, entry, start) = (function.params()[0], function.add_block("entry"), old.entry());
+    function.take_body(old);
+
+    let b = Builder::at_end(module, entry);
+    let pointer = |offset| b.load(cx.ptr(), b.field(thread, offset));
+    let number = |offset| b.load(cx.int(32), b.field(thread, offset));
+    let arguments = pointer(offset_of!(Thread, arguments));
+    let own = portable::params(kernel).into_iter().map(|(field, role)| match role {
+        Role::Value => b.field(arguments, field.offset),
+        Role::Input | Role::Output => b.load(cx.ptr(), b.field(arguments, field.offset)),
+        Role::Length => b.load(cx.int(64), b.field(arguments, field.offset)),
+    });
+    let answers = Query::all().map(|query| b.resize(number(answer(query)), cx.int(64), false));
+    old.params()
+        .into_iter()
+        .zip(own.chain(answers))
+        .for_each(|(old, new)| old.replace_uses_with(new));
+    old.erase();
+    let (lane, memory) = (number(offset_of!(Thread, lane)), pointer(offset_of!(Thread, shared)));
+    shared.calls.iter().for_each(|&(call, at)| call.replace_with(b.field(memory, at as usize)));
+
+    let mut frame = Frame { start: pointer(offset_of!(Thread, frame)), bytes: 0, align: 1 };
+    for instruction in function.instructions() {
+        if instruction.op() == Op::Alloca {
+            let bytes = module.size_of(instruction.allocated_type());
+            instruction.replace_with(b.field(frame.start, frame.take(bytes, instruction.align())));
+        } else if LaneOp::of(instruction) == Some(LaneOp::Id) {
+            instruction.replace_with(lane);
+        }
+    }
+    let dispatch = b.switch(number(offset_of!(Thread, state)), start);
+    end_thread(module, function, thread);
+
+    let pauses = pauses::insert(module, function, thread, sites);
+    outliving(function, &pauses).into_iter().for_each(|value| frame.keep(module, value));
+    for Pause { site, from, to } in pauses {
+        from.terminator().erase();
+        Builder::at_end(module, from).ret(cx.i32(site));
+        dispatch.add_case(cx.i32(site), to);
+    }
+    frame.bytes.next_multiple_of(frame.align)
+}
+
+/// Where a [`Thread`] has the answer.
+fn answer(query: Query) -> usize {
+    match query {
+        Query::ThreadId(axis) => offset_of!(Thread, index) + 4 * axis,
+        Query::BlockId(axis) => offset_of!(Thread, block_index) + 4 * axis,
+        Query::NumThreads(axis) => offset_of!(Thread, block) + 4 * axis,
+        Query::NumBlocks(axis) => offset_of!(Thread, grid) + 4 * axis,
+        Query::DynamicSharedBytes => offset_of!(Thread, dynamic_shared_bytes),
+    }
+}
+
+/// Makes each return and each panic give the thread's last state.
+fn end_thread(module: &Module, function: Function, thread: Value) {
+    for instruction in function.instructions() {
+        if instruction.op() == Op::Ret {
+            Builder::before(module, instruction).ret(module.cx.i32(Thread::RETURNED));
+            instruction.erase();
+        } else if instruction.is_call_to(portable::PANIC) {
+            let arguments = instruction.arguments();
+            let b = edit::end_block_at(module, instruction);
+            let record = b.load(b.cx.ptr(), b.field(thread, offset_of!(Thread, panic)));
+            b.store(arguments[0], b.field(record, offset_of!(PanicRecord, site)));
+            for (index, &value) in arguments[1..].iter().enumerate() {
+                b.store(value, b.field(record, offset_of!(PanicRecord, values) + 8 * index));
+            }
+            b.ret(b.cx.i32(Thread::FAILED));
+        }
+    }
+}
+
+/// The block in which an instruction reads its operand `index`.
+fn reading_block(user: Value, index: usize) -> Block {
+    if user.op() == Op::Phi { user.incoming()[index].1 } else { user.block() }
+}
+
+/// Each use of a value, as an instruction and the index of an operand.
+fn uses(value: Value) -> Vec<(Value, usize)> {
+    let (mut seen, mut uses) = (HashSet::new(), Vec::new());
+    for user in value.users().into_iter().filter(|&user| seen.insert(user)) {
+        let operands = user.operands().into_iter().enumerate();
+        uses.extend(operands.filter(|&(_, it)| it == value).map(|(index, _)| (user, index)));
+    }
+    uses
+}
+
+/// The values that are made before a pause and used after it. Those of the entry are made again.
+fn outliving(function: Function, pauses: &[Pause]) -> Vec<Value> {
+    let graph = Graph::of(function);
+    let resumed: HashSet<_> = pauses.iter().map(|pause| graph.number[&pause.to]).collect();
+    let mut values = Vec::new();
+    for (node, block) in graph.nodes.iter().enumerate().skip(1).filter(|_| !pauses.is_empty()) {
+        values.extend(block.instructions().into_iter().filter(|&value| {
+            let readers = uses(value).into_iter().map(|(user, index)| reading_block(user, index));
+            let readers = readers.filter_map(|block| graph.number.get(&block).copied()).collect();
+            graph.reaching(readers, Some(node)).iter().any(|at| *at != node && resumed.contains(at))
+        }));
+    }
+    values
+}
+
+struct Frame {
+    start: Value,
+    bytes: u64,
+    align: u64,
+}
+
+impl Frame {
+    /// The offset of some new room.
+    fn take(&mut self, bytes: u64, align: u64) -> usize {
+        let offset = self.bytes.next_multiple_of(align);
+        (self.bytes, self.align) = (offset + bytes, self.align.max(align));
+        offset as usize
+    }
+
+    /// Stores a value where it is made, and loads it at each use.
+    fn keep(&mut self, module: &Module, value: Value) {
+        let offset = self.take(module.size_of(value.ty()), 8);
+        // A phi must have one value for a block, however many edges come from it.
+        let mut loads = HashMap::new();
+        for (user, index) in uses(value) {
+            let before =
+                if user.op() == Op::Phi { reading_block(user, index).terminator() } else { user };
+            let load = loads.entry(before).or_insert_with(|| {
+                let b = Builder::before(module, before);
+                b.load(value.ty(), b.field(self.start, offset)).aligned(8)
+            });
+            user.set_operand(index, *load);
+        }
+        let after =
+            std::iter::successors(value.next(), |it| it.next()).find(|it| it.op() != Op::Phi);
+        let b = Builder::before(module, after.expect("a block has a terminator"));
+        b.store(value, b.field(self.start, offset)).aligned(8);
+    }
+}

@@ -1,0 +1,79 @@
+//! Code for the [checked device](offload_core::abi::checked).
+//!
+//! It starts from the kernels as they are just after inlining, and is never optimised. So each line
+//! is exact, no race is lost, and the result owes nothing to the vectoriser that it is compared with.
+//!
+//! 1. [`prepare`] removes what only the optimiser would have.
+//! 2. [`hooks`] puts a call before each access, with the [`objects`] that its pointer comes from.
+//! 3. [`pauses`] finds where a thread must let others run, and [`machine`] makes it resumable there.
+
+mod hooks;
+mod machine;
+mod objects;
+mod pauses;
+mod prepare;
+mod sites;
+
+use offload_core::abi::checked::{self, Hooks};
+use offload_core::image::KernelTable;
+
+use crate::host::Isa;
+use crate::llvm::{FileKind, Machine, Module, Value};
+use crate::{Code, Compiler, Error, Result, portable};
+use objects::{Objects, Variables};
+use sites::Sites;
+
+/// `module` is inlined and not yet finished. `table` gains the panic sites that only this code has.
+pub(crate) fn compile(
+    compiler: &Compiler,
+    module: &Module,
+    table: &mut KernelTable,
+) -> Result<Code> {
+    let triple = compiler.toolchain.triple();
+    let (cpu, features) = Isa::of(triple)?.last().expect("there is a baseline").processor();
+    let generator = Machine::unoptimised(triple, cpu, features)?;
+    generator.adopt(module);
+    portable::number_the_rest(module, table)?;
+    prepare::module(module)?;
+    portable::answer_in_kernels(module, table);
+
+    let mut sites = Sites::new(compiler.source_root.as_deref());
+    let variables = Variables::of(module, table, &mut sites.table);
+    let hooks = export(module, checked::HOOKS, module.cx.bytes(size_of::<Hooks>() as u64).zero());
+    let mut layouts = Vec::new();
+    for function in module.definitions() {
+        let kernel = table.kernels.iter().find(|kernel| kernel.symbol == function.name());
+        let objects = Objects::of(module, function, kernel, &variables, &mut sites);
+        hooks::insert(module, function, hooks, &objects, &mut sites);
+        layouts.extend(kernel.map(|kernel| (kernel.clone(), objects.shared)));
+    }
+    portable::pass_to_functions(module, table)?;
+
+    for (kernel, shared) in layouts {
+        let (symbol, dynamic_shared_offset) = (kernel.symbol.clone(), shared.end);
+        let frame_bytes = machine::build(module, &kernel, &shared, &mut sites);
+        let layout = checked::Kernel {
+            symbol,
+            frame_bytes,
+            shared: shared.variables,
+            dynamic_shared_offset,
+        };
+        sites.table.kernels.push(layout);
+    }
+    export(module, checked::TABLE, module.cx.const_bytes(&sites.table.to_bytes()));
+    for function in module.definitions() {
+        function.add_text_attribute("probe-stack", "inline-asm");
+    }
+    module.strip_debug_info();
+    compiler.checkpoint(module, checked::ARCH)?;
+
+    let object = generator.emit(module, FileKind::Object).map_err(Error::Internal)?;
+    let bytes = compiler.toolchain.link_for_host(&object, &compiler.work_dir)?;
+    Ok(Code { bytes, warnings: Vec::new() })
+}
+
+fn export(module: &Module, symbol: &str, contents: Value) -> Value {
+    let variable = module.add_variable(symbol, contents, 0);
+    variable.protect();
+    variable.0.aligned(8)
+}
