@@ -1,0 +1,40 @@
+//! What a test can ask of the driver.
+
+use std::ffi::c_int;
+
+use super::state::lock;
+use super::{schedule, twins};
+
+/// What a test can ask of the driver. See [`controls`](crate::controls).
+#[derive(Debug)]
+pub struct Controls {
+    /// Starts a new log of calls, and mends every device. With `Some((index, status))`, the call at
+    /// that index fails. Status 700 also ruins the current device.
+    pub restart: fn(failure: Option<(usize, c_int)>),
+    /// The log.
+    pub calls: fn() -> Vec<&'static str>,
+    /// What has been made and not destroyed: `memory`, `stream`, `context` and so on.
+    pub live: fn() -> Vec<&'static str>,
+    /// Ruins a device with this status, as a kernel's bad access would.
+    pub fault: fn(device: usize, status: c_int),
+    /// Sets the twin of modules that are in no image of this program. It is a shared object with
+    /// the host's kernel ABI, whose arguments are laid out as the module says.
+    pub set_twin: fn(shared_object: &[u8]),
+}
+
+#[unsafe(no_mangle)]
+static OFFLOAD_STAND_IN_CONTROLS: Controls = Controls {
+    restart: |failure| {
+        let mut state = lock();
+        (state.log, state.failure) = (Some(Vec::new()), failure);
+        state.devices.iter_mut().for_each(|device| device.fault = None);
+    },
+    calls: || lock().log.clone().unwrap_or_default(),
+    live: || {
+        let state = lock();
+        let contexts = state.devices.iter().flat_map(|device| vec!["context"; device.references]);
+        state.live(None).into_iter().chain(contexts).collect()
+    },
+    fault: |device, status| schedule::fault(&mut lock(), device, status),
+    set_twin: twins::set_foreign,
+};

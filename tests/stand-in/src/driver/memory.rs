@@ -1,0 +1,261 @@
+//! Allocations, copies and fills. All memory is the host's, so that twins can run on it.
+
+use std::alloc::{self, Layout};
+use std::ffi::{c_int, c_uint};
+use std::ops::Range;
+use std::ptr;
+use std::sync::{Arc, Mutex, Weak};
+
+use super::devices::MEMORY_BYTES;
+use super::schedule::{self, Operation, Uses};
+use super::state::{State, blocks, is_cuda, lock};
+use super::{Handle, INVALID_VALUE, OUT_OF_MEMORY, Outcome, give, require, violation};
+
+const ALIGN: usize = 256;
+/// What new memory holds, as far as [`SCRIBBLED_BYTES`].
+const SCRIBBLE: u8 = 0xa5;
+const SCRIBBLED_BYTES: usize = 64 << 20;
+/// CUDA stages a smaller upload from pageable memory without waiting for the stream.
+const STAGED_BYTES: usize = 64 << 10;
+pub(super) const HIP_COPY_DEFAULT: c_int = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind {
+    Device,
+    Managed,
+    Pinned,
+    /// A module's variable.
+    Variable,
+}
+
+pub(super) struct Block {
+    pub(super) range: Range<usize>,
+    pub(super) device: usize,
+    pub(super) kind: Kind,
+}
+
+impl Block {
+    pub(super) fn is_variable(&self) -> bool {
+        self.kind == Kind::Variable
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        if !self.is_variable() {
+            // SAFETY: `allocate` made it with this layout.
+            unsafe { alloc::dealloc(self.range.start as *mut u8, layout(self.range.len())) };
+        }
+    }
+}
+
+fn layout(bytes: usize) -> Layout {
+    Layout::from_size_align(bytes, ALIGN).expect("no more than the device has")
+}
+
+impl State {
+    fn holder(&self, address: usize, bytes: usize) -> Option<&Arc<Block>> {
+        let (_, block) = self.memory.range(..=address).next_back()?;
+        (address.checked_add(bytes)? <= block.range.end).then_some(block)
+    }
+
+    /// The allocation of any device that holds a range.
+    pub(super) fn block(&self, address: usize, bytes: usize) -> Arc<Block> {
+        let outside = || violation!("the {bytes} bytes at {address:#x} are in no live allocation");
+        self.holder(address, bytes).cloned().unwrap_or_else(outside)
+    }
+
+    /// The allocation that holds a range, which the current device must be able to address.
+    pub(super) fn reachable(&self, address: usize, bytes: usize) -> Arc<Block> {
+        let block = self.block(address, bytes);
+        let is_peer = self.devices[self.current_even_if_lost()].peers.contains(&block.device);
+        if matches!(block.kind, Kind::Device | Kind::Variable) && !is_peer {
+            self.check_owner("memory", block.device);
+        }
+        block
+    }
+
+    fn free_bytes(&self, device: usize) -> usize {
+        let own = self.memory.values().filter(|block| block.device == device);
+        own.fold(MEMORY_BYTES, |free, block| free.saturating_sub(block.range.len()))
+    }
+}
+
+/// Memory of the caller's that the driver may use at any time until this is dropped.
+pub(super) struct Borrowed {
+    range: Range<usize>,
+    /// What it held at the start, unless the driver's own work may change that.
+    copy: Option<Vec<u8>>,
+}
+
+impl Borrowed {
+    pub(super) unsafe fn new(start: usize, bytes: usize) -> Self {
+        let mut copy = Vec::<u8>::with_capacity(bytes);
+        // The memory may be uninitialised, so only the C library looks at it.
+        libc::memcpy(copy.as_mut_ptr().cast(), start as _, bytes);
+        Self { range: start..start + bytes, copy: Some(copy) }
+    }
+
+    pub(super) unsafe fn check(&self) {
+        let (start, bytes) = (self.range.start, self.range.len());
+        let differs = |copy: &Vec<u8>| libc::memcmp(copy.as_ptr().cast(), start as _, bytes) != 0;
+        if self.copy.as_ref().is_some_and(differs) {
+            violation!("the host's {bytes} bytes at {start:#x} were changed or freed too early");
+        }
+    }
+}
+
+unsafe fn allocate(to: *mut usize, bytes: usize, kind: Kind) -> Outcome {
+    let mut state = lock();
+    let device = state.current()?;
+    if bytes == 0 {
+        return if is_cuda() { Err(INVALID_VALUE) } else { give(to, 0) };
+    }
+    require(bytes <= state.free_bytes(device), OUT_OF_MEMORY)?;
+    let start = alloc::alloc(layout(bytes));
+    require(!start.is_null(), OUT_OF_MEMORY)?;
+    start.write_bytes(SCRIBBLE, bytes.min(SCRIBBLED_BYTES));
+    let range = start as usize..start as usize + bytes;
+    state.memory.insert(range.start, Arc::new(Block { range, device, kind }));
+    give(to, start as usize)
+}
+
+pub(super) unsafe fn allocate_device(to: *mut usize, bytes: usize) -> Outcome {
+    allocate(to, bytes, Kind::Device)
+}
+
+pub(super) unsafe fn allocate_managed(to: *mut usize, bytes: usize, flags: c_uint) -> Outcome {
+    require(matches!(flags, 1 | 2), INVALID_VALUE)?;
+    allocate(to, bytes, Kind::Managed)
+}
+
+pub(super) unsafe fn allocate_pinned(to: *mut usize, bytes: usize, flags: c_uint) -> Outcome {
+    let known = if is_cuda() { 0x7 } else { 0xe000_0007 };
+    require(flags & !known == 0, INVALID_VALUE)?;
+    allocate(to, bytes, Kind::Pinned)
+}
+
+fn free(address: usize, kinds: &[Kind]) -> Outcome {
+    let mut state = lock();
+    let block = state.memory.remove(&address).filter(|block| kinds.contains(&block.kind));
+    let block = block.unwrap_or_else(|| violation!("{address:#x} is not live {kinds:?} memory"));
+    state.check_owner("memory", block.device);
+    state.current()?;
+    if Arc::strong_count(&block) > 1 {
+        violation!("queued work still uses the memory at {address:#x}");
+    }
+    if blocks() {
+        drop(schedule::reach_all(state, block.device));
+    }
+    Ok(())
+}
+
+pub(super) unsafe fn free_device(address: usize) -> Outcome {
+    free(address, &[Kind::Device, Kind::Managed])
+}
+
+pub(super) unsafe fn free_pinned(address: usize) -> Outcome {
+    free(address, &[Kind::Pinned])
+}
+
+pub(super) unsafe fn mapped_address(to: *mut usize, address: usize, flags: c_uint) -> Outcome {
+    let state = lock();
+    state.current()?;
+    require(flags == 0 && state.block(address, 1).kind == Kind::Pinned, INVALID_VALUE)?;
+    give(to, address)
+}
+
+pub(super) unsafe fn info(free: *mut usize, total: *mut usize) -> Outcome {
+    let state = lock();
+    give(free, state.free_bytes(state.current()?)).and(give(total, MEMORY_BYTES))
+}
+
+/// A copy between any two allocations. One between devices is staged if they are not peers.
+pub(super) fn copying(state: &State, to: usize, from: usize, bytes: usize) -> Operation {
+    if to.abs_diff(from) < bytes {
+        violation!("the two sides of a copy overlap");
+    }
+    let uses: Uses = vec![state.block(to, bytes), state.block(from, bytes)];
+    // SAFETY: both ranges are in allocations that the operation keeps.
+    let copy = move || unsafe { ptr::copy(from as *const u8, to as *mut u8, bytes) };
+    Operation::Work(Box::new(copy), uses)
+}
+
+pub(super) unsafe fn copy(to: usize, from: usize, bytes: usize, stream: Handle) -> Outcome {
+    let mut state = lock();
+    let operation = copying(&state, to, from, bytes);
+    state.enqueue(stream, operation).map(drop)
+}
+
+pub(super) unsafe fn hip_copy(
+    to: usize,
+    from: usize,
+    bytes: usize,
+    kind: c_int,
+    stream: Handle,
+) -> Outcome {
+    require(kind == HIP_COPY_DEFAULT, INVALID_VALUE).and_then(|()| copy(to, from, bytes, stream))
+}
+
+pub(super) unsafe fn upload(to: usize, from: usize, bytes: usize, stream: Handle) -> Outcome {
+    transfer(to, from, bytes, stream, true)
+}
+
+pub(super) unsafe fn download(to: usize, from: usize, bytes: usize, stream: Handle) -> Outcome {
+    transfer(to, from, bytes, stream, false)
+}
+
+unsafe fn transfer(to: usize, from: usize, bytes: usize, stream: Handle, is_up: bool) -> Outcome {
+    /// The pageable memory that queued downloads will write.
+    static TARGETS: Mutex<Vec<Weak<Range<usize>>>> = Mutex::new(Vec::new());
+
+    let ((host, device), mut state) = (if is_up { (from, to) } else { (to, from) }, lock());
+    let mut uses: Uses = vec![state.reachable(device, bytes)];
+    if bytes > 0 && state.holder(host, bytes).is_some() {
+        drop((state, uses));
+        return copy(to, from, bytes, stream);
+    }
+
+    let (mut borrowed, mut targets) = (Borrowed::new(host, bytes), TARGETS.lock().expect("no panic"));
+    targets.retain(|target| target.strong_count() > 0);
+    let overlaps = |target: Arc<Range<usize>>| target.start < host + bytes && host < target.end;
+    borrowed.copy.take_if(|_| targets.iter().filter_map(Weak::upgrade).any(overlaps));
+    if !is_up {
+        let target = Arc::new(host..host + bytes);
+        targets.push(Arc::downgrade(&target));
+        uses.push(target);
+    }
+    drop(targets);
+
+    let copy = move || {
+        borrowed.check();
+        ptr::copy(from as *const u8, to as *mut u8, bytes);
+    };
+    let end = state.enqueue(stream, Operation::Work(Box::new(copy), uses))?;
+    let is_staged = is_cuda() && is_up && bytes <= STAGED_BYTES;
+    if blocks() && !is_staged { schedule::reach(state, end).1 } else { Ok(()) }
+}
+
+/// The setting of `count` elements to the first `width` bytes of `value`.
+pub(super) fn setting(
+    state: &State,
+    to: usize,
+    value: u32,
+    width: usize,
+    count: usize,
+) -> Outcome<Operation> {
+    require(matches!(width, 1 | 2 | 4) && to.is_multiple_of(width), INVALID_VALUE)?;
+    let uses: Uses = vec![state.reachable(to, width * count)];
+    let set = move || {
+        let bytes = value.to_le_bytes()[..width].repeat(count);
+        // SAFETY: the range is in an allocation that the operation keeps.
+        unsafe { ptr::copy(bytes.as_ptr(), to as *mut u8, bytes.len()) };
+    };
+    Ok(Operation::Work(Box::new(set), uses))
+}
+
+pub(super) unsafe fn set<T: Into<u32>>(to: usize, value: T, count: usize, stream: Handle) -> Outcome {
+    let mut state = lock();
+    let operation = setting(&state, to, value.into(), size_of::<T>(), count)?;
+    state.enqueue(stream, operation).map(drop)
+}
