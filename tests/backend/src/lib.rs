@@ -19,7 +19,12 @@ use offload_core::{
 
 /// Adds the platform `toy` to the process.
 pub fn register() -> Result<()> {
-    offload_core::register("toy", || Ok(Box::new(Toy)))
+    offload_core::register("toy", platform)
+}
+
+/// Connects to the platform.
+pub fn platform() -> Result<Box<dyn Platform>> {
+    Ok(Box::new(Toy))
 }
 
 struct Toy;

@@ -135,7 +135,7 @@ impl Driver {
     pub fn run_again(self) -> Result<(), String> {
         // A test that holds up its queue would hold up every other test's frees.
         let threads = if self.temper == Temper::Blocking { "1" } else { "4" };
-        self.install().run_tests(&["--skip", "again_", "--test-threads", threads])
+        self.install().run_tests(&["--skip", "again_", "--nocapture", "--test-threads", threads])
     }
 }
 

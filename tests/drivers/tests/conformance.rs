@@ -1,0 +1,36 @@
+//! The conformance suite, on the platform that `OFFLOAD_DEVICE` names and on each stand-in.
+
+use offload_core::{Platform, Result};
+use offload_stand_in::Driver;
+
+fn platform() -> Result<Box<dyn Platform>> {
+    match std::env::var("OFFLOAD_DEVICE").unwrap_or_default().split(':').next() {
+        Some(offload_cuda::NAME) => offload_cuda::platform(),
+        Some(offload_amdgpu::NAME) => offload_amdgpu::platform(),
+        _ => Ok(Box::new(offload_host::Host::from_env()?)),
+    }
+}
+
+offload_conformance::suite!(platform);
+
+mod again_on_another_crates_backend {
+    offload_conformance::suite!(offload_toy_backend::platform, without_kernels);
+}
+
+#[test]
+fn again_on_each_stand_in() {
+    Driver::ALL.map(Driver::run_again).into_iter().for_each(|run| run.unwrap_or_else(|text| panic!("{text}")));
+}
+
+#[test]
+fn again_on_a_stand_in_with_no_context_switch_or_event_wait_it_fails() {
+    for (driver, call, complaint) in [
+        (Driver::CUDA_13, "cuCtxSetCurrent", "no context is current"),
+        (Driver::HIP_7, "hipSetDevice", "hipModuleLoadDataEx failed with error 209"),
+        (Driver::CUDA_13, "cuStreamWaitEvent", "the queue did not wait"),
+        (Driver::HIP_7, "hipStreamWaitEvent", "the queue did not wait"),
+    ] {
+        let printed = Driver { ignores: Some(call), ..driver }.run_again().expect_err(call);
+        assert!(printed.contains(complaint), "{printed}");
+    }
+}
