@@ -2,13 +2,14 @@
 //!
 //! What the runtime costs around kernels that do next to nothing. Prints `name median_ns min_ns`.
 
+mod drivers;
 mod timing;
 
 use std::error::Error;
 use std::process::ExitCode;
 
 use futures_lite::future::block_on;
-use offload::{Device, Grid, MemoryKind, Queue, Result};
+use offload::{Device, ErrorKind, Grid, MemoryKind, Queue, Result};
 use offload_benches::{BLOCK, empty, saxpy};
 use timing::measure;
 
@@ -41,6 +42,10 @@ const CASES: &[Case] = &[
     ("two_queues", alternate_queues),
     ("round_trip", round_trip),
     ("idle_sync", |name, queue| measure(name, BATCH, || (0..BATCH).try_for_each(|_| queue.sync()))),
+    ("beside_driver", |name, queue| {
+        let comparison = drivers::compare(name, queue);
+        comparison.map_err(|error| offload::Error::new(ErrorKind::Backend, error.to_string()))
+    }),
 ];
 
 fn main() -> ExitCode {

@@ -44,6 +44,19 @@ pub(crate) fn choose<'a>(
     }
 }
 
+/// The exact chip comes before its family, and then code that states more features.
+///
+/// Both are target IDs such as `gfx90a:sramecc+:xnack-`. A feature that code omits matches either
+/// setting.
+pub(crate) fn rank(target: &str, device: &str, hip: (i32, i32)) -> Option<u32> {
+    let (mut wanted, mut has) = (target.split(':'), device.split(':'));
+    let (target, chip) = (wanted.next()?, has.next()?);
+    let is_family = hip >= GENERIC_SINCE && generic_target(chip) == Some(target);
+    let matches = wanted.clone().all(|feature| has.clone().any(|own| own == feature));
+    ((target == chip || is_family) && matches)
+        .then(|| u32::from(target == chip) << 16 | wanted.count() as u32)
+}
+
 fn generic_target(chip: &str) -> Option<&'static str> {
     let number = chip.strip_prefix("gfx")?;
     GENERIC.iter().find(|(_, chips)| chips.contains(&number)).map(|&(target, _)| target)
@@ -78,6 +91,14 @@ mod tests {
             assert_eq!(error.kind(), ErrorKind::IncompatibleImage);
             assert!(error.to_string().contains(&format!("needs {chip}")), "{error}");
         }
+    }
+
+    #[test]
+    fn foreign_code_is_ranked_by_chip_and_then_by_features() {
+        let on = |hip| move |target| rank(target, "gfx942:sramecc+:xnack-", hip);
+        let fit = ["gfx942:sramecc+:xnack-", "gfx942:xnack-", "gfx942", "gfx9-4-generic:xnack-"];
+        assert!(fit.map(on((7, 0))).map(Option::unwrap).is_sorted_by(|a, b| a > b));
+        assert_eq!(["gfx942:xnack+", "gfx90a", "gfx9-4-generic"].map(on((6, 3))), [None; 3]);
     }
 
     #[test]

@@ -4,6 +4,7 @@ use std::ffi::{CStr, c_int, c_uint};
 
 use offload_core::image::{Entry, Image};
 use offload_core::{DeviceInfo, Result};
+use offload_foreign::{Format, Module};
 use offload_gpu::{Current, Driver, KernelCall, Node, Vendor, call};
 use offload_sys::{
     Attributes, Device, DevicePointer, Graph, GraphExec, GraphNode, Graphs, HOST_ALLOC_MAPPED,
@@ -18,6 +19,15 @@ pub(crate) struct Hip {
 }
 
 impl Hip {
+    /// Such as `gfx942:sramecc+:xnack-`.
+    fn target_id(&self, driver: &Driver, device: Device) -> Result<String> {
+        let (api, mut properties) = (&self.api, hip::Properties::default());
+        // SAFETY: the struct has the layout that this version of the call fills.
+        unsafe { call!(driver, api.properties(&mut properties, device)) }?;
+        let name = properties.arch_name.split(|&byte| byte == 0).next();
+        Ok(String::from_utf8_lossy(name.unwrap_or_default()).into())
+    }
+
     fn nodes(&self) -> &hip::Nodes {
         &self.graphs.as_ref().expect("only a driver with graphs is asked for nodes").1
     }
@@ -47,13 +57,9 @@ unsafe impl Vendor for Hip {
     }
 
     fn describe(&self, driver: &Driver, device: Device, info: &mut DeviceInfo) -> Result<()> {
-        let (api, mut properties) = (&self.api, hip::Properties::default());
-        // SAFETY: the struct has the layout that this version of the call fills.
-        unsafe { call!(driver, api.properties(&mut properties, device)) }?;
         // Features follow colons. Our code objects state none, so they match any.
-        let chip = properties.arch_name.split(|byte| matches!(byte, 0 | b':')).next();
+        info.arch = self.target_id(driver, device)?.split(':').take(1).collect();
         info.vendor = "AMD".into();
-        info.arch = String::from_utf8_lossy(chip.unwrap_or_default()).into();
 
         let [major, minor, patch] = hip::split_version(driver.version()?);
         info.driver_version = Some(format!("{major}.{minor}.{patch}"));
@@ -153,5 +159,17 @@ unsafe impl Vendor for Hip {
     ) -> Result<Entry<'a>> {
         let [major, minor, _] = hip::split_version(driver.version()?);
         chips::choose(image, device, (major, minor))
+    }
+
+    fn rank(
+        &self,
+        driver: &Driver,
+        device: Device,
+        _: &DeviceInfo,
+        module: &Module<'_>,
+    ) -> Result<Option<u32>> {
+        let [major, minor, _] = hip::split_version(driver.version()?);
+        let rank = chips::rank(module.target(), &self.target_id(driver, device)?, (major, minor));
+        Ok(rank.filter(|_| module.format() == Format::CodeObject))
     }
 }

@@ -132,9 +132,11 @@ impl<'a> Rig<'a> {
     }
 
     pub(crate) fn download<T: Pod>(&self, queue: usize, from: Span) -> Result<Vec<T>> {
-        let (queue, mut data) = (&self.queues[queue], vec![T::zeroed(); from.bytes / size_of::<T>()]);
+        let (queue, mut data) =
+            (&self.queues[queue], vec![T::zeroed(); from.bytes / size_of::<T>()]);
         // SAFETY: there is room, and the copy is waited for.
-        queue.wait(unsafe { queue.download(data.as_mut_ptr().cast(), from.address, from.bytes) }?)?;
+        queue
+            .wait(unsafe { queue.download(data.as_mut_ptr().cast(), from.address, from.bytes) }?)?;
         Ok(data)
     }
 
@@ -193,14 +195,26 @@ impl<'a> Rig<'a> {
         Ok(Loaded { code, info })
     }
 
-    pub(crate) fn launch(&self, queue: usize, kernel: &Loaded, launch: &Launch<'_>) -> Result<Submission> {
+    pub(crate) fn launch(
+        &self,
+        queue: usize,
+        kernel: &Loaded,
+        launch: &Launch<'_>,
+    ) -> Result<Submission> {
         // SAFETY: the rig keeps the kernel and the memory. Each check keeps to the limits.
         unsafe { self.queues[queue].launch(&*kernel.code, launch) }
     }
 
     /// Launches [`kernels::step`] over some memory.
-    pub(crate) fn step(&self, queue: usize, step: &Loaded, add: u32, values: Span) -> Result<Submission> {
-        let (arguments, blocks) = (step.pack(&[&add.to_ne_bytes(), &values.words()]), values.bytes.div_ceil(4 * 64));
+    pub(crate) fn step(
+        &self,
+        queue: usize,
+        step: &Loaded,
+        add: u32,
+        values: Span,
+    ) -> Result<Submission> {
+        let (arguments, blocks) =
+            (step.pack(&[&add.to_ne_bytes(), &values.words()]), values.bytes.div_ceil(4 * 64));
         self.launch(queue, step, &Launch::new([blocks as u32, 1, 1], [64, 1, 1], &arguments))
     }
 }

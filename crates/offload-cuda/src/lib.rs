@@ -4,8 +4,8 @@
 //! its primary context, which other CUDA libraries in the process share.
 #![allow(unsafe_code)]
 
+mod chips;
 mod nodes;
-mod ptx;
 mod vendor;
 
 use offload_core::{Error, ErrorKind, Platform, Result};

@@ -6,13 +6,14 @@ use std::ptr;
 
 use offload_core::image::{Entry, Image};
 use offload_core::{DeviceInfo, Error, ErrorKind, Result};
+use offload_foreign::Module;
 use offload_gpu::{Current, Driver, KernelCall, Node, Vendor, call};
 use offload_sys::{
     Attributes, Context, Device, DevicePointer, Graph, GraphExec, GraphNode, Graphs, Kernel,
     Status, Stream, cuda,
 };
 
-use crate::{nodes, ptx};
+use crate::{chips, nodes};
 
 pub(crate) struct Cuda {
     pub(crate) api: cuda::Functions,
@@ -30,7 +31,8 @@ fn context(current: Current) -> Context {
     Context(ptr::with_exposed_provenance_mut(current.0))
 }
 
-// SAFETY: calls go to the current context, and each device's is its primary one. Only PTX is chosen.
+// SAFETY: calls go to the current context, and each device's is its primary one. Only PTX and
+// cubins are chosen.
 unsafe impl Vendor for Cuda {
     fn name(&self) -> &'static str {
         crate::NAME
@@ -197,16 +199,26 @@ unsafe impl Vendor for Cuda {
     }
 
     fn choose<'a>(&self, _: &Driver, image: &Image<'a>, device: &DeviceInfo) -> Result<Entry<'a>> {
-        ptx::choose(image, device)
+        chips::choose(image, device)
+    }
+
+    fn rank(
+        &self,
+        _: &Driver,
+        _: Device,
+        info: &DeviceInfo,
+        module: &Module<'_>,
+    ) -> Result<Option<u32>> {
+        Ok(chips::rank(module.format(), module.target(), &info.arch))
     }
 
     fn log_options(&self) -> Option<[c_int; 2]> {
         Some([cuda::JIT_ERROR_LOG, cuda::JIT_ERROR_LOG_BYTES])
     }
 
-    fn explain_refusal(&self, error: Error, entry: &Entry<'_>, device: &DeviceInfo) -> Error {
-        let ptx = ptx::version(entry.code).unwrap_or("?");
-        let driver = device.driver_version.as_deref().unwrap_or("?");
-        error.context(format!("the CUDA {driver} driver refused PTX {ptx} for {}", entry.arch))
+    fn explain_refusal(&self, error: Error, code: &[u8], target: &str, on: &DeviceInfo) -> Error {
+        let code = chips::ptx_version(code).map_or("code".into(), |number| format!("PTX {number}"));
+        let driver = on.driver_version.as_deref().unwrap_or("?");
+        error.context(format!("the CUDA {driver} driver refused {code} for {target}"))
     }
 }

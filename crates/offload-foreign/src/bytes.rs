@@ -18,7 +18,9 @@ pub(crate) fn check_size(bytes: u64) -> Result<usize> {
 
 pub(crate) fn check_count(count: u64) -> Result<()> {
     if count > MAX_MODULES as u64 {
-        return Err(invalid(format!("the code has {count} entries, and the limit is {MAX_MODULES}")));
+        return Err(invalid(format!(
+            "the code has {count} entries, and the limit is {MAX_MODULES}"
+        )));
     }
     Ok(())
 }

@@ -39,7 +39,8 @@ pub(crate) fn check(elf: &Elf<'_>) -> Result<Checked<'static>> {
         if other & IS_KERNEL != 0 {
             let bytes = attributes.get(name);
             elf.spend(bytes.map_or(0, |bytes| bytes.len()))?;
-            let found = bytes.map(|bytes| parameters(Reader { what: "cubin", bytes })).transpose()?;
+            let found =
+                bytes.map(|bytes| parameters(Reader { what: "cubin", bytes })).transpose()?;
             checked.kernels.insert(String::from_utf8_lossy(name).into(), found.flatten());
         }
     }
@@ -50,7 +51,8 @@ pub(crate) fn check(elf: &Elf<'_>) -> Result<Checked<'static>> {
 fn parameters(mut rest: Reader<'_>) -> Result<Option<Parameters>> {
     let (mut found, mut total) = (Vec::new(), 0);
     while !rest.bytes.is_empty() {
-        let (format, attribute, field) = (rest.number(0, 1)?, rest.number(1, 1)?, rest.number(2, 2)?);
+        let (format, attribute, field) =
+            (rest.number(0, 1)?, rest.number(1, 1)?, rest.number(2, 2)?);
         let value = rest.range(4, if format == FORMAT_SIZED { field } else { 0 })?;
         match attribute {
             ATTRIBUTE_PARAMETER => {

@@ -43,7 +43,8 @@ impl<'a> Elf<'a> {
         let parse = || {
             let header = Header::parse(bytes)?;
             header.endian()?;
-            let (segments, sections) = (header.program_headers(Le, bytes)?, header.sections(Le, bytes)?);
+            let (segments, sections) =
+                (header.program_headers(Le, bytes)?, header.sections(Le, bytes)?);
             let budget = Cell::new(bytes.len().saturating_mul(MAX_PASSES));
             object::Result::Ok(Self { file, header, segments, sections, budget })
         };
@@ -130,9 +131,13 @@ impl<'a> Elf<'a> {
             let relocation = Reader { bytes, ..self.file }.range(0, stride as u64)?;
             let (place, symbol) = (relocation.number(0, 8)?, relocation.number(12, 4)?);
             if symbol != 0 && symbol >= symbols as u64 {
-                return Err(self.file.damaged(format_args!("it relocates by symbol {symbol} of {symbols}")));
+                return Err(self
+                    .file
+                    .damaged(format_args!("it relocates by symbol {symbol} of {symbols}")));
             }
-            if self.header.e_type(Le) == elf::ET_DYN && table.sh_flags(Le) & u64::from(elf::SHF_ALLOC) != 0 {
+            if self.header.e_type(Le) == elf::ET_DYN
+                && table.sh_flags(Le) & u64::from(elf::SHF_ALLOC) != 0
+            {
                 self.spend(self.segments.len())?;
                 let holds = |segment: &ProgramHeader64<Le>| {
                     place.wrapping_sub(segment.p_vaddr(Le)) < segment.p_memsz(Le)
@@ -162,7 +167,8 @@ impl<'a> Elf<'a> {
     }
 
     fn name(&self, strings: &'a [u8], at: u32) -> Result<&'a [u8]> {
-        let name = strings.get(at as usize..).and_then(|rest| CStr::from_bytes_until_nul(rest).ok());
+        let name =
+            strings.get(at as usize..).and_then(|rest| CStr::from_bytes_until_nul(rest).ok());
         let name = name.ok_or_else(|| self.file.damaged(format_args!("it has no name at {at}")))?;
         self.spend(name.count_bytes()).map(|()| name.to_bytes())
     }
@@ -170,7 +176,8 @@ impl<'a> Elf<'a> {
     /// Accounts for the reading of some bytes.
     pub(crate) fn spend(&self, bytes: usize) -> Result<()> {
         let left = self.budget.get().checked_sub(bytes);
-        left.map(|left| self.budget.set(left)).ok_or_else(|| self.file.damaged("its tables overlap"))
+        left.map(|left| self.budget.set(left))
+            .ok_or_else(|| self.file.damaged("its tables overlap"))
     }
 
     fn lift<T>(&self, result: object::Result<T>) -> Result<T> {

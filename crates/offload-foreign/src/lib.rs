@@ -37,7 +37,7 @@ use std::borrow::Cow;
 
 use offload_core::Result;
 
-pub use module::{Checked, Format, Module, Parameters};
+pub use module::{Checked, Format, Module, Parameters, none_fits};
 
 /// The largest input, and the most that compressed code may grow to: 2 GiB.
 pub const MAX_BYTES: usize = 2 << 30;

@@ -5,12 +5,15 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 
-use offload_core::Result;
+use offload_core::{DeviceInfo, Error, ErrorKind, Result};
 
 use crate::bytes::invalid;
 use crate::compression::{self, Method};
 use crate::elf::{self, Elf};
 use crate::{code_object, cubin, fatbin, ptx};
+
+/// The most modules that an error lists.
+const MAX_LISTED: usize = 32;
 
 /// A kind of code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +58,7 @@ pub struct Checked<'a> {
     pub constructors: Vec<String>,
     /// Likewise for destructors.
     pub destructors: Vec<String>,
-    /// What PTX's `.version` directive says.
+    /// What PTX's `.version` directive says, such as `8.0`.
     pub ptx_version: Option<String>,
 }
 
@@ -118,6 +121,15 @@ pub(crate) fn identify(code: &[u8]) -> Result<Option<Vec<Module<'_>>>> {
         ptx::target(code)?.map(|target| (Format::Ptx, target))
     };
     Ok(found.map(|(format, target)| vec![Module::new(format, target, code)]))
+}
+
+/// The error for modules of which none is what `device` `needs`.
+pub fn none_fits(modules: &[Module<'_>], device: &DeviceInfo, needs: &str) -> Error {
+    let mut has = Vec::from_iter(modules.iter().take(MAX_LISTED).map(Module::to_string));
+    has.extend((modules.len() > MAX_LISTED).then(|| "more".into()));
+    let has = if has.is_empty() { "nothing".into() } else { has.join(", ") };
+    let message = format!("the code has {has}, and {} needs {needs}", device.id());
+    Error::new(ErrorKind::IncompatibleImage, message)
 }
 
 impl fmt::Display for Module<'_> {

@@ -52,9 +52,10 @@ pub(crate) fn target(code: &[u8]) -> Result<Option<String>> {
         return Ok(None);
     }
     let listed = (tokens.nth(1) == Some(b".target")).then(|| tokens.take(16));
-    let chip = listed.into_iter().flatten().find_map(|token| {
-        token.strip_prefix(b"sm_").or_else(|| token.strip_prefix(b"compute_"))
-    });
+    let chip = listed
+        .into_iter()
+        .flatten()
+        .find_map(|token| token.strip_prefix(b"sm_").or_else(|| token.strip_prefix(b"compute_")));
     Ok(Some(format!("sm_{}", label(chip.ok_or_else(|| damaged("it names no target"))?))))
 }
 

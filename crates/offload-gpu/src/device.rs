@@ -51,7 +51,7 @@ unsafe impl Device for GpuDevice {
 
     unsafe fn free(&self, kind: MemoryKind, address: Address, _: usize) -> Result<()> {
         // SAFETY: the caller has finished with the allocation.
-        self.session.enter(|driver| unsafe {
+        self.session.destroy(|driver| unsafe {
             if kind == MemoryKind::Pinned {
                 let memory = ptr::with_exposed_provenance_mut(address.0 as usize);
                 call!(driver, driver.api.host_free(memory))

@@ -110,11 +110,11 @@ impl Drop for GpuGraph {
         let Self { template, ready, api, session, .. } = &*self;
         if !ready.0.is_null() {
             // SAFETY: its replays are complete, and it is not used again.
-            session.destroy(|driver| unsafe { call!(driver, api.destroy_instance(*ready)) });
+            _ = session.destroy(|driver| unsafe { call!(driver, api.destroy_instance(*ready)) });
         }
         if !template.0.is_null() {
             // SAFETY: it is not used again.
-            session.destroy(|driver| unsafe { call!(driver, api.destroy(*template)) });
+            _ = session.destroy(|driver| unsafe { call!(driver, api.destroy(*template)) });
         }
     }
 }

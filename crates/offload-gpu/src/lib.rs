@@ -4,9 +4,11 @@
 //! have. A backend adds a [`Vendor`], which holds what differs.
 
 mod callback;
+mod constructors;
 mod device;
 mod driver;
 mod fill;
+mod foreign;
 mod graph;
 mod marks;
 mod panic;

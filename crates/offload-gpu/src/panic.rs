@@ -89,6 +89,6 @@ impl Drop for MappedRecord {
     fn drop(&mut self) {
         let memory = self.record.cast();
         // SAFETY: the launches that know the address are over.
-        self.session.destroy(|driver| unsafe { call!(driver, driver.api.host_free(memory)) });
+        _ = self.session.destroy(|driver| unsafe { call!(driver, driver.api.host_free(memory)) });
     }
 }

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::ffi::{CString, c_void};
 use std::sync::Arc;
 use std::sync::atomic::{
@@ -14,11 +15,13 @@ use offload_core::image::{Image, KernelInfo};
 use offload_core::{
     Address, DeviceInfo, Error, ErrorKind, Kernel, KernelAttributes, Program, Result,
 };
+use offload_foreign::{Checked, Format, Parameters};
 use offload_sys::{self as sys, Status};
 
+use crate::constructors::Functions;
 use crate::driver::text;
 use crate::session::Session;
-use crate::{Driver, call};
+use crate::{Driver, call, foreign};
 
 const LOG_BYTES: usize = 16 << 10;
 
@@ -28,10 +31,18 @@ struct Module {
     handle: sys::Module,
     /// HIP does not copy the code, and reads it until the module is unloaded.
     _code: Vec<u64>,
-    is_foreign: bool,
+    /// The kernels of foreign code.
+    foreign: Option<Kernels>,
+    destructors: Option<Functions>,
     /// The device's limit.
     shared_bytes: usize,
     session: Arc<Session>,
+}
+
+struct Kernels {
+    parameters: BTreeMap<String, Option<Parameters>>,
+    /// Whether the format is documented. If not, the driver knows better.
+    is_certain: bool,
 }
 
 impl GpuProgram {
@@ -46,37 +57,71 @@ impl GpuProgram {
         session.enter(|driver| {
             let entry = driver.vendor.choose(driver, image, device)?;
             // SAFETY: the code is well formed, and in the driver's format.
-            unsafe { Self::new(session, entry.code, device, false) }
-                .map_err(|error| driver.vendor.explain_refusal(error, &entry, device))
+            Ok(Self(Arc::new(unsafe { Module::new(session, entry.code, entry.arch, device) }?)))
         })
     }
 
     /// # Safety
     ///
-    /// The code must be well formed.
+    /// The code's instructions must be valid, and its constructors and destructors sound to run.
     pub(crate) unsafe fn load_foreign(
         session: &Arc<Session>,
         code: &[u8],
         device: &DeviceInfo,
     ) -> Result<Self> {
-        // SAFETY: the caller's promise.
-        unsafe { Self::new(session, code, device, true) }
+        foreign::load_best(session, code, device, |chosen, checked: Checked<'_>| {
+            // SAFETY: the structure is checked, and the caller vouches for the rest.
+            let mut module =
+                unsafe { Module::new(session, checked.image, chosen.target(), device) }?;
+            if let Some(constructors) = Functions::constructors(&checked) {
+                // SAFETY: they are this module's.
+                unsafe { constructors.run(session, module.handle) }?;
+            }
+            module.destructors = Functions::destructors(&checked);
+            let is_certain = chosen.format() != Format::Cubin;
+            module.foreign = Some(Kernels { parameters: checked.kernels, is_certain });
+            Ok(Self(Arc::new(module)))
+        })
     }
+}
 
+impl Module {
     /// # Safety
     ///
     /// The code must be well formed.
     unsafe fn new(
         session: &Arc<Session>,
         code: &[u8],
+        target: &str,
         device: &DeviceInfo,
-        is_foreign: bool,
     ) -> Result<Self> {
-        let (code, shared_bytes) = (aligned_and_terminated(code), device.limits.shared_bytes);
-        // SAFETY: the caller vouches for the code, which is kept with the module.
-        let handle = session.enter(|driver| unsafe { load_module(driver, &code) })?;
+        let (_code, shared_bytes) = (aligned_and_terminated(code), device.limits.shared_bytes);
+        let handle = session.enter(|driver| {
+            // SAFETY: the caller vouches for the code, which is kept with the module.
+            unsafe { load_module(driver, &_code) }
+                .map_err(|error| driver.vendor.explain_refusal(error, code, target, device))
+        })?;
         let session = session.clone();
-        Ok(Self(Arc::new(Module { handle, _code: code, is_foreign, shared_bytes, session })))
+        Ok(Self { handle, _code, foreign: None, destructors: None, shared_bytes, session })
+    }
+}
+
+impl Kernels {
+    /// # Safety
+    ///
+    /// `kernel` must be live, and be the one with that name.
+    unsafe fn parameters(
+        &self,
+        driver: &Driver,
+        name: &str,
+        kernel: sys::Kernel,
+    ) -> Result<Option<Parameters>> {
+        let stated = self.parameters.get(name).cloned().flatten();
+        if self.is_certain && stated.is_some() {
+            return Ok(stated);
+        }
+        // SAFETY: the caller's promise.
+        Ok(unsafe { driver.vendor.parameters(driver, kernel) }?.or(stated))
     }
 }
 
@@ -110,8 +155,13 @@ unsafe fn load_module(driver: &Driver, code: &[u64]) -> Result<sys::Module> {
 
 impl Drop for Module {
     fn drop(&mut self) {
+        if let Some(destructors) = &self.destructors {
+            // SAFETY: they are this module's, and nothing else uses it any more.
+            _ = unsafe { destructors.run(&self.session, self.handle) };
+        }
         // SAFETY: every kernel has been dropped, which happens only after its launches are complete.
-        self.session
+        _ = self
+            .session
             .destroy(|driver| unsafe { call!(driver, driver.api.module_unload(self.handle)) });
     }
 }
@@ -143,15 +193,20 @@ unsafe impl Program for GpuProgram {
             attributes.private_bytes = Some(get(sys::KERNEL_PRIVATE_BYTES)? as usize);
             attributes.registers = Some(get(sys::KERNEL_REGISTERS)?);
 
-            let layout = if !module.is_foreign {
-                attributes.argument_bytes = Some(info.argument_bytes());
-                Layout::Ours(info.fields().map(|field| field.offset).collect())
-            // SAFETY: the kernel is live.
-            } else if let Some(params) = unsafe { driver.vendor.parameters(driver, handle) }? {
-                attributes.argument_bytes = Some(params.last().map_or(0, |last| last.end));
-                Layout::Foreign(params.iter().map(|param| param.start).collect())
-            } else {
-                Layout::Unknown
+            let layout = match &module.foreign {
+                None => {
+                    attributes.argument_bytes = Some(info.argument_bytes());
+                    Layout::Ours(info.fields().map(|field| field.offset).collect())
+                }
+                // SAFETY: the kernel is live.
+                Some(kernels) => match unsafe { kernels.parameters(driver, &info.symbol, handle) }?
+                {
+                    Some(params) => {
+                        attributes.argument_bytes = Some(params.last().map_or(0, |last| last.end));
+                        Layout::Foreign(params.iter().map(|param| param.start).collect())
+                    }
+                    None => Layout::Unknown,
+                },
             };
             let (opted_in, module) = (AtomicBool::new(false), module.clone());
             Ok(Box::new(GpuKernel { handle, layout, attributes, opted_in, module }) as _)

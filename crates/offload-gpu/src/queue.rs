@@ -174,6 +174,10 @@ unsafe impl Queue for GpuQueue {
     }
 
     fn take_panic(&self, through: Submission) -> Result<Option<PanicRecord>> {
+        // Another device that followed this work learns here that it may have been abandoned.
+        if !self.progress.is_known_complete(through) {
+            self.progress.stream.session.check()?;
+        }
         self.panic.take(through, |launch| match launch {
             // Under the lock, a replay that has reached the driver has its number stored.
             REPLAYED => self.wait({

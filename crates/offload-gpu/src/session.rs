@@ -1,9 +1,9 @@
 //! A started device, and the rule that it is current during each call that is meant for it.
 #![allow(unsafe_code)]
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use offload_core::Result;
+use offload_core::{Error, ErrorKind, Result};
 use offload_sys as sys;
 
 use crate::{Current, Driver};
@@ -15,12 +15,14 @@ pub(crate) struct Session {
     current: Current,
     /// Whether `current` is the device's own, and not one that another library keeps.
     is_retained: bool,
+    /// Why the device is lost. A driver may say that only once.
+    fault: OnceLock<Error>,
 }
 
 impl Session {
     pub(crate) fn start(driver: Arc<Driver>, device: sys::Device) -> Result<Arc<Self>> {
         let current = driver.vendor.retain(&driver, device)?;
-        Ok(Arc::new(Self { driver, device, current, is_retained: true }))
+        Ok(Arc::new(Self { driver, device, current, is_retained: true, fault: OnceLock::new() }))
     }
 
     /// # Safety
@@ -31,7 +33,7 @@ impl Session {
         device: sys::Device,
         current: Current,
     ) -> Arc<Self> {
-        Arc::new(Self { driver, device, current, is_retained: false })
+        Arc::new(Self { driver, device, current, is_retained: false, fault: OnceLock::new() })
     }
 
     pub(crate) fn driver(&self) -> &Driver {
@@ -46,27 +48,75 @@ impl Session {
         self.device
     }
 
+    /// Fails if the device is known to be lost.
+    #[inline]
+    pub(crate) fn check(&self) -> Result<()> {
+        self.fault.get().map_or(Ok(()), |fault| Err(fault.clone()))
+    }
+
     /// Runs `calls` with this device current, and then puts back what was current before.
     #[inline]
     pub(crate) fn enter<T>(&self, calls: impl FnOnce(&Driver) -> Result<T>) -> Result<T> {
+        self.check()?;
+        // An error in switching may be that of the device that was current.
+        self.with_current(|driver| {
+            calls(driver).inspect_err(|error| {
+                if error.kind() == ErrorKind::DeviceLost {
+                    self.lose(error);
+                }
+            })
+        })
+    }
+
+    #[inline]
+    fn with_current<T>(&self, calls: impl FnOnce(&Driver) -> Result<T>) -> Result<T> {
         let (driver, vendor) = (&*self.driver, &*self.driver.vendor);
         let previous = vendor.current(driver)?;
-        if previous == self.current {
-            return calls(driver);
+        if previous != self.current {
+            // SAFETY: the session holds it retained, or its owner does.
+            unsafe { vendor.set_current(driver, self.current) }?;
         }
-        // SAFETY: the session holds it retained, or its owner does.
-        unsafe { vendor.set_current(driver, self.current) }?;
         let result = calls(driver);
-        if !(self.is_retained && vendor.may_stay_current(self.device, previous)) {
-            // SAFETY: it was current before. An error must not hide work that has been submitted.
-            let _ = unsafe { vendor.set_current(driver, previous) };
+        if previous != self.current {
+            self.leave(previous);
         }
         result
     }
 
-    /// Destroys a handle. That fails only if the device has failed or the process is exiting.
-    pub(crate) fn destroy(&self, call: impl FnOnce(&Driver) -> Result<()>) {
-        let _ = self.enter(call);
+    fn leave(&self, previous: Current) {
+        let (driver, vendor) = (&*self.driver, &*self.driver.vendor);
+        if !(self.is_retained && vendor.may_stay_current(self.device, previous)) {
+            // SAFETY: it was current before. An error must not hide work that has been submitted.
+            let restore = || unsafe { vendor.set_current(driver, previous) };
+            _ = restore().or_else(|_| restore());
+        }
+    }
+
+    /// Makes a call that waits for work. Even after an error the work is over, as its memory's
+    /// owners assume: any call may report some earlier failure, so the wait is tried again, and a
+    /// device that cannot be waited for is lost.
+    pub(crate) fn wait(&self, call: impl Fn(&Driver) -> Result<()>) -> Result<()> {
+        self.enter(&call).map_err(|error| match self.enter(&call) {
+            Ok(()) => error,
+            Err(_) => self.lose(&error).clone(),
+        })
+    }
+
+    #[cold]
+    fn lose(&self, cause: &Error) -> &Error {
+        self.fault.get_or_init(|| {
+            let error = match cause.driver() {
+                Some(details) => Error::from_driver(ErrorKind::DeviceLost, details.clone()),
+                None => Error::new(ErrorKind::DeviceLost, cause.to_string()),
+            };
+            error.context("the device is lost")
+        })
+    }
+
+    /// Releases something, even if the device is lost. `call` is made at most once.
+    pub(crate) fn destroy(&self, call: impl Fn(&Driver) -> Result<()>) -> Result<()> {
+        let attempt = || self.with_current(|driver| Ok(call(driver)));
+        attempt().or_else(|_| attempt())?
     }
 }
 

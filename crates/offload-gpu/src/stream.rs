@@ -46,7 +46,7 @@ impl Stream {
     pub(crate) fn synchronize(&self) -> Result<()> {
         // SAFETY: the stream is live.
         self.session
-            .enter(|driver| unsafe { call!(driver, driver.api.stream_synchronize(self.handle)) })
+            .wait(|driver| unsafe { call!(driver, driver.api.stream_synchronize(self.handle)) })
     }
 }
 
@@ -56,7 +56,8 @@ impl Drop for Stream {
             return;
         }
         // SAFETY: the stream is live, and is not used again.
-        self.session
+        _ = self
+            .session
             .destroy(|driver| unsafe { call!(driver, driver.api.stream_destroy(self.handle)) });
     }
 }
@@ -96,7 +97,7 @@ impl Event {
     pub(crate) fn wait(&self) -> Result<()> {
         // SAFETY: the event is live.
         self.session
-            .enter(|driver| unsafe { call!(driver, driver.api.event_synchronize(self.handle)) })
+            .wait(|driver| unsafe { call!(driver, driver.api.event_synchronize(self.handle)) })
     }
 
     pub(crate) fn is_reached(&self) -> Result<bool> {
@@ -123,7 +124,8 @@ impl Timestamp for Event {
 impl Drop for Event {
     fn drop(&mut self) {
         // SAFETY: the event is not used again. Both drivers keep one that is not yet reached.
-        self.session
+        _ = self
+            .session
             .destroy(|driver| unsafe { call!(driver, driver.api.event_destroy(self.handle)) });
     }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use offload_core::image::{Entry, Image};
 use offload_core::{DeviceInfo, Error, ErrorKind, Result};
+use offload_foreign::Module;
 use offload_sys::{self as sys, Attributes, DevicePointer, Graphs, Status};
 
 use crate::Driver;
@@ -49,8 +50,8 @@ pub enum Node<'a> {
 /// # Safety
 ///
 /// Calls must reach a device while the result of [`retain`](Self::retain) for it is current.
-/// [`describe`](Self::describe) must raise no limit, and [`choose`](Self::choose) must give only
-/// code in the driver's own format.
+/// [`describe`](Self::describe) must raise no limit, and [`choose`](Self::choose) and
+/// [`rank`](Self::rank) must accept only code in the driver's own formats.
 pub unsafe trait Vendor: Send + Sync + 'static {
     /// The platform's name in device ids.
     fn name(&self) -> &'static str;
@@ -198,13 +199,22 @@ pub unsafe trait Vendor: Send + Sync + 'static {
         device: &DeviceInfo,
     ) -> Result<Entry<'a>>;
 
+    /// How well a foreign module suits the device, if it can run there. Higher is better.
+    fn rank(
+        &self,
+        driver: &Driver,
+        device: sys::Device,
+        info: &DeviceInfo,
+        module: &Module<'_>,
+    ) -> Result<Option<u32>>;
+
     /// The module options for an error log and for its size, if the driver writes one.
     fn log_options(&self) -> Option<[c_int; 2]> {
         None
     }
 
-    /// Adds what is known about why the driver refused `entry`.
-    fn explain_refusal(&self, error: Error, _entry: &Entry<'_>, _device: &DeviceInfo) -> Error {
+    /// Adds what is known about why the driver refused `code`, which is for `target`.
+    fn explain_refusal(&self, error: Error, _code: &[u8], _target: &str, _: &DeviceInfo) -> Error {
         error
     }
 }

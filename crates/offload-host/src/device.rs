@@ -10,6 +10,7 @@ use offload_core::{
     Address, Device, DeviceInfo, DeviceKind, Error, ErrorKind, MemoryKind, Platform, Program,
     Queue, Result,
 };
+use offload_foreign::{Format, Module, Package};
 
 use crate::pool::Workers;
 use crate::program::HostProgram;
@@ -146,7 +147,16 @@ unsafe impl Device for HostDevice {
 
     /// Foreign code is an ELF shared object that follows the host's kernel ABI.
     unsafe fn load_foreign(&self, code: &[u8]) -> Result<Box<dyn Program>> {
-        // SAFETY: the caller vouches for the code.
-        Ok(Box::new(unsafe { HostProgram::load(code, true) }?))
+        let package = Package::open(code)?;
+        let modules = package.modules()?;
+        let runs = |module: &&Module<'_>| {
+            module.format() == Format::SharedObject && module.target() == env::consts::ARCH
+        };
+        let module = modules.iter().find(runs).ok_or_else(|| {
+            let needs = format!("a shared object for {}", env::consts::ARCH);
+            offload_foreign::none_fits(&modules, &self.info, &needs)
+        })?;
+        // SAFETY: its structure is checked, and the caller vouches for the rest.
+        Ok(Box::new(unsafe { HostProgram::load(module.check()?.image, true) }?))
     }
 }

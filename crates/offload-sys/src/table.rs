@@ -53,6 +53,11 @@ macro_rules! table {
 
         #[allow(unsafe_code)]
         impl $table {
+            /// Each function's names, and its parameter and result types as text, for the ABI tests.
+            #[doc(hidden)]
+            pub const SIGNATURES: &[(&[&str], &[&str], &str)] =
+                &[$((&[$($name),+], &[$(stringify!($ty)),*], stringify!($result))),*];
+
             /// Looks up every function.
             ///
             /// # Safety

@@ -42,13 +42,16 @@ struct Shared {
 }
 
 impl Program {
-    /// Loads an Offload image, or code in the device's own format: PTX, a cubin or a fatbin on
-    /// CUDA, a code object on AMD, and on the host a shared object with the
-    /// [kernel ABI](offload_core::abi). The bytes are copied.
+    /// Loads an Offload image, or another compiler's code: PTX, a cubin or a fatbin on CUDA, a code
+    /// object on AMD, and on the host a shared object with the [kernel ABI](offload_core::abi).
+    /// Any of those may be in a clang offload bundle or an LLVM `OffloadBinary`.
+    ///
+    /// The best match for the device is chosen, its structure is checked, and its global
+    /// constructors run. The bytes are copied. Foreign code may have up to 2 GiB.
     ///
     /// # Safety
     ///
-    /// The code must be well formed, and its initialisers sound to run.
+    /// The code's instructions must be valid, and its constructors and destructors sound to run.
     pub unsafe fn load(device: &Device, code: &[u8]) -> Result<Self> {
         operation!("load", device = device, bytes = code.len(); || {
             let context = device.context()?;

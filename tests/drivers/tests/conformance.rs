@@ -19,7 +19,7 @@ mod again_on_another_crates_backend {
 
 #[test]
 fn again_on_each_stand_in() {
-    Driver::ALL.map(Driver::run_again).into_iter().for_each(|run| run.unwrap_or_else(|text| panic!("{text}")));
+    Driver::run_again_on_all();
 }
 
 #[test]

@@ -18,7 +18,7 @@ pub(crate) const IGNORED_VARIABLE: &str = "OFFLOAD_STAND_IN_IGNORES";
 /// Tells a child which driver it has.
 const DRIVER_VARIABLE: &str = "OFFLOAD_STAND_IN";
 /// A child that takes longer has hung.
-const PATIENCE: Duration = Duration::from_secs(240);
+const PATIENCE: Duration = Duration::from_secs(40);
 
 /// Whose driver it is.
 #[repr(u32)]
@@ -129,6 +129,12 @@ impl Driver {
         let test = thread::current().name().expect("a test's thread has its name").to_owned();
         let arguments = ["--exact", &test, "--include-ignored", "--nocapture"];
         drivers.iter().map(|driver| driver.install().run_tests(&arguments)).collect()
+    }
+
+    /// [`run_again`](Self::run_again) must succeed on every driver.
+    pub fn run_again_on_all() {
+        let failures = Vec::from_iter(Self::ALL.into_iter().filter_map(|on| on.run_again().err()));
+        assert!(failures.is_empty(), "{}", failures.join("\n"));
     }
 
     /// Runs this program's tests on the driver's second device, but for those named `again_...`.

@@ -21,7 +21,9 @@ pub fn a_kernel_sees_its_grid(rig: &Rig<'_>) -> Result<()> {
     let shape = rig.kernel(kernels::shape)?;
     let most = shape.code.attributes().max_block_threads.min(rig.info.limits.block[0]);
     assert!(shape.code.resident_blocks(most, 0)? > 0);
-    for (grid, block) in [(ONE, ONE), ([2, 3, 4], [5, 3, 2]), ([70_000, 1, 1], ONE), (ONE, [most, 1, 1])] {
+    for (grid, block) in
+        [(ONE, ONE), ([2, 3, 4], [5, 3, 2]), ([70_000, 1, 1], ONE), (ONE, [most, 1, 1])]
+    {
         let found = rig.holding(&[0u32; 7])?;
         rig.launch(0, &shape, &Launch::new(grid, block, &shape.pack(&[&found.words()])))?;
         let threads = grid.iter().chain(&block).product();
@@ -112,7 +114,8 @@ pub fn a_graph_replays_and_updates_or_is_declined(rig: &Rig<'_>) -> Result<()> {
         assert_eq!(graph.is_some(), rig.info.features.driver_graphs);
         let Some(graph) = graph else { return Ok(()) };
         let replay = || queue.replay(&*graph);
-        let replayed = replay().and_then(|_| graph.update(1, &*step.code, &second)).and_then(|()| replay());
+        let replayed =
+            replay().and_then(|_| graph.update(1, &*step.code, &second)).and_then(|()| replay());
         queue.wait(queue.submitted()).and(replayed)?;
     }
     assert_eq!(rig.download::<u32>(0, values)?, [0, 14, 14, 14]);
@@ -123,7 +126,8 @@ pub fn threads_share_a_queue(rig: &Rig<'_>) -> Result<()> {
     let (step, values) = (rig.kernel(kernels::step)?, rig.holding(&[0u32; 8])?);
     thread::scope(|scope| {
         let submit = |own| (0..50).try_for_each(|add| rig.step(0, &step, add, own).map(drop));
-        let threads = [0, 1, 2, 3, 4, 5, 6, 7].map(|at| scope.spawn(move || submit(values.part(4 * at, 4))));
+        let threads =
+            [0, 1, 2, 3, 4, 5, 6, 7].map(|at| scope.spawn(move || submit(values.part(4 * at, 4))));
         threads.into_iter().try_for_each(|thread| thread.join().unwrap())
     })?;
     let expected = (0..50).fold(0u32, |value, add| value.wrapping_mul(3).wrapping_add(add));

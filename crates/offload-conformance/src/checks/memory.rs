@@ -46,7 +46,8 @@ pub fn allocations_are_aligned_and_apart(rig: &Rig<'_>) -> Result<()> {
 pub fn copies_keep_every_byte_at_any_offset(rig: &Rig<'_>) -> Result<()> {
     for (from_kind, to_kind) in rig.kinds().into_iter().zip(rig.kinds().into_iter().rev()) {
         for (offset, bytes) in [(0, 1), (1, 7), (3, 4096), (64, (1 << 20) + 5)] {
-            let (from, to) = (rig.allocate(from_kind, bytes + 1)?, rig.allocate(to_kind, bytes + 99)?);
+            let (from, to) =
+                (rig.allocate(from_kind, bytes + 1)?, rig.allocate(to_kind, bytes + 99)?);
             let (data, mut expected) = (noise(bytes), vec![0; to.bytes]);
             rig.upload(0, from.part(1, bytes), &data)?;
             rig.fill(0, to, &[0])?;
@@ -60,7 +61,9 @@ pub fn copies_keep_every_byte_at_any_offset(rig: &Rig<'_>) -> Result<()> {
 
 pub fn patterns_of_any_length_fill_at_any_offset(rig: &Rig<'_>) -> Result<()> {
     let memory = rig.allocate(MemoryKind::Device, 2000)?;
-    for (len, offset) in [1, 2, 3, 4, 16, 17].into_iter().flat_map(|len| [0, 1, 2].map(|at| (len, at))) {
+    for (len, offset) in
+        [1, 2, 3, 4, 16, 17].into_iter().flat_map(|len| [0, 1, 2].map(|at| (len, at)))
+    {
         let (mut pattern, mut expected) = (noise(len), vec![0xff; memory.bytes]);
         expected[offset..][..101 * len].copy_from_slice(&pattern.repeat(101));
         rig.fill(0, memory, &[0xff])?;
@@ -74,8 +77,12 @@ pub fn patterns_of_any_length_fill_at_any_offset(rig: &Rig<'_>) -> Result<()> {
 pub fn empty_work_takes_its_place(rig: &Rig<'_>) -> Result<()> {
     let memory = rig.holding(&[1u8, 2])?;
     let (none, before) = (memory.part(1, 0), rig.queues[0].submitted());
-    let numbers =
-        [before, rig.upload::<u8>(0, none, &[])?, rig.copy(0, none, none)?, rig.fill(0, none, &[9])?];
+    let numbers = [
+        before,
+        rig.upload::<u8>(0, none, &[])?,
+        rig.copy(0, none, none)?,
+        rig.fill(0, none, &[9])?,
+    ];
     assert!(numbers.is_sorted_by(|a, b| a < b) && numbers[3] == rig.queues[0].submitted());
     rig.download::<u8>(0, none)?;
     assert_eq!(rig.download::<u8>(0, memory)?, [1, 2]);

@@ -39,10 +39,10 @@ impl<'a> Container<'a> {
         if !input.starts_with(&MAGIC) {
             return Err(ImageError::NotAnImage);
         }
-        let bytes = range(input, 0, word(input, 8)?)?;
-        if range(bytes, 4, 4)? != VERSION.to_le_bytes() {
-            return Err(ImageError::Damaged("its OffloadBinary version is not 1".into()));
+        if range(input, 4, 4)? != VERSION.to_le_bytes() {
+            return Err(ImageError::NotAnImage);
         }
+        let bytes = range(input, 0, word(input, 8)?)?;
         let entry = range(bytes, word(bytes, 16)?, ENTRY_BYTES)?;
         let count = word(entry, 16)?;
         if count > MAX_STRINGS {

@@ -44,7 +44,7 @@ const CHECKSUM_KEY: &str = "offload.crc32";
 #[non_exhaustive]
 pub enum ImageError {
     /// The bytes are something else.
-    #[error("not a kernel image: it does not start with the OffloadBinary magic number")]
+    #[error("not a kernel image: it does not start with an OffloadBinary that has a kernel table")]
     NotAnImage,
     /// The image is cut short or has been changed.
     #[error("the kernel image is damaged: {0}")]
@@ -93,7 +93,12 @@ impl<'a> Image<'a> {
     pub fn parse(mut bytes: &'a [u8]) -> Result<Self, ImageError> {
         let mut entries = Vec::new();
         loop {
-            let container = Container::read(&mut bytes)?;
+            let container = match Container::read(&mut bytes).and_then(ours) {
+                Err(ImageError::NotAnImage) if !entries.is_empty() => {
+                    Err(ImageError::Damaged("other bytes stand among its entries".into()))
+                }
+                other => other,
+            }?;
             let version = number(container.string("offload.version")?)?;
             if version > FORMAT_VERSION {
                 return Err(ImageError::TooNew(version));
@@ -152,6 +157,12 @@ impl<'a> Image<'a> {
     pub fn entries(&self) -> &[Entry<'a>] {
         &self.entries
     }
+}
+
+/// Refuses the container of another producer.
+fn ours(container: Container<'_>) -> Result<Container<'_>, ImageError> {
+    let is_ours = container.strings.iter().any(|(key, _)| key.starts_with("offload."));
+    is_ours.then_some(container).ok_or(ImageError::NotAnImage)
 }
 
 fn number(text: &str) -> Result<u32, ImageError> {

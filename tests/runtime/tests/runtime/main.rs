@@ -35,3 +35,8 @@ fn hold(queue: &Queue) -> mpsc::Sender<()> {
     queue.call(move || _ = released.recv()).unwrap();
     release
 }
+
+#[test]
+fn again_on_each_stand_in() {
+    offload_stand_in::Driver::run_again_on_all();
+}

@@ -44,7 +44,10 @@ pub(super) unsafe fn init(flags: c_uint) -> Outcome {
 
 pub(super) unsafe fn version(to: *mut u32) -> Outcome {
     let (major, minor) = settings().version;
-    give(to, if is_cuda() { 1000 * major + 10 * minor } else { 100_000 * (100 * major + minor) + 42 })
+    give(
+        to,
+        if is_cuda() { 1000 * major + 10 * minor } else { 100_000 * (100 * major + minor) + 42 },
+    )
 }
 
 pub(super) unsafe fn count(to: *mut c_int) -> Outcome {

@@ -172,7 +172,8 @@ exports! {
 
 /// What a version of a driver exports.
 pub(crate) fn names(api: Api, version: (u32, u32)) -> impl Iterator<Item = &'static str> {
-    let exists = move |name: &&str| !SINCE.iter().any(|(late, since)| late == name && version < *since);
+    let exists =
+        move |name: &&str| !SINCE.iter().any(|(late, since)| late == name && version < *since);
     let names = NAMES.iter().chain([&["cuGetErrorName", "hipGetErrorName"]]);
     names.map(move |names| names[api as usize]).filter(|name| !name.is_empty()).filter(exists)
 }

@@ -151,7 +151,8 @@ impl CudaKernel {
 
 impl HipKernel {
     pub(super) unsafe fn call(&self) -> Outcome<Call> {
-        let (shape, arguments) = ([self.grid_dim, self.block_dim], (self.kernel_params, self.extra));
+        let (shape, arguments) =
+            ([self.grid_dim, self.block_dim], (self.kernel_params, self.extra));
         Call::new(&lock(), self.func, shape, self.shared_mem_bytes, arguments)
     }
 }
@@ -173,13 +174,18 @@ pub(super) unsafe fn add_cuda_copy(place: Place, copy: &CudaCopy, context: Handl
     add(place, Task::Copy { to: address(to)?, from: address(from)?, bytes: *bytes })
 }
 
-pub(super) unsafe fn add_hip_copy(place: Place, [to, from, bytes]: [usize; 3], kind: c_int) -> Outcome {
+pub(super) unsafe fn add_hip_copy(
+    place: Place,
+    [to, from, bytes]: [usize; 3],
+    kind: c_int,
+) -> Outcome {
     require(kind == HIP_COPY_DEFAULT, INVALID_VALUE)?;
     add(place, Task::Copy { to, from, bytes })
 }
 
 pub(super) unsafe fn add_cuda_set(place: Place, set: &CudaSet, context: Handle) -> Outcome {
-    let (owner, &CudaSet { dst, pitch, value, element_size, width, height }) = (device_of(context), set);
+    let (owner, &CudaSet { dst, pitch, value, element_size, width, height }) =
+        (device_of(context), set);
     lock().check_owner("context", owner);
     add_hip_set(place, &HipSet { dst, element_size, height, pitch, value, width })
 }
@@ -208,15 +214,18 @@ pub(super) unsafe fn launch(graph: Handle, stream: Handle) -> Outcome {
     let mut left = state.own_graph(graph, true).nodes.clone();
     state.current()?;
     // The nodes are in the order of their handles.
-    let is_left =
-        |left: &[Node], handle: &Handle| left.binary_search_by_key(handle, |node| node.handle).is_ok();
+    let is_left = |left: &[Node], handle: &Handle| {
+        left.binary_search_by_key(handle, |node| node.handle).is_ok()
+    };
     while let Some(next) =
         left.iter().rposition(|node| !node.after.iter().any(|handle| is_left(&left, handle)))
     {
         let operation = match left.remove(next).task {
             Task::Kernel(call) => call.operation(&state)?,
             Task::Copy { to, from, bytes } => memory::copying(&state, to, from, bytes),
-            Task::Set { to, value, width, count } => memory::setting(&state, to, value, width, count)?,
+            Task::Set { to, value, width, count } => {
+                memory::setting(&state, to, value, width, count)?
+            }
         };
         state.enqueue(stream, operation)?;
     }

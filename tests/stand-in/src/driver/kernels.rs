@@ -12,7 +12,9 @@ use super::devices::{MAX_BLOCK, MAX_GRID, shared_bytes};
 use super::schedule::{Operation, Uses};
 use super::state::{State, find, is_cuda, lock};
 use super::twins::{self, word_at};
-use super::{Handle, INVALID_VALUE, NOT_FOUND, OUT_OF_RESOURCES, Outcome, give, require, violation};
+use super::{
+    Handle, INVALID_VALUE, NOT_FOUND, OUT_OF_RESOURCES, Outcome, give, require, violation,
+};
 
 const PLAIN_SHARED_BYTES: usize = 48 << 10;
 const MAX_DYNAMIC_SHARED_SIZE: c_int = 8;
@@ -61,7 +63,8 @@ impl Call {
         (params, extra): (*const *const u8, *const usize),
     ) -> Outcome<Self> {
         let kernel = state.own_function(function)?;
-        let fits = |sizes: [u32; 3], most: [u32; 3]| (0..3).all(|at| (1..=most[at]).contains(&sizes[at]));
+        let fits =
+            |sizes: [u32; 3], most: [u32; 3]| (0..3).all(|at| (1..=most[at]).contains(&sizes[at]));
         require(fits(grid, MAX_GRID) && fits(block, MAX_BLOCK), INVALID_VALUE)?;
         require(block.iter().product::<u32>() <= kernel.max_threads(), INVALID_VALUE)?;
         require(dynamic_shared_bytes as usize <= kernel.max_dynamic_shared_bytes, INVALID_VALUE)?;
@@ -113,7 +116,8 @@ impl Call {
         }
         // SAFETY: the slices are in allocations that the operation keeps. The caller vouches for
         // any other pointer.
-        let run = move || unsafe { twins::run(&*twin, shape, dynamic_shared_bytes, &arguments, sink) };
+        let run =
+            move || unsafe { twins::run(&*twin, shape, dynamic_shared_bytes, &arguments, sink) };
         Ok(Operation::Work(Box::new(run), uses))
     }
 }
@@ -178,7 +182,12 @@ pub(super) unsafe fn parameter(
     give(offset, place.start).and(give(size, place.len()))
 }
 
-pub(super) unsafe fn occupancy(to: *mut u32, function: Handle, threads: u32, bytes: usize) -> Outcome {
+pub(super) unsafe fn occupancy(
+    to: *mut u32,
+    function: Handle,
+    threads: u32,
+    bytes: usize,
+) -> Outcome {
     let state = lock();
     let function = state.own_function(function)?;
     require(threads > 0, INVALID_VALUE)?;

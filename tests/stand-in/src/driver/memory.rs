@@ -216,7 +216,8 @@ unsafe fn transfer(to: usize, from: usize, bytes: usize, stream: Handle, is_up: 
         return copy(to, from, bytes, stream);
     }
 
-    let (mut borrowed, mut targets) = (Borrowed::new(host, bytes), TARGETS.lock().expect("no panic"));
+    let (mut borrowed, mut targets) =
+        (Borrowed::new(host, bytes), TARGETS.lock().expect("no panic"));
     targets.retain(|target| target.strong_count() > 0);
     let overlaps = |target: Arc<Range<usize>>| target.start < host + bytes && host < target.end;
     borrowed.copy.take_if(|_| targets.iter().filter_map(Weak::upgrade).any(overlaps));
@@ -254,7 +255,12 @@ pub(super) fn setting(
     Ok(Operation::Work(Box::new(set), uses))
 }
 
-pub(super) unsafe fn set<T: Into<u32>>(to: usize, value: T, count: usize, stream: Handle) -> Outcome {
+pub(super) unsafe fn set<T: Into<u32>>(
+    to: usize,
+    value: T,
+    count: usize,
+    stream: Handle,
+) -> Outcome {
     let mut state = lock();
     let operation = setting(&state, to, value.into(), size_of::<T>(), count)?;
     state.enqueue(stream, operation).map(drop)

@@ -94,10 +94,14 @@ pub(super) unsafe fn load(
     let chosen = modules.iter().find(|module| runs_on(module, device)).ok_or(NO_BINARY_FOR_GPU)?;
     let checked = chosen.check().map_err(|_| INVALID_IMAGE)?;
 
-    if let Some(version) = checked.ptx_version.filter(|text| text.parse() .is_ok_and(|version: f32| version > newest_ptx() + 0.01)) {
+    if let Some(version) = checked
+        .ptx_version
+        .filter(|text| text.parse().is_ok_and(|version: f32| version > newest_ptx() + 0.01))
+    {
         let option = |wanted| (0..count as usize).find(|&at| *options.add(at) == wanted);
         let value = |wanted| option(wanted).map(|at| *values.add(at));
-        if let Some((log, size)) = value(JIT_ERROR_LOG_BUFFER).zip(value(JIT_ERROR_LOG_BUFFER_SIZE)) {
+        if let Some((log, size)) = value(JIT_ERROR_LOG_BUFFER).zip(value(JIT_ERROR_LOG_BUFFER_SIZE))
+        {
             let text = format!("fatal: unsupported .version {version}\0");
             (log as *mut u8).copy_from(text.as_ptr(), text.len().min(size));
         }
@@ -125,7 +129,8 @@ pub(super) unsafe fn unload(handle: Handle) -> Outcome {
     let variables = std::mem::take(&mut *module.variables.lock().expect("no panic"));
     let variables = Vec::from_iter(variables.iter().filter_map(|at| state.memory.remove(at)));
     state.current()?;
-    if Arc::strong_count(&module) > 1 || variables.iter().any(|block| Arc::strong_count(block) > 1) {
+    if Arc::strong_count(&module) > 1 || variables.iter().any(|block| Arc::strong_count(block) > 1)
+    {
         violation!("queued work still uses the module");
     }
     if blocks() {

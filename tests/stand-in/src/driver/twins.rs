@@ -30,7 +30,8 @@ static IMAGES: LazyLock<Vec<Image<'static>>> = LazyLock::new(|| {
         let size_at = |at: usize| Some(usize::from_le_bytes(*found.get(at + 8..)?.first_chunk()?));
         let image = || {
             let count = &from_first(found.get(..size_at(0)?)?, COUNT)?[COUNT.len()..];
-            let count = str::from_utf8(count.split(|&byte| byte == 0).next()?).ok()?.parse().ok()?;
+            let count =
+                str::from_utf8(count.split(|&byte| byte == 0).next()?).ok()?.parse().ok()?;
             let end = (0..count).try_fold(0usize, |at, _: u32| at.checked_add(size_at(at)?))?;
             Some((Image::parse(found.get(..end)?).ok()?, end))
         };
@@ -103,8 +104,12 @@ pub(super) fn rearrange(
         arguments[field.offset..][..field.size].copy_from_slice(&packed[place]);
     }
     let mut word = || word_at(packed, places.next().expect("four are left").start) as u64;
-    let sink =
-        PanicSink { record: word(), submission: word(), kernel: word(), dynamic_shared_bytes: word() };
+    let sink = PanicSink {
+        record: word(),
+        submission: word(),
+        kernel: word(),
+        dynamic_shared_bytes: word(),
+    };
     (arguments, sink)
 }
 
@@ -123,8 +128,10 @@ pub(super) unsafe fn run(
     static QUEUE: LazyLock<Mutex<Box<dyn Queue>>> =
         LazyLock::new(|| Mutex::new(HOST.queue().expect("a host queue")));
 
-    let arguments = slice::from_raw_parts(arguments.as_ptr().cast::<MaybeUninit<u8>>(), arguments.len());
-    let (mut launch, queue) = (Launch::new(grid, block, arguments), QUEUE.lock().expect("no panic"));
+    let arguments =
+        slice::from_raw_parts(arguments.as_ptr().cast::<MaybeUninit<u8>>(), arguments.len());
+    let (mut launch, queue) =
+        (Launch::new(grid, block, arguments), QUEUE.lock().expect("no panic"));
     launch.dynamic_shared_bytes = dynamic_shared_bytes;
     let panic = queue.launch(kernel, &launch).and_then(|number| {
         queue.wait(number)?;

@@ -1,0 +1,111 @@
+//! Which calls the backends make, where that decides their speed or their manners.
+
+use offload::{Device, Grid, Result};
+use offload_conformance::kernels;
+use offload_stand_in::{Api, Driver, controls};
+use offload_sys::{self as sys, cuda, hip};
+
+use crate::queue_on;
+
+/// The calls that `work` makes whose names contain `part`.
+fn calls(part: &str, work: impl FnOnce() -> Result<()>) -> Vec<&'static str> {
+    (controls().restart)(None);
+    work().unwrap();
+    (controls().calls)().into_iter().filter(|name| name.contains(part)).collect()
+}
+
+#[test]
+fn listing_devices_starts_none() {
+    Driver::each(&[Driver::CUDA_13], |_| {
+        assert!(calls("Ctx", || Device::list().map(drop)).is_empty())
+    });
+}
+
+#[test]
+fn a_launch_is_two_calls_and_one_queue_needs_no_event() {
+    Driver::each(&Driver::LATEST, |driver| {
+        let queue = queue_on(driver, 0);
+        let (step, mut values) =
+            (queue.device().kernel(kernels::step).unwrap(), queue.zeroed(1).unwrap());
+        let mut launch = || queue.launch(&step, Grid::cover(1), (1, &mut values));
+        let expected =
+            [["cuCtxGetCurrent", "cuLaunchKernel"], ["hipGetDevice", "hipModuleLaunchKernel"]];
+        assert_eq!(calls("", &mut launch), expected[driver.api as usize]);
+        assert!(calls("Event", || launch().and_then(|()| queue.sync())).is_empty());
+    });
+}
+
+#[test]
+fn events_are_used_again_and_complete_work_needs_none() {
+    Driver::each(&Driver::LATEST, |driver| {
+        let (queue, other) = (queue_on(driver, 1), queue_on(driver, 1));
+        let mut values = queue.zeroed::<u8>(1).unwrap();
+        let round = |_| queue.fill(&mut values, 1).and_then(|()| queue.event()?.wait());
+        assert_eq!(calls("EventCreate", || (0..10).try_for_each(round)).len(), 1);
+        assert!(calls("Event", || other.download(&values).map(drop)).is_empty());
+    });
+}
+
+#[test]
+fn a_graph_is_one_launch_and_reports_a_panic() {
+    Driver::each(&Driver::LATEST, |driver| {
+        let queue = queue_on(driver, 1);
+        let (kernel, mut recorder) =
+            (queue.device().kernel(kernels::panic_at).unwrap(), queue.record());
+        for place in [1000, 3] {
+            recorder.launch(&kernel, Grid::cover(4), (place,)).unwrap();
+        }
+        let graph = recorder.finish().unwrap();
+        assert_eq!(calls("Launch", || graph.replay()).len(), 1);
+        assert_eq!(queue.sync().unwrap_err().kernel_panic().unwrap().thread(), [3, 0, 0]);
+    });
+}
+
+#[test]
+fn cuda_opts_in_to_more_shared_memory_once_and_only_when_it_must() {
+    Driver::each(&[Driver::CUDA_13], |driver| {
+        let queue = queue_on(driver, 1);
+        let (mirror, mut found) =
+            (queue.device().kernel(kernels::mirror).unwrap(), queue.zeroed(64).unwrap());
+        for (kibibytes, count) in [(47, 0), (48, 1), (90, 0)] {
+            let grid = Grid::cover(64).dynamic_shared_bytes(kibibytes << 10);
+            assert_eq!(
+                calls("SetAttribute", || queue.launch(&mirror, grid, (&mut found,))).len(),
+                count
+            );
+        }
+    });
+}
+
+#[test]
+fn another_librarys_current_device_survives() {
+    Driver::each(&Driver::LATEST, |driver| {
+        let queues = [0, 1].map(|ordinal| queue_on(driver, ordinal));
+        let work = || {
+            queues
+                .iter()
+                .for_each(|queue| _ = queue.download(&queue.upload(&[1]).unwrap()).unwrap())
+        };
+        for (ordinal, queue) in (0..).zip(&queues) {
+            // SAFETY: the library has the driver's ABI, and the context is live.
+            unsafe {
+                if driver.api == Api::Cuda {
+                    let library = cuda::library().unwrap();
+                    let api = cuda::Functions::load(&|name| library.symbol(name)).unwrap();
+                    let theirs = sys::Context(queue.device().raw_context().unwrap().unwrap());
+                    let (_, (), mut after) =
+                        ((api.set_current.call)(theirs), work(), sys::Context::default());
+                    _ = (api.current.call)(&mut after);
+                    assert_eq!(after, theirs);
+                } else {
+                    let library = hip::library().unwrap();
+                    let api = hip::Functions::load(&|name| library.symbol(name)).unwrap();
+                    let (_, (), mut after) =
+                        ((api.set_current.call)(sys::Device(ordinal)), work(), sys::Device(9));
+                    _ = (api.current.call)(&mut after);
+                    assert_eq!(after.0, ordinal);
+                }
+            }
+        }
+    });
+}
