@@ -8,6 +8,7 @@
 
 #[allow(dead_code, reason = "this benchmark samples two things in turn")]
 mod timing;
+#[allow(dead_code, reason = "every workload has the same batch here")]
 mod workloads;
 
 use std::error::Error;
@@ -16,7 +17,9 @@ use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use offload_core::image::{Image, KernelInfo};
-use offload_core::{Address, Device, DeviceInfo, ErrorKind, Kernel, MemoryKind, Platform, Program, Queue, Result};
+use offload_core::{
+    Address, Device, DeviceInfo, ErrorKind, Kernel, MemoryKind, Platform, Program, Queue, Result,
+};
 use workloads::{WORKLOADS, scale};
 
 const BUDGET: Duration = Duration::from_millis(500);
@@ -111,7 +114,10 @@ unsafe impl Device for Twin<dyn Device> {
     unsafe fn load(&self, _: &Image<'_>) -> Result<Box<dyn Program>> {
         let path = env::var_os("BENCH_FATBIN").unwrap_or_default();
         let code = fs::read(&path).map_err(|error| {
-            offload::Error::new(ErrorKind::InvalidSetting, format!("BENCH_FATBIN={path:?}: {error}"))
+            offload::Error::new(
+                ErrorKind::InvalidSetting,
+                format!("BENCH_FATBIN={path:?}: {error}"),
+            )
         })?;
         // SAFETY: whoever runs the benchmark vouches for the file.
         Ok(Box::new(Twin(unsafe { self.0.load_foreign(&code) }?)))

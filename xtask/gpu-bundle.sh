@@ -21,19 +21,25 @@ if [[ -z ${OFFLOAD_DEVICE:-} ]]; then
     fi
 fi
 export OFFLOAD_DEVICE
+export BENCH_FATBIN=$here/kernels.fatbin
+# A test that holds up its queue can hold up a whole GPU.
+export RUST_TEST_THREADS=1
 
 rows=()
 status=0
 SECONDS=0
 for program in "$here"/examples/* "$here"/tests/* "$here"/benches/*; do
     name=${program#"$here"/}
+    arguments=()
+    # Those tests repeat the others on devices that are not this GPU.
+    [[ $name == tests/* ]] && arguments=(--skip again_)
     start=$SECONDS
     left=$((total_seconds - start))
     if ((left <= 0)); then
         result="not run"
     else
         output=$(timeout --kill-after=5 $((left < program_seconds ? left : program_seconds)) \
-            "$program" 2>&1 </dev/null)
+            "$program" "${arguments[@]}" 2>&1 </dev/null)
         case $? in
         0) result=ok ;;
         124 | 137) result="timed out" ;;
@@ -41,7 +47,7 @@ for program in "$here"/examples/* "$here"/tests/* "$here"/benches/*; do
         esac
         printf '== %s\n%s\n' "$name" "$output" >>"$log"
         if [[ $result != ok || $name != tests/* ]]; then
-            printf '== %s\n%s\n' "$name" "$(tail -n 30 <<<"$output")"
+            printf '== %s\n%s\n' "$name" "$(tail -n 40 <<<"$output")"
         fi
     fi
     [[ $result == ok ]] || status=1

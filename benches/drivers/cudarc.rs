@@ -20,7 +20,8 @@ pub(super) fn batch(ordinal: usize, is_tracked: bool) -> Result<Batch<'static>> 
     let ptx = Ptx::from_src(str::from_utf8(codes.first().ok_or("the image has no PTX")?)?);
     let saxpy = context.load_module(ptx)?.load_function(&symbol)?;
     let (x, mut y) = (stream.alloc_zeros::<f32>(BLOCK)?, stream.alloc_zeros::<f32>(BLOCK)?);
-    let shape = LaunchConfig { grid_dim: (1, 1, 1), block_dim: (BLOCK as u32, 1, 1), shared_mem_bytes: 0 };
+    let shape =
+        LaunchConfig { grid_dim: (1, 1, 1), block_dim: (BLOCK as u32, 1, 1), shared_mem_bytes: 0 };
     Ok(Box::new(move || {
         for _ in 0..BATCH {
             let mut launch = stream.launch_builder(&saxpy);

@@ -21,7 +21,11 @@ pub(super) fn code(triple: &str) -> Result<(String, Vec<&'static [u8]>)> {
 }
 
 fn check(status: Status) -> Result<()> {
-    if status == Status::SUCCESS { Ok(()) } else { Err(format!("a raw call gave {status:?}").into()) }
+    if status == Status::SUCCESS {
+        Ok(())
+    } else {
+        Err(format!("a raw call gave {status:?}").into())
+    }
 }
 
 pub(super) fn batch(queue: &Queue) -> Result<Batch<'_>> {
@@ -40,7 +44,14 @@ pub(super) fn batch(queue: &Queue) -> Result<Batch<'_>> {
         let loads = |code: &[u8]| {
             let words = vec![0u64; code.len() / 8 + 1].leak();
             bytemuck::cast_slice_mut(words)[..code.len()].copy_from_slice(code);
-            check((api.module_load.call)(&mut module, words.as_ptr().cast(), 0, null_mut(), null_mut())).is_ok()
+            check((api.module_load.call)(
+                &mut module,
+                words.as_ptr().cast(),
+                0,
+                null_mut(),
+                null_mut(),
+            ))
+            .is_ok()
         };
         codes.into_iter().any(loads).then_some(()).ok_or("the driver takes no entry")?;
         check((api.module_kernel.call)(&mut kernel, module, symbol.as_ptr()))
@@ -51,12 +62,25 @@ pub(super) fn batch(queue: &Queue) -> Result<Batch<'_>> {
     Ok(Box::new(move || {
         let (x, y, record) = (x.as_ptr().addr(), y.as_ptr().addr(), record.as_ptr().addr());
         let values = [2f32.to_bits() as usize, x, BLOCK, y, BLOCK, record, 0, 0, 0];
-        let mut params = values.each_ref().map(|value| (&raw const *value).cast::<c_void>().cast_mut());
+        let mut params =
+            values.each_ref().map(|value| (&raw const *value).cast::<c_void>().cast_mut());
         // SAFETY: the parameters are the kernel's, and the buffers outlive the wait.
         queue.with_raw([], |stream| unsafe {
             let (stream, launch) = (sys::Stream(stream.ok_or("no stream")?), api.launch.call);
             for _ in 0..BATCH {
-                check(launch(kernel, 1, 1, 1, BLOCK as u32, 1, 1, 0, stream, params.as_mut_ptr(), null_mut()))?;
+                check(launch(
+                    kernel,
+                    1,
+                    1,
+                    1,
+                    BLOCK as u32,
+                    1,
+                    1,
+                    0,
+                    stream,
+                    params.as_mut_ptr(),
+                    null_mut(),
+                ))?;
             }
             check((api.stream_synchronize.call)(stream))
         })?

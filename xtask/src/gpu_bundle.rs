@@ -7,20 +7,27 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::cuda_c;
+use crate::tools::Tools;
 use crate::workspace::{Program, Workspace, output_of};
 
 const MAX_BYTES: u64 = 50 << 20;
 
-/// Programs whose names start like this need a compiler, and use no GPU. All others are packed.
+/// Programs whose names start like this use no GPU. All others are packed.
 const LEFT_OUT: &[&str] = &[
+    "offload.model",
     "offload.refused",
     "offload-build.",
     "offload-compiler.",
-    "offload-host.host",
+    "offload-driver-tests.drivers",
+    "offload-foreign.",
+    "offload-host.",
     "offload-kernel.",
     "offload-macros.",
     "offload-math.",
     "offload-packaging-tests.",
+    "offload-runtime-tests.resources",
+    "offload-sys.",
     "xtask.",
 ];
 
@@ -42,6 +49,9 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
             count += 1;
         }
     }
+    let twins = bundle.join("kernels.fatbin");
+    cuda_c::compile(workspace, &Tools::new(workspace)?, &cuda_c::CHIPS, &twins)?;
+    bytes += twins.metadata()?.len();
     let script = bundle.join("run");
     fs::write(&script, include_str!("../gpu-bundle.sh"))?;
     fs::set_permissions(&script, fs::Permissions::from_mode(0o755))?;

@@ -1,8 +1,10 @@
 //! `cargo xtask`: the project's development commands.
 
 mod coefficients;
+mod cuda_c;
 mod gpu_bundle;
 mod peers;
+mod tools;
 mod vendor_checks;
 mod workspace;
 

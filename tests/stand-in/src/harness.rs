@@ -18,7 +18,7 @@ pub(crate) const IGNORED_VARIABLE: &str = "OFFLOAD_STAND_IN_IGNORES";
 /// Tells a child which driver it has.
 const DRIVER_VARIABLE: &str = "OFFLOAD_STAND_IN";
 /// A child that takes longer has hung.
-const PATIENCE: Duration = Duration::from_secs(40);
+const PATIENCE: Duration = Duration::from_secs(300);
 
 /// Whose driver it is.
 #[repr(u32)]

@@ -2,19 +2,21 @@
 
 mod amdgpu;
 mod ptx;
-mod tools;
 
 use std::fs;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
-use offload_core::image::{AMDGPU_TRIPLE, Image, NVPTX_TRIPLE};
+use offload_core::abi::PanicSink;
+use offload_core::image::{AMDGPU_TRIPLE, Image, KernelInfo, NVPTX_TRIPLE};
+use offload_foreign::Package;
 
+use crate::cuda_c;
+use crate::tools::Tools;
 use crate::workspace::{Workspace, output_of};
-use tools::Tools;
 
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {
-    let tools = Tools::install(&workspace.target_dir().join("vendor-tools"))?;
+    let tools = Tools::new(workspace)?;
 
     // Kernels have overflow checks and debug assertions in one profile and not in the other.
     let debug = workspace.build(&["test", "--workspace", "--no-run"])?.images;
@@ -28,23 +30,30 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
             let summary =
                 check(&bytes, &tools).with_context(|| format!("{package} ({profile})"))?;
             println!("{package} ({profile}): {summary}");
+            if (&*package, profile) == (cuda_c::PACKAGE, "release") {
+                cuda_c::check(workspace, &tools, &Image::parse(&bytes)?.table().kernels)?;
+                println!("{package}: each kernel has a twin in CUDA C");
+            }
         }
     }
 
     let mut tests = workspace.cargo(&["test", "--workspace", "--tests", "--", "--ignored"]);
-    tests.env("PATH", tools.search_path()?).stdout(Stdio::inherit()).stderr(Stdio::inherit());
+    tools.provide(&mut tests)?;
+    tests.stdout(Stdio::inherit()).stderr(Stdio::inherit());
     output_of(&mut tests).context("the tests that need outside tools")?;
     Ok(())
 }
 
 fn check(image: &[u8], tools: &Tools) -> Result<String> {
     let image = Image::parse(image)?;
+    let ptxas = tools.cuda_bin()?.join("ptxas");
     let kernels = &image.table().kernels;
     let (mut assembled, mut linked) = (Vec::new(), Vec::new());
     for entry in image.entries() {
         match entry.triple {
-            NVPTX_TRIPLE => assembled.extend(ptx::check(entry, kernels, &tools.ptxas())?),
+            NVPTX_TRIPLE => assembled.extend(ptx::check(entry, kernels, &ptxas)?),
             AMDGPU_TRIPLE => {
+                check_parameters(entry.code, kernels)?;
                 amdgpu::check(entry.code, kernels).with_context(|| entry.arch.to_owned())?;
                 linked.push(entry.arch);
             }
@@ -54,4 +63,21 @@ fn check(image: &[u8], tools: &Tools) -> Result<String> {
     ensure!(!assembled.is_empty() && !linked.is_empty(), "the image lacks code for a vendor");
     let (count, assembled, linked) = (kernels.len(), assembled.join(" "), linked.join(" "));
     Ok(format!("{count} kernels assemble for {assembled}, and match the table on {linked}"))
+}
+
+/// Reads GPU code as if it were foreign, and compares its kernels' parameters with the table's.
+fn check_parameters(code: &[u8], kernels: &[KernelInfo]) -> Result<()> {
+    let package = Package::open(code)?;
+    let module = package.modules()?.pop().context("the code is empty")?;
+    let described = module.check()?.kernels;
+    for kernel @ KernelInfo { name, .. } in kernels {
+        let found =
+            described.get(&kernel.symbol).with_context(|| format!("{module} has no `{name}`"))?;
+        let found =
+            found.as_ref().map(|found| Vec::from_iter(found.iter().map(|place| place.len())));
+        let sizes = kernel.fields().map(|field| field.size).chain([8; size_of::<PanicSink>() / 8]);
+        let expected = Some(Vec::from_iter(sizes));
+        ensure!(found == expected, "in {module}, `{name}` takes {found:?}, not {expected:?}");
+    }
+    Ok(())
 }

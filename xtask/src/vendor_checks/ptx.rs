@@ -4,11 +4,10 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
-use object::read::elf::ElfFile64;
-use object::{LittleEndian, Object};
+use anyhow::{Context, Result};
 use offload_core::image::{Entry, KernelInfo};
 
+use super::check_parameters;
 use crate::workspace::output_of;
 
 /// Hopper and Blackwell, which run the same PTX.
@@ -20,6 +19,7 @@ pub(super) fn check<'a>(
     kernels: &[KernelInfo],
     ptxas: &Path,
 ) -> Result<Vec<&'a str>> {
+    check_parameters(entry.code, kernels)?;
     let dir = tempfile::tempdir()?;
     let (source, binary) = (dir.path().join("kernels.ptx"), dir.path().join("kernels.cubin"));
     fs::write(&source, entry.code)?;
@@ -30,11 +30,7 @@ pub(super) fn check<'a>(
         command.args(["--gpu-name", chip, "--output-file"]).args([&binary, &source]);
         output_of(&mut command).with_context(|| format!("assembling for {chip}"))?;
 
-        let bytes = fs::read(&binary)?;
-        let cubin = ElfFile64::<LittleEndian>::parse(&*bytes)?;
-        for KernelInfo { name, symbol, .. } in kernels {
-            ensure!(cubin.symbol_by_name(symbol).is_some(), "{chip} has no code for `{name}`");
-        }
+        check_parameters(&fs::read(&binary)?, kernels)?;
     }
     Ok(chips)
 }

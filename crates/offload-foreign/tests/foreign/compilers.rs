@@ -67,7 +67,8 @@ fn nvcc_writes_what_is_read() {
 #[ignore = "needs clang 22, its tools and ptxas"]
 fn clang_writes_what_is_read() {
     let clang = "clang-22 k.c -O2 -nogpulib -nostdlib";
-    let ptx = format!("{clang} --target=nvptx64-nvidia-cuda -march=sm_80 --cuda-feature=+ptx70 -S -o");
+    let ptx =
+        format!("{clang} --target=nvptx64-nvidia-cuda -march=sm_80 --cuda-feature=+ptx70 -S -o");
     let amd = format!("{clang} --target=amdgcn-amd-amdhsa -mcpu=gfx90a:xnack+ -o");
     let build = |commands: &[&str]| build("k.c", C_WITH_CONSTRUCTORS, commands);
 

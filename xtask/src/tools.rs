@@ -1,0 +1,104 @@
+//! The vendors' tools, headers and libraries, installed under the target directory.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+
+use crate::workspace::{Workspace, output_of};
+
+/// What CUDA 12 builds runs on the drivers of both 12 and 13.
+const NVCC: &[&str] = &[
+    "cuda-cccl_linux-64=12.9.27",
+    "cuda-crt-dev_linux-64=12.9.86",
+    "cuda-cudart-dev_linux-64=12.9.79",
+    "cuda-nvcc-dev_linux-64=12.9.86",
+    "cuda-nvcc-impl=12.9.86",
+    "cuda-nvcc-tools=12.9.86",
+    "cuda-nvvm-dev_linux-64=12.9.86",
+    "cuda-nvvm-impl=12.9.86",
+    "cuda-nvvm-tools=12.9.86",
+    "--no-deps",
+];
+const CUDA_DRIVER: &[&str] =
+    &["cuda-compat-impl=595.45.04", "cuda-driver-dev_linux-64=13.0.96", "--no-deps"];
+const HIP_RUNTIME: &[&str] = &["hip-runtime-amd=6.3.3"];
+
+/// Python packages, and the folder of headers in each. Triton's are those of HIP 6.1 and 7.1.
+const CUDA_HEADERS: [(&str, &str); 2] = [
+    ("nvidia-cuda-runtime-cu12==12.9.79", "nvidia/cuda_runtime/include"),
+    ("nvidia-cuda-runtime==13.0.96", "nvidia/cu13/include"),
+];
+const HIP_HEADERS: [(&str, &str); 2] = [
+    ("triton==3.2.0", "triton/backends/amd/include"),
+    ("triton==3.9.0", "triton/backends/amd/include"),
+];
+
+/// Each thing is installed when it is first asked for.
+pub(crate) struct Tools(PathBuf);
+
+impl Tools {
+    pub(crate) fn new(workspace: &Workspace) -> Result<Self> {
+        let dir = workspace.target_dir().join("vendor-tools");
+        fs::create_dir_all(&dir).with_context(|| dir.display().to_string())?;
+        Ok(Self(dir))
+    }
+
+    /// The folder that has `nvcc` and `ptxas`.
+    pub(crate) fn cuda_bin(&self) -> Result<PathBuf> {
+        Ok(self.conda("nvcc-12.9", NVCC)?.join("bin"))
+    }
+
+    /// Tells the `#[ignore]` tests where everything is.
+    pub(crate) fn provide(&self, tests: &mut Command) -> Result<()> {
+        let path = env::var_os("PATH").unwrap_or_default();
+        let path = [self.cuda_bin()?].into_iter().chain(env::split_paths(&path));
+        tests.env("PATH", env::join_paths(path)?);
+        for (variable, packages) in
+            [("OFFLOAD_TEST_CUDA_HEADERS", CUDA_HEADERS), ("OFFLOAD_TEST_HIP_HEADERS", HIP_HEADERS)]
+        {
+            let [old, new] = packages.map(|(package, folder)| self.pip(package, folder));
+            tests.env(variable, env::join_paths([old?, new?])?);
+        }
+        let (cuda, hip) =
+            (self.conda("libcuda-595", CUDA_DRIVER)?, self.conda("hip-6.3", HIP_RUNTIME)?);
+        tests.envs([
+            ("OFFLOAD_TEST_CUDA_LIBRARY", cuda.join("cuda-compat/libcuda.so.1")),
+            ("OFFLOAD_TEST_CUDA_STUB", cuda.join("targets/x86_64-linux/lib/stubs/libcuda.so")),
+            ("OFFLOAD_TEST_HIP_LIBRARY", hip.join("lib/libamdhip64.so.6")),
+        ]);
+        Ok(())
+    }
+
+    fn conda(&self, name: &str, packages: &[&str]) -> Result<PathBuf> {
+        // An environment cannot be moved, so a file tells a whole one from an interrupted one.
+        let (prefix, done) = (self.0.join(name), self.0.join(name).join(".installed"));
+        if !done.exists() {
+            eprintln!("installing {name}");
+            _ = fs::remove_dir_all(&prefix);
+            let mut micromamba = Command::new("micromamba");
+            micromamba.args(["create", "-qy", "-c", "conda-forge", "-p"]).arg(&prefix);
+            output_of(micromamba.args(packages))
+                .with_context(|| format!("installing {name}, which needs micromamba"))?;
+            fs::write(done, "")?;
+        }
+        Ok(prefix)
+    }
+
+    /// Keeps one folder of a Python package, which need not suit this machine's Python.
+    fn pip(&self, requirement: &str, folder: impl AsRef<Path>) -> Result<PathBuf> {
+        let installed = self.0.join(requirement.replace("==", "-headers-"));
+        if !installed.exists() {
+            eprintln!("installing {requirement}");
+            let (staging, mut pip) = (tempfile::tempdir_in(&self.0)?, Command::new("python3"));
+            pip.args(["-m", "pip", "install", "--no-deps", "--no-compile", "--only-binary=:all:"]);
+            pip.args(["--python-version=3.12", requirement, "--target"]).arg(staging.path());
+            output_of(&mut pip).with_context(|| {
+                format!("installing {requirement}, which needs Python 3 and pip")
+            })?;
+            fs::rename(staging.path().join(folder), &installed)?;
+        }
+        Ok(installed)
+    }
+}
