@@ -106,7 +106,7 @@ pub fn reverse_dynamically(output: &[Slot<[u32; 3]>]) {
     let (t, i, threads) = numbers();
     let (words, fixed) = (block::dynamic_shared::<u32>(), block::shared::<[Slot<u8>; 5]>());
     words[t].set(t as u32);
-    fixed[t % 5].set(0);
+    fixed.get(t).inspect(|slot| slot.set(0));
     block::sync();
     let triples = block::dynamic_shared::<[u8; 3]>().len() as u32;
     output[i].set([

@@ -142,3 +142,13 @@ fn partners_exchange_their_keys() {
         assert_eq!(queue.download(&keys).unwrap(), expected);
     }
 }
+
+#[test]
+fn dynamic_shared_memory_has_the_size_that_the_launch_gives() {
+    let (device, queue) = crate::start();
+    let (kernel, mut output) =
+        (device.kernel(blocks::reverse_dynamically).unwrap(), queue.zeroed(100).unwrap());
+    queue.launch(&kernel, Grid::new(2, 50).dynamic_shared_bytes(203), (&mut output,)).unwrap();
+    let expected: Vec<_> = (0..100).map(|i| [49 - i % 50, 50, 67]).collect();
+    assert_eq!(queue.download(&output).unwrap(), expected);
+}
