@@ -62,7 +62,7 @@ fn child(test: &str, setting: (&str, &str)) -> Output {
 fn racy_kernels_stay_in_bounds() -> Result<()> {
     let device = Device::host()?;
     let queue = device.queue()?;
-    let x = queue.upload(&(0..LEN as u32).collect::<Vec<_>>())?;
+    let x = queue.upload(&(1..=LEN as u32).collect::<Vec<_>>())?;
     for descriptor in [
         chase,
         racing_base,
