@@ -6,6 +6,8 @@ mod workloads;
 
 use offload::Device;
 
+offload_test_support::again_on_other_devices!();
+
 #[test]
 fn every_workload_matches_its_reference() {
     let queue = Device::best().unwrap().queue().unwrap();

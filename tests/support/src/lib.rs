@@ -24,6 +24,17 @@ macro_rules! again_on_other_devices {
                 $crate::run_again(&[("OFFLOAD_DEVICE", "host"), ("OFFLOAD_HOST_ISA", isa)]);
             }
         }
+
+        #[test]
+        #[cfg(debug_assertions)]
+        fn again_on_the_checked_device() {
+            for lanes in ["32", "64"] {
+                $crate::run_again(&[
+                    ("OFFLOAD_DEVICE", "checked"),
+                    ("OFFLOAD_CHECKED_LANES", lanes),
+                ]);
+            }
+        }
     };
 }
 

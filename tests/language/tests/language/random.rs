@@ -60,3 +60,10 @@ fn compare(reference: impl Fn(&Case, (usize, usize, usize), &[u32]) -> Option<Ve
 fn random_kernels_match_their_twins() {
     compare(|case, shape, input| Some(run_twin(case.twin?, shape, input)));
 }
+
+#[test]
+#[cfg(debug_assertions)]
+fn random_kernels_match_the_checked_device() {
+    let checked = Device::checked(Device::best().unwrap().info().lanes).unwrap();
+    compare(|case, shape, input| Some(run(&checked, case, shape, input)));
+}
