@@ -10,7 +10,7 @@ const SEEDS: &str = "OFFLOAD_TEST_SEEDS";
 
 fn main() {
     println!("cargo::rerun-if-env-changed={SEEDS}");
-    let seeds = env::var(SEEDS).unwrap_or("0..12".into());
+    let seeds = env::var(SEEDS).unwrap_or("0..16".into());
     let parse = |(first, end): (&str, &str)| Some(first.parse().ok()?..end.parse().ok()?);
     let seeds = seeds.split_once("..").and_then(parse).expect("the seeds are written `FIRST..END`");
     let directory = env::var_os("OUT_DIR").expect("Cargo sets it");

@@ -17,8 +17,14 @@ pub(crate) fn source(seeds: Range<u64>) -> String {
         let has_lanes = seed % 4 == 1;
         let mut writer =
             Writer { rng: Rng::with_seed(seed), loops: Vec::new(), labels: 0, has_lanes };
-        let block = (seed % 3 != 0).then(|| BLOCKS[writer.rng.usize(..BLOCKS.len())]);
+        let block = (seed % 7 != 0).then(|| BLOCKS[writer.rng.usize(..BLOCKS.len())]);
         let declared = block.map_or(String::new(), |block| format!("(block = {block:?})"));
+        // Most are small, since building time grows faster than what a kernel can show.
+        let (depth, statements) = match seed % 25 {
+            0 | 1 => (3, 6),
+            2..8 => (2, 3),
+            _ => (1, 3),
+        };
         let body = format!(
             "let Place {{ x, y, i, t, threads, u }} = place;
             let n = input.len();
@@ -30,7 +36,7 @@ pub(crate) fn source(seeds: Range<u64>) -> String {
             {}
             output[4 * i + 3].set(a ^ b.rotate_left(8) ^ c.rotate_left(16) ^ d.rotate_left(24)
                 ^ words[k % 8] ^ u32::from(bytes[k % 20]));",
-            writer.block(3, true, 6)
+            writer.block(depth, true, statements)
         );
         let (code, twin_code) =
             (body.replace("SYNC", "block::sync()"), body.replace("SYNC", "barrier().await"));
