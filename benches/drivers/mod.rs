@@ -49,11 +49,7 @@ pub(crate) fn compare(name: &str, queue: &Queue) -> Result<()> {
         println!("{}_{caller} {:.0} {:.0}", info.platform, median(own), own[0]);
     }
     let (raw, ours) = (median(&samples[0]), median(&samples[1]));
-    eprintln!(
-        "Offload adds {:.0} ns to a raw launch, or {:.1}%",
-        ours - raw,
-        100.0 * (ours / raw - 1.0)
-    );
+    eprintln!("Offload adds {:.0} ns to a raw launch, a ratio of {:.2}", ours - raw, ours / raw);
     Ok(())
 }
 

@@ -71,7 +71,8 @@ impl GpuGraph {
         };
         match *step {
             Step::Launch(kernel, ref launch) => {
-                let launch = (GpuKernel::of(kernel), launch);
+                // SAFETY: the step is valid for this device.
+                let launch = (unsafe { GpuKernel::of(kernel) }, launch);
                 params.with(driver, launch, (self.record, REPLAYED), |call| add(Node::Kernel(call)))
             }
             Step::Copy { to, from, bytes } => {
@@ -95,7 +96,8 @@ impl GpuGraph {
 // SAFETY: each node follows the one before. An update leaves alone the replays already submitted.
 unsafe impl Graph for GpuGraph {
     unsafe fn update(&self, index: usize, kernel: &dyn Kernel, launch: &Launch<'_>) -> Result<()> {
-        let (launch, node) = ((GpuKernel::of(kernel), launch), self.nodes[index]);
+        // SAFETY: it is the kernel that was recorded.
+        let (launch, node) = ((unsafe { GpuKernel::of(kernel) }, launch), self.nodes[index]);
         self.session.enter(|driver| {
             // SAFETY: the node is this graph's, and the caller vouches for the launch.
             Params::default().with(driver, launch, (self.record, REPLAYED), |call| unsafe {

@@ -245,9 +245,14 @@ pub(crate) struct GpuKernel {
 }
 
 impl GpuKernel {
+    /// # Safety
+    ///
+    /// The kernel must belong to a GPU.
     #[inline]
-    pub(crate) fn of(kernel: &dyn Kernel) -> &Self {
-        (kernel as &dyn Any).downcast_ref().expect("a GPU kernel")
+    pub(crate) unsafe fn of(kernel: &dyn Kernel) -> &Self {
+        debug_assert!((kernel as &dyn Any).is::<Self>());
+        // SAFETY: all of a GPU's kernels have this type.
+        unsafe { &*ptr::from_ref(kernel).cast() }
     }
 
     /// Opts in to all the shared memory that the device has, once a launch needs more than every

@@ -68,7 +68,8 @@ impl GpuQueue {
 // said so of the stream or of an event, at a time when that work was already in the stream.
 unsafe impl Queue for GpuQueue {
     unsafe fn launch(&self, kernel: &dyn Kernel, launch: &Launch<'_>) -> Result<Submission> {
-        let (launch, stream) = ((GpuKernel::of(kernel), launch), self.stream());
+        // SAFETY: the kernel belongs to this device.
+        let (launch, stream) = ((unsafe { GpuKernel::of(kernel) }, launch), self.stream());
         self.progress.submit(|driver, state, number| {
             state.params.with(driver, launch, (self.panic.address(), number), |call| {
                 let KernelCall { kernel, dynamic_shared_bytes: shared, params, extra, .. } = *call;

@@ -51,7 +51,10 @@ impl Session {
     /// Fails if the device is known to be lost.
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
-        self.fault.get().map_or(Ok(()), |fault| Err(fault.clone()))
+        match self.fault.get() {
+            None => Ok(()),
+            Some(fault) => Err(fault.clone()),
+        }
     }
 
     /// Runs `calls` with this device current, and then puts back what was current before.

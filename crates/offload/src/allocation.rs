@@ -191,7 +191,6 @@ impl Held {
 
 /// Checks that one piece of work does not write a variable that it also reaches in another way.
 /// For every other buffer, the borrow checker has done that.
-#[inline]
 pub(crate) fn check_aliases<'a>(uses: impl Iterator<Item = Use<'a>> + Clone) -> Result<()> {
     let mut globals = uses.filter(|used| used.allocation.is_global);
     while let Some(one) = globals.next() {

@@ -10,6 +10,7 @@ use offload_core::image::{Param, ParamKind};
 use offload_kernel::signature::{Fields, In, Out, Parameter, RawSlice, Signature};
 
 use crate::allocation::Use;
+use crate::history::Span;
 use crate::kernel::Loaded;
 use crate::{Buffer, View, ViewMut};
 
@@ -52,6 +53,15 @@ pub trait Arguments<S: Signature> {
 
 /// The device memory behind one argument.
 pub struct Passed<'a>(pub(crate) Option<Use<'a>>);
+
+impl<'a> Passed<'a> {
+    /// It is copied field by field, because a copy of fresh padding stalls the processor.
+    #[inline]
+    pub(crate) fn used(&self) -> Option<Use<'a>> {
+        let &Use { allocation, span: Span { start, end, writes } } = self.0.as_ref()?;
+        Some(Use { allocation, span: Span { start, end, writes } })
+    }
+}
 
 #[diagnostic::do_not_recommend]
 impl<T: Copy> Argument<T> for T {

@@ -113,7 +113,7 @@ impl Grid {
         Self { dynamic_shared_bytes: bytes, ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn resolve(self, mut rules: BlockRules, limits: &Limits) -> Result<Shape> {
         rules.shared_bytes = rules.shared_bytes.saturating_add(self.dynamic_shared_bytes);
         let dynamic_shared_bytes = self.dynamic_shared_bytes as u32;
@@ -123,7 +123,7 @@ impl Grid {
             Request::Cover { threads, default_block } => {
                 let block = rules.declared.unwrap_or_else(|| shrink(default_block, max_threads));
                 let block = block.map(|size| size as usize);
-                (array::from_fn(|axis| threads[axis].div_ceil(block[axis].max(1))), block)
+                (array::from_fn(|axis| blocks_for(threads[axis], block[axis])), block)
             }
         };
         let narrow = |sizes: [usize; 3]| sizes.map(|size| size as u32);
@@ -171,7 +171,17 @@ enum Breach {
     AxisThreads,
 }
 
+/// Most blocks are a power of two along each axis, and a division takes as long as several checks.
 #[inline]
+fn blocks_for(threads: usize, block: usize) -> usize {
+    if block.is_power_of_two() {
+        (threads >> block.trailing_zeros()) + usize::from(threads & (block - 1) != 0)
+    } else {
+        threads.div_ceil(block.max(1))
+    }
+}
+
+#[inline(always)]
 fn first_breach(
     grid: [usize; 3],
     block: [usize; 3],
@@ -182,7 +192,9 @@ fn first_breach(
     let beyond = |sizes: [usize; 3], most: [u32; 3]| (0..3).any(|i| sizes[i] > most[i] as usize);
     let threads = product(block);
     Some(match rules.declared {
-        Some(declared) if declared.map(|size| size as usize) != block => Breach::Declared(declared),
+        Some(declared) if (0..3).any(|i| declared[i] as usize != block[i]) => {
+            Breach::Declared(declared)
+        }
         _ if threads == 0 => Breach::EmptyBlock,
         _ if threads > limits.block_threads.into() => Breach::BlockThreads,
         _ if threads > rules.max_threads.into() => Breach::KernelThreads,

@@ -66,13 +66,28 @@ impl History {
             return Ok(());
         }
         // SAFETY: the caller's promise.
+        unsafe { self.follow(timeline, span) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`before`](Self::before).
+    unsafe fn follow(&self, timeline: &Timeline, span: Span) -> Result<()> {
+        // SAFETY: the caller's promise.
         lock(&self.records).conflicts(span).try_for_each(|work| unsafe { timeline.follow(work) })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn after(&self, timeline: &Arc<Timeline>, submission: Submission, span: Span) {
         if span.start < span.end {
             let mut records = lock(&self.records);
+            // A loop of launches comes this way.
+            if let Some((old, work)) = records.0.last_mut()
+                && *old == span
+                && work.is_on(timeline)
+            {
+                return work.submission = work.submission.max(submission);
+            }
             records.add(timeline, submission, span);
             self.queue.store(records.queue(), Release);
         }
@@ -100,7 +115,6 @@ impl Records {
         if same { first.timeline.id } else { SEVERAL_QUEUES }
     }
 
-    #[inline]
     fn add(&mut self, timeline: &Arc<Timeline>, submission: Submission, span: Span) {
         let mut renewed = false;
         self.0.retain_mut(|(old, work)| {

@@ -21,7 +21,8 @@ macro_rules! operation {
         match $crate::guard::check() {
             Err(error) => Err(error),
             Ok(()) => {
-                let _span = tracing::debug_span!(target: "offload", $name $(, $field = ?$value)*).entered();
+                let span = tracing::debug_span!(target: "offload", $name $(, $field = ?$value)*);
+                let _entered = span.enter();
                 let start = $crate::trace::start();
                 let result: $crate::Result<_> = $crate::trace::run($body);
                 if let Some(start) = start {

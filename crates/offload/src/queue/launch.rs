@@ -8,7 +8,7 @@ use offload_kernel::signature::{Fields, Signature};
 
 use super::Queue;
 use crate::allocation::{Held, Use, check_aliases};
-use crate::arguments::{Shown, bytes_of};
+use crate::arguments::{Passed, Shown, bytes_of};
 use crate::grid::Shape;
 use crate::kernel::Loaded;
 use crate::trace::operation;
@@ -31,7 +31,7 @@ impl Queue {
     ) -> Result<()> {
         let packed = arguments.fields().pack();
         let passed = arguments.passed();
-        let uses = passed.as_ref().iter().filter_map(|passed| passed.0);
+        let uses = passed.as_ref().iter().filter_map(Passed::used);
         let (kernel, bytes) = (&*kernel.loaded, bytes_of::<S::Fields>(&packed));
         // SAFETY: a `Kernel<S>` takes the argument struct of `S`.
         let shown = || unsafe { Shown::new(kernel, bytes) };
@@ -82,26 +82,40 @@ impl Queue {
         arguments: &[MaybeUninit<u8>],
         uses: impl Iterator<Item = Use<'a>> + Clone,
     ) -> Result<()> {
-        let uses = uses.chain(kernel.implicit.iter().map(Held::borrow));
-        let launch = |shape: Shape| {
-            if !shape.is_empty() {
-                let launch = kernel.launch(shape, arguments);
-                // SAFETY: the kernel, the shape and the devices are checked. The kernel is loaded
-                // for good or is among the uses, which are borrowed or shared.
-                unsafe {
-                    self.submit(uses.clone(), |queue| {
-                        kernel.print(queue, queue.launch(kernel.backend(), &launch)?)
-                    })
-                }?;
+        // SAFETY: the caller's promise. Most kernels are spared the chain, which does not inline.
+        unsafe {
+            if kernel.implicit.is_empty() {
+                self.launch_using(kernel, grid, arguments, uses)
+            } else {
+                let uses = uses.chain(kernel.implicit.iter().map(Held::borrow));
+                self.launch_using(kernel, grid, arguments, uses)
             }
-            Ok(())
-        };
-        self.check_launch(kernel, grid, uses.clone())
-            .and_then(launch)
-            .map_err(|error| kernel.explain(error))
+        }
     }
 
+    /// # Safety
+    ///
+    /// As for [`launch_bytes`](Self::launch_bytes), and `uses` must include the kernel's own.
     #[inline]
+    unsafe fn launch_using<'a>(
+        &self,
+        kernel: &Loaded,
+        grid: Grid,
+        arguments: &[MaybeUninit<u8>],
+        uses: impl Iterator<Item = Use<'a>> + Clone,
+    ) -> Result<()> {
+        let shape = self.check_launch(kernel, grid, uses.clone()).map_err(|e| kernel.explain(e))?;
+        if !shape.is_empty() {
+            let launch = kernel.launch(shape, arguments);
+            // SAFETY: the kernel, the shape and the devices are checked. The kernel is loaded for
+            // good or is among the uses, which are borrowed or shared.
+            unsafe { self.submit(uses, |queue| queue.launch(kernel.backend(), &launch)) }
+                .map_err(|error| kernel.explain(error))?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
     pub(crate) fn check_launch<'a>(
         &self,
         kernel: &Loaded,
@@ -119,8 +133,11 @@ impl Queue {
         &self,
         uses: impl Iterator<Item = Use<'a>> + Clone,
     ) -> Result<()> {
-        uses.clone()
-            .try_for_each(|used| self.context.check_owns("a buffer", used.allocation.context))?;
-        check_aliases(uses)
+        let mut has_globals = false;
+        for Use { allocation, .. } in uses.clone() {
+            self.context.check_owns("a buffer", allocation.context)?;
+            has_globals |= allocation.is_global;
+        }
+        if has_globals { check_aliases(uses) } else { Ok(()) }
     }
 }

@@ -109,3 +109,17 @@ fn another_librarys_current_device_survives() {
         }
     });
 }
+
+#[test]
+fn a_borrowed_context_is_used_and_not_retained() {
+    Driver::each(&[Driver::CUDA_13], |driver| {
+        let device = queue_on(driver, 1).device().clone();
+        let context = device.raw_context().unwrap().unwrap();
+        let work = || {
+            // SAFETY: the first device keeps the context for good.
+            let queue = unsafe { device.in_raw_context(context) }?.queue()?;
+            queue.download(&queue.upload(&[7])?).map(|values| assert_eq!(values, [7]))
+        };
+        assert!(calls("PrimaryCtx", work).is_empty());
+    });
+}
