@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = offload_core::image::Image::parse(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| drop(offload_core::image::Image::parse(bytes)));

@@ -18,6 +18,7 @@ const LEFT_OUT: &[&str] = &[
     "offload.model",
     "offload.refused",
     "offload-build.",
+    "offload-checked",
     "offload-compiler.",
     "offload-driver-tests.drivers",
     "offload-foreign.",

@@ -135,9 +135,8 @@ impl<'a> Rig<'a> {
         let (queue, mut data) =
             (&self.queues[queue], vec![T::zeroed(); from.bytes / size_of::<T>()]);
         // SAFETY: there is room, and the copy is waited for.
-        queue
-            .wait(unsafe { queue.download(data.as_mut_ptr().cast(), from.address, from.bytes) }?)?;
-        Ok(data)
+        let copy = unsafe { queue.download(data.as_mut_ptr().cast(), from.address, from.bytes) }?;
+        queue.wait(copy).map(|()| data)
     }
 
     pub(crate) fn copy(&self, queue: usize, to: Span, from: Span) -> Result<Submission> {

@@ -58,9 +58,10 @@ impl Functions {
         let (stream, bytes) = (Stream::new(session)?, 8 * self.entries.len());
         let mut array = DevicePointer::default();
         if bytes > 0 {
-            // SAFETY: the pointer is valid for writes.
-            session
-                .enter(|driver| unsafe { call!(driver, driver.api.allocate(&mut array, bytes)) })?;
+            session.enter(|driver| {
+                // SAFETY: the pointer is valid for writes.
+                unsafe { call!(driver, driver.api.allocate(&mut array, bytes)) }
+            })?;
         }
         let bounds = [array.0, array.0 + bytes as u64];
         // SAFETY: the caller's promise. The array and its bounds outlast the wait.

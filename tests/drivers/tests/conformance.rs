@@ -13,6 +13,11 @@ fn platform() -> Result<Box<dyn Platform>> {
 
 offload_conformance::suite!(platform);
 
+#[cfg(debug_assertions)]
+mod again_on_the_checked_device {
+    offload_conformance::suite!(|| Ok(Box::new(offload_checked::Checked::new()?)));
+}
+
 mod again_on_another_crates_backend {
     offload_conformance::suite!(offload_toy_backend::platform, without_kernels);
 }
