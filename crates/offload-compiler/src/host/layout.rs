@@ -46,7 +46,7 @@ impl Layout {
     /// the kernel is written for two dimensions.
     pub(super) fn choose(block: Option<[u32; 3]>, lanes: u32, reads_y: bool) -> Vec<Self> {
         let Some(block) = block else {
-            let narrow = reads_y.then_some(Self::rectangle(lanes / 4, 4));
+            let narrow = (reads_y && lanes > 1).then_some(Self::rectangle(lanes / 4, 4));
             return [Self::rectangle(lanes, 1)].into_iter().chain(narrow).collect();
         };
         let powers = |most: u32| (0..=most.ilog2()).map(|power| 1 << power);

@@ -1,7 +1,8 @@
 //! Host code: each kernel is vectorised across its threads, the way a GPU runs a warp.
 //!
-//! 1. [`prepare`] reduces a kernel to scalar operations, and a [`Layout`] says which threads share
-//!    a vector. [`scratch`] moves shared memory and private arrays out of the function.
+//! 1. [`prepare`] reduces a kernel to scalar operations, and a [`Layout`] of some [`width`] says
+//!    which threads share a vector. [`prefetch`] looks ahead in buffers, and [`scratch`] moves
+//!    shared memory and private arrays out of the function.
 //! 2. [`regions`] cuts the kernel at its barriers.
 //! 3. [`widen`] turns each region into a function that runs one group of lanes.
 //! 4. [`driver`] loops over blocks, regions and groups.
@@ -16,6 +17,7 @@ mod prepare;
 mod regions;
 mod scratch;
 mod widen;
+mod width;
 
 use offload_core::image::{KernelInfo, KernelTable};
 
@@ -23,7 +25,6 @@ pub(crate) use isa::Isa;
 use layout::{LANE_GROUP, Layout};
 
 use crate::error::users_frame;
-use crate::ir::graph::Graph;
 use crate::llvm::{FileKind, Function, Machine, Module, Op, Value};
 use crate::portable::LaneOp;
 use crate::{Code, Compiler, Error, Result, ir, portable};
@@ -98,7 +99,7 @@ fn choose(
     let has_exchange = LaneOp::any_exchange_in(function);
     let layouts = match has_exchange {
         true => Layout::of_lane_groups(kernel.block),
-        false => Layout::choose(kernel.block, width(function, isa), reads_y),
+        false => Layout::choose(kernel.block, width::choose(function, isa), reads_y),
     };
 
     let variables = instructions.iter().filter(|instruction| instruction.op() == Op::Alloca);
@@ -138,15 +139,4 @@ fn choose(
         }
     }
     Ok(layouts)
-}
-
-/// How many lanes to run at once. A small kernel with a loop is bound by the latency of each turn,
-/// and with AVX-512 has registers to spare for twice the usual number.
-fn width(function: Function, isa: Isa) -> u32 {
-    const SMALL: usize = 100;
-    let (graph, instructions) = (Graph::of(function), function.instructions());
-    let loops = graph.loops();
-    let has_loop = (0..graph.len()).any(|node| loops.innermost(node).is_some());
-    let is_light = instructions.len() <= SMALL && instructions.iter().all(|i| i.op() != Op::Alloca);
-    if has_loop && is_light && isa == Isa::Avx512 { 2 * isa.lanes() } else { isa.lanes() }
 }

@@ -113,7 +113,12 @@ impl Finder<'_> {
                 .then_some(Ahead { steps, distance: BLOCKS_AHEAD });
         };
         let is_inside = |value: Value| {
-            value.is_instruction() && self.loops.contains(header, self.graph.number[&value.block()])
+            value.is_instruction()
+                && self
+                    .graph
+                    .number
+                    .get(&value.block())
+                    .is_some_and(|&node| self.loops.contains(header, node))
         };
         let next_of = |phi: Value| {
             let is_own = phi.op() == Op::Phi && phi.block() == self.graph.nodes[header];

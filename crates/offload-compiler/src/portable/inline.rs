@@ -11,9 +11,11 @@ use crate::{Result, ir};
 /// The most instructions that copies of one function may add to one of its callers.
 const GROWTH: usize = 20_000;
 
-/// Tidies each function without copying code or merging calls.
-const TIDY: &str = "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,sroa,\
-                    simplifycfg,correlated-propagation,adce)";
+/// Tidies each function without copying barriers or merging calls. Speculating now would turn an
+/// iterator's `next` into selects before its caller's test is folded into it, and hide the counter.
+const TIDY: &str = "function(sroa,early-cse,simplifycfg<no-speculate-blocks>,\
+                    instcombine<no-verify-fixpoint>,sroa,simplifycfg<no-speculate-blocks>,\
+                    correlated-propagation,adce)";
 
 /// The attribute that stops LLVM from reading memory where the source does not, which the checked
 /// device could take for a race.
