@@ -27,7 +27,8 @@ fn join(module: &Module, header: Block, latches: &[Block]) {
     for phi in header.phis() {
         let (back, mut others): (Vec<_>, _) =
             phi.incoming().into_iter().partition(|(_, from)| latches.contains(from));
-        others.push((b.phi(phi.ty(), &back), b.block()));
+        let is_one_value = back.iter().all(|(value, _)| *value == back[0].0);
+        others.push((if is_one_value { back[0].0 } else { b.phi(phi.ty(), &back) }, b.block()));
         phi.replace_with(Builder::before(module, phi).phi(phi.ty(), &others));
     }
     b.jump(header);
