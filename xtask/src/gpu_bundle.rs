@@ -13,13 +13,17 @@ use crate::workspace::{Program, Workspace, output_of};
 
 const MAX_BYTES: u64 = 50 << 20;
 
-/// Programs whose names start like this use no GPU. All others are packed.
+/// Programs whose names start like this use no GPU, or repeat a benchmark's checks.
+/// All others are packed.
 const LEFT_OUT: &[&str] = &[
-    "offload.model",
-    "offload.refused",
+    "offload.",
+    "offload-amdgpu.",
+    "offload-benches.workloads",
     "offload-build.",
     "offload-checked",
     "offload-compiler.",
+    "offload-core.",
+    "offload-cuda.",
     "offload-driver-tests.drivers",
     "offload-foreign.",
     "offload-host.",

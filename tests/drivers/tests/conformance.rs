@@ -1,13 +1,17 @@
 //! The conformance suite, on the platform that `OFFLOAD_DEVICE` names and on each stand-in.
 
+use offload_checked::Checked;
 use offload_core::{Platform, Result};
+use offload_host::Host;
 use offload_stand_in::Driver;
 
 fn platform() -> Result<Box<dyn Platform>> {
     match std::env::var("OFFLOAD_DEVICE").unwrap_or_default().split(':').next() {
         Some(offload_cuda::NAME) => offload_cuda::platform(),
         Some(offload_amdgpu::NAME) => offload_amdgpu::platform(),
-        _ => Ok(Box::new(offload_host::Host::from_env()?)),
+        Some(Checked::NAME) => Ok(Box::new(Checked::from_env()?)),
+        Some(Host::NAME | "") => Ok(Box::new(Host::from_env()?)),
+        other => panic!("there is no platform {other:?}"),
     }
 }
 
@@ -15,7 +19,7 @@ offload_conformance::suite!(platform);
 
 #[cfg(debug_assertions)]
 mod again_on_the_checked_device {
-    offload_conformance::suite!(|| Ok(Box::new(offload_checked::Checked::new()?)));
+    offload_conformance::suite!(|| Ok(Box::new(Checked::new()?)));
 }
 
 mod again_on_another_crates_backend {

@@ -87,7 +87,7 @@ impl Driver {
         ["OFFLOAD_CUDA_LIBRARY", "OFFLOAD_HIP_LIBRARY"][self.api as usize]
     }
 
-    /// Links a library with exactly this driver's names, each of which resolves into [`engine`].
+    /// Links a library with exactly this driver's names, which resolve into this crate.
     pub fn install(self) -> Installed {
         let Self { api, version: (major, minor), temper, .. } = self;
         let mut source = format!(
