@@ -19,7 +19,7 @@ offload_conformance::suite!(platform);
 
 #[cfg(debug_assertions)]
 mod again_on_the_checked_device {
-    offload_conformance::suite!(|| Ok(Box::new(Checked::new()?)));
+    offload_conformance::suite!(|| Ok(Box::new(offload_checked::Checked::new()?)));
 }
 
 mod again_on_another_crates_backend {
