@@ -109,8 +109,12 @@ impl Queue {
             let launch = kernel.launch(shape, arguments);
             // SAFETY: the kernel, the shape and the devices are checked. The kernel is loaded for
             // good or is among the uses, which are borrowed or shared.
-            unsafe { self.submit(uses, |queue| queue.launch(kernel.backend(), &launch)) }
-                .map_err(|error| kernel.explain(error))?;
+            unsafe {
+                self.submit(uses, |queue| {
+                    kernel.print(queue, queue.launch(kernel.backend(), &launch)?)
+                })
+            }
+            .map_err(|error| kernel.explain(error))?;
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ mod backends;
 mod common;
 mod copies;
 mod events;
+mod formats;
 mod futures;
 mod graphs;
 mod grids;
