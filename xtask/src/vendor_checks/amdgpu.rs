@@ -117,8 +117,8 @@ mod tests {
 
         let argument = |offset, size, kind: &str| Argument { offset, size, kind: kind.into() };
         let mut arguments = vec![argument(0, 4, "by_value")];
-        arguments.extend([8, 16, 24, 32, 40].map(|offset| argument(offset, 8, "by_value")));
-        arguments.push(argument(48, 4, "hidden_block_count_x"));
+        arguments.extend([8, 16, 24, 32, 40, 48].map(|offset| argument(offset, 8, "by_value")));
+        arguments.push(argument(56, 4, "hidden_block_count_x"));
         let (name, symbol) = (String::new(), String::new());
         let mut described = Kernel { name, symbol, arguments, max_threads: 1024, shared_bytes: 0 };
         compare(&described, &kernel).unwrap();
