@@ -5,7 +5,7 @@ use offload_kernel::prelude::*;
 
 use crate::number;
 
-/// How many results [`survey`] has.
+/// How many results [`any_block`] gives each thread.
 pub const RESULTS: usize = 16;
 
 /// What stands for `None`.
@@ -65,7 +65,7 @@ fn survey_parts(leaving: u32, parts: u32, values: &[u32], results: &[Slot<[u64; 
     }
 }
 
-/// Runs [`survey`] in parts of each lane group, for a block of any shape.
+/// Runs every operation in parts of each lane group, for a block of any shape.
 #[kernel]
 pub fn any_block(leaving: u32, parts: u32, values: &[u32], results: &[Slot<[u64; RESULTS]>]) {
     survey_parts(leaving, parts, values, results);

@@ -129,8 +129,8 @@ pub fn count_launches(output: &[Slot<u32>]) {
 }
 
 /// Sorts each block's keys with a bitonic network, whose threads pair up by `^`.
-#[kernel(block = (X, 128 / X), instances(sort_in_row = <128>, sort_in_rows = <16>))]
-pub fn sort<const X: usize>(keys: &[Slot<u32>]) {
+#[kernel(block = (X, Y), instances(sort_in_row = <128, 1>, sort_in_rows = <16, 8>))]
+pub fn sort<const X: usize, const Y: usize>(keys: &[Slot<u32>]) {
     let (tile, t): (&[Slot<u32>; 128], _) = (block::shared(), thread::rank());
     let own = &keys[block::index().x * 128 + t];
     tile[t].set(own.get());

@@ -40,7 +40,7 @@ struct Argument {
     kind: String,
 }
 
-pub(super) fn check(code: &[u8], kernels: &[KernelInfo]) -> Result<()> {
+pub(super) fn check(code: &[u8], chip: &str, kernels: &[KernelInfo]) -> Result<()> {
     let file = ElfFile64::<LittleEndian>::parse(code)?;
     ensure!(file.kind() == ObjectKind::Dynamic, "the code object is not linked");
     let mut defined = Vec::new();
@@ -56,7 +56,7 @@ pub(super) fn check(code: &[u8], kernels: &[KernelInfo]) -> Result<()> {
         let described = described.iter().find(|described| described.name == kernel.symbol);
         let described = described.with_context(|| format!("`{}` has no metadata", kernel.name))?;
         ensure!(defined.contains(&&*described.symbol), "`{}` is not exported", described.symbol);
-        compare(described, kernel).with_context(|| format!("kernel `{}`", kernel.name))?;
+        compare(described, chip, kernel).with_context(|| format!("kernel `{}`", kernel.name))?;
     }
     Ok(())
 }
@@ -73,7 +73,7 @@ fn metadata(file: &ElfFile64<LittleEndian>) -> Result<Metadata> {
     bail!("the code object has no metadata")
 }
 
-fn compare(described: &Kernel, kernel: &KernelInfo) -> Result<()> {
+fn compare(described: &Kernel, chip: &str, kernel: &KernelInfo) -> Result<()> {
     let explicit =
         described.arguments.iter().filter(|argument| !argument.kind.starts_with("hidden_"));
     let found: Vec<_> = explicit.map(|argument| (argument.offset, argument.size)).collect();
@@ -86,7 +86,8 @@ fn compare(described: &Kernel, kernel: &KernelInfo) -> Result<()> {
 
     // The optimiser may drop shared memory that is never read, or add some for private arrays.
     let shared = described.shared_bytes;
-    ensure!(shared <= 64 << 10, "it needs {shared} bytes of shared memory");
+    let available = if chip == "gfx950" { 160 << 10 } else { 64 << 10 };
+    ensure!(shared <= available, "it needs {shared} bytes of shared memory");
     Ok(())
 }
 
@@ -121,10 +122,10 @@ mod tests {
         arguments.push(argument(56, 4, "hidden_block_count_x"));
         let (name, symbol) = (String::new(), String::new());
         let mut described = Kernel { name, symbol, arguments, max_threads: 1024, shared_bytes: 0 };
-        compare(&described, &kernel).unwrap();
+        compare(&described, "gfx942", &kernel).unwrap();
 
         described.arguments[1].offset = 4;
-        let error = compare(&described, &kernel).unwrap_err().to_string();
+        let error = compare(&described, "gfx942", &kernel).unwrap_err().to_string();
         assert!(error.contains("[(0, 4), (4, 8), "), "{error}");
     }
 }

@@ -31,8 +31,12 @@ const BLOCK_TURNS_AHEAD: i64 = 1;
 
 pub(super) fn insert(module: &Module, kernel: &KernelInfo, function: Function) {
     let graph = Graph::of(function);
-    let finder =
-        Finder { loops: graph.loops(), block_x: portable::answers(function)[3], graph: &graph };
+    // The core follows a plain stream by itself, and looking ahead would only take lines from the
+    // core that has the next blocks.
+    let is_stream = portable::answers(function)[1].users().is_empty()
+        && !function.instructions().iter().any(|call| call.is_call_to(portable::SYNC));
+    let block_x = (!is_stream).then(|| portable::answers(function)[3]);
+    let finder = Finder { loops: graph.loops(), block_x, graph: &graph };
     let instructions: Vec<_> = graph.nodes.iter().flat_map(|block| block.instructions()).collect();
     for ((_, role), buffer) in portable::params(kernel).into_iter().zip(function.params()) {
         if !matches!(role, Role::Input | Role::Output) {
@@ -99,7 +103,8 @@ struct Ahead {
 struct Finder<'a> {
     graph: &'a Graph,
     loops: Loops,
-    block_x: Value,
+    /// The block's index, if later blocks are worth looking at.
+    block_x: Option<Value>,
 }
 
 impl Finder<'_> {
@@ -107,10 +112,11 @@ impl Finder<'_> {
         let mut leaves = Vec::new();
         collect_leaves(address, MAX_DEPTH, &mut leaves)?;
         let Some(header) = self.loops.innermost(self.graph.number[&access.block()]) else {
-            let steps = vec![(self.block_x, self.block_x.ty().constant(1))];
-            return leaves
-                .contains(&self.block_x)
-                .then_some(Ahead { steps, distance: BLOCKS_AHEAD });
+            let block_x = self.block_x.filter(|index| leaves.contains(index))?;
+            return Some(Ahead {
+                steps: vec![(block_x, block_x.ty().constant(1))],
+                distance: BLOCKS_AHEAD,
+            });
         };
         let is_inside = |value: Value| {
             value.is_instruction()
