@@ -53,8 +53,9 @@ fn check(image: &[u8], tools: &Tools) -> Result<String> {
         match entry.triple {
             NVPTX_TRIPLE => assembled.extend(ptx::check(entry, kernels, &ptxas)?),
             AMDGPU_TRIPLE => {
-                check_parameters(entry.code, entry.arch, kernels)?;
-                amdgpu::check(entry.code, kernels).with_context(|| entry.arch.to_owned())?;
+                check_parameters(entry.code, kernels)?;
+                amdgpu::check(entry.code, entry.arch, kernels)
+                    .with_context(|| entry.arch.to_owned())?;
                 linked.push(entry.arch);
             }
             _ => {}
