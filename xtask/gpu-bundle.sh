@@ -25,11 +25,17 @@ export BENCH_FATBIN=$here/kernels.fatbin
 # A test that holds up its queue can hold up a whole GPU.
 export RUST_TEST_THREADS=1
 
+unpacked=$(mktemp -d) || exit 2
+trap 'rm -rf -- "$unpacked"' EXIT
+
 rows=()
 status=0
 SECONDS=0
-for program in "$here"/examples/* "$here"/tests/* "$here"/benches/*; do
-    name=${program#"$here"/}
+for packed in "$here"/{examples,tests,benches}/*.gz; do
+    name=${packed#"$here"/}
+    name=${name%.gz}
+    program=$unpacked/${name##*/}
+    gzip -dc -- "$packed" >"$program" && chmod +x -- "$program"
     arguments=()
     # Those tests repeat the others on devices that are not this GPU.
     [[ $name == tests/* ]] && arguments=(--skip again_)

@@ -79,11 +79,13 @@ fn folder(program: &Program) -> Result<Option<&'static str>> {
     Ok((!tests.is_empty()).then_some("tests"))
 }
 
-/// Copies a program without its symbols, and gives the copy's size.
+/// Copies a program without its symbols and compressed, and gives the copy's size.
 fn pack(program: &Path, folder: &Path, name: &str) -> Result<u64> {
     fs::create_dir_all(folder)?;
     let copy = folder.join(name);
-    ensure!(!copy.exists(), "two programs would be {}", copy.display());
+    let packed = folder.join(format!("{name}.gz"));
+    ensure!(!packed.exists(), "two programs would be {}", packed.display());
     output_of(Command::new("strip").arg("-o").args([&copy, program]))?;
-    Ok(copy.metadata()?.len())
+    output_of(Command::new("gzip").arg(&copy))?;
+    Ok(packed.metadata()?.len())
 }
