@@ -2,7 +2,7 @@
 //!
 //! A file starts with `; run: STEP`, where the step is one of those in [`run`], followed by `fails`
 //! if it must give an error. The file's [`filecheck`] lines are matched against that error, or else
-//! against the IR that the step leaves, without its declarations, and then the kernel table.
+//! against the IR that the step leaves, without its declarations, its warnings, and the kernel table.
 //!
 //! Past the Rust front end a file has one kernel, `@kernel(PARAMS)`, for blocks of 64 threads. Its
 //! parameters are `%in`, `%in.len`, `%out` and `%out.len`, and then the answers to the queries:
@@ -135,12 +135,12 @@ fn run(compiler: &Compiler, step: &[&str], file: &str) -> Result<String> {
             kept(&format!("{chip}.{stage}"))?
         }
         ["host", name, stage] if let Some(&isa) = Isa::ALL.iter().find(|i| i.name() == name) => {
-            match host::compile(compiler, &module, &table, isa) {
+            let warnings = match host::compile(compiler, &module, &mut table, isa) {
                 // Linking comes last, and needs the standard library for `TRIPLE`.
-                Err(Error::Toolchain(_)) if !cfg!(target_arch = "x86_64") => {}
-                code => _ = code?,
-            }
-            kept(&format!("{name}.{stage}"))?
+                Err(Error::Toolchain(_)) if !cfg!(target_arch = "x86_64") => Vec::new(),
+                code => code?.warnings,
+            };
+            kept(&format!("{name}.{stage}"))? + &warnings.join("\n")
         }
         ["checked"] => {
             match checked::compile(compiler, &module, &mut table) {

@@ -22,6 +22,7 @@ mod portable;
 mod rust;
 mod targets;
 mod toolchain;
+mod tools;
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -81,7 +82,7 @@ impl Compiler {
         Self { keep_ir, ..self }
     }
 
-    /// Makes the checked device's reports name the files under `root` from there.
+    /// Makes reports, the checked device's and the vectoriser's, name files under `root` from there.
     #[must_use]
     pub fn source_root(self, root: Option<&Path>) -> Self {
         Self { source_root: root.map(Into::into), ..self }
@@ -112,17 +113,20 @@ impl Compiler {
             let mut table = table.clone();
             let code = match *target {
                 Target::Checked => checked::compile(self, &module, &mut table),
-                Target::Host(isa) => host::compile(self, &module, &table, isa),
+                Target::Host(isa) => host::compile(self, &module, &mut table, isa),
                 Target::Nvptx(chip) => gpu::nvptx::compile(self, &module, &table, chip),
                 Target::Amdgpu(chip) => gpu::amdgpu::compile(self, &module, &table, chip),
             };
-            Ok((code?, table.panic_sites))
+            Ok((code?, table))
         })?;
         let mut entries = Vec::new();
         let mut warnings = Vec::new();
-        for (target, (code, panic_sites)) in targets.iter().zip(&codes) {
+        for (target, (code, built)) in targets.iter().zip(&codes) {
             if *target == Target::Checked {
-                table.panic_sites.clone_from(panic_sites);
+                table.panic_sites.clone_from(&built.panic_sites);
+            }
+            for (kernel, built) in table.kernels.iter_mut().zip(&built.kernels) {
+                kernel.vectorisation.extend_from_slice(&built.vectorisation);
             }
             let triple = target.triple(self.toolchain.triple());
             entries.push(Entry::new(triple, target.arch(), &code.bytes));

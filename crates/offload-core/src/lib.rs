@@ -22,6 +22,14 @@
 //! - **The traits grow only by provided methods,** and the structs only by fields whose default
 //!   means "not used" or "not supported". A backend that compiles today keeps working.
 
+#[cfg(not(all(
+    target_os = "linux",
+    any(target_arch = "x86_64", target_arch = "aarch64"),
+    target_pointer_width = "64",
+    target_endian = "little",
+)))]
+compile_error!("Offload supports only x86-64 and AArch64 Linux, and this build is for neither");
+
 pub mod abi;
 mod backend;
 mod error;

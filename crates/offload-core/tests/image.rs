@@ -2,7 +2,7 @@
 
 use offload_core::image::{
     AMDGPU_TRIPLE, Entry, Format, Image, ImageError, KernelInfo, KernelTable, NVPTX_TRIPLE,
-    PanicSite, Param, ParamKind, Piece, TypeInfo, ValueType,
+    PanicSite, Param, ParamKind, Piece, Remark, RemarkKind, TypeInfo, ValueType, Vectorisation,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -22,6 +22,8 @@ fn table(name: &str) -> KernelTable {
         Param::new("y", ParamKind::Slots, 8, float()),
         Param::new("tail", ParamKind::Value, 24, TypeInfo::new("u16", 2, 2, 0)),
     ];
+    let gather = Remark::new(name, 7, RemarkKind::Gather, "4-byte load");
+    kernel.vectorisation.push(Vectorisation::new("armv8-a", 8, vec![gather]));
     let mut table = KernelTable::default();
     table.kernels.push(kernel);
     let message =
@@ -121,6 +123,13 @@ fn a_later_format_is_named() {
     let at = bytes.windows(key.len()).position(|window| window == key).unwrap();
     bytes[at + key.len()] = b'9';
     assert_eq!(Image::parse(&bytes), Err(ImageError::TooNew(9)));
+}
+
+#[test]
+fn a_later_kind_of_remark_does_not_keep_a_table_from_being_read() {
+    let json = serde_json::to_string(&table("k")).unwrap().replace("gather", "later");
+    let table: KernelTable = serde_json::from_str(&json).unwrap();
+    assert_eq!(table.kernels[0].vectorisation[0].remarks[0].kind, RemarkKind::Other);
 }
 
 #[test]

@@ -17,3 +17,5 @@ done:
 ; not: $WIDE
 ; check: atomicrmw xchg
 ; not: $WIDE
+; check: kernel `kernel` is not vectorised on the host: it waits in a loop for a lock
+; check: lanes: 1, remarks: [Remark { file: "", line: 0, kind: NotVectorised

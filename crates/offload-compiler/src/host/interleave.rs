@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 
+use super::remarks::inherit_line;
 use crate::ir;
 use crate::llvm::{Builder, Kind, Module, Op, Type, Value};
 
@@ -67,15 +68,16 @@ impl Interleaving {
             (0..size).step_by(unit as usize).map(|at| (word_at(at), whole.constant(8 * at as i64)));
         if access.op() == Op::Load {
             let joined = words.fold(whole.zero(), |joined, (address, shift)| {
-                let loaded = b.resize(b.load(word, address).aligned(unit), whole, false);
+                let loaded = inherit_line(b.load(word, address).aligned(unit), access);
+                let loaded = b.resize(loaded, whole, false);
                 b.binary(Op::Or, b.binary(Op::Shl, loaded, shift), joined)
             });
             access.replace_with(b.reinterpret(joined, ty));
         } else {
             let bits = b.reinterpret(access.operand(0), whole);
             for (address, shift) in words {
-                b.store(b.resize(b.binary(Op::LShr, bits, shift), word, false), address)
-                    .aligned(unit);
+                let part = b.resize(b.binary(Op::LShr, bits, shift), word, false);
+                inherit_line(b.store(part, address).aligned(unit), access);
             }
             access.erase();
         }

@@ -6,6 +6,8 @@
 //! 2. [`regions`] cuts the kernel at its barriers.
 //! 3. [`widen`] turns each region into a function that runs one group of lanes.
 //! 4. [`driver`] loops over blocks, regions and groups.
+//!
+//! On the way, [`remarks`] notes where the code is slower than plain vector code.
 
 mod atomics;
 mod driver;
@@ -15,11 +17,12 @@ mod layout;
 mod prefetch;
 mod prepare;
 mod regions;
+mod remarks;
 mod scratch;
 mod widen;
 mod width;
 
-use offload_core::image::{KernelInfo, KernelTable};
+use offload_core::image::{KernelInfo, KernelTable, Remark, RemarkKind, Vectorisation};
 
 pub(crate) use isa::Isa;
 use layout::{LANE_GROUP, Layout};
@@ -32,10 +35,18 @@ use crate::{Code, Compiler, Error, Result, ir, portable};
 /// The most scratch memory that vector code may need for the private arrays of one block.
 const MAX_PRIVATE_BYTES: u64 = 256 << 20;
 
+/// How a kernel will be built.
+struct Plan {
+    layouts: Vec<Layout>,
+    /// Why it has one lane, if it has.
+    why_scalar: Option<Remark>,
+}
+
+/// Also gives each kernel of `table` its [`Vectorisation`].
 pub(crate) fn compile(
     compiler: &Compiler,
     module: &Module,
-    table: &KernelTable,
+    table: &mut KernelTable,
     isa: Isa,
 ) -> Result<Code> {
     let (cpu, features) = isa.processor();
@@ -49,13 +60,15 @@ pub(crate) fn compile(
         prepare::expand_fma(module)?;
     }
     let mut warnings = Vec::new();
-    let layouts = table.kernels.iter().zip(&kernels);
-    let layouts = layouts.map(|(k, &f)| choose(module, k, f, isa, &mut warnings));
-    let layouts = layouts.collect::<Result<Vec<_>>>()?;
+    kernels.iter().for_each(|&f| remarks::mark_lines(f, compiler.source_root.as_deref()));
+    let plans = table.kernels.iter().zip(&kernels);
+    let plans = plans.map(|(k, &f)| choose(module, k, f, isa, &mut warnings));
+    let plans = plans.collect::<Result<Vec<_>>>()?;
     module.strip_debug_info();
     compiler.checkpoint(module, &format!("{}.prepared", isa.name()))?;
 
-    for ((kernel, function), layouts) in table.kernels.iter().zip(kernels).zip(layouts) {
+    for ((kernel, function), plan) in table.kernels.iter_mut().zip(kernels).zip(plans) {
+        let Plan { layouts, why_scalar } = plan;
         atomics::mark_shared(function);
         prefetch::insert(module, kernel, function);
         let placed = scratch::place(module, function, layouts[0].lanes());
@@ -65,6 +78,12 @@ pub(crate) fn compile(
         let variants = layouts.iter().map(widen).collect::<Vec<_>>();
         regions.erase();
         driver::export(module, kernel, &variants, placed.shared_bytes);
+
+        let of_lanes = || variants.into_iter().flat_map(|variant| variant.remarks).collect();
+        let mut remarks = why_scalar.map_or_else(of_lanes, |why| vec![why]);
+        remarks.sort();
+        remarks.dedup();
+        kernel.vectorisation.push(Vectorisation::new(isa.name(), layouts[0].lanes(), remarks));
     }
     atomics::simplify_marked(module);
     for function in module.definitions() {
@@ -83,23 +102,24 @@ pub(crate) fn compile(
     Ok(Code { bytes: compiler.toolchain.link_for_host(&object, &compiler.work_dir)?, warnings })
 }
 
-/// The layouts to build a kernel for. Whatever keeps it from vector lanes goes to `warnings`.
+/// Chooses the layouts to build a kernel for. Whatever keeps it from vector lanes goes to `warnings`.
 fn choose(
     module: &Module,
     kernel: &KernelInfo,
     function: Function,
     isa: Isa,
     warnings: &mut Vec<String>,
-) -> Result<Vec<Layout>> {
+) -> Result<Plan> {
     let name = &kernel.name;
     let at =
         |place: Value| users_frame(&place.frames()).map_or(String::new(), |f| format!(" at {f}"));
     let instructions = function.instructions();
     let reads_y = !portable::answers(function)[1].users().is_empty();
     let has_exchange = LaneOp::any_exchange_in(function);
+    let width = width::choose(function, isa);
     let layouts = match has_exchange {
         true => Layout::of_lane_groups(kernel.block),
-        false => Layout::choose(kernel.block, width::choose(function, isa), reads_y),
+        false => Layout::choose(kernel.block, width, reads_y),
     };
 
     let variables = instructions.iter().filter(|instruction| instruction.op() == Op::Alloca);
@@ -107,21 +127,26 @@ fn choose(
     let has_barrier = instructions.iter().any(|call| call.is_call_to(portable::SYNC));
     let threads = layouts[0].most_groups(kernel.block) * u64::from(layouts[0].lanes());
     let obstacle = if has_barrier && private * threads > MAX_PRIVATE_BYTES {
-        Some(format!("it has barriers and {private} bytes of local arrays; declare its block"))
+        Some((
+            format!("it has barriers and {private} bytes of local arrays; declare its block"),
+            None,
+        ))
     } else {
         let found = instructions.iter().find_map(|&place| Some((widen::obstacle(place)?, place)));
         let waiting = || atomics::find_waiting(function).filter(|_| !has_exchange);
         let found = found.or_else(|| Some(("waits in a loop for a lock", waiting()?)));
-        found.map(|(what, place)| format!("it {what}{}", at(place)))
+        found.map(|(what, place)| (format!("it {what}"), Some(place)))
     };
-    if let Some(obstacle) = obstacle {
+    if let Some((what, place)) = obstacle {
+        let obstacle = format!("{what}{}", place.map(at).unwrap_or_default());
         if has_exchange {
             return Err(Error::Unsupported(format!(
                 "kernel `{name}` has lane operations, for which the host must vectorise it, but {obstacle}"
             )));
         }
         warnings.push(format!("kernel `{name}` is not vectorised on the host: {obstacle}"));
-        return Ok(vec![Layout::SCALAR]);
+        let why = remarks::at(place, RemarkKind::NotVectorised, &what);
+        return Ok(Plan { layouts: vec![Layout::SCALAR], why_scalar: Some(why) });
     }
 
     let is_hot = |callee: &Function| callee.has_body() && !callee.has_attribute("cold");
@@ -138,5 +163,11 @@ fn choose(
             ));
         }
     }
-    Ok(layouts)
+    let why = match width {
+        1 => "each thread walks a list of its own, which is quicker without lanes",
+        _ => "its block has one thread along x and y",
+    };
+    let is_scalar = layouts[0] == Layout::SCALAR;
+    let why_scalar = is_scalar.then(|| remarks::at(None, RemarkKind::NotVectorised, why));
+    Ok(Plan { layouts, why_scalar })
 }

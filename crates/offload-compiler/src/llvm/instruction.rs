@@ -287,6 +287,16 @@ impl Value {
         llvm!(core.LLVMDisposeValueMetadataEntries(entries));
     }
 
+    /// The label and the constants of a node that [`set_metadata`](Self::set_metadata) gave both.
+    pub(crate) fn metadata(self, kind: &str) -> Option<(String, Vec<Value>)> {
+        let kind = self.ty().context().metadata_kind(kind);
+        let node = Value::new(llvm!(core.LLVMGetMetadata(self.0, kind)))?;
+        let mut items = node.operands();
+        let mut len = 0;
+        let label = llvm!(core.LLVMGetMDString(items.remove(0).0, &raw mut len));
+        Some((super::copy_text(label, len as usize), items))
+    }
+
     /// Attaches a node of an optional label and then constants.
     pub(crate) fn set_metadata(self, kind: &str, label: Option<&str>, constants: &[Value]) {
         let cx = self.ty().context();

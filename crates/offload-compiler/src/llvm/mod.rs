@@ -33,6 +33,7 @@ macro_rules! llvm {
 mod atomic;
 mod builder;
 mod debug;
+mod disassembler;
 mod function;
 mod global;
 mod instruction;
@@ -44,6 +45,7 @@ mod value;
 
 pub(crate) use atomic::{ONE_THREAD, Order, Update};
 pub(crate) use builder::Builder;
+pub(crate) use disassembler::Disassembler;
 pub(crate) use function::{Block, Function, Place};
 pub(crate) use global::Global;
 pub(crate) use instruction::{Op, Predicate};

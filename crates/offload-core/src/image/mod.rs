@@ -17,12 +17,14 @@ mod container;
 mod log;
 mod message;
 mod table;
+mod vectorisation;
 
 pub use log::Log;
 pub use message::{Format, Piece, ValueType};
 pub use table::{
     Field, GlobalInfo, KernelInfo, KernelTable, PanicSite, Param, ParamKind, TypeInfo,
 };
+pub use vectorisation::{Remark, RemarkKind, Vectorisation};
 
 use container::Container;
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Piece, message};
+use super::{Piece, Vectorisation, message};
 
 /// The kernels of one program, and the places where they can panic.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,6 +72,9 @@ pub struct KernelInfo {
     pub shared_bytes: usize,
     /// The indices in [`KernelTable::globals`] of the variables that it may read or write.
     pub globals: Vec<usize>,
+    /// A report for each host instruction set. An image need not have any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub vectorisation: Vec<Vectorisation>,
 }
 
 impl KernelInfo {

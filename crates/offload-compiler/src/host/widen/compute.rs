@@ -60,7 +60,7 @@ impl Widener<'_> {
         }
         // These are long for each lane, so a loop is better than a copy for each.
         if op == Op::Call && bits > Some(64) {
-            return self.per_lane(instruction).expect("it has a result");
+            return self.always_per_lane(instruction).expect("it has a result");
         }
         let has_option = WITH_OPTION.contains(&name.as_str());
         let widen = |(index, input): (usize, Value)| {
@@ -117,7 +117,6 @@ impl Widener<'_> {
                 _ => b.binary(Op::Sub, dividend, b.mul(quotient, divisor)),
             }
         };
-        let one_by_one = || self.per_lane(division);
         let result = match division.ty().int_bits() {
             Some(..=32) => {
                 Some(through_floats(dividend, divisor, matches!(op, Op::SDiv | Op::SRem)))
@@ -132,9 +131,9 @@ impl Widener<'_> {
                         false,
                     ))
                 };
-                edit::usually(b, are_small, quickly, one_by_one)
+                edit::usually(b, are_small, quickly, || self.per_lane(division))
             }
-            _ => one_by_one(),
+            _ => self.always_per_lane(division),
         };
         result.expect("a division has a result")
     }

@@ -2,6 +2,7 @@
 
 use super::Widener;
 use super::wide::{Butterfly, Wide};
+use crate::host::remarks;
 use crate::ir::edit;
 use crate::llvm::{Place, Type, Value};
 
@@ -78,7 +79,7 @@ impl Widener<'_> {
         let size = b.module.size_of(ty);
         // Vectors of other sizes are packed, unlike arrays.
         if b.module.bits_of(ty) != 8 * size || size > 8 {
-            return self.per_lane(instruction);
+            return self.always_per_lane(instruction);
         }
         let access = Access { ty, size, align: instruction.align(), stored };
         let (is_native, one_by_one) =
@@ -86,6 +87,7 @@ impl Widener<'_> {
         let gather = || self.gather(access, address.vector(&self.lanes), is_native);
         // Written out, a short gather beats a loop. Where one is rare, its size matters more.
         let usual = || {
+            self.remarks.borrow_mut().push(remarks::scattered(instruction, size));
             if is_native || self.lanes.count() <= MAX_WRITTEN_OUT { gather() } else { one_by_one() }
         };
         let anywhere = || if is_native { gather() } else { one_by_one() };

@@ -23,9 +23,10 @@ mod shape;
 mod threads;
 mod wide;
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 
-use offload_core::image::KernelInfo;
+use offload_core::image::{KernelInfo, Remark};
 
 use analysis::Analysis;
 use frame::Frame;
@@ -65,6 +66,7 @@ pub(super) struct Variant {
     pub(super) frame_bytes: u64,
     /// Where the driver keeps that number in a frame.
     pub(super) state_offset: u64,
+    pub(super) remarks: Vec<Remark>,
 }
 
 impl Variant {
@@ -104,6 +106,7 @@ pub(super) fn regions(
 ) -> Variant {
     let analysis = Analysis::new(regions, layout);
     let frame = Frame::new(module, layout, private_bytes, regions, &analysis);
+    let remarks = RefCell::default();
     let widen = |index: usize| {
         let region = &regions.regions[index];
         let mut params = region.function.params();
@@ -117,6 +120,7 @@ pub(super) fn regions(
             lanes: Lanes::new(&b, layout),
             isa,
             analysis: &analysis,
+            remarks: &remarks,
             tail: Tail::of(&new_params),
             values: params
                 .iter()
@@ -150,6 +154,7 @@ pub(super) fn regions(
             .collect(),
         frame_bytes: frame.bytes(),
         state_offset: frame.state_offset(),
+        remarks: remarks.into_inner(),
     }
 }
 
@@ -174,6 +179,7 @@ struct Widener<'a> {
     lanes: Lanes<'a>,
     isa: Isa,
     analysis: &'a Analysis,
+    remarks: &'a RefCell<Vec<Remark>>,
     /// The parameters of the wide function.
     tail: Tail,
     values: HashMap<Value, Wide>,
@@ -202,7 +208,7 @@ impl Widener<'_> {
             Op::Call if let Some(op) = LaneOp::of(instruction) => self.exchange(instruction, op),
             _ if is_per_lane => {
                 let combined = self.combined_update(instruction);
-                combined.or_else(|| self.per_lane(instruction)).map(Wide::Varying)
+                combined.or_else(|| self.always_per_lane(instruction)).map(Wide::Varying)
             }
             _ if shapes.iter().all(|&shape| shape == Shape::UNIFORM) => {
                 Some(Wide::uniform(self.b.copy(instruction, |operand| self.wide(operand).base(0))))

@@ -3,10 +3,17 @@
 use super::Widener;
 use super::lanes::Lanes;
 use super::wide::Wide;
+use crate::host::remarks;
 use crate::ir::edit;
 use crate::llvm::{Kind, Type, Value};
 
 impl Widener<'_> {
+    /// As [`per_lane`](Self::per_lane), where there is no quicker way. The report then tells of it.
+    pub(super) fn always_per_lane(&self, instruction: Value) -> Option<Value> {
+        self.remarks.borrow_mut().extend(remarks::scalar(instruction));
+        self.per_lane(instruction)
+    }
+
     /// Runs an instruction once for each active lane.
     pub(super) fn per_lane(&self, instruction: Value) -> Option<Value> {
         let (b, lanes) = (self.b, &self.lanes);
