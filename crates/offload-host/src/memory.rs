@@ -2,6 +2,8 @@
 #![allow(unsafe_code)]
 
 use std::alloc::{self, Layout};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::{io, mem, ptr};
 
 use offload_core::abi::MAX_ALIGN;
@@ -9,6 +11,12 @@ use offload_core::{Address, Error, ErrorKind, Result};
 
 /// The usual size of a transparent huge page, and a multiple of every base page size.
 const HUGE_PAGE: usize = 2 << 20;
+
+/// Large buffers start at different multiples of this within their first huge page. Otherwise the
+/// same element of each would share a cache set, and a store to one would hold up a load of another.
+const SKEW: usize = (64 << 10) + (4 << 10) + 5 * MAX_ALIGN;
+const SKEWS: usize = 16;
+const _: () = assert!(SKEWS * SKEW <= HUGE_PAGE && SKEW.is_multiple_of(MAX_ALIGN));
 
 /// The size of the machine's main memory, and how much of it is unused.
 pub(crate) fn total_and_free_bytes() -> Result<(u64, u64)> {
@@ -27,9 +35,13 @@ pub(crate) fn pointer(address: Address) -> *mut u8 {
     ptr::with_exposed_provenance_mut(address.0 as usize)
 }
 
+fn is_large(bytes: usize) -> bool {
+    bytes >= 2 * HUGE_PAGE
+}
+
 fn layout(bytes: usize) -> Result<Layout> {
-    let align = if bytes >= 2 * HUGE_PAGE { HUGE_PAGE } else { MAX_ALIGN };
-    Layout::from_size_align(bytes, align).map_err(|_| out_of_memory())
+    let (room, align) = if is_large(bytes) { (SKEWS * SKEW, HUGE_PAGE) } else { (0, MAX_ALIGN) };
+    Layout::from_size_align(bytes.saturating_add(room), align).map_err(|_| out_of_memory())
 }
 
 fn out_of_memory() -> Error {
@@ -46,18 +58,24 @@ pub(crate) unsafe fn allocate(bytes: usize) -> Result<Address> {
     if start.is_null() {
         return Err(out_of_memory());
     }
-    if layout.align() == HUGE_PAGE {
+    let mut skew = 0;
+    if is_large(bytes) {
+        static LARGE_BUFFERS: AtomicUsize = AtomicUsize::new(0);
+        skew = LARGE_BUFFERS.fetch_add(1, Relaxed) % SKEWS * SKEW;
+        let whole_pages = (skew + bytes) / HUGE_PAGE * HUGE_PAGE;
         // SAFETY: the range is ours, and the advice changes no contents. It may be refused.
-        unsafe { libc::madvise(start.cast(), bytes - bytes % HUGE_PAGE, libc::MADV_HUGEPAGE) };
+        unsafe { libc::madvise(start.cast(), whole_pages, libc::MADV_HUGEPAGE) };
     }
-    Ok(Address(start.expose_provenance() as u64))
+    Ok(Address((start.expose_provenance() + skew) as u64))
 }
 
 /// # Safety
 ///
 /// The arguments must be those of an allocation that nothing will use again.
 pub(crate) unsafe fn free(address: Address, bytes: usize) -> Result<()> {
-    // SAFETY: the same size gives the same layout.
-    unsafe { alloc::dealloc(pointer(address), layout(bytes)?) };
+    let layout = layout(bytes)?;
+    let start = Address(address.0 & !(layout.align() as u64 - 1));
+    // SAFETY: the same size gives the same layout, and a skew is less than its alignment.
+    unsafe { alloc::dealloc(pointer(start), layout) };
     Ok(())
 }
