@@ -137,7 +137,7 @@ struct Watch {
 impl Worker {
     fn run(mut self) {
         loop {
-            primitive::poll_until_quiet(|| self.search());
+            primitive::poll_until_quiet(self.pool.threads > 1, || self.search());
             if !self.rest() {
                 return;
             }

@@ -11,6 +11,8 @@ pub(crate) const DEPTH: usize = 8192;
 const SPIN: Duration = Duration::from_micros(250);
 /// Each look at a stream costs its submitter a few cache misses, so looks are kept this far apart.
 const POLL: Duration = Duration::from_nanos(1500);
+/// The time between looks when the process has one core, which polling would take from the submitter.
+const NAP: Duration = Duration::from_micros(50);
 /// Recursive kernels use the ordinary stack. Pages that they do not reach cost nothing.
 const STACK_BYTES: usize = 64 << 20;
 
@@ -19,18 +21,20 @@ pub(crate) fn spawn(name: String, run: impl FnOnce() + Send + 'static) -> io::Re
     thread::Builder::new().name(name).stack_size(STACK_BYTES).spawn(run).map(drop)
 }
 
-/// Calls `search` every [`POLL`], until it has found nothing for [`SPIN`].
-pub(crate) fn poll_until_quiet(mut search: impl FnMut() -> bool) {
+/// Calls `search` every [`POLL`] or [`NAP`], until it has found nothing for [`SPIN`].
+pub(crate) fn poll_until_quiet(has_own_core: bool, mut search: impl FnMut() -> bool) {
     let mut last_work = Instant::now();
     while last_work.elapsed() < SPIN {
         if search() {
             last_work = Instant::now();
-        } else {
+        } else if has_own_core {
             let start = Instant::now();
             thread::yield_now();
             while start.elapsed() < POLL {
                 (0..4).for_each(|_| hint::spin_loop());
             }
+        } else {
+            thread::sleep(NAP);
         }
     }
 }

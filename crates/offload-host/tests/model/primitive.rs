@@ -69,7 +69,7 @@ pub(crate) fn spawn(_: String, run: impl FnOnce() + Send + 'static) -> io::Resul
 }
 
 /// Two looks are the fewest in which a worker takes up a stream.
-pub(crate) fn poll_until_quiet(mut search: impl FnMut() -> bool) {
+pub(crate) fn poll_until_quiet(_has_own_core: bool, mut search: impl FnMut() -> bool) {
     while search() | search() {}
     loom::thread::yield_now();
 }
