@@ -1,0 +1,53 @@
+//! An image, described for a script.
+
+use offload_core::image::{Image, KernelInfo};
+use serde_json::{Value, json};
+
+use super::{argument_bytes, globals, platform};
+
+pub(super) fn of(image: &Image<'_>, kernels: &[KernelInfo]) -> Value {
+    let targets = image.entries().iter().map(|entry| {
+        json!({
+            "arch": entry.arch,
+            "platform": platform(entry),
+            "triple": entry.triple,
+            "bytes": entry.code.len(),
+        })
+    });
+    let globals = globals(image, None).into_iter().map(|global| {
+        json!({
+            "name": global.name,
+            "symbol": global.symbol,
+            "type": global.ty.name,
+            "len": global.len,
+            "bytes": global.len.saturating_mul(global.ty.size),
+        })
+    });
+    json!({
+        "targets": Value::from_iter(targets),
+        "kernels": Value::from_iter(kernels.iter().map(|kernel| describe(image, kernel))),
+        "globals": Value::from_iter(globals),
+    })
+}
+
+fn describe(image: &Image<'_>, kernel: &KernelInfo) -> Value {
+    let params = kernel.params.iter().map(|param| {
+        json!({
+            "name": param.name,
+            "kind": param.kind,
+            "type": param.ty.name,
+            "offset": param.offset,
+            "bytes": param.size(),
+        })
+    });
+    json!({
+        "name": kernel.name,
+        "symbol": kernel.symbol,
+        "block": kernel.block,
+        "shared_bytes": kernel.shared_bytes,
+        "globals": Vec::from_iter(globals(image, Some(kernel)).into_iter().map(|it| &it.name)),
+        "argument_bytes": argument_bytes(kernel),
+        "params": Value::from_iter(params),
+        "vectorisation": kernel.vectorisation,
+    })
+}

@@ -1,0 +1,103 @@
+//! An image, described for a reader.
+
+use std::collections::BTreeMap;
+
+use offload_core::image::{Image, KernelInfo, Param, ParamKind, Remark, RemarkKind, Vectorisation};
+
+use super::{argument_bytes, globals, platform};
+use crate::text::{columns, count, join, size};
+
+pub(super) fn of(image: &Image<'_>, kernels: &[KernelInfo]) -> String {
+    let targets = image.entries().iter().map(|entry| {
+        [
+            entry.arch.into(),
+            platform(entry).into(),
+            entry.triple.into(),
+            size(entry.code.len() as u64),
+        ]
+    });
+    let mut sections = vec![format!("targets\n{}", columns(2, &Vec::from_iter(targets)))];
+    sections.extend(kernels.iter().map(|kernel| describe(image, kernel)));
+
+    let variables = globals(image, None).into_iter().map(|global| {
+        let ty = match (&global.ty.name, global.len) {
+            (element, 1) => element.clone(),
+            (element, len) => format!("[{element}; {len}]"),
+        };
+        [global.name.clone(), ty, count(global.len.saturating_mul(global.ty.size), "byte")]
+    });
+    let variables = Vec::from_iter(variables);
+    if !variables.is_empty() {
+        sections.push(format!("globals\n{}", columns(2, &variables)));
+    }
+    sections.join("\n")
+}
+
+fn describe(image: &Image<'_>, kernel: &KernelInfo) -> String {
+    let mut text = format!("kernel {}\n", kernel.name);
+    let mut line = |name: &str, value: String| text += &format!("  {name:<15}{value}\n");
+    line("symbol", kernel.symbol.clone());
+    line("block", kernel.block.map_or("any".into(), |block| join(block, " x ")));
+    line("shared memory", count(kernel.shared_bytes, "byte"));
+    let used = globals(image, Some(kernel));
+    if !used.is_empty() {
+        line("globals", join(used.iter().map(|global| &global.name), ", "));
+    }
+    let params = kernel.params.iter().map(|param| {
+        [format!("at {}", param.offset), count(param.size(), "byte"), declaration(param)]
+    });
+    let params = columns(4, &Vec::from_iter(params));
+    line(
+        "arguments",
+        format!("{}\n{params}", count(argument_bytes(kernel), "byte")).trim_end().into(),
+    );
+    if image.entries().iter().any(|entry| platform(entry) == "host") {
+        line("vectorised", vectorisation(&kernel.vectorisation).trim_end().into());
+    }
+    text
+}
+
+fn declaration(Param { name, kind, ty, .. }: &Param) -> String {
+    match kind {
+        ParamKind::Slice => format!("{name}: &[{}]", ty.name),
+        ParamKind::Slots => format!("{name}: &[Slot<{}>]", ty.name),
+        _ => format!("{name}: {}", ty.name),
+    }
+}
+
+fn vectorisation(reports: &[Vectorisation]) -> String {
+    if reports.is_empty() {
+        return "unknown: the image has no report".into();
+    }
+    let widths =
+        reports.iter().map(|it| format!("{} on {}", count(it.lanes as usize, "lane"), it.arch));
+    let verdict = match reports.iter().any(|report| report.lanes > 1) {
+        true => join(widths, ", "),
+        false => "no".into(),
+    };
+
+    let mut archs_of = BTreeMap::<&Remark, Vec<&str>>::new();
+    for report in reports {
+        report
+            .remarks
+            .iter()
+            .for_each(|remark| archs_of.entry(remark).or_default().push(&report.arch));
+    }
+    let rows = archs_of.into_iter().map(|(Remark { file, line, kind, detail, .. }, archs)| {
+        let place = match (&**file, line) {
+            ("", _) if *kind == RemarkKind::NotVectorised => "the whole kernel".into(),
+            ("", _) => "an unknown line".into(),
+            (file, 0) => file.into(),
+            (file, line) => format!("{file}:{line}"),
+        };
+        let kind = match kind {
+            RemarkKind::Gather => "gather",
+            RemarkKind::Scatter => "scatter",
+            RemarkKind::Scalar | RemarkKind::NotVectorised => "scalar",
+            _ => "note",
+        };
+        let only = (archs.len() < reports.len()).then(|| format!(" (on {})", archs.join(", ")));
+        [kind.into(), place, format!("{detail}{}", only.unwrap_or_default())]
+    });
+    format!("{verdict}\n{}", columns(4, &Vec::from_iter(rows)))
+}
