@@ -2,7 +2,9 @@
 
 mod coefficients;
 mod cuda_c;
+mod generate;
 mod gpu_bundle;
+mod install_c;
 mod peers;
 mod tools;
 mod vendor_checks;
@@ -22,6 +24,10 @@ enum Task {
     VendorChecks,
     /// Pack the tests, examples and benchmarks into gpu-bundle/, for a machine without Rust
     GpuBundle,
+    /// Rewrite the C API's headers, entry points and reference from their description
+    Generate,
+    /// Build the C library, and install it with its headers and pkg-config file
+    InstallC(install_c::Options),
     /// Derive the polynomials of offload-math, and write them to its source
     Coefficients,
     /// Time the host beside PoCL and Intel's OpenCL CPU runtime
@@ -32,6 +38,8 @@ fn main() -> ExitCode {
     let task = Task::parse();
     let result = Workspace::find().and_then(|workspace| match task {
         Task::VendorChecks => vendor_checks::run(&workspace),
+        Task::Generate => generate::run(&workspace),
+        Task::InstallC(options) => install_c::run(&workspace, &options),
         Task::Coefficients => coefficients::run(&workspace),
         Task::Peers(options) => peers::run(&workspace, &options),
         Task::GpuBundle => gpu_bundle::run(&workspace),

@@ -109,19 +109,37 @@ unsafe impl Device for CheckedDevice {
         Ok(Box::new(CheckedQueue::new(self.host.queue()?, self.allocations.clone())))
     }
 
+    unsafe fn pin(&self, start: *mut u8, bytes: usize) -> Result<Address> {
+        // SAFETY: the caller's promise.
+        unsafe { self.host.pin(start, bytes) }.inspect(|&address| self.set_used(address, bytes))
+    }
+
+    unsafe fn unpin(&self, start: *mut u8) -> Result<()> {
+        self.set_used(Address(start.addr() as u64), 0);
+        // SAFETY: the caller's promise.
+        unsafe { self.host.unpin(start) }
+    }
+
     unsafe fn load(&self, image: &Image<'_>) -> Result<Box<dyn Program>> {
-        let is_ours = |triple: &str| triple.split('-').next() == Some(env::consts::ARCH);
-        let entry =
-            image.entries().iter().find(|entry| entry.arch == ARCH && is_ours(entry.triple));
-        let entry = entry.ok_or_else(|| {
-            let message = "the kernel image has no code for the checked device; debug builds have \
-                           it unless OFFLOAD_TARGETS is set, and else that must list `checked`";
-            Error::new(ErrorKind::IncompatibleImage, message)
-        })?;
         // SAFETY: the caller vouches for the code, which is a shared object for this processor.
         unsafe {
-            let code = self.host.load_foreign(entry.code)?;
+            let code = self.host.load_foreign(choose(image)?)?;
             Ok(Box::new(CheckedProgram::new(code, self.info.lanes)?))
         }
     }
+
+    fn check(&self, image: &Image<'_>) -> Result<()> {
+        choose(image).map(drop)
+    }
+}
+
+/// The checked code for this processor.
+fn choose<'a>(image: &Image<'a>) -> Result<&'a [u8]> {
+    let is_ours = |triple: &str| triple.split('-').next() == Some(env::consts::ARCH);
+    let entry = image.entries().iter().find(|entry| entry.arch == ARCH && is_ours(entry.triple));
+    entry.map(|entry| entry.code).ok_or_else(|| {
+        let message = "the kernel image has no code for the checked device; debug builds have \
+                       it unless OFFLOAD_TARGETS is set, and else that must list `checked`";
+        Error::new(ErrorKind::IncompatibleImage, message)
+    })
 }

@@ -31,6 +31,12 @@ pub struct DeviceInfo {
     pub compute_units: u32,
     /// The threads in a lane group, which NVIDIA calls a warp and AMD a wavefront.
     pub lanes: u32,
+    /// The clock of its compute units, where that is known.
+    pub clock_mhz: Option<u32>,
+    /// The clock of its memory, where that is known.
+    pub memory_clock_mhz: Option<u32>,
+    /// The size of a CPU's vector registers. A GPU's threads have none.
+    pub vector_bytes: Option<u32>,
     /// The largest launch that it takes.
     pub limits: Limits,
     /// What it can do beyond what every device can.
@@ -54,6 +60,9 @@ impl DeviceInfo {
             memory_bytes: 0,
             compute_units: 1,
             lanes: 32,
+            clock_mhz: None,
+            memory_clock_mhz: None,
+            vector_bytes: None,
             limits: Limits::default(),
             features: Features::default(),
         }

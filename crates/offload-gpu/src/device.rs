@@ -15,7 +15,7 @@ use crate::program::GpuProgram;
 use crate::queue::GpuQueue;
 use crate::session::Session;
 use crate::stream::Stream;
-use crate::{Driver, call};
+use crate::{Driver, call, foreign};
 
 pub(crate) struct GpuDevice {
     session: Arc<Session>,
@@ -61,6 +61,24 @@ unsafe impl Device for GpuDevice {
         })
     }
 
+    unsafe fn pin(&self, start: *mut u8, bytes: usize) -> Result<Address> {
+        let (start, mut mapped) = (start.cast(), DevicePointer::default());
+        let flags = sys::HOST_REGISTER_PORTABLE | sys::HOST_REGISTER_MAPPED;
+        // SAFETY: the caller keeps the range allocated, and the pointer is valid for writes.
+        self.session.enter(|driver| unsafe {
+            call!(driver, driver.api.host_register(start, bytes, flags))?;
+            call!(driver, driver.api.host_device_pointer(&mut mapped, start, 0))
+                .inspect_err(|_| _ = (driver.api.host_unregister.call)(start))
+        })?;
+        Ok(Address(mapped.0))
+    }
+
+    unsafe fn unpin(&self, start: *mut u8) -> Result<()> {
+        // SAFETY: the caller has finished with the range.
+        self.session
+            .destroy(|driver| unsafe { call!(driver, driver.api.host_unregister(start.cast())) })
+    }
+
     fn free_bytes(&self) -> Result<u64> {
         let (mut free, mut total) = (0, 0);
         // SAFETY: the pointers are valid for writes.
@@ -82,6 +100,14 @@ unsafe impl Device for GpuDevice {
     unsafe fn load_foreign(&self, code: &[u8]) -> Result<Box<dyn Program>> {
         // SAFETY: the caller vouches for the code.
         Ok(Box::new(unsafe { GpuProgram::load_foreign(&self.session, code, &self.info) }?))
+    }
+
+    fn check(&self, image: &Image<'_>) -> Result<()> {
+        self.session.enter(|driver| driver.vendor.choose(driver, image, &self.info).map(drop))
+    }
+
+    fn check_foreign(&self, code: &[u8]) -> Result<()> {
+        foreign::load_best(&self.session, code, &self.info, |_, _| Ok(()))
     }
 
     fn connect(&self, peer: &dyn Device) -> Result<()> {

@@ -57,6 +57,8 @@ impl Gpus {
         let get = |attribute| driver.attribute(device, attribute);
         info.compute_units = get(numbers.multiprocessors)?;
         info.lanes = get(numbers.lanes)?;
+        info.clock_mhz = Some(get(numbers.clock_khz)? / 1000);
+        info.memory_clock_mhz = Some(get(numbers.memory_clock_khz)? / 1000);
         // With 64-bit pointers, both drivers give all memory one address space.
         let features = &mut info.features;
         (features.pinned_memory, features.peer_copies, features.timed_events) = (true, true, true);

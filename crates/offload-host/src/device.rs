@@ -94,6 +94,8 @@ unsafe impl Platform for Host {
         info.name = isa::processor_name();
         info.vendor = isa::processor_vendor();
         info.arch = self.isas[0].into();
+        info.clock_mhz = isa::clock_mhz();
+        info.vector_bytes = Some(isa::vector_bytes(self.isas[0]));
         info.memory_bytes = memory::total_and_free_bytes()?.0;
         info.compute_units = self.threads as u32;
         info.limits.shared_bytes = MAX_SHARED_BYTES;
@@ -137,16 +139,44 @@ unsafe impl Device for HostDevice {
         Ok(Box::new(HostQueue::new(self.workers.clone())))
     }
 
+    unsafe fn pin(&self, start: *mut u8, _: usize) -> Result<Address> {
+        Ok(Address(start.expose_provenance() as u64))
+    }
+
+    unsafe fn unpin(&self, _: *mut u8) -> Result<()> {
+        Ok(())
+    }
+
     unsafe fn load(&self, image: &Image<'_>) -> Result<Box<dyn Program>> {
-        let entry_for = |isa: &&str| image.entries().iter().find(|entry| entry.arch == *isa);
-        let entry = self.isas.iter().find_map(entry_for);
-        let entry = entry.ok_or_else(|| Error::incompatible_image(image, &self.info))?;
         // SAFETY: the caller vouches for the code, and this processor has its instructions.
-        Ok(Box::new(unsafe { HostProgram::load(entry.code, false) }?))
+        Ok(Box::new(unsafe { HostProgram::load(self.choose(image)?, false) }?))
     }
 
     /// Foreign code is an ELF shared object that follows the host's kernel ABI.
     unsafe fn load_foreign(&self, code: &[u8]) -> Result<Box<dyn Program>> {
+        // SAFETY: its structure is checked, and the caller vouches for the rest.
+        Ok(Box::new(self.with_foreign(code, |code| unsafe { HostProgram::load(code, true) })?))
+    }
+
+    fn check(&self, image: &Image<'_>) -> Result<()> {
+        self.choose(image).map(drop)
+    }
+
+    fn check_foreign(&self, code: &[u8]) -> Result<()> {
+        self.with_foreign(code, |_| Ok(()))
+    }
+}
+
+impl HostDevice {
+    /// The code of the best entry for this processor.
+    fn choose<'a>(&self, image: &Image<'a>) -> Result<&'a [u8]> {
+        let entry_for = |isa: &&str| image.entries().iter().find(|entry| entry.arch == *isa);
+        let entry = self.isas.iter().find_map(entry_for);
+        entry.map(|entry| entry.code).ok_or_else(|| Error::incompatible_image(image, &self.info))
+    }
+
+    /// Gives `then` the shared object for this processor, once its structure is checked.
+    fn with_foreign<T>(&self, code: &[u8], then: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
         let package = Package::open(code)?;
         let modules = package.modules()?;
         let runs = |module: &&Module<'_>| {
@@ -156,7 +186,6 @@ unsafe impl Device for HostDevice {
             let needs = format!("a shared object for {}", env::consts::ARCH);
             offload_foreign::none_fits(&modules, &self.info, &needs)
         })?;
-        // SAFETY: its structure is checked, and the caller vouches for the rest.
-        Ok(Box::new(unsafe { HostProgram::load(module.check()?.image, true) }?))
+        then(module.check()?.image)
     }
 }

@@ -1,6 +1,6 @@
 //! What this processor is, and which host entries it can run.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 
 /// The instruction sets that this processor runs, best first, as images name them.
@@ -42,6 +42,22 @@ pub(crate) fn processor_vendor() -> String {
         other => other,
     }
     .into()
+}
+
+/// The processor's highest clock, or in a virtual machine the only one that the kernel gives.
+pub(crate) fn clock_mhz() -> Option<u32> {
+    let highest = fs::read_to_string("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
+    let highest = highest.ok().and_then(|khz| khz.trim().parse::<u32>().ok());
+    highest.map(|khz| khz / 1000).or_else(|| cpuinfo("cpu MHz")?.split('.').next()?.parse().ok())
+}
+
+/// The size of the vector registers that code for an instruction set uses.
+pub(crate) fn vector_bytes(isa: &str) -> u32 {
+    match isa {
+        "x86-64-v4" => 64,
+        "x86-64-v3" => 32,
+        _ => 16,
+    }
 }
 
 fn cpuinfo(wanted: &str) -> Option<String> {

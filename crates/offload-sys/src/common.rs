@@ -48,6 +48,10 @@ table! {
         host_allocate = "cuMemHostAlloc" | "hipHostMalloc":
             fn(memory: *mut *mut c_void, bytes: usize, flags: c_uint) -> Status;
         host_free = "cuMemFreeHost" | "hipHostFree": fn(memory: *mut c_void) -> Status;
+        host_register = "cuMemHostRegister_v2" | "hipHostRegister":
+            fn(memory: *mut c_void, bytes: usize, flags: c_uint) -> Status;
+        host_unregister = "cuMemHostUnregister" | "hipHostUnregister":
+            fn(memory: *mut c_void) -> Status;
         host_device_pointer = "cuMemHostGetDevicePointer_v2" | "hipHostGetDevicePointer":
             fn(mapped: *mut DevicePointer, memory: *mut c_void, flags: c_uint) -> Status;
 

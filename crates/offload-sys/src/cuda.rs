@@ -79,6 +79,8 @@ pub const ATTRIBUTES: Attributes = Attributes {
     multiprocessors: Attribute(16),
     managed: Attribute(83),
     concurrent_managed: Attribute(89),
+    clock_khz: Attribute(13),
+    memory_clock_khz: Attribute(36),
 };
 /// The 9 of `sm_90`.
 pub const CAPABILITY_MAJOR: Attribute = Attribute(75);

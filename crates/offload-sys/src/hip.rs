@@ -99,6 +99,8 @@ pub const ATTRIBUTES: Attributes = Attributes {
     multiprocessors: Attribute(63),
     managed: Attribute(24),
     concurrent_managed: Attribute(9),
+    clock_khz: Attribute(5),
+    memory_clock_khz: Attribute(60),
 };
 
 /// A copy whose direction the runtime tells from the addresses.

@@ -77,6 +77,10 @@ pub struct Attributes {
     pub managed: Attribute,
     /// Whether the host may use managed memory while a kernel runs.
     pub concurrent_managed: Attribute,
+    /// The multiprocessors' clock.
+    pub clock_khz: Attribute,
+    /// The memory's clock.
+    pub memory_clock_khz: Attribute,
 }
 
 macro_rules! handles {
@@ -135,6 +139,10 @@ pub const ATTACH_GLOBAL: c_uint = 1;
 pub const HOST_ALLOC_PORTABLE: c_uint = 1;
 /// Pinned host memory that kernels can address.
 pub const HOST_ALLOC_MAPPED: c_uint = 2;
+/// The caller's memory is to be pinned for every device.
+pub const HOST_REGISTER_PORTABLE: c_uint = 1;
+/// Kernels are to address the caller's memory.
+pub const HOST_REGISTER_MAPPED: c_uint = 2;
 /// The kernel attribute for the most threads in a block.
 pub const KERNEL_MAX_BLOCK_THREADS: c_int = 0;
 /// The kernel attribute for the bytes of its static shared memory.

@@ -28,6 +28,7 @@
 //! | Waiting, with or without `async` | [`Queue::sync`], [`Event`], [`Pending`], [`Queue::call`] |
 //! | Repeating work cheaply | [`Graph`] |
 //! | Other code and other libraries | [`Program`], [`Queue::with_raw`], [`Buffer::from_raw`] |
+//! | Bindings for languages that pass plain addresses | [`unmanaged`] |
 //!
 //! Each operation is a `tracing` span at the debug level, with the target `offload`. With
 //! `OFFLOAD_TRACE=1` it is also a line on standard error.
@@ -64,6 +65,7 @@ mod queue;
 mod tests;
 mod timeline;
 mod trace;
+pub mod unmanaged;
 mod view;
 mod wakers;
 

@@ -34,11 +34,21 @@ struct Shared {
     backend: Arc<Guarded<Box<dyn offload_core::Program>>>,
     /// Foreign code has none.
     table: Option<Arc<KernelTable>>,
-    /// Whether it stays loaded, so that a launch need not keep it.
-    is_embedded: bool,
+    origin: Origin,
     /// By symbol.
     kernels: Mutex<HashMap<String, Arc<Loaded>>>,
     globals: Mutex<HashMap<String, Arc<Allocation>>>,
+}
+
+/// Who keeps a program loaded while its kernels run, and orders their uses of its variables.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Origin {
+    /// It stays loaded, and launches order the variables.
+    Embedded,
+    /// Launches do both.
+    Loaded,
+    /// Its owner does both.
+    Unmanaged,
 }
 
 impl Program {
@@ -53,11 +63,19 @@ impl Program {
     ///
     /// The code's instructions must be valid, and its constructors and destructors sound to run.
     pub unsafe fn load(device: &Device, code: &[u8]) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::load_as(device, code, Origin::Loaded) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`load`](Self::load), and the caller must do what `origin` leaves to it.
+    pub(crate) unsafe fn load_as(device: &Device, code: &[u8], origin: Origin) -> Result<Self> {
         operation!("load", device = device, bytes = code.len(); || {
             let context = device.context()?;
             context.pool.collect();
             // SAFETY: the caller's promise.
-            unsafe { Self::new(context, code, false) }
+            unsafe { Self::new(context, code, origin) }
                 .map_err(|error| error.context(format_args!("loading a program on {}", context.info.id())))
         })
     }
@@ -65,7 +83,8 @@ impl Program {
     /// # Safety
     ///
     /// As for [`load`](Self::load).
-    unsafe fn new(context: &'static Context, code: &[u8], is_embedded: bool) -> Result<Self> {
+    unsafe fn new(context: &'static Context, code: &[u8], origin: Origin) -> Result<Self> {
+        let is_embedded = origin == Origin::Embedded;
         if code.is_empty() {
             let skipped = "the package's build skipped its kernels, so it has no image";
             let message = if is_embedded { skipped } else { "the code is empty" };
@@ -82,7 +101,7 @@ impl Program {
             }
         };
         let (backend, (kernels, globals)) = (Arc::new(Guarded::new(backend)), Default::default());
-        Ok(Self(Arc::new(Shared { context, backend, table, is_embedded, kernels, globals })))
+        Ok(Self(Arc::new(Shared { context, backend, table, origin, kernels, globals })))
     }
 
     /// A package's program, which each device loads once.
@@ -94,7 +113,9 @@ impl Program {
         Ok(match lock(&context.programs).entry(image.as_ptr().addr()) {
             Entry::Occupied(known) => known.get().clone(),
             // SAFETY: the caller's promise.
-            Entry::Vacant(new) => new.insert(unsafe { Self::new(context, image, true) }?).clone(),
+            Entry::Vacant(new) => {
+                new.insert(unsafe { Self::new(context, image, Origin::Embedded) }?).clone()
+            }
         })
     }
 
@@ -173,7 +194,7 @@ impl Program {
     }
 
     pub(crate) fn find_kernel(&self, name: &str) -> Result<Arc<Loaded>> {
-        let Shared { context, backend, table, is_embedded, kernels, .. } = &*self.0;
+        let Shared { context, backend, table, origin, kernels, .. } = &*self.0;
         let globals = table.as_ref().map_or(&[][..], |table| &table.globals);
         let info = match self.kernel_info(name) {
             Some(info) => info.clone(),
@@ -196,7 +217,10 @@ impl Program {
             }
             _ => error,
         })?;
-        let written = info.globals.iter().filter_map(|&index| globals.get(index)).map(|global| {
+        let named = info.globals.iter().filter_map(|&index| globals.get(index));
+        let ordered =
+            named.filter(|it| *origin != Origin::Unmanaged || it.name == image::Log::NAME);
+        let written = ordered.map(|global| {
             let allocation = self.find_global(&global.symbol)?;
             Ok(Held { span: Span { start: 0, end: allocation.bytes, writes: true }, allocation })
         });
@@ -210,7 +234,7 @@ impl Program {
             let Allocation { address, bytes, .. } = *self.find_global(&log.symbol)?;
             loaded.log = Some(Log { address, bytes, table: table.clone() });
         }
-        if !is_embedded {
+        if *origin == Origin::Loaded {
             loaded.track_launches();
         }
         Ok(kernels.entry(loaded.info.symbol.clone()).or_insert(Arc::new(loaded)).clone())

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use offload_core::Submission;
 
@@ -14,6 +14,9 @@ use crate::{Error, Result, lock};
 
 /// How many queues one remembers having followed, once it has collected their panics.
 const MAX_REMEMBERED: usize = 64;
+
+/// Every timeline of the process, and some that are gone.
+static ALL: Mutex<Vec<Weak<Timeline>>> = Mutex::new(Vec::new());
 
 /// It outlives its [`Queue`](crate::Queue) for as long as a buffer or an event remembers its work.
 pub(crate) struct Timeline {
@@ -74,7 +77,7 @@ impl Timeline {
         backend: Box<dyn offload_core::Queue>,
     ) -> Arc<Self> {
         static NEXT: AtomicU64 = AtomicU64::new(1);
-        Arc::new(Self {
+        let this = Arc::new(Self {
             id: NEXT.fetch_add(1, SeqCst),
             context,
             backend: Guarded::new(backend),
@@ -83,7 +86,19 @@ impl Timeline {
             followed: Mutex::default(),
             has_unchecked: AtomicBool::new(false),
             closed: OnceLock::new(),
-        })
+        });
+        let mut all = lock(&ALL);
+        all.retain(|known| known.strong_count() > 0);
+        all.push(Arc::downgrade(&this));
+        this
+    }
+
+    /// The latest work of every queue of the process that has not finished it.
+    pub(crate) fn all_unfinished() -> impl Iterator<Item = Work> {
+        let all = Vec::from_iter(lock(&ALL).iter().filter_map(Weak::upgrade));
+        let latest =
+            |timeline: Arc<Self>| Work { submission: timeline.backend.submitted(), timeline };
+        all.into_iter().map(latest).filter(|work| !work.is_over())
     }
 
     pub(crate) fn is_closed(&self) -> bool {

@@ -38,6 +38,11 @@ macro_rules! operation {
 pub(crate) use operation;
 
 #[inline]
+pub(crate) fn is_printing() -> bool {
+    *PRINTING
+}
+
+#[inline]
 pub(crate) fn start() -> Option<Instant> {
     PRINTING.then(Instant::now)
 }

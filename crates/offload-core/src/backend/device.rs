@@ -57,6 +57,25 @@ pub unsafe trait Device: Any + Send + Sync {
     /// none. A caller that keeps memory for reuse tells this to backends that check accesses.
     fn set_used(&self, _address: Address, _bytes: usize) {}
 
+    /// Makes the caller's own host memory like [pinned](MemoryKind::Pinned) memory for every device
+    /// of the platform, and gives the address by which kernels reach it.
+    ///
+    /// # Safety
+    ///
+    /// The range must not be empty, and must stay allocated until it is [unpinned](Self::unpin).
+    unsafe fn pin(&self, _start: *mut u8, _bytes: usize) -> Result<Address> {
+        unsupported("way to pin memory")
+    }
+
+    /// Undoes [`pin`](Self::pin).
+    ///
+    /// # Safety
+    ///
+    /// This device must have pinned `start`, and every submission that uses it must be complete.
+    unsafe fn unpin(&self, _start: *mut u8) -> Result<()> {
+        unsupported("way to pin memory")
+    }
+
     /// The bytes of device memory that no process has allocated.
     fn free_bytes(&self) -> Result<u64> {
         unsupported("count of free memory")
@@ -79,6 +98,16 @@ pub unsafe trait Device: Any + Send + Sync {
     /// The code must be well formed.
     unsafe fn load_foreign(&self, _code: &[u8]) -> Result<Box<dyn Program>> {
         unsupported("format for foreign code")
+    }
+
+    /// Checks that `image` has an entry that [`load`](Self::load) would choose, and loads nothing.
+    fn check(&self, _image: &Image<'_>) -> Result<()> {
+        unsupported("way to check code without loading it")
+    }
+
+    /// Like [`check`](Self::check), for [`load_foreign`](Self::load_foreign).
+    fn check_foreign(&self, _code: &[u8]) -> Result<()> {
+        unsupported("way to check foreign code")
     }
 
     /// Makes copies to and from `peer` as direct as they can be. They work without it too.

@@ -153,6 +153,9 @@ fn attributes(of: Attributes) -> Rows {
         of.managed.0 => "CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY" "hipDeviceAttributeManagedMemory",
         of.concurrent_managed.0 => "CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS"
             "hipDeviceAttributeConcurrentManagedAccess",
+        of.clock_khz.0 => "CU_DEVICE_ATTRIBUTE_CLOCK_RATE" "hipDeviceAttributeClockRate",
+        of.memory_clock_khz.0 =>
+            "CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE" "hipDeviceAttributeMemoryClockRate",
         cuda::CAPABILITY_MAJOR.0 => "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR" "",
         cuda::CAPABILITY_MINOR.0 => "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR" "",
     }
@@ -166,6 +169,8 @@ fn flags() -> Rows {
         sys::ATTACH_GLOBAL => "CU_MEM_ATTACH_GLOBAL" "hipMemAttachGlobal",
         sys::HOST_ALLOC_PORTABLE => "CU_MEMHOSTALLOC_PORTABLE" "hipHostMallocPortable",
         sys::HOST_ALLOC_MAPPED => "CU_MEMHOSTALLOC_DEVICEMAP" "hipHostMallocMapped",
+        sys::HOST_REGISTER_PORTABLE => "CU_MEMHOSTREGISTER_PORTABLE" "hipHostRegisterPortable",
+        sys::HOST_REGISTER_MAPPED => "CU_MEMHOSTREGISTER_DEVICEMAP" "hipHostRegisterMapped",
         hip::HOST_ALLOC_COHERENT => "" "hipHostMallocCoherent",
         sys::KERNEL_MAX_BLOCK_THREADS =>
             "CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK" "HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK",

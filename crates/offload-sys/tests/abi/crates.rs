@@ -64,13 +64,13 @@ fn the_functions_agree() {
         (_) cuInit cuDriverGetVersion cuDeviceGetCount cuMemFree_v2 cuMemFreeHost
             cuStreamDestroy_v2 cuStreamQuery cuStreamSynchronize cuEventDestroy_v2 cuEventQuery
             cuEventSynchronize cuModuleUnload cuGraphDestroy cuGraphExecDestroy cuCtxGetCurrent
-            cuCtxSetCurrent;
+            cuCtxSetCurrent cuMemHostUnregister;
         (_, _) cuDeviceGet cuDeviceTotalMem_v2 cuMemAlloc_v2 cuMemGetInfo_v2 cuStreamCreate
             cuEventCreate cuEventRecord cuGraphCreate cuGraphLaunch cuGetErrorName
             cuDevicePrimaryCtxRetain cuCtxEnablePeerAccess;
         (_, _, _) cuDeviceGetName cuDeviceCanAccessPeer cuDeviceGetAttribute cuMemAllocManaged
             cuMemHostAlloc cuMemHostGetDevicePointer_v2 cuStreamWaitEvent cuEventElapsedTime
-            cuModuleGetFunction cuFuncGetAttribute cuFuncSetAttribute;
+            cuModuleGetFunction cuFuncGetAttribute cuFuncSetAttribute cuMemHostRegister_v2;
         (_, _, _, _) cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuMemsetD8Async cuMemsetD16Async
             cuMemsetD32Async cuStreamAddCallback cuModuleGetGlobal_v2
             cuOccupancyMaxActiveBlocksPerMultiprocessor cuMemcpyAsync;
@@ -82,14 +82,14 @@ fn the_functions_agree() {
         (_) hipInit hipRuntimeGetVersion hipGetDeviceCount hipFree hipHostFree hipStreamDestroy
             hipStreamQuery hipStreamSynchronize hipEventDestroy hipEventQuery
             hipEventSynchronize hipModuleUnload hipGraphDestroy hipGraphExecDestroy
-            hipGetErrorName hipGetDevice hipSetDevice;
+            hipGetErrorName hipGetDevice hipSetDevice hipHostUnregister;
         (_, _) hipDeviceGet hipDeviceTotalMem hipDeviceGetUuid hipMalloc hipMemGetInfo
             hipStreamCreateWithFlags hipEventCreateWithFlags hipEventRecord hipGraphCreate
             hipGraphLaunch hipDeviceEnablePeerAccess;
         (_, _, _) hipDeviceGetName hipDeviceCanAccessPeer hipDeviceGetAttribute hipMallocManaged
             hipHostMalloc hipHostGetDevicePointer hipStreamWaitEvent hipEventElapsedTime
             hipModuleGetFunction hipFuncGetAttribute hipGraphInstantiateWithFlags
-            hipGraphExecKernelNodeSetParams;
+            hipGraphExecKernelNodeSetParams hipHostRegister;
         (_, _, _, _) hipMemcpyHtoDAsync hipMemcpyDtoHAsync hipMemsetD8Async hipMemsetD16Async
             hipMemsetD32Async hipStreamAddCallback hipModuleGetGlobal
             hipModuleOccupancyMaxActiveBlocksPerMultiprocessor;
@@ -104,7 +104,8 @@ fn numbers(attributes: Attributes) -> Vec<i32> {
     let Attributes { block_threads, block, grid, shared_bytes, lanes, multiprocessors, .. } =
         attributes;
     let rest = [block_threads, shared_bytes, lanes, multiprocessors, attributes.managed];
-    [&block[..], &grid, &rest, &[attributes.concurrent_managed]]
+    let clocks = [attributes.clock_khz, attributes.memory_clock_khz];
+    [&block[..], &grid, &rest, &[attributes.concurrent_managed], &clocks]
         .concat()
         .iter()
         .map(|it| it.0)
@@ -142,6 +143,8 @@ fn cudas_numbers_and_structs_agree() {
         CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
         CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY,
         CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
+        CU_DEVICE_ATTRIBUTE_CLOCK_RATE,
+        CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE,
     ];
     assert_eq!(numbers(cuda::ATTRIBUTES), attributes.map(|number| number as i32));
     let statuses = [
@@ -185,6 +188,8 @@ fn hips_numbers_and_structs_agree() {
         hipDeviceAttributeMultiprocessorCount,
         hipDeviceAttributeManagedMemory,
         hipDeviceAttributeConcurrentManagedAccess,
+        hipDeviceAttributeClockRate,
+        hipDeviceAttributeMemoryClockRate,
     ];
     assert_eq!(numbers(hip::ATTRIBUTES), attributes.map(|number| number as i32));
     let statuses = [

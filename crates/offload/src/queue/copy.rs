@@ -11,7 +11,7 @@ use crate::trace::operation;
 use crate::{Error, ErrorKind, Result, View, ViewMut, lock};
 
 /// How much of a copy between platforms is in the host's memory at once.
-const STAGE_BYTES: usize = 16 << 20;
+pub(crate) const STAGE_BYTES: usize = 16 << 20;
 
 impl Queue {
     /// Copies elements to a buffer of the same length. One of the two may be on any other device.

@@ -75,10 +75,7 @@ impl Queue {
     ) -> Result<()> {
         let (to, bytes) = (to.into().writing(), size_of_val(pattern));
         operation!("fill", queue = self, to = to, pattern_bytes = bytes; || {
-            if bytes == 0 || !to.bytes().is_multiple_of(bytes) {
-                let message = format!("a pattern of {bytes} bytes cannot fill {} bytes", to.bytes());
-                return Err(Error::new(ErrorKind::InvalidArgument, message));
-            }
+            check_pattern(bytes, to.bytes())?;
             self.fill_bytes(to, bytemuck::cast_slice(pattern))
         })
     }
@@ -94,4 +91,12 @@ impl Queue {
             .map(drop)
             .map_err(|error| error.context(format_args!("filling {} bytes", to.bytes())))
     }
+}
+
+pub(crate) fn check_pattern(pattern_bytes: usize, bytes: usize) -> Result<()> {
+    if pattern_bytes > 0 && bytes.is_multiple_of(pattern_bytes) {
+        return Ok(());
+    }
+    let message = format!("a pattern of {pattern_bytes} bytes cannot fill {bytes} bytes");
+    Err(Error::new(ErrorKind::InvalidArgument, message))
 }

@@ -7,7 +7,9 @@ mod memory;
 mod raw;
 mod transfer;
 
-pub(crate) use copy::check_lengths;
+pub(crate) use copy::{STAGE_BYTES, check_lengths};
+pub(crate) use memory::check_pattern;
+pub(crate) use transfer::room_for;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, MutexGuard};

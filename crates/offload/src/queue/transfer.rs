@@ -185,7 +185,7 @@ impl Queue {
     }
 }
 
-pub(super) fn room_for<T>(len: usize) -> Result<Vec<T>> {
+pub(crate) fn room_for<T>(len: usize) -> Result<Vec<T>> {
     let mut data = Vec::new();
     data.try_reserve_exact(len).map_err(|_| {
         Error::new(ErrorKind::OutOfMemory, format!("the host has no room for {len} elements"))

@@ -9,6 +9,8 @@ use super::{give, require, violation};
 pub(super) const MEMORY_BYTES: usize = 8 << 30;
 pub(super) const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 pub(super) const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
+const CLOCK_KHZ: u32 = 1_500_000;
+const MEMORY_CLOCK_KHZ: u32 = 1_200_000;
 const FIRST_CONTEXT: Handle = 1 << 39;
 
 /// A CUDA device's compute capability.
@@ -81,7 +83,9 @@ pub(super) unsafe fn cuda_attribute(to: *mut u32, attribute: u32, device: c_int)
         5..=7 => MAX_GRID[attribute - 5],
         8 => 48 << 10,
         10 => 32,
+        13 => CLOCK_KHZ,
         16 => 4,
+        36 => MEMORY_CLOCK_KHZ,
         75 => capability(device).0,
         76 => capability(device).1,
         // Unified addresses, managed memory, and its use by the host while kernels run.
@@ -97,11 +101,13 @@ pub(super) unsafe fn cuda_attribute(to: *mut u32, attribute: u32, device: c_int)
 pub(super) unsafe fn hip_attribute(to: *mut u32, attribute: u32, device: c_int) -> Outcome {
     let (attribute, device) = (attribute as usize, ordinal(device)?);
     let value = match attribute {
+        5 => CLOCK_KHZ,
         // Managed memory, and its use by the host while kernels run.
         9 | 24 => 1,
         26..=28 => MAX_BLOCK[attribute - 26],
         29..=31 => MAX_GRID[attribute - 29],
         56 => 1024,
+        60 => MEMORY_CLOCK_KHZ,
         63 => 4,
         74 => shared_bytes() as u32,
         87 => [64, 32][device],

@@ -80,6 +80,9 @@ exports! {
         memory::allocate_pinned(to, bytes, flags);
     Release "cuMemFree_v2" "hipFree" (at: usize) memory::free_device(at);
     Release "cuMemFreeHost" "hipHostFree" (at: usize) memory::free_pinned(at);
+    Plain "cuMemHostRegister_v2" "hipHostRegister" (at: usize, bytes: usize, flags: c_uint)
+        memory::register(at, bytes, flags);
+    Release "cuMemHostUnregister" "hipHostUnregister" (at: usize) memory::unregister(at);
     Plain "cuMemHostGetDevicePointer_v2" "hipHostGetDevicePointer" (to: Out, at: usize, flags: c_uint)
         memory::mapped_address(to, at, flags);
     Plain "cuMemGetInfo_v2" "hipMemGetInfo" (free: Out, total: Out) memory::info(free, total);

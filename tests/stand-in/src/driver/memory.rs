@@ -17,6 +17,7 @@ const SCRIBBLE: u8 = 0xa5;
 const SCRIBBLED_BYTES: usize = 64 << 20;
 /// CUDA stages a smaller upload from pageable memory without waiting for the stream.
 const STAGED_BYTES: usize = 64 << 10;
+const ALREADY_REGISTERED: c_int = 712;
 pub(super) const HIP_COPY_DEFAULT: c_int = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +25,8 @@ pub(super) enum Kind {
     Device,
     Managed,
     Pinned,
+    /// The caller's own memory, which it has pinned.
+    Registered,
     /// A module's variable.
     Variable,
 }
@@ -42,7 +45,7 @@ impl Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        if !self.is_variable() {
+        if !matches!(self.kind, Kind::Variable | Kind::Registered) {
             // SAFETY: `allocate` made it with this layout.
             unsafe { alloc::dealloc(self.range.start as *mut u8, layout(self.range.len())) };
         }
@@ -158,10 +161,25 @@ pub(super) unsafe fn free_pinned(address: usize) -> Outcome {
     free(address, &[Kind::Pinned])
 }
 
+pub(super) unsafe fn register(address: usize, bytes: usize, flags: c_uint) -> Outcome {
+    let mut state = lock();
+    let (device, range) = (state.current()?, address..address + bytes);
+    require(bytes > 0 && flags & !0xf == 0, INVALID_VALUE)?;
+    let last = state.memory.range(..range.end).next_back();
+    require(last.is_none_or(|(_, block)| block.range.end <= address), ALREADY_REGISTERED)?;
+    state.memory.insert(address, Arc::new(Block { range, device, kind: Kind::Registered }));
+    Ok(())
+}
+
+pub(super) unsafe fn unregister(address: usize) -> Outcome {
+    free(address, &[Kind::Registered])
+}
+
 pub(super) unsafe fn mapped_address(to: *mut usize, address: usize, flags: c_uint) -> Outcome {
     let state = lock();
     state.current()?;
-    require(flags == 0 && state.block(address, 1).kind == Kind::Pinned, INVALID_VALUE)?;
+    let is_pinned = matches!(state.block(address, 1).kind, Kind::Pinned | Kind::Registered);
+    require(flags == 0 && is_pinned, INVALID_VALUE)?;
     give(to, address)
 }
 

@@ -1,0 +1,49 @@
+//! Starting and stopping.
+
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use super::{event, machine, memory, pinning, program, queue};
+use crate::call::require;
+use crate::error::Result;
+use crate::lock;
+use crate::types::Errc;
+
+/// It is held while the library starts or stops.
+static USERS: Mutex<usize> = Mutex::new(0);
+static IS_STARTED: AtomicBool = AtomicBool::new(false);
+
+#[inline]
+pub(crate) fn check_started() -> Result<()> {
+    require(
+        IS_STARTED.load(Acquire),
+        Errc::Uninitialized,
+        "the library is not started; call olInit",
+    )
+}
+
+pub(crate) fn init() -> Result<()> {
+    let mut users = lock(&USERS);
+    machine::survey()?;
+    *users += 1;
+    IS_STARTED.store(true, Release);
+    Ok(())
+}
+
+pub(crate) fn shut_down() -> Result<()> {
+    let mut users = lock(&USERS);
+    check_started()?;
+    *users -= 1;
+    if *users > 0 {
+        return Ok(());
+    }
+    IS_STARTED.store(false, Release);
+    // This waits for all work, so nothing that follows is put off.
+    queue::destroy_queues();
+    event::destroy_events();
+    program::destroy_programs();
+    pinning::unregister_all();
+    memory::free_all();
+    machine::devices().iter().try_for_each(machine::Device::trim)
+}

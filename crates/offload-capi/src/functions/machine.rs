@@ -1,0 +1,107 @@
+//! The platforms and devices, which the first `olInit` lists for as long as the process lasts.
+
+use std::env;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
+
+use offload::{DeviceInfo, Queue};
+
+use crate::error::{Error, Result};
+use crate::lock;
+use crate::types::{DeviceHandle, Errc, PlatformHandle};
+
+static DEVICES: OnceLock<Vec<Device>> = OnceLock::new();
+
+pub(crate) struct Device {
+    pub(super) handle: DeviceHandle,
+    /// A platform is numbered as its first device is.
+    pub(super) platform: PlatformHandle,
+    pub(super) runtime: offload::Device,
+    /// Idle queues for calls that are given none. Each call has its own, and so its own errors.
+    spare_queues: Mutex<Vec<Queue>>,
+    /// Whether its pool may hold something.
+    has_pool: AtomicBool,
+}
+
+/// Lists the devices, unless that is done. A failure is not remembered.
+pub(super) fn survey() -> Result<()> {
+    if DEVICES.get().is_some() {
+        return Ok(());
+    }
+    let mut all = offload::Device::list()?;
+    if env::var_os("OFFLOAD_DEVICE").is_some_and(|id| !id.to_string_lossy().trim().is_empty()) {
+        let chosen = offload::Device::best()?;
+        all.retain(|device| *device != chosen);
+        all.insert(0, chosen);
+    }
+    let describe = |(index, runtime): (usize, &offload::Device)| {
+        let first = all.iter().position(|other| other.info().platform == runtime.info().platform);
+        Device {
+            handle: DeviceHandle::new(index, 0),
+            platform: PlatformHandle::new(first.unwrap_or(index), 0),
+            runtime: runtime.clone(),
+            spare_queues: Mutex::default(),
+            has_pool: AtomicBool::new(false),
+        }
+    };
+    DEVICES.get_or_init(|| all.iter().enumerate().map(describe).collect());
+    Ok(())
+}
+
+#[inline]
+pub(super) fn devices() -> &'static [Device] {
+    DEVICES.get().map_or(&[], |devices| devices)
+}
+
+#[inline]
+pub(super) fn device(handle: DeviceHandle) -> Result<&'static Device> {
+    handle.find_in(devices())
+}
+
+impl Device {
+    pub(super) fn info(&self) -> &DeviceInfo {
+        self.runtime.info()
+    }
+
+    pub(super) fn is_host(&self) -> bool {
+        self.info().features.host_memory
+    }
+
+    /// Checks that `what`, which belongs to `owner`, may be used on this device.
+    #[inline]
+    pub(super) fn check_owns(&self, what: &str, owner: &Self) -> Result<()> {
+        if self.handle == owner.handle { Ok(()) } else { Err(self.does_not_own(what, owner)) }
+    }
+
+    #[cold]
+    pub(super) fn does_not_own(&self, what: &str, owner: &Self) -> Error {
+        let (theirs, ours) = (&owner.runtime, &self.runtime);
+        Error::new(
+            Errc::InvalidDevice,
+            format_args!("{what} belongs to {theirs:?}, not to {ours:?}"),
+        )
+    }
+
+    /// Submits work to a queue that has no other, and waits for it.
+    pub(super) fn run_now(&self, submit: impl FnOnce(&Queue) -> offload::Result<()>) -> Result<()> {
+        let spare = lock(&self.spare_queues).pop();
+        let queue = spare.map_or_else(|| self.runtime.queue(), Ok)?;
+        let outcome = submit(&queue).and_then(|()| queue.sync());
+        lock(&self.spare_queues).push(queue);
+        Ok(outcome?)
+    }
+
+    /// Notes that the device has started, and has memory or code for [`trim`](Self::trim) to free.
+    pub(super) fn note_use(&self) {
+        self.has_pool.store(true, Relaxed);
+    }
+
+    /// Gives the driver all that the device keeps for reuse.
+    pub(super) fn trim(&self) -> Result<()> {
+        lock(&self.spare_queues).clear();
+        if self.has_pool.swap(false, Relaxed) {
+            self.runtime.trim()?;
+        }
+        Ok(())
+    }
+}

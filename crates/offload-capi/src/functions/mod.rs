@@ -1,0 +1,22 @@
+//! One function for each entry of the description, which is given checked arguments.
+
+mod device;
+mod event;
+mod launch;
+mod life;
+mod machine;
+mod memory;
+mod pinning;
+mod program;
+mod queue;
+mod transfer;
+
+pub(crate) use device::*;
+pub(crate) use event::*;
+pub(crate) use launch::*;
+pub(crate) use life::*;
+pub(crate) use memory::*;
+pub(crate) use pinning::*;
+pub(crate) use program::*;
+pub(crate) use queue::*;
+pub(crate) use transfer::*;

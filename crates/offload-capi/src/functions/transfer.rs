@@ -1,0 +1,85 @@
+//! Copies and fills.
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::slice;
+
+use offload::unmanaged::{self, Place};
+
+use super::machine::{self, Device};
+use super::memory::region;
+use super::pinning::is_registered;
+use super::queue::QUEUES;
+use crate::call::require;
+use crate::error::{Error, Result};
+use crate::types::{DeviceHandle, Errc, QueueHandle};
+
+/// # Safety
+///
+/// Both ranges must be valid, and free of other queues' conflicting work, until the copy is complete.
+pub(crate) unsafe fn memcpy(
+    queue: Option<QueueHandle>,
+    to: *mut c_void,
+    to_device: DeviceHandle,
+    from: *const c_void,
+    from_device: DeviceHandle,
+    size: usize,
+) -> Result<()> {
+    let (to_device, from_device) = (machine::device(to_device)?, machine::device(from_device)?);
+    let (to, from) =
+        (place("DstPtr", to_device, to, size)?, place("SrcPtr", from_device, from, size)?);
+    // SAFETY: the caller's promise.
+    let copy = |queue: &offload::Queue| unsafe { unmanaged::copy(queue, to, from, size) };
+    let copier = if from_device.is_host() { to_device } else { from_device };
+    let Some(queue) = queue else { return copier.run_now(copy) };
+    let queue = QUEUES.get(queue)?;
+    let message = "both devices are the host, so the queue must be the host's or null";
+    require(queue.device.is_host() || !copier.is_host(), Errc::InvalidArgument, message)?;
+    Ok(copy(&queue.runtime)?)
+}
+
+fn place<'a>(
+    name: &str,
+    device: &'a Device,
+    start: *const c_void,
+    size: usize,
+) -> Result<Place<'a>> {
+    // An empty range may start at the end of one allocation, which is the start of another.
+    if let Some(region) = region(name, start, size)?.filter(|_| size > 0) {
+        region.check_reach(name, device)?;
+    }
+    Ok(Place::new(&device.runtime, start.cast()))
+}
+
+/// # Safety
+///
+/// The pattern must be readable. The range must be valid, and free of other queues' work, until the
+/// fill is complete.
+pub(crate) unsafe fn mem_fill(
+    queue: Option<QueueHandle>,
+    to: *mut c_void,
+    pattern_size: usize,
+    pattern: *const c_void,
+    size: usize,
+) -> Result<()> {
+    let queue = queue.map(|queue| QUEUES.get(queue)).transpose()?;
+    if size == 0 {
+        return Ok(());
+    }
+    // SAFETY: the caller's promise.
+    let fill = |queue: &offload::Queue| unsafe {
+        unmanaged::fill(queue, to.cast(), slice::from_raw_parts(pattern.cast(), pattern_size), size)
+    };
+    if let Some(queue) = queue {
+        place("Ptr", queue.device, to, size)?;
+        return Ok(fill(&queue.runtime)?);
+    }
+    let host = || machine::devices().iter().find(|device| device.is_host() && is_registered(to));
+    let device =
+        region("Ptr", to, size)?.map(|region| region.device).or_else(host).ok_or_else(|| {
+            let message = "Ptr is in no allocation, variable or registered range, \
+                       so it takes a queue to tell its device";
+            Error::new(Errc::InvalidArgument, message)
+        })?;
+    device.run_now(fill)
+}

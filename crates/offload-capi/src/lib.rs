@@ -1,0 +1,39 @@
+//! LLVM's Offload C API on the `offload` runtime, as `liboffload_c.so` and `liboffload_c.a`.
+//!
+//! It has no Rust API. The header is `generated/include/OffloadAPI.h`, and the manual is
+//! `docs/c-api.md`.
+
+// A call enters at `generated/entry_points.rs`, which checks its arguments within `call::run`, and
+// goes on to the function of the same name in `functions`.
+mod answer;
+mod call;
+mod enumeration;
+mod error;
+mod functions;
+#[rustfmt::skip]
+mod generated {
+    pub(crate) mod entry_points;
+    pub(crate) mod types;
+}
+mod handle;
+mod ranges;
+mod store;
+mod table;
+
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use generated::types;
+
+// What this crate locks is valid between any two statements, so poison means nothing.
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn read<T>(lock: &RwLock<T>) -> RwLockReadGuard<'_, T> {
+    lock.read().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn write<T>(lock: &RwLock<T>) -> RwLockWriteGuard<'_, T> {
+    lock.write().unwrap_or_else(PoisonError::into_inner)
+}

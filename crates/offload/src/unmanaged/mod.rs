@@ -1,0 +1,41 @@
+//! The runtime for bindings to languages that pass plain addresses, such as the C API.
+//!
+//! An address does not say which work uses it. So nothing here is ordered between queues but by
+//! [events](crate::Queue::wait_for), and what is dropped here outlives all work that any queue of
+//! the process had at that time.
+#![allow(unsafe_code)]
+
+mod memory;
+mod program;
+mod transfer;
+
+pub use memory::{Memory, PinnedRange};
+pub use program::Module;
+pub use transfer::{Place, copy, fill};
+
+use crate::allocation::Allocation;
+use crate::history::Span;
+use crate::timeline::{Timeline, Work};
+use crate::{Result, guard, trace};
+
+/// Fails where the runtime cannot be used: in a host function, and in a forked child.
+#[inline]
+pub fn check_thread() -> Result<()> {
+    guard::check()
+}
+
+/// Whether `OFFLOAD_TRACE` asks for a line on standard error for each call.
+#[inline]
+pub fn is_tracing() -> bool {
+    trace::is_printing()
+}
+
+/// Drops `allocation` as if all unfinished work used it.
+fn retire(allocation: Allocation) {
+    guard::clean_up(move || {
+        let span = Span { start: 0, end: allocation.bytes, writes: false };
+        for Work { timeline, submission } in Timeline::all_unfinished() {
+            allocation.history.after(&timeline, submission, span);
+        }
+    });
+}
