@@ -19,6 +19,8 @@ mod handle;
 mod ranges;
 mod store;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 

@@ -12,8 +12,8 @@ use crate::answer::c_text;
 use crate::enumeration::{Enumeration, Raw};
 use crate::types::{Errc, ErrorStruct};
 
-const MAX_ERRORS: usize = 4096;
-const MAX_DETAIL_BYTES: usize = 8 << 10;
+pub(crate) const MAX_ERRORS: usize = 4096;
+pub(crate) const MAX_DETAIL_BYTES: usize = 8 << 10;
 const CUT: &str = " [cut short]";
 
 pub(crate) static STORE: Store = Store::new();
@@ -43,7 +43,7 @@ impl Entry {
 }
 
 impl Store {
-    const fn new() -> Self {
+    pub(crate) const fn new() -> Self {
         Self {
             slots: [const { OnceLock::new() }; _],
             count: AtomicUsize::new(0),
@@ -53,13 +53,7 @@ impl Store {
 
     /// The one entry for this code and these details, or the code's fixed one if there is no room.
     pub(crate) fn keep(&self, code: Errc, details: &str) -> &ErrorStruct {
-        let details = match details.len() {
-            ..=MAX_DETAIL_BYTES => c_text(details),
-            _ => c_text(
-                &[&details[..details.floor_char_boundary(MAX_DETAIL_BYTES - CUT.len())], CUT]
-                    .concat(),
-            ),
-        };
+        let details = shorten(c_text(details));
         let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((code, &details));
         let (before, after) = self.slots.split_at(hash as usize % self.slots.len());
         for slot in after.iter().chain(before) {
@@ -92,4 +86,12 @@ impl Store {
         });
         &entry.public
     }
+}
+
+fn shorten(details: CString) -> CString {
+    if details.count_bytes() <= MAX_DETAIL_BYTES {
+        return details;
+    }
+    let text = details.to_string_lossy();
+    c_text(&[&text[..text.floor_char_boundary(MAX_DETAIL_BYTES - CUT.len())], CUT].concat())
 }
