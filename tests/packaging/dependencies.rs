@@ -21,7 +21,9 @@ fn path_and_git_libraries_may_have_the_same_kernel_names() {
 
     assert!(!sandbox.path("near/Cargo.lock").exists());
     let checkouts = files_under(&cargo_home().join("git/checkouts"));
-    assert!(!checkouts.iter().any(|file| file.ends_with("Cargo.lock")));
+    let mut far =
+        checkouts.iter().filter(|file| file.to_string_lossy().starts_with("far-")).peekable();
+    assert!(far.peek().is_some() && !far.any(|file| file.ends_with("Cargo.lock")));
 }
 
 #[test]

@@ -4,6 +4,7 @@
 
 mod dependencies;
 mod diagnostics;
+mod installation;
 mod quickstart;
 mod rebuilds;
 mod sandbox;

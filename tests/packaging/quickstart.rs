@@ -5,8 +5,8 @@ use std::path::Path;
 use crate::sandbox::{Sandbox, assert_mentions, fails, files_under, succeeds};
 use crate::sources::{answering, printing};
 
-const LIBRARY: &str = include_str!("../../examples/quickstart/src/lib.rs");
-const MAIN: &str = include_str!("../../examples/quickstart/src/main.rs");
+pub(crate) const LIBRARY: &str = include_str!("../../examples/quickstart/src/lib.rs");
+pub(crate) const MAIN: &str = include_str!("../../examples/quickstart/src/main.rs");
 
 #[test]
 fn it_runs_with_the_default_targets_and_writes_nothing_beside_its_source() {

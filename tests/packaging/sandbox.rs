@@ -21,7 +21,7 @@ const QUICK_TARGET: &str = if cfg!(target_arch = "aarch64") { "armv8-a" } else {
 
 pub(crate) struct Sandbox {
     root: PathBuf,
-    offload_url: &'static str,
+    pub(crate) offload_url: &'static str,
     _turn: File,
 }
 
@@ -32,12 +32,24 @@ pub(crate) struct Finished {
 }
 
 impl Sandbox {
+    /// Its packages get Offload from a repository of only the crates, which changes seldom.
     pub(crate) fn new(name: &str) -> Self {
-        static OFFLOAD_URL: OnceLock<String> = OnceLock::new();
+        static URL: OnceLock<String> = OnceLock::new();
+        Self::with_offload(name, || URL.get_or_init(publish_crates))
+    }
+
+    /// Its packages get Offload from [`whole_repository`].
+    pub(crate) fn with_whole_repository(name: &str) -> Self {
+        static URL: OnceLock<String> = OnceLock::new();
+        Self::with_offload(name, || URL.get_or_init(publish_whole))
+    }
+
+    fn with_offload(name: &str, url: impl FnOnce() -> &'static String) -> Self {
         fs::create_dir_all(SHARED).unwrap();
         let turn = File::create(Path::new(SHARED).join("turn")).unwrap();
         turn.lock().unwrap();
-        let offload_url = OFFLOAD_URL.get_or_init(publish_offload);
+        make_cargo_home();
+        let offload_url = url();
 
         // The same path each time, so that the target directory does not grow with each run.
         let mut hasher = DefaultHasher::new();
@@ -88,7 +100,11 @@ impl Sandbox {
     pub(crate) fn program(&self, dir: &str, more: &str, library: &str, main: &str) {
         self.package(dir, more, library);
         self.write(&format!("{dir}/src/main.rs"), main);
-        // These versions are the ones that have been downloaded.
+        self.lock(dir);
+    }
+
+    /// Gives a package a lock file to start from, with the versions that have been downloaded.
+    pub(crate) fn lock(&self, dir: &str) {
         fs::copy(checkout().join("Cargo.lock"), self.path(dir).join("Cargo.lock")).unwrap();
     }
 
@@ -164,6 +180,15 @@ pub(crate) fn cargo_home() -> PathBuf {
     Path::new(SHARED).join("home")
 }
 
+pub(crate) fn target_dir() -> PathBuf {
+    Path::new(SHARED).join("target")
+}
+
+/// A repository of all that is in the checkout.
+pub(crate) fn whole_repository() -> PathBuf {
+    Path::new(SHARED).join("whole")
+}
+
 fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
 }
@@ -179,7 +204,7 @@ fn cargo(dir: &Path) -> Command {
             cargo.env_remove(name);
         }
     }
-    let target = Path::new(SHARED).join("target");
+    let target = target_dir();
     cargo.current_dir(dir).env("CARGO_HOME", cargo_home());
     cargo.env("CARGO_TARGET_DIR", &target).env("CARGO_BUILD_BUILD_DIR", &target);
     cargo.envs([
@@ -194,9 +219,8 @@ fn cargo(dir: &Path) -> Command {
     cargo
 }
 
-/// Makes a repository of the checkout as it is now, uncommitted changes included.
-fn publish_offload() -> String {
-    // A home of its own keeps the tests' repositories out of the user's.
+/// A home of its own keeps the tests' repositories out of the user's.
+fn make_cargo_home() {
     let real_home = env::var_os("CARGO_HOME").map(PathBuf::from);
     let real_home = real_home.unwrap_or_else(|| env::home_dir().unwrap().join(".cargo"));
     fs::create_dir_all(cargo_home()).unwrap();
@@ -206,7 +230,10 @@ fn publish_offload() -> String {
             symlink(real, link).unwrap();
         }
     }
+}
 
+/// Makes a repository of the checkout's crates as they are now, uncommitted changes included.
+fn publish_crates() -> String {
     let repository = Path::new(SHARED).join("offload");
     remove(&repository);
     for file in files_under(&checkout().join("crates")) {
@@ -215,6 +242,24 @@ fn publish_offload() -> String {
         fs::copy(checkout().join("crates").join(file), copy).unwrap();
     }
     fs::copy(checkout().join("Cargo.toml"), repository.join("Cargo.toml")).unwrap();
+    publish(&repository, "main")
+}
+
+/// As [`publish_crates`], with every file that Git does not ignore.
+fn publish_whole() -> String {
+    let repository = whole_repository();
+    remove(&repository);
+    let list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+    let files = succeeds(Command::new("git").current_dir(checkout()).args(list)).stdout;
+    for file in files.split_terminator('\0') {
+        let (original, copy) = (checkout().join(file), repository.join(file));
+        fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        match fs::read_link(&original) {
+            Ok(target) => symlink(target, copy).unwrap(),
+            Err(_) if original.exists() => _ = fs::copy(original, copy).unwrap(),
+            Err(_) => {}
+        }
+    }
     publish(&repository, "main")
 }
 
@@ -252,7 +297,7 @@ fn write(path: &Path, contents: &str) {
     fs::write(path, contents).unwrap();
 }
 
-fn remove(dir: &Path) {
+pub(crate) fn remove(dir: &Path) {
     match fs::remove_dir_all(dir) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => panic!("{dir:?}: {error}"),
         _ => {}

@@ -5,6 +5,7 @@ mod cuda_c;
 mod generate;
 mod gpu_bundle;
 mod install_c;
+mod install_checks;
 mod peers;
 mod tools;
 mod vendor_checks;
@@ -22,6 +23,8 @@ use workspace::Workspace;
 enum Task {
     /// Check every kernel's GPU code with the vendors' tools, and run the tests that need them
     VendorChecks,
+    /// Install Offload outside the checkout in each way that its users do, and run the results
+    InstallChecks,
     /// Pack the tests, examples and benchmarks into gpu-bundle/, for a machine without Rust
     GpuBundle,
     /// Rewrite the C API's headers, entry points and reference from their description
@@ -40,6 +43,7 @@ fn main() -> ExitCode {
         Task::VendorChecks => vendor_checks::run(&workspace),
         Task::Generate => generate::run(&workspace),
         Task::InstallC(options) => install_c::run(&workspace, &options),
+        Task::InstallChecks => install_checks::run(&workspace),
         Task::Coefficients => coefficients::run(&workspace),
         Task::Peers(options) => peers::run(&workspace, &options),
         Task::GpuBundle => gpu_bundle::run(&workspace),

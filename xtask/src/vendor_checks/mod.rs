@@ -11,9 +11,9 @@ use offload_core::abi::PanicSink;
 use offload_core::image::{AMDGPU_TRIPLE, Image, KernelInfo, NVPTX_TRIPLE};
 use offload_foreign::Package;
 
-use crate::cuda_c;
 use crate::tools::Tools;
 use crate::workspace::{Workspace, output_of};
+use crate::{cuda_c, install_checks};
 
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     let tools = Tools::new(workspace)?;
@@ -38,6 +38,7 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     }
 
     let mut tests = workspace.cargo(&["test", "--workspace", "--tests", "--", "--ignored"]);
+    tests.args(["--skip", install_checks::TESTS]);
     tools.provide(&mut tests)?;
     tests.stdout(Stdio::inherit()).stderr(Stdio::inherit());
     output_of(&mut tests).context("the tests that need outside tools")?;
