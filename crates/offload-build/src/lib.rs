@@ -4,16 +4,23 @@
 //! offload_build::kernels();
 //! ```
 //!
+//! [`Kernels`] does the same with targets chosen in code, and [`CKernels`] compiles C and C++.
+//!
 //! | Variable | Meaning |
 //! |---|---|
 //! | `OFFLOAD_TARGETS` | What to build code for, such as `host,checked,sm_90,gfx942` or `native` |
 //! | `OFFLOAD_KEEP_IR=1` | Keeps the LLVM IR of each stage, and says where |
 //! | `OFFLOAD_LLVM_LIBRARY` | The LLVM library to load, instead of the Rust toolchain's |
+//! | `OFFLOAD_CLANG` | The clang to run for C and C++, instead of the newest one that fits |
 
+mod c;
 mod script;
+mod targets;
 
 #[cfg(not(offload_nested))]
 mod outer;
+
+pub use c::{CKernels, Compiled, Error};
 
 /// Compiles the `#[kernel]` functions of this package's library, and links their image into it.
 ///
@@ -26,14 +33,53 @@ mod outer;
 ///
 /// If it is not called from a build script.
 pub fn kernels() {
-    script::instruct("rustc-check-cfg", "cfg(offload_device)");
-    script::watch_variable("DOCS_RS");
-    if script::is_device_build() {
-        script::tell_macro(&format!("device {}", script::symbol_prefix()));
-    } else if script::generates_no_code() {
-        script::tell_macro("skipped");
-    } else {
-        #[cfg(not(offload_nested))]
-        outer::run();
+    Kernels::new().build();
+}
+
+/// [`kernels`], with settings.
+///
+/// ```no_run
+/// offload_build::Kernels::new().add_targets("checked").build();
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Kernels {
+    targets: targets::Choice,
+}
+
+impl Kernels {
+    /// The settings that [`kernels`] has.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Builds for these targets, such as `host,checked,sm_90`, whatever `OFFLOAD_TARGETS` says.
+    pub fn targets(mut self, list: &str) -> Self {
+        self.targets.only = Some(list.into());
+        self
+    }
+
+    /// Builds for these targets too, besides those that would be chosen otherwise.
+    pub fn add_targets(mut self, list: &str) -> Self {
+        self.targets.also.push(list.into());
+        self
+    }
+
+    /// Does what [`kernels`] describes.
+    ///
+    /// # Panics
+    ///
+    /// If it is not called from a build script.
+    pub fn build(&self) {
+        script::instruct("rustc-check-cfg", "cfg(offload_device)");
+        script::watch_variable("DOCS_RS");
+        if script::is_device_build() {
+            script::tell_macro(&format!("device {}", script::symbol_prefix()));
+        } else if script::generates_no_code() {
+            script::tell_macro("skipped");
+        } else {
+            #[cfg(not(offload_nested))]
+            outer::run(&self.targets);
+        }
     }
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 /// A variable that Cargo sets for every build script.
 pub(crate) fn variable(name: &str) -> OsString {
     env::var_os(name).unwrap_or_else(|| {
-        panic!("`{name}` is not set: call `offload_build::kernels()` from a build script")
+        panic!("`{name}` is not set: call `offload_build::kernels()`, or a `build` method, from a build script")
     })
 }
 
@@ -24,6 +24,25 @@ pub(crate) fn instruct(key: &str, value: impl Display) {
 
 pub(crate) fn watch_variable(name: &str) {
     instruct("rerun-if-env-changed", name);
+}
+
+/// The variables that every compilation reads.
+pub(crate) fn watch_compiler_variables() {
+    ["OFFLOAD_TARGETS", "OFFLOAD_KEEP_IR", "OFFLOAD_LLVM_LIBRARY"]
+        .into_iter()
+        .for_each(watch_variable);
+}
+
+#[cfg(not(offload_nested))]
+pub(crate) fn keeps_ir() -> bool {
+    env::var_os("OFFLOAD_KEEP_IR").is_some_and(|value| value == "1")
+}
+
+/// `level` is `warning` or `error`.
+pub(crate) fn report(level: &str, message: &str) {
+    for line in message.lines() {
+        instruct(level, line);
+    }
 }
 
 /// `offload-macros` documents the words, in `package.rs`.

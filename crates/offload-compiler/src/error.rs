@@ -17,6 +17,9 @@ pub enum Error {
     /// The input is not what a front end should give.
     #[error("the kernels' LLVM IR cannot be read: {0}")]
     Input(String),
+    /// A C or C++ file is wrong. The text is usually clang's own.
+    #[error("{0}")]
+    Source(String),
     /// A kernel does something that a device cannot.
     #[error("{0}")]
     Unsupported(String),
@@ -62,7 +65,7 @@ impl Frame {
 /// Whether a source file is the standard library's, under any of the names that rustc gives it.
 pub(crate) fn is_standard_library(file: &str) -> bool {
     file.starts_with("/rustc/")
-        || file.starts_with("library/")
+        || file.starts_with("library/") && file.ends_with(".rs")
         || file.contains("/rustlib/src/rust/library/")
 }
 

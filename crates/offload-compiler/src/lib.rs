@@ -2,7 +2,8 @@
 //!
 //! A build script calls `offload-build`, which calls this. One kernel's path through the modules:
 //!
-//! 1. `rust` reads what rustc made, and writes the `portable` form, which no target owns.
+//! 1. `rust` reads what rustc made, or `c` what clang did, and writes the `portable` form, which no
+//!    target owns.
 //! 2. `gpu` lowers that to PTX and to AMDGPU code objects.
 //! 3. `host` vectorises it across threads, once for each instruction set.
 //!
@@ -10,6 +11,7 @@
 //!
 //! LLVM itself is the library in the Rust toolchain, loaded at run time.
 
+mod c;
 mod checked;
 mod error;
 #[cfg(test)]
@@ -24,13 +26,15 @@ mod targets;
 mod toolchain;
 mod tools;
 
+use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 use std::{fs, thread};
 
 use offload_core::image::{Entry, Image, KernelTable};
 
+pub use c::Translation;
 pub use error::Error;
 use llvm::Module;
 use targets::Target;
@@ -92,11 +96,44 @@ impl Compiler {
     ///
     /// `bitcode` is a whole Rust program with line tables, on which no LLVM pass has run.
     pub fn compile_rust(&self, bitcode: &[u8], prefix: &str) -> Result<Output> {
+        self.compile(|| {
+            let module = Module::parse(bitcode)?;
+            let table = rust::read(self, &module, prefix)?;
+            Ok((module, table))
+        })
+    }
+
+    /// Has clang compile a C or C++ file, with Offload's headers and some more `flags`.
+    ///
+    /// `OFFLOAD_CLANG` names a clang to run instead of searching.
+    pub fn translate_c(&self, source: &Path, flags: &[OsString]) -> Result<Translation> {
+        c::translate(source, flags, &self.work_dir)
+    }
+
+    /// Compiles the kernels of a C or C++ file.
+    ///
+    /// `maths` is called if they need a library for `<math.h>`. It gives Rust bitcode, on which no
+    /// LLVM pass has run, that has each function as `__offload_math_` and then its C name.
+    pub fn compile_c(
+        &self,
+        file: &Translation,
+        maths: impl Fn() -> Result<Vec<u8>, String> + Sync,
+    ) -> Result<Output> {
+        let warnings = Mutex::new(Vec::new());
+        let mut output = self.compile(|| {
+            let warnings = &mut warnings.lock().unwrap_or_else(PoisonError::into_inner);
+            c::read(self, &file.bitcode, &maths, warnings)
+        })?;
+        output.warnings.splice(..0, warnings.into_inner().unwrap_or_default());
+        Ok(output)
+    }
+
+    /// `read` is a front end, which gives inlined kernels.
+    fn compile(&self, read: impl Fn() -> Result<(Module, KernelTable)> + Sync) -> Result<Output> {
         let targets = self.targets.resolve(self.toolchain.triple())?;
         fs::create_dir_all(&self.work_dir).map_err(Error::io(&self.work_dir))?;
-        let (inlined, portable, mut table) = in_parallel(&[bitcode], |bitcode| {
-            let module = Module::parse(bitcode)?;
-            let mut table = rust::read(self, &module, prefix)?;
+        let (inlined, portable, mut table) = in_parallel(&[read], |read| {
+            let (module, mut table) = read()?;
             let inlined = targets.contains(&Target::Checked).then(|| module.to_bitcode());
             portable::finish(&module, &mut table)?;
             self.checkpoint(&module, "portable")?;

@@ -112,6 +112,13 @@ impl Targets {
         self
     }
 
+    /// These and others.
+    #[must_use]
+    pub fn and(mut self, others: Self) -> Self {
+        self.0.extend(others.0);
+        self
+    }
+
     /// The distinct entries, for a program that runs on `triple`.
     pub(crate) fn resolve(&self, triple: &str) -> Result<Vec<Target>> {
         let mut targets = Vec::new();

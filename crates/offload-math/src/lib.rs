@@ -22,6 +22,19 @@ mod single;
 #[doc(hidden)]
 pub use single::approximate;
 
+macro_rules! sources {
+    ($($path:literal)*) => { &[$(($path, include_str!($path))),*] };
+}
+
+/// This crate's own files, from which `offload-build` makes the library for kernels in C.
+#[doc(hidden)]
+pub const SOURCES: &[(&str, &str)] = sources! {
+    "lib.rs" "double.rs" "single/mod.rs" "single/approximate.rs" "single/bits.rs"
+    "single/coefficients.rs" "single/exponential.rs" "single/hyperbolic.rs"
+    "single/inverse_trigonometric.rs" "single/logarithm.rs" "single/pair.rs" "single/power.rs"
+    "single/quadrant.rs" "single/trigonometric.rs"
+};
+
 /// `f32` or `f64`.
 pub trait Float: Copy + sealed::Functions {}
 

@@ -146,9 +146,10 @@ impl Loaded {
         Self { context, code, info, attributes, rules, implicit: globals, log: None }
     }
 
-    /// Makes each launch keep the code loaded until it is complete.
-    pub(crate) fn track_launches(&mut self) {
-        self.implicit.push(Allocation::keeping(self.context, Box::new(self.code.clone())));
+    /// Makes each launch keep the code loaded, and its `program` whole, until it is complete.
+    pub(crate) fn track_launches(&mut self, program: impl Send + Sync + 'static) {
+        let kept = Box::new((self.code.clone(), program));
+        self.implicit.push(Allocation::keeping(self.context, kept));
     }
 
     #[inline]

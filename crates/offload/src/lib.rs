@@ -53,6 +53,7 @@ mod history;
 mod host_function;
 mod kernel;
 mod layout;
+mod lifecycle;
 mod log;
 mod mapped;
 mod pending;

@@ -19,7 +19,7 @@ use crate::history::Span;
 use crate::kernel::Loaded;
 use crate::log::Log;
 use crate::trace::operation;
-use crate::{Buffer, Device, Error, ErrorKind, Kernel, Result, Untyped, lock};
+use crate::{Buffer, Device, Error, ErrorKind, Kernel, Result, Untyped, lifecycle, lock};
 
 /// Code that was loaded at run time. The kernels of a Rust package need none: see
 /// [`Device::kernel`].
@@ -97,7 +97,10 @@ impl Program {
                     (context.backend.load_foreign(code)?, None)
                 }
                 Err(error) => return Err(error.into()),
-                Ok(image) => (context.backend.load(&image)?, Some(Arc::new(image.table().clone()))),
+                Ok(image) => {
+                    let (loaded, table) = (context.backend.load(&image)?, image.table());
+                    (lifecycle::start(context, loaded, table)?, Some(Arc::new(table.clone())))
+                }
             }
         };
         let (backend, (kernels, globals)) = (Arc::new(Guarded::new(backend)), Default::default());
@@ -235,7 +238,7 @@ impl Program {
             loaded.log = Some(Log { address, bytes, table: table.clone() });
         }
         if *origin == Origin::Loaded {
-            loaded.track_launches();
+            loaded.track_launches(backend.clone());
         }
         Ok(kernels.entry(loaded.info.symbol.clone()).or_insert(Arc::new(loaded)).clone())
     }

@@ -15,6 +15,19 @@ use crate::script::resolved;
 
 const BITCODE: &str = "library.bc";
 
+/// How rustc compiles all that goes to the kernel compiler.
+pub(crate) const UNOPTIMISED: [&str; 5] = [
+    "--cap-lints=allow",
+    // Any optimisation may copy a barrier into both arms of a branch, before the kernel compiler
+    // has marked it as convergent.
+    "-Copt-level=0",
+    "-Cno-prepopulate-passes",
+    // These symbols tell the compiler the types of the values in a message.
+    "-Csymbol-mangling-version=v0",
+    // The real switch would also check every pointer in the standard library's inlined code.
+    "-Cdebug-assertions=off",
+];
+
 const NO_LIBRARY: &str = "kernels need a library that other crates can link: add `src/lib.rs`, or \
     add \"rlib\" to the library's `crate-type`";
 
@@ -126,14 +139,8 @@ fn attempt(
 fn command(package: &Package, consumer: &Consumer, manifest: &Path) -> Command {
     let mut cargo = Command::new(&package.cargo);
     cargo.current_dir(&consumer.cwd);
-    for (name, _) in env::vars_os() {
-        if name.to_str().is_some_and(describes_outer_build) {
-            cargo.env_remove(name);
-        }
-    }
-    // An empty wrapper also overrides one in a configuration file.
-    cargo.env("RUSTC_WRAPPER", "").env("RUSTC_WORKSPACE_WRAPPER", "");
-    cargo.env("CARGO_INCREMENTAL", "0").env("CARGO_ENCODED_RUSTFLAGS", rustflags(package));
+    isolate(&mut cargo);
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", rustflags(package));
 
     cargo.args(["rustc", "--offline", "--quiet", "--color=never", "--message-format=json"]);
     cargo.args(["--profile", wrapper::PROFILE]).arg("--manifest-path").arg(manifest);
@@ -153,6 +160,17 @@ fn command(package: &Package, consumer: &Consumer, manifest: &Path) -> Command {
     cargo
 }
 
+/// Keeps what the outer build has set from a nested Cargo.
+pub(crate) fn isolate(cargo: &mut Command) {
+    for (name, _) in env::vars_os() {
+        if name.to_str().is_some_and(describes_outer_build) {
+            cargo.env_remove(name);
+        }
+    }
+    // An empty wrapper also overrides one in a configuration file.
+    cargo.env("RUSTC_WRAPPER", "").env("RUSTC_WORKSPACE_WRAPPER", "").env("CARGO_INCREMENTAL", "0");
+}
+
 /// Whether Cargo set this variable for this one build script, or it would undo the device profile.
 fn describes_outer_build(name: &str) -> bool {
     const PREFIXES: [&str; 4] = ["CARGO_CFG_", "CARGO_FEATURE_", "CARGO_PROFILE_", "DEP_"];
@@ -163,14 +181,8 @@ fn describes_outer_build(name: &str) -> bool {
 fn rustflags(package: &Package) -> String {
     let outer = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
     let mut flags = source_flags(&outer);
-    flags.extend(["--cfg=offload_device", "--cfg=offload_nested", "--cap-lints=allow"]);
-    // Any optimisation may copy a barrier into both arms of a branch, before the kernel compiler
-    // has marked it as convergent.
-    flags.extend(["-Copt-level=0", "-Cno-prepopulate-passes"]);
-    // These symbols tell the compiler the types of the values in a message.
-    flags.push("-Csymbol-mangling-version=v0");
-    // The real switch would also check every pointer in the standard library's inlined code.
-    flags.push("-Cdebug-assertions=off");
+    flags.extend(["--cfg=offload_device", "--cfg=offload_nested"]);
+    flags.extend(UNOPTIMISED);
     if package.debug_assertions {
         flags.extend(["--cfg=debug_assertions", "-Coverflow-checks=on"]);
     }

@@ -11,8 +11,8 @@ pub(super) enum Error {
     Io { path: PathBuf, source: io::Error },
     #[error("{} is not valid UTF-8, so a Cargo manifest cannot name it", .0.display())]
     NotText(PathBuf),
-    #[error("OFFLOAD_TARGETS: {0}")]
-    Targets(offload_compiler::Error),
+    #[error("{0}")]
+    Targets(String),
     #[error("Cargo could not build the library for devices:\n{0}")]
     Cargo(String),
     #[error("kernels cannot be built for `{0}`: the host must be x86-64 or AArch64 Linux")]

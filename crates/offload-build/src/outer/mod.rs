@@ -9,30 +9,30 @@ mod inputs;
 mod package;
 mod wrapper;
 
-use std::{env, fs};
+use std::fs;
 
-use offload_compiler::{Compiler, Targets, Toolchain};
+use offload_compiler::{Compiler, Toolchain};
 use offload_core::image::{Image, KernelTable};
 
-use crate::script::{self, instruct, tell_macro, watch_variable};
+use crate::script::{self, instruct, report, tell_macro};
+use crate::targets::Choice;
 use consumer::Consumer;
 use device_build::Outcome;
+pub(crate) use device_build::{UNOPTIMISED, isolate};
 use error::{Error, Result, at};
 use package::Package;
 
-pub(crate) fn run() {
-    for name in ["OFFLOAD_TARGETS", "OFFLOAD_KEEP_IR", "OFFLOAD_LLVM_LIBRARY"] {
-        watch_variable(name);
-    }
+pub(crate) fn run(targets: &Choice) {
+    script::watch_compiler_variables();
     let package = Package::current();
     let consumer = Consumer::find(&package);
-    if let Err(error) = build(&package, &consumer) {
+    if let Err(error) = build(&package, &consumer, targets) {
         report("error", &consumer.shorten_paths(&error.to_string()));
     }
 }
 
-fn build(package: &Package, consumer: &Consumer) -> Result<()> {
-    let targets = targets(package)?;
+fn build(package: &Package, consumer: &Consumer, targets: &Choice) -> Result<()> {
+    let targets = targets.resolve(package.debug_assertions).map_err(Error::Targets)?;
     let toolchain = Toolchain::of_rustc(&package.rustc, &package.target)?;
     fs::create_dir_all(&package.work_dir).map_err(at(&package.work_dir))?;
 
@@ -57,7 +57,7 @@ fn build(package: &Package, consumer: &Consumer) -> Result<()> {
         }
     };
 
-    let keep_ir = env::var_os("OFFLOAD_KEEP_IR").is_some_and(|value| value == "1");
+    let keep_ir = script::keeps_ir();
     if keep_ir {
         report("warning", &format!("the kernels' IR is in {}", package.work_dir.display()));
     }
@@ -82,14 +82,6 @@ fn run_again_next_time(package: &Package) {
     instruct("rerun-if-changed", package.work_dir.join("missing").display());
 }
 
-fn targets(package: &Package) -> Result<Targets> {
-    match env::var_os("OFFLOAD_TARGETS") {
-        Some(list) if !list.is_empty() => list.to_string_lossy().parse().map_err(Error::Targets),
-        _ if package.debug_assertions => Ok(Targets::default().with_checked()),
-        _ => Ok(Targets::default()),
-    }
-}
-
 /// Makes a kernel's panics name files as the host's do: from the root of the workspace.
 fn with_short_paths(bytes: Vec<u8>, consumer: &Consumer) -> Vec<u8> {
     let Ok(image) = Image::parse(&bytes) else { return bytes };
@@ -104,11 +96,4 @@ fn kernel_list(table: &KernelTable) -> String {
     let kernels = table.kernels.iter().map(|kernel| &kernel.name);
     let names = kernels.chain(table.globals.iter().map(|global| &global.name));
     names.flat_map(|name| [name, "\n"]).collect()
-}
-
-/// `level` is `warning` or `error`.
-fn report(level: &str, message: &str) {
-    for line in message.lines() {
-        instruct(level, line);
-    }
 }

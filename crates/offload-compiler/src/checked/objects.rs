@@ -21,6 +21,7 @@ impl Variables {
             let symbol = variable.0.name();
             let global = kernels.globals.iter().find(|global| global.symbol == symbol);
             let path = rustc_demangle::try_demangle(&symbol).ok().map(|path| format!("{path:#}"));
+            let path = path.or_else(|| crate::c::variable_name(&symbol).map(From::from));
             table.variables.push(Variable {
                 name: global.map(|global| global.name.clone()).or(path),
                 bytes: module.size_of(variable.value_type()),
@@ -142,6 +143,13 @@ impl SharedLayout {
         let (bytes, place) = (call.operand(0).as_unsigned().unwrap_or(0), sites.place(call));
         let name = sites.text_around(place).and_then(|(before, call)| binding(before, call));
         let lengths = call.frames().first().map(|it| lengths(&it.function)).unwrap_or_default();
+        let (name, lengths) = match &call.arguments()[2..] {
+            [stated, lengths @ ..] => (
+                stated.as_bytes().and_then(|name| String::from_utf8(name).ok()),
+                lengths.iter().filter_map(|length| length.as_unsigned()).collect(),
+            ),
+            [] => (name, lengths),
+        };
         self.variables.push(Shared { name, place, offset: self.end, bytes, lengths });
         self.calls.push((call, self.end));
         self.end = (self.end + bytes + MAX_ALIGN as u64).next_multiple_of(MAX_ALIGN as u64);

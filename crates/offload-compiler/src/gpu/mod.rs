@@ -10,7 +10,7 @@ mod returns;
 use std::mem::offset_of;
 
 use offload_core::abi::PanicRecord;
-use offload_core::image::{Field, KernelInfo, KernelTable};
+use offload_core::image::{Field, KernelInfo, KernelTable, Param};
 
 use crate::ir::edit;
 use crate::llvm::{Builder, FileKind, Function, Global, Machine, Module, Place, Type, Value};
@@ -118,7 +118,13 @@ fn add_entry(module: &Module, kernel: &KernelInfo, vendor: &Vendor) -> Function 
     body.global().internalise();
     body.add_attributes(Place::Function, &["alwaysinline"]);
 
+    // A launch can only be given global memory, which has faster instructions.
+    let is_pointer = |field: Field| {
+        let is_there = |it: &&Param| it.offset == field.offset && it.size() == field.align;
+        kernel.params.iter().find(is_there).is_some_and(|it| it.ty.name == crate::c::POINTER)
+    };
     let own = params.iter().map(|&(field, role)| match role {
+        Role::Value if is_pointer(field) => cx.ptr_in(GLOBAL),
         Role::Value => as_integer(module, field).unwrap_or(cx.ptr_in(vendor.aggregate.1)),
         Role::Input | Role::Output => cx.ptr_in(GLOBAL),
         Role::Length => cx.int(64),
@@ -144,7 +150,9 @@ fn add_entry(module: &Module, kernel: &KernelInfo, vendor: &Vendor) -> Function 
             Role::Input | Role::Output => b.to_generic(param),
             Role::Value => {
                 let copy = b.to_generic(b.alloca(cx.bytes(size)).aligned(align));
-                if as_integer(module, field).is_some() {
+                if is_pointer(field) {
+                    b.store(b.to_generic(param), copy).aligned(align);
+                } else if as_integer(module, field).is_some() {
                     b.store(param, copy).aligned(align);
                 } else {
                     entry.add_type_attribute(place, vendor.aggregate.0, cx.bytes(size));

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use super::interleave::Interleaving;
 use super::layout::LANE_GROUP;
 use crate::ir::edit;
-use crate::llvm::{Builder, Function, Kind, Module, Op, Value};
+use crate::llvm::{Builder, Function, Module, Op, Value};
 use crate::portable::{self, LaneOp, Query};
 
 /// Bytes at the start of scratch that idle lanes read and write, in place of their own addresses.
@@ -105,39 +105,11 @@ fn place_shared(module: &Module, function: Function, tail: Tail) -> u64 {
     );
     for instruction in instructions {
         for (index, operand) in instruction.operands().into_iter().enumerate() {
-            let moved = rebuild_constant(&b, operand, &mut places);
+            let moved = edit::rebuild_constant(&b, operand, &mut places);
             if moved != operand {
                 instruction.set_operand(index, moved);
             }
         }
     }
     SINK_BYTES + bytes
-}
-
-/// Computes with instructions a constant that mentions one of the keys of `places`.
-fn rebuild_constant(b: &Builder<'_>, value: Value, places: &mut HashMap<Value, Value>) -> Value {
-    if let Some(&place) = places.get(&value) {
-        return place;
-    }
-    if !value.is_compound_constant() {
-        return value;
-    }
-    let parts: Vec<_> =
-        value.operands().into_iter().map(|part| rebuild_constant(b, part, places)).collect();
-    if parts == value.operands() {
-        return value;
-    }
-    let rebuilt = match value.op() {
-        Op::Gep => b.gep(value.indexed_type(), parts[0], &parts[1..]),
-        op if op.is_cast() => b.cast(op, parts[0], value.ty()),
-        op if op.is_binary() => b.binary(op, parts[0], parts[1]),
-        _ => (0..).zip(parts).fold(value.ty().poison(), |whole, (index, part)| {
-            match whole.ty().kind() {
-                Kind::Vector => b.insert_lane(whole, part, b.cx.i32(index)),
-                _ => b.insert_member(whole, part, index),
-            }
-        }),
-    };
-    places.insert(value, rebuilt);
-    rebuilt
 }

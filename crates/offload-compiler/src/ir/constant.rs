@@ -65,3 +65,9 @@ pub(crate) fn text(module: &Module, pointer: Value, len: u64) -> Option<String> 
     let bytes = Constant::at(module, pointer)?.bytes()?;
     String::from_utf8(bytes.get(..len as usize)?.to_vec()).ok()
 }
+
+/// The text at a constant pointer, up to its NUL.
+pub(crate) fn c_text(module: &Module, pointer: Value) -> Option<String> {
+    let bytes = Constant::at(module, pointer)?.bytes()?;
+    Some(String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next()?).into_owned())
+}

@@ -1,6 +1,8 @@
 //! Changing functions and control flow.
 
-use crate::llvm::{Block, Builder, Function, Kind, Module, Place, Predicate, Type, Value};
+use std::collections::HashMap;
+
+use crate::llvm::{Block, Builder, Function, Kind, Module, Op, Place, Predicate, Type, Value};
 
 /// Moves `instruction` and what follows it to a new block. The old one is left with no terminator.
 pub(crate) fn split_before(module: &Module, instruction: Value) -> Block {
@@ -152,4 +154,36 @@ pub(crate) fn advance(b: &Builder<'_>, value: Value, amount: Value) -> Value {
     } else {
         b.add(value, b.resize(amount, value.ty(), true))
     }
+}
+
+/// Computes with instructions a constant that mentions one of the keys of `places`.
+pub(crate) fn rebuild_constant(
+    b: &Builder<'_>,
+    value: Value,
+    places: &mut HashMap<Value, Value>,
+) -> Value {
+    if let Some(&place) = places.get(&value) {
+        return place;
+    }
+    if !value.is_compound_constant() {
+        return value;
+    }
+    let parts: Vec<_> =
+        value.operands().into_iter().map(|part| rebuild_constant(b, part, places)).collect();
+    if parts == value.operands() {
+        return value;
+    }
+    let rebuilt = match value.op() {
+        Op::Gep => b.gep(value.indexed_type(), parts[0], &parts[1..]),
+        op if op.is_cast() => b.cast(op, parts[0], value.ty()),
+        op if op.is_binary() => b.binary(op, parts[0], parts[1]),
+        _ => (0..).zip(parts).fold(value.ty().poison(), |whole, (index, part)| {
+            match whole.ty().kind() {
+                Kind::Vector => b.insert_lane(whole, part, b.cx.i32(index)),
+                _ => b.insert_member(whole, part, index),
+            }
+        }),
+    };
+    places.insert(value, rebuilt);
+    rebuilt
 }

@@ -32,6 +32,17 @@ const UPDATES: [(Update, LLVMAtomicRMWBinOp); 12] = [
     (Update::Extreme("umax"), LLVMAtomicRMWBinOpUMax),
 ];
 
+/// The others that C has, by the name of the instruction, the intrinsic or the update itself.
+const RARE_UPDATES: [(&str, LLVMAtomicRMWBinOp); 7] = [
+    ("fsub", LLVMAtomicRMWBinOpFSub),
+    ("maxnum", LLVMAtomicRMWBinOpFMax),
+    ("minnum", LLVMAtomicRMWBinOpFMin),
+    ("maximum", LLVMAtomicRMWBinOpFMaximum),
+    ("minimum", LLVMAtomicRMWBinOpFMinimum),
+    ("uinc_wrap", LLVMAtomicRMWBinOpUIncWrap),
+    ("udec_wrap", LLVMAtomicRMWBinOpUDecWrap),
+];
+
 /// The scope of one OS thread, which stands for a block in the portable form.
 pub(crate) const ONE_THREAD: &str = "singlethread";
 
@@ -79,9 +90,18 @@ impl Value {
 
     /// What an `atomicrmw` does.
     pub(crate) fn update(self) -> Option<Update> {
+        self.update_among(&UPDATES)
+    }
+
+    /// What an `atomicrmw` does, if that is no [`Update`].
+    pub(crate) fn rare_update(self) -> Option<&'static str> {
+        self.update_among(&RARE_UPDATES)
+    }
+
+    fn update_among<T: Copy>(self, updates: &[(T, LLVMAtomicRMWBinOp)]) -> Option<T> {
         static GET: Symbol = Symbol::new("LLVMGetAtomicRMWBinOp");
         let raw = (self.op() == Op::AtomicRmw).then(|| GET.call_for_enum(self.0))?;
-        UPDATES.iter().find(|known| known.1 as u32 == raw).map(|known| known.0)
+        updates.iter().find(|known| known.1 as u32 == raw).map(|known| known.0)
     }
 
     /// The ordering of an atomic instruction. For a `cmpxchg` it covers both outcomes.

@@ -184,15 +184,32 @@ impl Function {
     }
 
     pub(crate) fn has_attribute_at(self, place: Place, name: &str) -> bool {
+        self.attribute_at(place, name).is_some()
+    }
+
+    fn attribute_at(self, place: Place, name: &str) -> Option<LLVMAttributeRef> {
         let (place, kind) = (place.index(), attribute_kind(name));
-        !llvm!(core.LLVMGetEnumAttributeAtIndex(self.0.0, place, kind)).is_null()
+        Some(llvm!(core.LLVMGetEnumAttributeAtIndex(self.0.0, place, kind)))
+            .filter(|it| !it.is_null())
+    }
+
+    /// The number in an attribute such as `align`.
+    pub(crate) fn number_attribute(self, place: Place, name: &str) -> Option<u64> {
+        self.attribute_at(place, name).map(|it| llvm!(core.LLVMGetEnumAttributeValue(it)))
+    }
+
+    /// The type in an attribute such as `byval`.
+    pub(crate) fn type_attribute(self, place: Place, name: &str) -> Option<Type> {
+        self.attribute_at(place, name).map(|it| Type(llvm!(core.LLVMGetTypeAttributeValue(it))))
     }
 
     pub(crate) fn remove_attributes(self, names: &[&str]) {
-        for name in names {
-            let (place, kind) = (Place::Function.index(), attribute_kind(name));
-            llvm!(core.LLVMRemoveEnumAttributeAtIndex(self.0.0, place, kind));
-        }
+        names.iter().for_each(|name| self.remove_attribute_at(Place::Function, name));
+    }
+
+    pub(crate) fn remove_attribute_at(self, place: Place, name: &str) {
+        let (place, kind) = (place.index(), attribute_kind(name));
+        llvm!(core.LLVMRemoveEnumAttributeAtIndex(self.0.0, place, kind));
     }
 
     /// Removes `target-cpu`, `probe-stack` and all others that are written as text.

@@ -31,6 +31,11 @@ impl Global {
         llvm!(core.LLVMGetLinkage(self.0.0)) == LLVMLinkage::LLVMExternalLinkage
     }
 
+    pub(crate) fn is_internal(self) -> bool {
+        use LLVMLinkage::{LLVMInternalLinkage, LLVMPrivateLinkage};
+        matches!(llvm!(core.LLVMGetLinkage(self.0.0)), LLVMInternalLinkage | LLVMPrivateLinkage)
+    }
+
     /// Says that an exported definition is the one that its own module uses.
     pub(crate) fn protect(self) {
         llvm!(core.LLVMSetVisibility(self.0.0, LLVMVisibility::LLVMProtectedVisibility));

@@ -194,7 +194,11 @@ impl Value {
     }
 
     pub(crate) fn remove_call_attribute(self, name: &str) {
-        let (place, kind) = (Place::Function.index(), attribute_kind(name));
+        self.remove_call_attribute_at(Place::Function, name);
+    }
+
+    pub(crate) fn remove_call_attribute_at(self, place: Place, name: &str) {
+        let (place, kind) = (place.index(), attribute_kind(name));
         llvm!(core.LLVMRemoveCallSiteEnumAttribute(self.0, place, kind));
     }
 

@@ -60,6 +60,13 @@ use std::ffi::{CStr, CString, c_char};
 /// The name of a value that has none.
 const UNNAMED: *const c_char = c"".as_ptr();
 
+/// The loaded library's major version.
+pub(crate) fn major_version() -> u32 {
+    let (mut major, mut minor, mut patch) = (0, 0, 0);
+    llvm!(core.LLVMGetVersion(&raw mut major, &raw mut minor, &raw mut patch));
+    major
+}
+
 fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', "")).expect("every NUL was removed")
 }

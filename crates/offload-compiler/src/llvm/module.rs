@@ -60,7 +60,12 @@ impl Module {
 
     /// Adds the functions of some textual IR. Those that are `linkonce_odr` come only if used.
     pub(crate) fn link_text(&self, ir: &str) -> Result<(), Error> {
-        let other = self.parse_beside(ir.as_bytes()).map_err(Error::Internal)?;
+        self.link(ir.as_bytes())
+    }
+
+    /// The same, for text or bitcode.
+    pub(crate) fn link(&self, ir: &[u8]) -> Result<(), Error> {
+        let other = self.parse_beside(ir).map_err(Error::Internal)?;
         llvm!(target.LLVMSetModuleDataLayout(other, self.layout()));
         if llvm!(linker.LLVMLinkModules2(self.raw, other)) != 0 {
             return Err(Error::Internal(self.take_errors().unwrap_or_default()));
@@ -132,6 +137,13 @@ impl Module {
 
     pub(crate) fn strip_debug_info(&self) {
         llvm!(debuginfo.LLVMStripModuleDebugInfo(self.raw));
+    }
+
+    /// The assembly that stands outside any function.
+    pub(crate) fn assembly(&self) -> String {
+        let mut len = 0;
+        let start = llvm!(core.LLVMGetModuleInlineAsm(self.raw, &raw mut len));
+        super::copy_text(start, len)
     }
 
     /// Drops what `global_asm!` left.
@@ -238,6 +250,10 @@ impl Module {
     /// The bytes that a load or a store of this type touches.
     pub(crate) fn stored_size_of(&self, ty: Type) -> u64 {
         llvm!(target.LLVMStoreSizeOfType(self.layout(), ty.0))
+    }
+
+    pub(crate) fn align_of(&self, ty: Type) -> u64 {
+        llvm!(target.LLVMABIAlignmentOfType(self.layout(), ty.0)).into()
     }
 
     pub(crate) fn bits_of(&self, ty: Type) -> u64 {

@@ -117,6 +117,17 @@ impl Type {
         (self.kind() == Kind::Int).then(|| llvm!(core.LLVMGetIntTypeWidth(self.0)))
     }
 
+    /// The address space of a pointer type.
+    pub(crate) fn address_space(self) -> u32 {
+        llvm!(core.LLVMGetPointerAddressSpace(self.0))
+    }
+
+    /// The name of a struct type, if it has one.
+    pub(crate) fn struct_name(self) -> Option<String> {
+        let is_named = llvm!(core.LLVMIsLiteralStruct(self.0)) == 0;
+        is_named.then(|| super::copy_c_text(llvm!(core.LLVMGetStructName(self.0))))
+    }
+
     pub(crate) fn array(self, count: u64) -> Type {
         Type(llvm!(core.LLVMArrayType2(self.0, count)))
     }
@@ -149,6 +160,15 @@ impl Type {
     /// The type of a function that returns this type.
     pub(crate) fn function(self, params: &[Type]) -> Type {
         Type(llvm!(core.LLVMFunctionType(self.0, raw(params), params.len() as u32, 0)))
+    }
+
+    /// The signature of a function that returns this, and takes any arguments.
+    pub(crate) fn variadic_function(self) -> Type {
+        Type(llvm!(core.LLVMFunctionType(self.0, std::ptr::null_mut(), 0, 1)))
+    }
+
+    pub(crate) fn is_variadic(self) -> bool {
+        llvm!(core.LLVMIsFunctionVarArg(self.0)) != 0
     }
 
     /// What a function of this type returns.

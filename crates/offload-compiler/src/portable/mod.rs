@@ -47,6 +47,10 @@ pub(crate) const SYNC: &str = "__gpu_sync_threads";
 /// `void (i32 site, i64...)`: ends the thread with a panic, and the values for its message.
 pub(crate) const PANIC: &str = "__offload_panic";
 
+/// Starts the names of a front end's own intrinsics whose callers must be [inlined](inline) into
+/// kernels. It replaces them before [`finish`].
+pub(crate) const PINNED: &str = "__offload_pinned_";
+
 /// LLVM's usual optimisations, up to those that vectorise within one thread or unroll at run time.
 pub(crate) const SIMPLIFY: &str = "thinlto-pre-link<O2>";
 

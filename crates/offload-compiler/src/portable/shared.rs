@@ -7,10 +7,11 @@ use crate::error::diagnostic;
 use crate::llvm::{Function, Global, Module, Value};
 use crate::{Error, Result, ir};
 
-/// `ptr (i64 size, i64 align)`, with constant arguments.
+/// `ptr (i64 size, i64 align)`, with constant arguments. The bytes of the variable's name may
+/// follow, and then the lengths of its nested arrays.
 pub(crate) const ALLOCATE: &str = "__gpu_shared";
 
-/// `ptr ()`: the memory whose size the launch gives.
+/// `ptr ()`: the memory whose size the launch gives. An argument may ask for more alignment.
 pub(crate) const FIND_DYNAMIC: &str = "__gpu_dynamic_shared";
 
 /// The variable that stands for that memory. It is not among the [`shared_variables`].
@@ -26,7 +27,8 @@ pub(super) fn allocate(module: &Module, table: &KernelTable) -> Result<()> {
     for kernel in &table.kernels {
         let instructions = function_of(module, kernel).instructions();
         for call in instructions.into_iter().filter(|call| call.is_call_to(FIND_DYNAMIC)) {
-            call.replace_with(dynamic);
+            let align = call.arguments().first().and_then(|align| align.as_unsigned());
+            call.replace_with(dynamic.aligned(dynamic.align().max(align.unwrap_or(1))));
         }
         let instructions = function_of(module, kernel).instructions();
         for call in instructions.into_iter().filter(|call| call.is_call_to(ALLOCATE)) {

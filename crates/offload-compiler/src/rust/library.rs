@@ -5,7 +5,7 @@ use crate::llvm::{Builder, Function, Module, Op, Place, Type, Value};
 use crate::{Result, portable};
 
 /// The start of the symbols of `offload-kernel`'s maths functions, which end in their C names.
-pub(super) const MATH: &str = "__offload_math_";
+pub(crate) const MATH: &str = "__offload_math_";
 
 /// C functions that are exact and an instruction on most devices, with LLVM's names for them.
 const EXACT: [(&str, &str); 8] = [

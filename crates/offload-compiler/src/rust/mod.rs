@@ -8,6 +8,9 @@ mod prune;
 
 use offload_core::image::KernelTable;
 
+pub(crate) use library::MATH;
+pub(crate) use prune::keep_only;
+
 use crate::llvm::{Function, Module};
 use crate::{Compiler, Result, portable};
 
@@ -28,6 +31,14 @@ pub(crate) fn read(compiler: &Compiler, module: &Module, prefix: &str) -> Result
     Ok(table)
 }
 
+/// Inlines another language's kernels, which may call Rust functions in `module`.
+pub(crate) fn inline_with_library(module: &Module, table: &mut KernelTable) -> Result<()> {
+    let panics = messages::Panics::cut_off(module);
+    library::substitute(module)?;
+    portable::inline(module, table)?;
+    messages::record(module, &panics, table)
+}
+
 /// Whether a function is the method of one of `core::fmt`'s traits.
 pub(crate) fn is_formatter(function: Function) -> bool {
     messages::formatted_by(function).is_some()
@@ -35,5 +46,9 @@ pub(crate) fn is_formatter(function: Function) -> bool {
 
 /// A function's path in the source, or its C name.
 pub(crate) fn path_of(function: Function) -> String {
-    format!("{:#}", rustc_demangle::demangle(&function.name()))
+    let name = function.name();
+    match rustc_demangle::try_demangle(&name) {
+        Ok(path) => format!("{path:#}"),
+        Err(_) => crate::c::demangle(&name).unwrap_or(name),
+    }
 }

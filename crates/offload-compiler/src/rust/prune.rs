@@ -4,12 +4,14 @@ use super::path_of;
 use crate::Result;
 use crate::llvm::{Function, Module, Place};
 
-/// Keeps the functions whose symbols `is_root` accepts, and what they reach.
-pub(super) fn keep_only(module: &Module, is_root: impl Fn(&str) -> bool) -> Result<()> {
+/// Keeps the functions and variables whose symbols `is_root` accepts, and what they reach.
+pub(crate) fn keep_only(module: &Module, is_root: impl Fn(&str) -> bool) -> Result<()> {
     module.clear_assembly();
     for variable in module.variables() {
         if variable.0.name().starts_with("llvm.") {
             variable.erase_variable();
+        } else if is_root(&variable.0.name()) {
+            variable.export();
         } else if !variable.is_declaration() {
             variable.internalise();
         }

@@ -19,6 +19,13 @@ pub struct KernelTable {
 }
 
 impl KernelTable {
+    /// The name, which no source can spell, of a kernel that must run once a program is loaded.
+    /// It takes no arguments, and runs as one thread.
+    pub const CONSTRUCTORS: &str = "<constructors>";
+
+    /// The name of such a kernel that must run before a program is unloaded, after all its work.
+    pub const DESTRUCTORS: &str = "<destructors>";
+
     /// Finds a kernel by its [name](KernelInfo::name).
     pub fn kernel(&self, name: &str) -> Option<&KernelInfo> {
         self.kernels.iter().find(|kernel| kernel.name == name)

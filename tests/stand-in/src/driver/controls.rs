@@ -18,8 +18,9 @@ pub struct Controls {
     /// Ruins a device with this status, as a kernel's bad access would.
     pub fault: fn(device: usize, status: c_int),
     /// Sets the twin of modules that are in no image of this program. It is a shared object with
-    /// the host's kernel ABI, whose arguments are laid out as the module says.
-    pub set_twin: fn(shared_object: &[u8]),
+    /// the host's kernel ABI, whose arguments are laid out as the module says. Or it is an image
+    /// with host code, which is then one more of the program's.
+    pub set_twin: fn(code: &[u8]),
 }
 
 #[unsafe(no_mangle)]
@@ -36,5 +37,5 @@ static OFFLOAD_STAND_IN_CONTROLS: Controls = Controls {
         state.live(None).into_iter().chain(contexts).collect()
     },
     fault: |device, status| schedule::fault(&mut lock(), device, status),
-    set_twin: twins::set_foreign,
+    set_twin: twins::set,
 };

@@ -15,6 +15,9 @@ use super::violation;
 
 static FOREIGN: Mutex<Option<Vec<u8>>> = Mutex::new(None);
 
+/// The images that the program does not embed, and has told of.
+static GIVEN: Mutex<Vec<&Image<'static>>> = Mutex::new(Vec::new());
+
 static HOST: LazyLock<Box<dyn Device>> = LazyLock::new(|| {
     let open = || Host::new().and_then(|host| host.open(&host.devices()?[0]));
     open().expect("the host starts")
@@ -49,8 +52,13 @@ fn from_first<'a>(bytes: &'a [u8], wanted: &[u8]) -> Option<&'a [u8]> {
     (!found.is_null()).then(|| &bytes[found.addr() - start.addr()..])
 }
 
-pub(super) fn set_foreign(shared_object: &[u8]) {
-    *FOREIGN.lock().expect("no panic") = Some(shared_object.into());
+pub(super) fn set(code: &[u8]) {
+    if Image::parse(code).is_ok() {
+        let image = Image::parse(code.to_vec().leak()).expect("it is the same");
+        GIVEN.lock().expect("no panic").push(Box::leak(Box::new(image)));
+    } else {
+        *FOREIGN.lock().expect("no panic") = Some(code.into());
+    }
 }
 
 pub(super) struct Twin {
@@ -65,7 +73,8 @@ impl Twin {
             let has = |name| image.table().kernels.iter().any(|kernel| &kernel.symbol == name);
             image.table().kernels.len() == kernels.clone().count() && kernels.clone().all(has)
         };
-        let image = IMAGES.iter().find(has_them);
+        let image = GIVEN.lock().expect("no panic").iter().rev().copied().find(has_them);
+        let image = image.or_else(|| IMAGES.iter().find(has_them));
         // SAFETY: it is code that the program was built with, or that a test vouches for.
         let program = unsafe {
             match image {

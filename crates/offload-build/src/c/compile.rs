@@ -1,0 +1,95 @@
+//! From a [`CKernels`] to its image.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use offload_compiler::{Compiler, Toolchain};
+
+use super::{CKernels, Compiled, maths};
+use crate::script;
+
+/// What differs between a build script and another program.
+pub(super) struct Setting {
+    pub(super) rustc: PathBuf,
+    pub(super) cargo: PathBuf,
+    /// The triple that loads the image, unless that is rustc's own.
+    target: Option<String>,
+    checked_by_default: bool,
+    /// There is none for a user with no home.
+    pub(super) cache_dir: Option<PathBuf>,
+}
+
+fn path_in(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from)
+}
+
+impl Setting {
+    pub(super) fn standalone(kernels: &CKernels) -> Self {
+        let users = path_in("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
+        Self {
+            rustc: path_in("RUSTC").unwrap_or("rustc".into()),
+            cargo: path_in("CARGO").unwrap_or("cargo".into()),
+            target: None,
+            checked_by_default: true,
+            cache_dir: kernels.cache_dir.clone().or_else(|| Some(users?.join("offload"))),
+        }
+    }
+
+    pub(super) fn of_build_script(kernels: &CKernels) -> Self {
+        let own = || Path::new(&script::variable("OUT_DIR")).join("offload");
+        Self {
+            target: Some(script::text("TARGET")),
+            checked_by_default: env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some(),
+            cache_dir: Some(kernels.cache_dir.clone().unwrap_or_else(own)),
+            ..Self::standalone(kernels)
+        }
+    }
+}
+
+pub(super) fn run(kernels: &CKernels, setting: &Setting) -> Result<Compiled, String> {
+    let targets = kernels.targets.resolve(setting.checked_by_default)?;
+    let version = rustc_version(&setting.rustc)?;
+    let host = version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default();
+    let triple = setting.target.as_deref().unwrap_or(host);
+
+    let scratch = tempfile::tempdir().map_err(|why| format!("no temporary directory: {why}"))?;
+    let kept = setting.cache_dir.as_ref().filter(|_| script::keeps_ir());
+    let kept =
+        kept.map(|cache| cache.join("ir").join(kernels.source.file_name().unwrap_or_default()));
+    let build = || {
+        let toolchain = Toolchain::of_rustc(&setting.rustc, triple)?;
+        let compiler = Compiler::new(toolchain, targets, kept.as_deref().unwrap_or(scratch.path()))
+            .keep_ir(kept.is_some())
+            .source_root(env::current_dir().ok().as_deref());
+        let file = compiler.translate_c(&kernels.source, &kernels.flags)?;
+        let output = compiler.compile_c(&file, || maths::library(setting, &version, host));
+        Ok::<_, offload_compiler::Error>((file, output))
+    };
+    let (file, output) = build().map_err(|error| error.to_string())?;
+
+    let mut warnings = Vec::from_iter(Some(file.warnings).filter(|said| !said.is_empty()));
+    warnings.extend(kept.map(|directory| format!("the kernels' IR is in {}", directory.display())));
+    match output {
+        Ok(output) => {
+            warnings.extend(output.warnings);
+            Ok(Compiled { image: output.image, warnings, inputs: file.inputs })
+        }
+        // A warning often says why.
+        Err(error) => Err([vec![error.to_string()], warnings].concat().join("\n\n")),
+    }
+}
+
+fn rustc_version(rustc: &Path) -> Result<String, String> {
+    let why = match Command::new(rustc).arg("-vV").output() {
+        Ok(said) if said.status.success() => {
+            return Ok(String::from_utf8_lossy(&said.stdout).into());
+        }
+        Ok(said) => String::from_utf8_lossy(&said.stderr).trim_end().to_owned(),
+        Err(cause) => cause.to_string(),
+    };
+    Err(format!(
+        "kernels are compiled with the LLVM of a Rust toolchain from rustup, and {} cannot be run: {why}",
+        rustc.display()
+    ))
+}

@@ -1,0 +1,79 @@
+//! The library behind `<math.h>`: the code that Rust kernels use, as bitcode.
+//!
+//! A nested Cargo builds it from sources that this crate embeds, so it needs no checkout. It takes
+//! `libm` from where the build of this crate left it.
+
+use std::path::Path;
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+use std::{fs, io};
+
+use super::compile::Setting;
+use crate::outer::{UNOPTIMISED, isolate};
+use crate::script::digest;
+
+/// Each file by its path in the package that is built, besides those of `offload-math`.
+const FILES: [(&str, &str); 3] = [
+    ("Cargo.toml", include_str!("maths/package.toml")),
+    ("exports.rs", include_str!("maths/exports.rs")),
+    ("math/Cargo.toml", include_str!("maths/math.toml")),
+];
+
+/// `version` is what `rustc -vV` says, and `host` the triple in it.
+pub(super) fn library(setting: &Setting, version: &str, host: &str) -> Result<Vec<u8>, String> {
+    static BUILDING: Mutex<()> = Mutex::new(());
+    let _building = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
+
+    let key = digest((version, FILES, offload_math::SOURCES, UNOPTIMISED));
+    let cached = setting.cache_dir.as_ref().map(|dir| dir.join(format!("maths-{key}.cache")));
+    if let Some(bitcode) = cached.as_deref().and_then(read) {
+        return Ok(bitcode);
+    }
+    let bitcode = build(setting, host)
+        .map_err(|why| format!("cannot build the library for <math.h>: {why}"))?;
+    // With no cache, the next compilation is only slower.
+    _ = cached.map(|path| write(&path, &bitcode));
+    Ok(bitcode)
+}
+
+/// A cached file is the bitcode's digest, and then the bitcode.
+fn read(path: &Path) -> Option<Vec<u8>> {
+    let file = fs::read(path).ok()?;
+    let (stated, bitcode) = file.split_first_chunk::<16>()?;
+    (stated == digest(bitcode).as_bytes()).then(|| bitcode.into())
+}
+
+fn write(path: &Path, bitcode: &[u8]) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::write(path, [digest(bitcode).as_bytes(), bitcode].concat())
+}
+
+fn build(setting: &Setting, host: &str) -> io::Result<Vec<u8>> {
+    let package = tempfile::tempdir()?;
+    let root = package.path();
+    let math =
+        offload_math::SOURCES.iter().map(|(name, text)| (root.join("math/src").join(name), text));
+    for (path, text) in FILES.iter().map(|(name, text)| (root.join(name), text)).chain(math) {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(path, text)?;
+    }
+
+    // It starts in the caller's directory, whose configuration says where crates come from.
+    let mut cargo = Command::new(&setting.cargo);
+    isolate(&mut cargo);
+    cargo.env("RUSTC", &setting.rustc).env("CARGO_BUILD_BUILD_DIR", root.join("target"));
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", UNOPTIMISED.join("\x1f"));
+    cargo.args(["rustc", "--offline", "--quiet", "--color=never", "--profile=device"]);
+    cargo.args(["--target", host, "--manifest-path"]).arg(root.join("Cargo.toml"));
+    cargo.arg("--target-dir").arg(root.join("target"));
+    let output = cargo.args(["--", "--emit=llvm-bc=library.bc", "-Clinker-plugin-lto"]).output();
+    let cargo = setting.cargo.display();
+    let output = output.map_err(|why| io::Error::other(format!("cannot run {cargo}: {why}")))?;
+    if !output.status.success() {
+        return Err(io::Error::other(format!(
+            "{}\nIt needs the `libm` crate, which `cargo info libm@0.2` downloads.",
+            String::from_utf8_lossy(&output.stderr).trim_end()
+        )));
+    }
+    fs::read(root.join("library.bc"))
+}

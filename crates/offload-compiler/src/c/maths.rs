@@ -1,0 +1,70 @@
+//! The functions of `<math.h>` that are not instructions, which come from Rust's library for kernels.
+
+use std::collections::BTreeSet;
+
+use crate::Result;
+use crate::llvm::{Function, Machine, Module, Op, Type, Value};
+use crate::rust::MATH;
+
+/// The library has each of these for `double`, and with an `f` for `float`.
+const FUNCTIONS: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc \
+    exp exp10 exp2 expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb ldexp lgamma log \
+    log10 log1p log2 logb modf nearbyint nextafter pow remainder remquo rint round scalbn sin sinh \
+    sqrt tan tanh tgamma trunc";
+
+/// Those that need no library where clang has made an intrinsic of the call.
+const INSTRUCTIONS: &str = "ceil copysign fabs floor fma nearbyint rint round sqrt trunc";
+
+fn has(list: &str, name: &str) -> bool {
+    list.split_whitespace().any(|known| known == name)
+}
+
+/// The C name of a function for a type.
+fn for_type(name: &str, ty: Type) -> Option<String> {
+    let cx = ty.context();
+    (ty == cx.float()).then(|| format!("{name}f")).or((ty == cx.double()).then(|| name.into()))
+}
+
+/// The C name of the library's function that a declaration stands for.
+fn c_name(function: Function) -> Option<String> {
+    match function.intrinsic() {
+        Some(name) if has(FUNCTIONS, &name) && !has(INSTRUCTIONS, &name) => {
+            for_type(&name, function.signature().returned())
+        }
+        Some(_) => None,
+        None => Some(function.name()).filter(|name| {
+            has(FUNCTIONS, name) || name.strip_suffix('f').is_some_and(|name| has(FUNCTIONS, name))
+        }),
+    }
+}
+
+/// The symbols of the library's functions that the module uses.
+pub(super) fn needed(module: &Module) -> BTreeSet<String> {
+    let declared = module.functions().into_iter().filter(|function| !function.has_body());
+    let instructions = module.definitions().into_iter().flat_map(Function::instructions);
+    let remainders = instructions.filter(|it| it.op() == Op::FRem).map(Value::ty);
+    let names = declared.filter_map(c_name).chain(remainders.filter_map(|ty| for_type("fmod", ty)));
+    names.map(|name| format!("{MATH}{name}")).collect()
+}
+
+/// Links the library's bitcode, and puts its functions in the place of C's declarations.
+pub(super) fn link(
+    module: &Module,
+    host: &Machine,
+    library: &[u8],
+    needed: &BTreeSet<String>,
+) -> Result<()> {
+    let library = Module::parse(library)?;
+    // Reports then give the line that calls a function.
+    library.strip_debug_info();
+    host.adopt(&library);
+    crate::rust::keep_only(&library, |name| needed.contains(name))?;
+    module.link(&library.to_bitcode())?;
+    for declared in module.functions().into_iter().filter(|it| !it.has_body()) {
+        let name = c_name(declared).filter(|_| declared.intrinsic().is_none());
+        if let Some(defined) = name.and_then(|name| module.function(&format!("{MATH}{name}"))) {
+            declared.0.replace_uses_with(defined.0);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! The C front end: from a C or C++ file to the [portable](crate::portable) form.
+//!
+//! [`clang`] compiles the file against our [`headers`], with no LLVM pass. Then:
+//!
+//! 1. [`shared`] notes the shared variables, and [`flatten`] leaves one address space.
+//! 2. [`describe`] makes the table, and [`lifecycle`] adds the constructors and destructors to it.
+//! 3. [`normalise`] rewrites what rustc would never have made, and [`failures`] numbers assertions.
+//! 4. [`maths`] links the functions of `<math.h>`, and the kernels are inlined as Rust's are.
+//! 5. [`check`] reports what C allows and no device can do, and [`pinned`] does what takes a whole
+//!    kernel.
+
+mod check;
+mod clang;
+mod describe;
+mod failures;
+mod flatten;
+mod headers;
+mod lifecycle;
+mod maths;
+mod names;
+mod normalise;
+mod pinned;
+mod shared;
+
+use offload_core::image::KernelTable;
+
+pub use clang::Translation;
+pub(crate) use clang::translate;
+pub(crate) use describe::POINTER;
+pub(crate) use names::{demangle, variable_name};
+
+use crate::llvm::{Machine, Module};
+use crate::{Compiler, Error, Result, rust};
+
+/// Gives the file's kernels, inlined and ready to be [finished](crate::portable::finish).
+pub(crate) fn read(
+    compiler: &Compiler,
+    bitcode: &[u8],
+    library: impl FnOnce() -> Result<Vec<u8>, String>,
+    warnings: &mut Vec<String>,
+) -> Result<(Module, KernelTable)> {
+    let original = Module::parse(bitcode)?;
+    check::file(&original)?;
+    let variables = shared::find(&original, warnings)?;
+    let module = flatten::address_spaces(&original)?;
+    let host = Machine::new(compiler.toolchain.triple(), "", "")?;
+    host.adopt(&module);
+
+    let mut table = describe::table(&module)?;
+    lifecycle::add_kernels(&module, &mut table)?;
+    table.kernels.sort_by(|a, b| a.name.cmp(&b.name));
+    let kernels = table.kernels.iter().map(|kernel| &kernel.symbol);
+    let roots: Vec<_> = kernels.chain(table.globals.iter().map(|it| &it.symbol)).cloned().collect();
+    rust::keep_only(&module, |name| roots.iter().any(|root| root == name))?;
+
+    normalise::module(&module)?;
+    failures::number(compiler, &module, &mut table);
+    shared::pin(&module, &variables)?;
+    let needed = maths::needed(&module);
+    if !needed.is_empty() {
+        maths::link(&module, &host, &library().map_err(Error::Toolchain)?, &needed)?;
+    }
+    compiler.checkpoint(&module, "linked")?;
+
+    rust::inline_with_library(&module, &mut table)?;
+    failures::raise(&module)?;
+    check::kernels(&module, &table)?;
+    pinned::resolve(&module, &table, &variables)?;
+    compiler.checkpoint(&module, "inlined")?;
+    Ok((module, table))
+}

@@ -1,0 +1,75 @@
+//! From symbols to the names in the source, and back to symbols that every target takes.
+
+use cpp_demangle::{DemangleOptions, Symbol};
+
+use crate::llvm::Module;
+
+/// Starts the symbol of a C name, which might otherwise be `fma`, or a word that PTX reserves.
+const PREFIX: &str = "c__";
+
+/// Starts the symbol of a variable that only kernels see, before its name in the source.
+pub(super) const PRIVATE: &str = "c.private.";
+
+/// A C++ symbol's name, such as `blur::row<float>`, with no parameters.
+pub(crate) fn demangle(symbol: &str) -> Option<String> {
+    let symbol = Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"))?;
+    symbol.demangle_with_options(&DemangleOptions::new().no_params().no_return_type()).ok()
+}
+
+/// What the source calls a function or a variable of C or C++.
+pub(super) fn readable(symbol: &str) -> String {
+    demangle(symbol).unwrap_or_else(|| symbol.strip_prefix(PREFIX).unwrap_or(symbol).into())
+}
+
+/// A variable's own name. In C, a function's is `function.name`, perhaps with a number after it.
+pub(super) fn unqualified(symbol: &str) -> String {
+    match demangle(symbol) {
+        Some(path) => path.rsplit("::").next().unwrap_or_default().into(),
+        None => symbol.split('.').nth(1).unwrap_or(symbol).into(),
+    }
+}
+
+/// The name in the source of a `static` variable, from its symbol in the portable form.
+pub(crate) fn variable_name(symbol: &str) -> Option<&str> {
+    symbol.strip_prefix(PRIVATE)?.split('.').next()
+}
+
+/// The name and the symbol that the table gives to each of `symbols`.
+///
+/// A lookup takes either. So C++ keeps its mangled symbols, and has plain names unless overloaded.
+pub(super) fn for_table(module: &Module, symbols: &[String]) -> Vec<(String, String)> {
+    let plain: Vec<_> = symbols.iter().map(|it| demangle(it).unwrap_or(it.clone())).collect();
+    let is_letter = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let mut named: Vec<(String, String)> = Vec::new();
+    for (original, name) in symbols.iter().zip(&plain) {
+        if name != original && original.chars().all(is_letter) {
+            let is_overloaded = plain.iter().filter(|&other| other == name).count() > 1;
+            named.push((if is_overloaded { original } else { name }.clone(), original.clone()));
+            continue;
+        }
+        let mut symbol = format!("{PREFIX}{}", original.replace(|c| !is_letter(c), "_"));
+        while module.function(&symbol).is_some()
+            || module.variable(&symbol).is_some()
+            || symbols.contains(&symbol)
+            || named.iter().any(|(_, other)| *other == symbol)
+        {
+            symbol.push('_');
+        }
+        named.push((original.clone(), symbol));
+    }
+    named
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_read_as_the_source_has_them() {
+        assert_eq!(readable("_ZN4blur3rowIfEEvPT_"), "blur::row<float>");
+        assert_eq!(readable("f"), "f");
+        for symbol in ["tile", "sum.tile", "sum.tile.1", "_ZZ3sumE4tile", "_ZN1a4tileE"] {
+            assert_eq!(unqualified(symbol), "tile");
+        }
+    }
+}
