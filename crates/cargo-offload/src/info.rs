@@ -1,7 +1,10 @@
 //! `cargo offload info`.
 
+use std::io::Write;
+
 use anyhow::Result;
 use offload::{Device, DeviceInfo, DeviceKind, ErrorKind, Features, Platform};
+use offload_build::CKernels;
 use serde_json::{Value, json};
 
 use crate::rust::Rustc;
@@ -21,6 +24,8 @@ struct Machine {
     rustc: Option<Rustc>,
     /// Why the toolchain cannot build kernels.
     problem: Option<String>,
+    /// Why it cannot build those in C.
+    c_problem: Option<String>,
 }
 
 pub(crate) fn run(options: &Options) -> Result<String> {
@@ -30,8 +35,16 @@ pub(crate) fn run(options: &Options) -> Result<String> {
         Err(error) => (Some(error), None),
     };
     let problem = problem.map(|error| format!("{error:#}"));
-    let machine = Machine { platforms, best: Device::best(), rustc, problem };
+    let c_problem = problem.clone().or_else(|| check_c().err().map(|error| format!("{error:#}")));
+    let machine = Machine { platforms, best: Device::best(), rustc, problem, c_problem };
     Ok(if options.json { text::json(&machine.to_json()) } else { machine.to_text() })
+}
+
+fn check_c() -> Result<()> {
+    let mut file = tempfile::Builder::new().suffix(".c").tempfile()?;
+    file.write_all(b"#include <gpuintrin.h>\n__gpu_kernel void nothing(void) {}\n")?;
+    CKernels::new(file.path()).targets("cuda").compile()?;
+    Ok(())
 }
 
 impl Machine {
@@ -53,9 +66,12 @@ impl Machine {
         let toolchain = self.rustc.as_ref().map_or("This machine".into(), |rustc| {
             format!("Rust {} ({}, LLVM {})", rustc.release, rustc.host, rustc.llvm)
         });
-        sections.push(match &self.problem {
-            None => format!("{best}{toolchain} can build kernels.\n"),
-            Some(problem) => format!("{best}{toolchain} cannot build kernels: {problem}\n"),
+        sections.push(match (&self.problem, &self.c_problem) {
+            (None, None) => format!("{best}{toolchain} can build kernels in Rust and in C.\n"),
+            (None, Some(why)) => {
+                format!("{best}{toolchain} can build kernels in Rust, but not in C: {why}\n")
+            }
+            (Some(problem), _) => format!("{best}{toolchain} cannot build kernels: {problem}\n"),
         });
         sections.join("\n")
     }
@@ -77,6 +93,8 @@ impl Machine {
                 "llvm": rustc.map(|rustc| &rustc.llvm),
                 "builds_kernels": self.problem.is_none(),
                 "problem": self.problem,
+                "builds_c_kernels": self.c_problem.is_none(),
+                "c_problem": self.c_problem,
             },
         })
     }

@@ -26,7 +26,7 @@ enum Command {
     Info(info::Options),
     /// Make a package that has a kernel, a program and a test
     New(new::Options),
-    /// Compile the kernels of a Rust package or of one source file to an image
+    /// Compile the kernels of a Rust package, or of one Rust, C or C++ file, to an image
     Build(build::Options),
     /// Show an image's targets and kernels and how they were vectorised, or print its code
     Inspect(inspect::Options),

@@ -65,5 +65,5 @@ fn write(dir: &Path, manifest: &str) -> Result<File> {
 fn cache() -> Result<PathBuf> {
     let set = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
     let cache = set.or_else(|| Some(env::home_dir()?.join(".cache")));
-    Ok(cache.context("there is no home directory; set XDG_CACHE_HOME")?.join("cargo-offload"))
+    Ok(cache.context("there is no home directory; set XDG_CACHE_HOME")?.join("offload/packages"))
 }

@@ -1,5 +1,6 @@
 //! `cargo offload build`.
 
+mod c_file;
 mod lone_file;
 mod package;
 
@@ -11,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use offload_compiler::Targets;
-use offload_core::image::{Image, ImageError};
+use offload_core::image::{Image, ImageError, KernelTable};
 use serde_json::json;
 
 use crate::source;
@@ -19,7 +20,7 @@ use crate::text::{self, count, join};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// A package's directory or Cargo.toml, or a lone .rs file
+    /// A package's directory or Cargo.toml, or a lone .rs, .c or .cpp file
     #[arg(default_value = ".")]
     input: PathBuf,
     /// The image to write [default: NAME.image, after the package or the file]
@@ -37,6 +38,8 @@ pub(crate) struct Options {
     json: bool,
     #[command(flatten)]
     package: package::Options,
+    #[command(flatten)]
+    c: c_file::Options,
     #[command(
         flatten,
         next_help_heading = "For a lone .rs file, the source of Offload (by default, this tool's own)"
@@ -57,12 +60,14 @@ fn target_list(list: &str) -> Result<String, offload_compiler::Error> {
 pub(crate) fn run(options: &Options) -> Result<String> {
     options.output.as_deref().map(check_output).transpose()?;
     let Built { name, image: bytes } = build(options)?;
+    ensure!(!bytes.is_empty(), "`{name}` has no kernels");
     let image = Image::parse(&bytes)?;
     let path = options.output.clone().unwrap_or_else(|| format!("{name}.image").into());
     check_output(&path)?;
     write(&path, &bytes).with_context(|| format!("cannot write {}", path.display()))?;
 
-    let kernels = Vec::from_iter(image.table().kernels.iter().map(|kernel| &kernel.name));
+    let mut kernels = Vec::from_iter(image.table().kernels.iter().map(|kernel| &*kernel.name));
+    kernels.retain(|name| ![KernelTable::CONSTRUCTORS, KernelTable::DESTRUCTORS].contains(name));
     let targets = Vec::from_iter(image.entries().iter().map(|entry| entry.arch));
     Ok(if options.json {
         text::json(
@@ -91,10 +96,16 @@ fn build(options: &Options) -> Result<Built> {
         extension == Some("rs") || !options.source.are_given(),
         "--git and --path are for a lone .rs file, and {shown} is not one"
     );
+    let is_c = matches!(extension, Some("c" | "cpp" | "cc" | "cxx" | "c++" | "C"));
+    ensure!(
+        is_c || !options.c.are_given(),
+        "-I, -D and arguments for clang are for a C or C++ file, and {shown} is not one"
+    );
     match extension {
         _ if is_package => package::build(input, options, None),
+        _ if is_c => c_file::build(input, options),
         Some("rs") => lone_file::build(input, options),
-        _ => bail!("{shown} is not a directory, a Cargo.toml or a .rs file"),
+        _ => bail!("{shown} is not a directory, a Cargo.toml, or a .rs, .c or .cpp file"),
     }
 }
 

@@ -73,7 +73,6 @@ pub(super) fn build(
     })?;
     let path = script.out_dir.join("offload/image.bin");
     let image = fs::read(&path).with_context(|| format!("cannot read {path}"))?;
-    ensure!(!image.is_empty(), "`{name}` has no `#[kernel]` functions");
     Ok(Built { name, image })
 }
 

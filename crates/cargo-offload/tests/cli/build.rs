@@ -1,4 +1,9 @@
-use crate::{Place, assert_fails};
+use std::fs;
+
+use offload::{Device, Grid, Program};
+use serde_json::json;
+
+use crate::{Place, assert_fails, assert_mentions, json, output};
 
 #[test]
 fn what_cannot_be_built_is_named() {
@@ -13,6 +18,7 @@ fn what_cannot_be_built_is_named() {
     assert_fails(&mut place.tool("build plain --targets sm90"), 2, "unknown target \"sm90\"");
     assert_fails(&mut place.tool("build plain --path ."), 1, "are for a lone .rs file");
     assert_fails(&mut place.tool("build plain/src/lib.rs -F a"), 1, "are for a Rust package");
+    assert_fails(&mut place.tool("build plain -DN=1"), 1, "are for a C or C++ file");
 
     place.write("Cargo.toml", "[workspace]\nresolver = \"3\"\nmembers = [\"plain\"]\n");
     assert_fails(&mut place.tool("build"), 1, "give --package and one of plain");
@@ -27,4 +33,59 @@ fn an_unfit_output_is_refused_before_anything_is_built() {
     assert_fails(&mut place.tool("build a.rs -o gone/a.image"), 1, "does not exist");
     assert_fails(&mut place.tool("build a.rs -o ."), 1, "it is a directory");
     assert_eq!(place.read("a.rs"), "mine");
+}
+
+#[test]
+fn a_missing_clang_is_named() {
+    let place = Place::new();
+    place.write("a.c", "");
+    let without_clang = |arguments| {
+        let mut tool = place.tool(arguments);
+        tool.env("OFFLOAD_CLANG", "./gone");
+        tool
+    };
+    assert_fails(&mut without_clang("build a.c"), 1, "C kernels need a clang");
+    assert_mentions(
+        &output(&mut without_clang("info")),
+        &["in Rust, but not in C", "OFFLOAD_CLANG"],
+    );
+}
+
+#[test]
+#[ignore = "needs clang; run by `cargo xtask vendor-checks`"]
+#[allow(unsafe_code)]
+fn a_c_file_becomes_an_image_that_runs() {
+    let place = Place::new();
+    let source = "\u{feff}#include <gpuintrin.h>
+        #include \"step.h\"
+        __gpu_kernel void spread(unsigned *out) {
+            unsigned unused, t = __gpu_thread_id_x();
+            out[t * STEP] = FIRST + t;
+        }";
+    place.write("déjà vu/my kernel.c", source.replace('\n', "\r\n"));
+    place.write("headers/step.h", "#define STEP 9\n");
+    let build = |options: &str| {
+        let mut tool = place.tool("build");
+        tool.arg("déjà vu/my kernel.c").args(options.split(' '));
+        tool
+    };
+    assert_fails(&mut build("-t host"), 1, "'step.h' file not found");
+    assert_fails(&mut build("-I headers -DFIRST -- -Wall -Werror"), 1, "unused variable");
+    let built = json(&mut build("-I headers -D FIRST=5 -t host,sm_90 --json"));
+    assert_eq!(
+        (&built["image"], &built["kernels"]),
+        (&json!("my kernel.image"), &json!(["spread"]))
+    );
+    let summary = output(place.tool("inspect").arg("my kernel.image"));
+    assert_mentions(&summary, &["sm_90", "scatter  déjà vu/my kernel.c:5"]);
+
+    let device = Device::host().unwrap();
+    let queue = device.queue().unwrap();
+    let mut out = queue.zeroed::<u32>(36).unwrap();
+    let image = fs::read(place.path("my kernel.image")).unwrap();
+    // SAFETY: the tool wrote the image, and four threads of its kernel stay inside `out`.
+    let spread = unsafe { Program::load(&device, &image).unwrap().bind::<(*mut u32,)>("spread") };
+    queue.launch(&spread.unwrap(), Grid::new(1, 4), (&mut out,)).unwrap();
+    let written = queue.download(&out).unwrap();
+    assert_eq!(Vec::from_iter(written.into_iter().step_by(9)), [5, 6, 7, 8]);
 }
