@@ -20,6 +20,7 @@ const LEFT_OUT: &[&str] = &[
     "offload-amdgpu.",
     "offload-benches.workloads",
     "offload-build.",
+    "offload-capi.",
     "offload-checked",
     "offload-compiler.",
     "offload-core.",
@@ -33,6 +34,7 @@ const LEFT_OUT: &[&str] = &[
     "offload-packaging-tests.",
     "offload-runtime-tests.resources",
     "offload-sys.",
+    "offload-tblgen.",
     "xtask.",
 ];
 

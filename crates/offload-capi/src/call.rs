@@ -46,8 +46,8 @@ pub(crate) unsafe fn run<T: Debug>(
 }
 
 #[inline]
-pub(crate) fn require(holds: bool, code: Errc, message: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::new(code, message)) }
+pub(crate) fn refuse_if(fault: bool, code: Errc, message: &str) -> Result<()> {
+    if fault { Err(Error::new(code, message)) } else { Ok(()) }
 }
 
 #[cold]

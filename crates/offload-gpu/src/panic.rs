@@ -32,18 +32,21 @@ impl MappedRecord {
     pub(crate) fn new(session: &Arc<Session>) -> Result<Self> {
         session.enter(|driver| {
             let (api, flags) = (&driver.api, driver.vendor.mapped_memory_flags());
-            let mut memory = ptr::null_mut();
-            // SAFETY: the pointer is valid for writes.
-            unsafe {
-                call!(driver, api.host_allocate(&mut memory, size_of::<PanicRecord>(), flags))
-            }?;
+            let spare = lock(&session.spare_records).pop();
+            let mut memory = ptr::with_exposed_provenance_mut(spare.unwrap_or(0));
+            if spare.is_none() {
+                // SAFETY: the pointer is valid for writes.
+                unsafe {
+                    call!(driver, api.host_allocate(&mut memory, size_of::<PanicRecord>(), flags))
+                }?;
+            }
             let mut this = Self {
                 record: memory.cast(),
                 on_device: DevicePointer::default(),
                 taking: Mutex::default(),
                 session: session.clone(),
             };
-            // SAFETY: the memory is new and mapped, and has the size and alignment of a record.
+            // SAFETY: the memory is unused and mapped, and has the size and alignment of a record.
             unsafe {
                 this.record.write(PanicRecord::default());
                 call!(driver, api.host_device_pointer(&mut this.on_device, memory, 0))?;
@@ -87,8 +90,6 @@ impl MappedRecord {
 
 impl Drop for MappedRecord {
     fn drop(&mut self) {
-        let memory = self.record.cast();
-        // SAFETY: the launches that know the address are over.
-        _ = self.session.destroy(|driver| unsafe { call!(driver, driver.api.host_free(memory)) });
+        lock(&self.session.spare_records).push(self.record.expose_provenance());
     }
 }

@@ -1,12 +1,13 @@
 //! A started device, and the rule that it is current during each call that is meant for it.
 #![allow(unsafe_code)]
 
-use std::sync::{Arc, OnceLock};
+use std::ptr;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use offload_core::{Error, ErrorKind, Result};
 use offload_sys as sys;
 
-use crate::{Current, Driver};
+use crate::{Current, Driver, call, lock};
 
 /// Every handle of a device holds this, so the device stops only after the last is destroyed.
 pub(crate) struct Session {
@@ -17,12 +18,14 @@ pub(crate) struct Session {
     is_retained: bool,
     /// Why the device is lost. A driver may say that only once.
     fault: OnceLock<Error>,
+    /// The panic records of dropped queues. Freeing pinned memory may wait for every other queue.
+    pub(crate) spare_records: Mutex<Vec<usize>>,
 }
 
 impl Session {
     pub(crate) fn start(driver: Arc<Driver>, device: sys::Device) -> Result<Arc<Self>> {
         let current = driver.vendor.retain(&driver, device)?;
-        Ok(Arc::new(Self { driver, device, current, is_retained: true, fault: OnceLock::new() }))
+        Ok(Self::new(driver, device, current, true))
     }
 
     /// # Safety
@@ -33,7 +36,17 @@ impl Session {
         device: sys::Device,
         current: Current,
     ) -> Arc<Self> {
-        Arc::new(Self { driver, device, current, is_retained: false, fault: OnceLock::new() })
+        Self::new(driver, device, current, false)
+    }
+
+    fn new(
+        driver: Arc<Driver>,
+        device: sys::Device,
+        current: Current,
+        is_retained: bool,
+    ) -> Arc<Self> {
+        let (fault, spare_records) = Default::default();
+        Arc::new(Self { driver, device, current, is_retained, fault, spare_records })
     }
 
     pub(crate) fn driver(&self) -> &Driver {
@@ -125,6 +138,11 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        for &record in &*lock(&self.spare_records) {
+            let memory = ptr::with_exposed_provenance_mut(record);
+            // SAFETY: the launches that knew the address are over.
+            _ = self.destroy(|driver| unsafe { call!(driver, driver.api.host_free(memory)) });
+        }
         if !self.is_retained {
             return;
         }

@@ -115,8 +115,8 @@ impl Program {
     pub(crate) unsafe fn embedded(context: &'static Context, image: &'static [u8]) -> Result<Self> {
         Ok(match lock(&context.programs).entry(image.as_ptr().addr()) {
             Entry::Occupied(known) => known.get().clone(),
-            // SAFETY: the caller's promise.
             Entry::Vacant(new) => {
+                // SAFETY: the caller's promise.
                 new.insert(unsafe { Self::new(context, image, Origin::Embedded) }?).clone()
             }
         })

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::{event, machine, memory, pinning, program, queue};
-use crate::call::require;
+use crate::call::refuse_if;
 use crate::error::Result;
 use crate::lock;
 use crate::types::Errc;
@@ -16,8 +16,8 @@ static IS_STARTED: AtomicBool = AtomicBool::new(false);
 
 #[inline]
 pub(crate) fn check_started() -> Result<()> {
-    require(
-        IS_STARTED.load(Acquire),
+    refuse_if(
+        !IS_STARTED.load(Acquire),
         Errc::Uninitialized,
         "the library is not started; call olInit",
     )

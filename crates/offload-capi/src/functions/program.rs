@@ -12,7 +12,7 @@ use offload::{Buffer, Kernel, Untyped};
 
 use super::machine::{self, Device};
 use super::memory::VARIABLES;
-use crate::call::require;
+use crate::call::refuse_if;
 use crate::error::{Error, Result};
 use crate::table::{Ref, Table};
 use crate::types::{
@@ -78,7 +78,7 @@ pub(crate) unsafe fn is_valid_binary(
 ///
 /// `start` must be readable for `size` bytes, if an object can be that large.
 unsafe fn bytes<'a>(start: *const c_void, size: usize) -> Result<&'a [u8]> {
-    require(isize::try_from(size).is_ok(), Errc::InvalidSize, "ProgDataSize is a negative number")?;
+    refuse_if(size > isize::MAX as usize, Errc::InvalidSize, "ProgDataSize is a negative number")?;
     // SAFETY: the caller's promise.
     Ok(unsafe { slice::from_raw_parts(start.cast(), size) })
 }

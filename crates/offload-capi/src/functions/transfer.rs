@@ -10,7 +10,7 @@ use super::machine::{self, Device};
 use super::memory::region;
 use super::pinning::is_registered;
 use super::queue::QUEUES;
-use crate::call::require;
+use crate::call::refuse_if;
 use crate::error::{Error, Result};
 use crate::types::{DeviceHandle, Errc, QueueHandle};
 
@@ -34,7 +34,7 @@ pub(crate) unsafe fn memcpy(
     let Some(queue) = queue else { return copier.run_now(copy) };
     let queue = QUEUES.get(queue)?;
     let message = "both devices are the host, so the queue must be the host's or null";
-    require(queue.device.is_host() || !copier.is_host(), Errc::InvalidArgument, message)?;
+    refuse_if(copier.is_host() && !queue.device.is_host(), Errc::InvalidArgument, message)?;
     Ok(copy(&queue.runtime)?)
 }
 

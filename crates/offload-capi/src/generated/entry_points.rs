@@ -8,7 +8,7 @@ use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 
 use super::types::*;
-use crate::call::{self, pointee, require, text};
+use crate::call::{self, pointee, refuse_if, text};
 use crate::enumeration::Raw;
 use crate::functions;
 
@@ -57,7 +57,7 @@ pub(crate) unsafe extern "C" fn olIterateDevicesWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(callback.is_some(), Errc::InvalidNullPointer, "Callback is null")?;
+        refuse_if(callback.is_none(), Errc::InvalidNullPointer, "Callback is null")?;
         functions::iterate_devices(callback.unwrap_unchecked(), user_data)
     };
     let inputs = || unsafe { call::show(&[
@@ -84,12 +84,12 @@ pub(crate) unsafe extern "C" fn olMemAllocWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(
-            !(size == 0),
+        refuse_if(
+            size == 0,
             Errc::InvalidSize,
             "Size == 0. An allocation needs at least one byte.")?;
-        require(!device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
-        require(!allocation_out.is_null(), Errc::InvalidNullPointer, "AllocationOut is null")?;
+        refuse_if(device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
+        refuse_if(allocation_out.is_null(), Errc::InvalidNullPointer, "AllocationOut is null")?;
         let output = functions::mem_alloc(device, r#type.get()?, size)?;
         allocation_out.write_unaligned(output);
         Ok(output)
@@ -112,7 +112,7 @@ pub(crate) unsafe extern "C" fn olMemFreeWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!address.is_null(), Errc::InvalidNullPointer, "Address is null")?;
+        refuse_if(address.is_null(), Errc::InvalidNullPointer, "Address is null")?;
         functions::mem_free(address)
     };
     let inputs = || unsafe { call::show(&[("Address", &address)]) };
@@ -139,10 +139,10 @@ pub(crate) unsafe extern "C" fn olMemRegisterWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!(size == 0), Errc::InvalidSize, "Size == 0. A range needs at least one byte.")?;
-        require(!device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
-        require(!ptr.is_null(), Errc::InvalidNullPointer, "Ptr is null")?;
-        require(!pinned_ptr.is_null(), Errc::InvalidNullPointer, "PinnedPtr is null")?;
+        refuse_if(size == 0, Errc::InvalidSize, "Size == 0. A range needs at least one byte.")?;
+        refuse_if(device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
+        refuse_if(ptr.is_null(), Errc::InvalidNullPointer, "Ptr is null")?;
+        refuse_if(pinned_ptr.is_null(), Errc::InvalidNullPointer, "PinnedPtr is null")?;
         let output = functions::mem_register(device, ptr, size, flags)?;
         pinned_ptr.write_unaligned(output);
         Ok(output)
@@ -169,8 +169,8 @@ pub(crate) unsafe extern "C" fn olMemUnregisterWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
-        require(!ptr.is_null(), Errc::InvalidNullPointer, "Ptr is null")?;
+        refuse_if(device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
+        refuse_if(ptr.is_null(), Errc::InvalidNullPointer, "Ptr is null")?;
         functions::mem_unregister(device, ptr)
     };
     let inputs = || unsafe { call::show(&[("Device", &device), ("Ptr", &ptr)]) };
@@ -206,10 +206,10 @@ pub(crate) unsafe extern "C" fn olMemcpyWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!dst_device.is_null(), Errc::InvalidNullHandle, "DstDevice is null")?;
-        require(!src_device.is_null(), Errc::InvalidNullHandle, "SrcDevice is null")?;
-        require(!dst_ptr.is_null(), Errc::InvalidNullPointer, "DstPtr is null")?;
-        require(!src_ptr.is_null(), Errc::InvalidNullPointer, "SrcPtr is null")?;
+        refuse_if(dst_device.is_null(), Errc::InvalidNullHandle, "DstDevice is null")?;
+        refuse_if(src_device.is_null(), Errc::InvalidNullHandle, "SrcDevice is null")?;
+        refuse_if(dst_ptr.is_null(), Errc::InvalidNullPointer, "DstPtr is null")?;
+        refuse_if(src_ptr.is_null(), Errc::InvalidNullPointer, "SrcPtr is null")?;
         functions::memcpy(queue.non_null(), dst_ptr, dst_device, src_ptr, src_device, size)
     };
     let inputs = || unsafe { call::show(&[
@@ -242,16 +242,16 @@ pub(crate) unsafe extern "C" fn olMemFillWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(
-            !(pattern_size == 0),
+        refuse_if(
+            pattern_size == 0,
             Errc::InvalidSize,
             "PatternSize == 0. A pattern needs at least one byte.")?;
-        require(
-            !(fill_size % pattern_size != 0),
+        refuse_if(
+            fill_size % pattern_size != 0,
             Errc::InvalidSize,
             "FillSize % PatternSize != 0. The pattern must fit a whole number of times.")?;
-        require(!ptr.is_null(), Errc::InvalidNullPointer, "Ptr is null")?;
-        require(!pattern_ptr.is_null(), Errc::InvalidNullPointer, "PatternPtr is null")?;
+        refuse_if(ptr.is_null(), Errc::InvalidNullPointer, "Ptr is null")?;
+        refuse_if(pattern_ptr.is_null(), Errc::InvalidNullPointer, "PatternPtr is null")?;
         functions::mem_fill(queue.non_null(), ptr, pattern_size, pattern_ptr, fill_size)
     };
     let inputs = || unsafe { call::show(&[
@@ -277,8 +277,8 @@ pub(crate) unsafe extern "C" fn olCreateQueueWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
-        require(!queue.is_null(), Errc::InvalidNullPointer, "Queue is null")?;
+        refuse_if(device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
+        refuse_if(queue.is_null(), Errc::InvalidNullPointer, "Queue is null")?;
         let output = functions::create_queue(device)?;
         queue.write_unaligned(output);
         Ok(output)
@@ -298,7 +298,7 @@ pub(crate) unsafe extern "C" fn olDestroyQueueWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
+        refuse_if(queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
         functions::destroy_queue(queue)
     };
     let inputs = || unsafe { call::show(&[("Queue", &queue)]) };
@@ -316,7 +316,7 @@ pub(crate) unsafe extern "C" fn olSyncQueueWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
+        refuse_if(queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
         functions::sync_queue(queue)
     };
     let inputs = || unsafe { call::show(&[("Queue", &queue)]) };
@@ -339,8 +339,8 @@ pub(crate) unsafe extern "C" fn olLaunchHostFunctionWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
-        require(callback.is_some(), Errc::InvalidNullPointer, "Callback is null")?;
+        refuse_if(queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
+        refuse_if(callback.is_none(), Errc::InvalidNullPointer, "Callback is null")?;
         functions::launch_host_function(queue, callback.unwrap_unchecked(), user_data)
     };
     let inputs = || unsafe { call::show(&[
@@ -364,8 +364,8 @@ pub(crate) unsafe extern "C" fn olCreateEventWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
-        require(!event.is_null(), Errc::InvalidNullPointer, "Event is null")?;
+        refuse_if(queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
+        refuse_if(event.is_null(), Errc::InvalidNullPointer, "Event is null")?;
         let output = functions::create_event(queue)?;
         event.write_unaligned(output);
         Ok(output)
@@ -385,7 +385,7 @@ pub(crate) unsafe extern "C" fn olDestroyEventWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!event.is_null(), Errc::InvalidNullHandle, "Event is null")?;
+        refuse_if(event.is_null(), Errc::InvalidNullHandle, "Event is null")?;
         functions::destroy_event(event)
     };
     let inputs = || unsafe { call::show(&[("Event", &event)]) };
@@ -403,7 +403,7 @@ pub(crate) unsafe extern "C" fn olSyncEventWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!event.is_null(), Errc::InvalidNullHandle, "Event is null")?;
+        refuse_if(event.is_null(), Errc::InvalidNullHandle, "Event is null")?;
         functions::sync_event(event)
     };
     let inputs = || unsafe { call::show(&[("Event", &event)]) };
@@ -426,8 +426,8 @@ pub(crate) unsafe extern "C" fn olWaitEventsWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
-        require(!events.is_null(), Errc::InvalidNullPointer, "Events is null")?;
+        refuse_if(queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
+        refuse_if(events.is_null(), Errc::InvalidNullPointer, "Events is null")?;
         functions::wait_events(queue, events, num_events)
     };
     let inputs = || unsafe { call::show(&[
@@ -455,9 +455,9 @@ pub(crate) unsafe extern "C" fn olCreateProgramWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
-        require(!prog_data.is_null(), Errc::InvalidNullPointer, "ProgData is null")?;
-        require(!program.is_null(), Errc::InvalidNullPointer, "Program is null")?;
+        refuse_if(device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
+        refuse_if(prog_data.is_null(), Errc::InvalidNullPointer, "ProgData is null")?;
+        refuse_if(program.is_null(), Errc::InvalidNullPointer, "Program is null")?;
         let output = functions::create_program(device, prog_data, prog_data_size)?;
         program.write_unaligned(output);
         Ok(output)
@@ -487,9 +487,9 @@ pub(crate) unsafe extern "C" fn olIsValidBinaryWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
-        require(!prog_data.is_null(), Errc::InvalidNullPointer, "ProgData is null")?;
-        require(!valid.is_null(), Errc::InvalidNullPointer, "Valid is null")?;
+        refuse_if(device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
+        refuse_if(prog_data.is_null(), Errc::InvalidNullPointer, "ProgData is null")?;
+        refuse_if(valid.is_null(), Errc::InvalidNullPointer, "Valid is null")?;
         let output = functions::is_valid_binary(device, prog_data, prog_data_size)?;
         valid.write_unaligned(output);
         Ok(output)
@@ -512,7 +512,7 @@ pub(crate) unsafe extern "C" fn olDestroyProgramWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!program.is_null(), Errc::InvalidNullHandle, "Program is null")?;
+        refuse_if(program.is_null(), Errc::InvalidNullHandle, "Program is null")?;
         functions::destroy_program(program)
     };
     let inputs = || unsafe { call::show(&[("Program", &program)]) };
@@ -537,9 +537,9 @@ pub(crate) unsafe extern "C" fn olGetSymbolWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!program.is_null(), Errc::InvalidNullHandle, "Program is null")?;
-        require(!name.is_null(), Errc::InvalidNullPointer, "Name is null")?;
-        require(!symbol.is_null(), Errc::InvalidNullPointer, "Symbol is null")?;
+        refuse_if(program.is_null(), Errc::InvalidNullHandle, "Program is null")?;
+        refuse_if(name.is_null(), Errc::InvalidNullPointer, "Name is null")?;
+        refuse_if(symbol.is_null(), Errc::InvalidNullPointer, "Symbol is null")?;
         let output = functions::get_symbol(program, CStr::from_ptr(name), kind.get()?)?;
         symbol.write_unaligned(output);
         Ok(output)
@@ -574,9 +574,9 @@ pub(crate) unsafe extern "C" fn olCalculateOptimalOccupancyWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
-        require(!kernel.is_null(), Errc::InvalidNullHandle, "Kernel is null")?;
-        require(!group_size.is_null(), Errc::InvalidNullPointer, "GroupSize is null")?;
+        refuse_if(device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
+        refuse_if(kernel.is_null(), Errc::InvalidNullHandle, "Kernel is null")?;
+        refuse_if(group_size.is_null(), Errc::InvalidNullPointer, "GroupSize is null")?;
         let output = functions::calculate_optimal_occupancy(device, kernel, shared_memory)?;
         group_size.write_unaligned(output);
         Ok(output)
@@ -617,13 +617,13 @@ pub(crate) unsafe extern "C" fn olLaunchKernelWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(
-            !(arguments_size > 0 && arguments_data.is_null()),
+        refuse_if(
+            arguments_size > 0 && arguments_data.is_null(),
             Errc::InvalidArgument,
             "ArgumentsSize > 0 && ArgumentsData == NULL. The arguments have a size but no address.")?;
-        require(!device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
-        require(!kernel.is_null(), Errc::InvalidNullHandle, "Kernel is null")?;
-        require(!launch_size_args.is_null(), Errc::InvalidNullPointer, "LaunchSizeArgs is null")?;
+        refuse_if(device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
+        refuse_if(kernel.is_null(), Errc::InvalidNullHandle, "Kernel is null")?;
+        refuse_if(launch_size_args.is_null(), Errc::InvalidNullPointer, "LaunchSizeArgs is null")?;
         functions::launch_kernel(
             queue.non_null(),
             device,
@@ -665,12 +665,12 @@ pub(crate) unsafe extern "C" fn olGetPlatformInfoWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(
-            !(prop_size == 0),
+        refuse_if(
+            prop_size == 0,
             Errc::InvalidSize,
             "PropSize == 0. There is no room for a value.")?;
-        require(!platform.is_null(), Errc::InvalidNullHandle, "Platform is null")?;
-        require(!prop_value.is_null(), Errc::InvalidNullPointer, "PropValue is null")?;
+        refuse_if(platform.is_null(), Errc::InvalidNullHandle, "Platform is null")?;
+        refuse_if(prop_value.is_null(), Errc::InvalidNullPointer, "PropValue is null")?;
         let key = prop_name.get()?;
         let answer = functions::platform_properties(platform)?.answer(key)?;
         answer.write(prop_value, prop_size)?;
@@ -699,8 +699,8 @@ pub(crate) unsafe extern "C" fn olGetPlatformInfoSizeWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!platform.is_null(), Errc::InvalidNullHandle, "Platform is null")?;
-        require(!prop_size_ret.is_null(), Errc::InvalidNullPointer, "PropSizeRet is null")?;
+        refuse_if(platform.is_null(), Errc::InvalidNullHandle, "Platform is null")?;
+        refuse_if(prop_size_ret.is_null(), Errc::InvalidNullPointer, "PropSizeRet is null")?;
         let key = prop_name.get()?;
         let answer = functions::platform_properties(platform)?.answer(key)?;
         prop_size_ret.write_unaligned(answer.size());
@@ -728,12 +728,12 @@ pub(crate) unsafe extern "C" fn olGetDeviceInfoWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(
-            !(prop_size == 0),
+        refuse_if(
+            prop_size == 0,
             Errc::InvalidSize,
             "PropSize == 0. There is no room for a value.")?;
-        require(!device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
-        require(!prop_value.is_null(), Errc::InvalidNullPointer, "PropValue is null")?;
+        refuse_if(device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
+        refuse_if(prop_value.is_null(), Errc::InvalidNullPointer, "PropValue is null")?;
         let key = prop_name.get()?;
         let answer = functions::device_properties(device)?.answer(key)?;
         answer.write(prop_value, prop_size)?;
@@ -762,8 +762,8 @@ pub(crate) unsafe extern "C" fn olGetDeviceInfoSizeWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
-        require(!prop_size_ret.is_null(), Errc::InvalidNullPointer, "PropSizeRet is null")?;
+        refuse_if(device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
+        refuse_if(prop_size_ret.is_null(), Errc::InvalidNullPointer, "PropSizeRet is null")?;
         let key = prop_name.get()?;
         let answer = functions::device_properties(device)?.answer(key)?;
         prop_size_ret.write_unaligned(answer.size());
@@ -791,12 +791,12 @@ pub(crate) unsafe extern "C" fn olGetMemInfoWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(
-            !(prop_size == 0),
+        refuse_if(
+            prop_size == 0,
             Errc::InvalidSize,
             "PropSize == 0. There is no room for a value.")?;
-        require(!ptr.is_null(), Errc::InvalidNullPointer, "Ptr is null")?;
-        require(!prop_value.is_null(), Errc::InvalidNullPointer, "PropValue is null")?;
+        refuse_if(ptr.is_null(), Errc::InvalidNullPointer, "Ptr is null")?;
+        refuse_if(prop_value.is_null(), Errc::InvalidNullPointer, "PropValue is null")?;
         let key = prop_name.get()?;
         let answer = functions::mem_properties(ptr)?.answer(key)?;
         answer.write(prop_value, prop_size)?;
@@ -825,8 +825,8 @@ pub(crate) unsafe extern "C" fn olGetMemInfoSizeWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!ptr.is_null(), Errc::InvalidNullPointer, "Ptr is null")?;
-        require(!prop_size_ret.is_null(), Errc::InvalidNullPointer, "PropSizeRet is null")?;
+        refuse_if(ptr.is_null(), Errc::InvalidNullPointer, "Ptr is null")?;
+        refuse_if(prop_size_ret.is_null(), Errc::InvalidNullPointer, "PropSizeRet is null")?;
         let key = prop_name.get()?;
         let answer = functions::mem_properties(ptr)?.answer(key)?;
         prop_size_ret.write_unaligned(answer.size());
@@ -854,12 +854,12 @@ pub(crate) unsafe extern "C" fn olGetQueueInfoWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(
-            !(prop_size == 0),
+        refuse_if(
+            prop_size == 0,
             Errc::InvalidSize,
             "PropSize == 0. There is no room for a value.")?;
-        require(!queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
-        require(!prop_value.is_null(), Errc::InvalidNullPointer, "PropValue is null")?;
+        refuse_if(queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
+        refuse_if(prop_value.is_null(), Errc::InvalidNullPointer, "PropValue is null")?;
         let key = prop_name.get()?;
         let answer = functions::queue_properties(queue)?.answer(key)?;
         answer.write(prop_value, prop_size)?;
@@ -888,8 +888,8 @@ pub(crate) unsafe extern "C" fn olGetQueueInfoSizeWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
-        require(!prop_size_ret.is_null(), Errc::InvalidNullPointer, "PropSizeRet is null")?;
+        refuse_if(queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
+        refuse_if(prop_size_ret.is_null(), Errc::InvalidNullPointer, "PropSizeRet is null")?;
         let key = prop_name.get()?;
         let answer = functions::queue_properties(queue)?.answer(key)?;
         prop_size_ret.write_unaligned(answer.size());
@@ -917,12 +917,12 @@ pub(crate) unsafe extern "C" fn olGetEventInfoWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(
-            !(prop_size == 0),
+        refuse_if(
+            prop_size == 0,
             Errc::InvalidSize,
             "PropSize == 0. There is no room for a value.")?;
-        require(!event.is_null(), Errc::InvalidNullHandle, "Event is null")?;
-        require(!prop_value.is_null(), Errc::InvalidNullPointer, "PropValue is null")?;
+        refuse_if(event.is_null(), Errc::InvalidNullHandle, "Event is null")?;
+        refuse_if(prop_value.is_null(), Errc::InvalidNullPointer, "PropValue is null")?;
         let key = prop_name.get()?;
         let answer = functions::event_properties(event)?.answer(key)?;
         answer.write(prop_value, prop_size)?;
@@ -951,8 +951,8 @@ pub(crate) unsafe extern "C" fn olGetEventInfoSizeWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!event.is_null(), Errc::InvalidNullHandle, "Event is null")?;
-        require(!prop_size_ret.is_null(), Errc::InvalidNullPointer, "PropSizeRet is null")?;
+        refuse_if(event.is_null(), Errc::InvalidNullHandle, "Event is null")?;
+        refuse_if(prop_size_ret.is_null(), Errc::InvalidNullPointer, "PropSizeRet is null")?;
         let key = prop_name.get()?;
         let answer = functions::event_properties(event)?.answer(key)?;
         prop_size_ret.write_unaligned(answer.size());
@@ -980,12 +980,12 @@ pub(crate) unsafe extern "C" fn olGetSymbolInfoWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(
-            !(prop_size == 0),
+        refuse_if(
+            prop_size == 0,
             Errc::InvalidSize,
             "PropSize == 0. There is no room for a value.")?;
-        require(!symbol.is_null(), Errc::InvalidNullHandle, "Symbol is null")?;
-        require(!prop_value.is_null(), Errc::InvalidNullPointer, "PropValue is null")?;
+        refuse_if(symbol.is_null(), Errc::InvalidNullHandle, "Symbol is null")?;
+        refuse_if(prop_value.is_null(), Errc::InvalidNullPointer, "PropValue is null")?;
         let key = prop_name.get()?;
         let answer = functions::symbol_properties(symbol)?.answer(key)?;
         answer.write(prop_value, prop_size)?;
@@ -1014,8 +1014,8 @@ pub(crate) unsafe extern "C" fn olGetSymbolInfoSizeWithCodeLoc(
     code_location: *const CodeLocation) -> *const ErrorStruct {
     let body = || unsafe {
         functions::check_started()?;
-        require(!symbol.is_null(), Errc::InvalidNullHandle, "Symbol is null")?;
-        require(!prop_size_ret.is_null(), Errc::InvalidNullPointer, "PropSizeRet is null")?;
+        refuse_if(symbol.is_null(), Errc::InvalidNullHandle, "Symbol is null")?;
+        refuse_if(prop_size_ret.is_null(), Errc::InvalidNullPointer, "PropSizeRet is null")?;
         let key = prop_name.get()?;
         let answer = functions::symbol_properties(symbol)?.answer(key)?;
         prop_size_ret.write_unaligned(answer.size());

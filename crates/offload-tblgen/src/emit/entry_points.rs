@@ -15,7 +15,7 @@ use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 
 use super::types::*;
-use crate::call::{self, pointee, require, text};
+use crate::call::{self, pointee, refuse_if, text};
 use crate::enumeration::Raw;
 use crate::functions;
 ";
@@ -64,23 +64,23 @@ fn checks(out: &mut String, api: &Api, it: &Function) {
     if it.needs_init != Some(false) {
         put!(out, "        functions::check_started()?;");
     }
-    let mut refuse = |holds: String, code: &str, message: String| {
+    let mut refuse = |fault: String, code: &str, message: String| {
         let code = format!("Errc::{}", code.to_upper_camel_case());
-        list(out, "        require(", &[holds, code, format!("{message:?}")], ")?;");
+        list(out, "        refuse_if(", &[fault, code, format!("{message:?}")], ")?;");
     };
     for failure in &it.errors {
         if let Some(condition) = &failure.condition {
             let rust = condition::to_rust(condition, &it.params).expect("it has been checked");
-            refuse(format!("!({rust})"), &failure.code, format!("{condition}. {}", failure.doc));
+            refuse(rust, &failure.code, format!("{condition}. {}", failure.doc));
         }
     }
     for code in ["INVALID_NULL_HANDLE", "INVALID_NULL_POINTER"] {
         for param in it.params.iter().filter(|param| null_code(api, param) == Some(code)) {
-            let holds = match api.class(&param.ty) {
-                Some(Class::Callback) => format!("{}.is_some()", rust_name(&param.name)),
-                _ => format!("!{}.is_null()", rust_name(&param.name)),
+            let fault = match api.class(&param.ty) {
+                Some(Class::Callback) => format!("{}.is_none()", rust_name(&param.name)),
+                _ => format!("{}.is_null()", rust_name(&param.name)),
             };
-            refuse(holds, code, format!("{} is null", param.name));
+            refuse(fault, code, format!("{} is null", param.name));
         }
     }
 }

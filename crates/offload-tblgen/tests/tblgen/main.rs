@@ -49,8 +49,8 @@ fn one_new_entry_reaches_every_file() {
         "#;
     for (file, pieces) in [
         ("OffloadAPI.h", &["olSplitQueueWithCodeLoc(", "} ol_split_queue_params_t;"][..]),
-        ("entry_points.rs", &["functions::split_queue(queue, share)?", "!(share > 100)"]),
-        ("entry_points.rs", &["!right.is_null()", "right.write_unaligned(output.1)"]),
+        ("entry_points.rs", &["functions::split_queue(queue, share)?", "refuse_if(share > 100,"]),
+        ("entry_points.rs", &["refuse_if(right.is_null(),", "right.write_unaligned(output.1)"]),
         ("reference.md", &["### olSplitQueue", "`OL_ERRC_INVALID_VALUE` | `Share > 100`. That is"]),
     ] {
         let text = generated(&description, file);

@@ -5,7 +5,7 @@ use offload_conformance::kernels;
 use offload_stand_in::{Api, Driver, controls};
 use offload_sys::{self as sys, cuda, hip};
 
-use crate::queue_on;
+use crate::{hold, queue_on};
 
 /// The calls that `work` makes whose names contain `part`.
 fn calls(part: &str, work: impl FnOnce() -> Result<()>) -> Vec<&'static str> {
@@ -43,6 +43,17 @@ fn events_are_used_again_and_complete_work_needs_none() {
         let round = |_| queue.fill(&mut values, 1).and_then(|()| queue.event()?.wait());
         assert_eq!(calls("EventCreate", || (0..10).try_for_each(round)).len(), 1);
         assert!(calls("Event", || other.download(&values).map(drop)).is_empty());
+    });
+}
+
+#[test]
+fn dropping_a_queue_waits_for_no_other() {
+    Driver::each(&[Driver::CUDA_12, Driver::HIP_6], |driver| {
+        let held = queue_on(driver, 0);
+        let _hold = hold(&held);
+        let cycle = |_| held.device().queue().map(drop);
+        let pinned = calls("Host", || (0..10).try_for_each(cycle));
+        assert_eq!(pinned.iter().filter(|call| !call.contains("GetDevicePointer")).count(), 1);
     });
 }
 
