@@ -6,8 +6,16 @@ use offload_sys::{self as sys, DevicePointer};
 
 use crate::{Driver, call};
 
+/// A longer pattern is uploaded, which a driver may do only once the queue's earlier work is done.
+const MAX_SPELLED_BYTES: usize = 128;
+
+/// Whether the fill reads `pattern` later, and not only in the call.
+pub(crate) fn uploads(to: DevicePointer, pattern: &[u8]) -> bool {
+    pattern.len() > MAX_SPELLED_BYTES && short_period(to, pattern).is_none()
+}
+
 /// Whether one call sets `pattern` at `to`, and with how many of its bytes.
-pub(crate) fn short_period(to: DevicePointer, pattern: &[u8]) -> Option<usize> {
+fn short_period(to: DevicePointer, pattern: &[u8]) -> Option<usize> {
     [1, 2, 4].into_iter().find(|&period| {
         to.0.is_multiple_of(period as u64)
             && pattern.len().is_multiple_of(period)
@@ -18,7 +26,7 @@ pub(crate) fn short_period(to: DevicePointer, pattern: &[u8]) -> Option<usize> {
 /// # Safety
 ///
 /// The promises of [`Queue::fill`](offload_core::Queue::fill) must hold, and `bytes` must not be 0.
-/// A pattern with no [`short_period`] must stay readable until the work is complete.
+/// A pattern that it [`uploads`] must stay readable until the work is complete.
 pub(crate) unsafe fn enqueue(
     driver: &Driver,
     stream: sys::Stream,
@@ -27,33 +35,43 @@ pub(crate) unsafe fn enqueue(
     bytes: usize,
 ) -> Result<()> {
     let api = &driver.api;
+    let at = |offset: usize| DevicePointer(to.0 + offset as u64);
     // SAFETY: every call stays within the range. A value is set only at its own alignment, and each
     // copy reads what lies before the bytes that it writes.
     unsafe {
-        match pattern[..short_period(to, pattern).unwrap_or(0)] {
-            [a] => call!(driver, api.set_bytes(to, a, bytes, stream)),
+        let set = |to, value: &[u8], bytes: usize| match *value {
+            [a, b, c, d] => {
+                let word = u32::from_le_bytes([a, b, c, d]);
+                call!(driver, api.set_words(to, word, bytes / 4, stream))
+            }
             [a, b] => {
                 call!(driver, api.set_pairs(to, u16::from_le_bytes([a, b]), bytes / 2, stream))
             }
-            [a, b, c, d] => {
-                call!(
-                    driver,
-                    api.set_words(to, u32::from_le_bytes([a, b, c, d]), bytes / 4, stream)
-                )
-            }
-            _ => {
-                call!(driver, api.upload(to, pattern.as_ptr().cast(), pattern.len(), stream))?;
-                let mut done = pattern.len();
-                while done < bytes {
-                    let (next, run) = (DevicePointer(to.0 + done as u64), done.min(bytes - done));
-                    driver.vendor.copy(driver, next, to, run, stream).inspect_err(|_| {
-                        // A failure must leave nothing in flight.
-                        _ = (api.stream_synchronize.call)(stream);
-                    })?;
-                    done += run;
-                }
-                Ok(())
-            }
+            _ => call!(driver, api.set_bytes(to, value[0], bytes, stream)),
+        };
+        if let Some(period) = short_period(to, pattern) {
+            return set(to, &pattern[..period], bytes);
         }
+
+        let mut done = 0;
+        if uploads(to, pattern) {
+            call!(driver, api.upload(to, pattern.as_ptr().cast(), pattern.len(), stream))?;
+            done = pattern.len();
+        }
+        // Any other pattern is spelled out a word at a time. Then what has been written is doubled.
+        while done < bytes {
+            let (next, rest) = (at(done), &pattern[done.min(pattern.len())..]);
+            let (run, outcome) = if rest.is_empty() {
+                let run = done.min(bytes - done);
+                (run, driver.vendor.copy(driver, next, to, run, stream))
+            } else {
+                let run = if rest.len() >= 4 && next.0.is_multiple_of(4) { 4 } else { 1 };
+                (run, set(next, &rest[..run], run))
+            };
+            // A failure must leave nothing in flight.
+            outcome.inspect_err(|_| _ = (api.stream_synchronize.call)(stream))?;
+            done += run;
+        }
+        Ok(())
     }
 }

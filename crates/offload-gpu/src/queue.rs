@@ -117,7 +117,7 @@ unsafe impl Queue for GpuQueue {
                 fill::enqueue(driver, self.stream(), to, pattern, bytes)
             })
         };
-        if fill::short_period(to, pattern).is_some() {
+        if !fill::uploads(to, pattern) {
             return submit(pattern);
         }
         let (mut patterns, pattern) = (lock(&self.patterns), pattern.to_vec());
