@@ -2,6 +2,7 @@
 //!
 //! What the runtime costs around kernels that do next to nothing. Prints `name median_ns min_ns`.
 
+mod c_api;
 mod drivers;
 mod timing;
 
@@ -24,6 +25,10 @@ const CASES: &[Case] = &[
     ("launch_batch", |name, queue| launch_empty(name, queue, BATCH)),
     ("buffers_sync", |name, queue| launch_with_buffers(name, queue, 1, 2)),
     ("buffers_batch", |name, queue| launch_with_buffers(name, queue, BATCH, 2)),
+    ("c_launch_sync", |name, _| c_api::launch_empty(name, 1)),
+    ("c_launch_batch", |name, _| c_api::launch_empty(name, BATCH)),
+    ("c_buffers_sync", |name, _| c_api::launch_with_buffers(name, 1)),
+    ("c_buffers_batch", |name, _| c_api::launch_with_buffers(name, BATCH)),
     ("live_10", |name, queue| launch_with_buffers(name, queue, BATCH, 10)),
     ("live_100000", |name, queue| launch_with_buffers(name, queue, BATCH, 100_000)),
     ("graph_replay", graph_replay),
