@@ -2,24 +2,25 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::cuda_c;
 use crate::tools::Tools;
-use crate::workspace::{Program, Workspace, output_of};
+use crate::workspace::{Built, Program, Workspace, output_of};
 
 const MAX_BYTES: u64 = 50 << 20;
 
-/// Programs whose names start like this use no GPU, or repeat a benchmark's checks.
+/// Programs whose names start like this use no GPU, repeat a benchmark's checks, or need a C compiler.
 /// All others are packed.
 const LEFT_OUT: &[&str] = &[
     "offload.",
     "offload-amdgpu.",
     "offload-benches.workloads",
     "offload-build.",
+    "offload-c-api-tests.",
     "offload-capi.",
     "offload-checked",
     "offload-compiler.",
@@ -56,6 +57,8 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
             count += 1;
         }
     }
+    bytes += pack(&link_c_suite(workspace, &built)?, &bundle.join("tests"), "c-api")?;
+    count += 1;
     let twins = bundle.join("kernels.fatbin");
     cuda_c::compile(workspace, &Tools::new(workspace)?, &cuda_c::CHIPS, &twins)?;
     bytes += twins.metadata()?.len();
@@ -67,6 +70,24 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     ensure!(bytes < MAX_BYTES, "the bundle takes {size}, and the limit is {} MiB", MAX_BYTES >> 20);
     println!("{}: {count} programs, {size}; start them with its `run`", bundle.display());
     Ok(())
+}
+
+/// Builds the C API's suite as one program, with its Rust kernels and the static library.
+fn link_c_suite(workspace: &Workspace, built: &Built) -> Result<PathBuf> {
+    let image = built.images.iter().find(|(package, _)| package == "offload-c-api-tests");
+    let (_, image) = image.context("the C suite's kernels were not built")?;
+    let (root, release) = (workspace.root(), workspace.target_dir().join("release"));
+    let suite = release.join("c-api-suite");
+    let mut cc = Command::new("cc");
+    cc.current_dir(image.parent().context("an image is in a folder")?);
+    cc.args([r#"-DIMAGE_PATH="image.bin""#, r#"-DKERNEL_PREFIX="offload_c_api_tests::""#]);
+    cc.arg("-I").arg(root.join("crates/offload-capi/generated/include"));
+    for file in fs::read_dir(root.join("tests/c-api/suite"))? {
+        cc.args(Some(file?.path()).filter(|path| path.extension().is_some_and(|it| it == "c")));
+    }
+    cc.arg(release.join("liboffload_c.a")).args(["-pthread", "-lm", "-ldl", "-Wl,--gc-sections"]);
+    output_of(cc.arg("-o").arg(&suite))?;
+    Ok(suite)
 }
 
 /// Where a program goes, if it has anything to run.
