@@ -57,7 +57,12 @@ pub(crate) unsafe fn create_program(
 ) -> Result<ProgramHandle> {
     let device = machine::device(device)?;
     // SAFETY: the caller's promise. The program's symbols are destroyed before the module is.
-    let module = unsafe { Module::load(&device.runtime, bytes(code, size)?) }?;
+    let module = unsafe { Module::load(&device.runtime, bytes(code, size)?) };
+    let module = module.map_err(|error| match error.kind() {
+        // The device takes no foreign code, and this is not an image.
+        offload::ErrorKind::Unsupported => Error::new(Errc::InvalidBinary, error),
+        _ => error.into(),
+    })?;
     device.note_use();
     PROGRAMS.insert(Program { device, module, symbols: Mutex::default() })
 }
