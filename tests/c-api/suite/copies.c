@@ -63,19 +63,19 @@ TEST(a_bad_copy_is_an_error) {
 }
 
 TEST(a_fill_repeats_a_pattern_of_any_size_at_any_offset) {
-    const size_t sizes[] = {1, 2, 3, 4, 8, 16, 17};
-    unsigned char pattern[17], back[SIZE];
+    const size_t sizes[] = {1, 2, 3, 4, 8, 16, 17, 129};
+    unsigned char pattern[129], back[SIZE];
     EACH (type, OL_ALLOC_TYPE_LAST)
         EACH (i, LEN(sizes))
             EACH (offset, 2) {
                 ol_queue_handle_t on = (i + offset) % 2 ? queue : NULL;
-                unsigned char *memory = (unsigned char *)words(type, 100);
+                unsigned char *memory = (unsigned char *)words(type, COUNT);
                 size_t size = sizes[i], filled = 21 * size;
                 EACH (j, size) pattern[j] = j + 1;
                 OK(olMemFill(on, memory + offset, size, pattern, filled));
-                OK(olMemcpy(on, back, host, memory, device, 400));
+                OK(olMemcpy(on, back, host, memory, device, SIZE));
                 if (on) OK(olSyncQueue(on));
-                EACH (j, 400) EQUAL(back[j], j - offset < filled ? (j - offset) % size + 1 : 0);
+                EACH (j, SIZE) EQUAL(back[j], j - offset < filled ? (j - offset) % size + 1 : 0);
                 OK(olMemFree(memory));
             }
 }

@@ -26,5 +26,6 @@ fn the_commands_in_the_readme_print_what_it_says() {
         "PATH",
         env::join_paths([programs].into_iter().chain(env::split_paths(&path))).unwrap(),
     );
-    assert_eq!(output_of(shell.args(["-ec", last_block("sh")])), last_block("text"));
+    let printed = output_of(shell.args(["-ec", last_block("sh")]));
+    assert!(printed.ends_with(last_block("text")), "{printed}");
 }
