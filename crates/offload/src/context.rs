@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::kernel::Registry;
 use crate::pool::Pool;
+use crate::profile::DeviceProfile;
 use crate::{Device, DeviceInfo, Error, ErrorKind, Program, Queue, Result, lock};
 
 pub(crate) struct Context {
@@ -19,7 +20,8 @@ pub(crate) struct Context {
     pub(crate) sharing: Mutex<()>,
     /// The embedded images that have been loaded, by address. They stay loaded.
     pub(crate) programs: Mutex<HashMap<usize, Program>>,
-    pub(crate) kernels: Registry,
+    pub(crate) kernels: &'static Registry,
+    pub(crate) profile: Option<&'static DeviceProfile>,
     /// Idle queues for this device's half of a copy that goes through the host.
     pub(crate) bridges: Mutex<Vec<Queue>>,
     connected: Mutex<Vec<Device>>,
@@ -32,14 +34,20 @@ impl Context {
     ) -> Result<&'static Self> {
         let (backend, info) =
             (Arc::<dyn offload_core::Device>::from(backend), device.info().clone());
+        let (mut uploads, kernels) = (backend.queue()?, &*Box::leak(Box::default()));
+        let profile = DeviceProfile::start(&info, kernels, &*uploads);
+        if let Some(profile) = profile {
+            uploads = profile.wrap("uploads".into(), uploads);
+        }
         Ok(Box::leak(Box::new(Self {
-            uploads: backend.queue()?,
             pool: Pool::new(backend.clone(), info.memory_bytes),
             sharing: Mutex::default(),
             programs: Mutex::default(),
-            kernels: Registry::default(),
             bridges: Mutex::default(),
             connected: Mutex::default(),
+            uploads,
+            kernels,
+            profile,
             backend,
             device,
             info,

@@ -18,6 +18,7 @@ use crate::guard::Guarded;
 use crate::history::Span;
 use crate::kernel::Loaded;
 use crate::mapped::check_unmapped;
+use crate::profile::{self, Activity};
 use crate::queue::check_lengths;
 use crate::trace::operation;
 use crate::{Arguments, Error, ErrorKind, Grid, Kernel, Queue, Result, View, ViewMut};
@@ -199,10 +200,9 @@ impl Recorded {
         // SAFETY: the step was checked, and the graph holds all that it uses.
         unsafe {
             match *self {
-                Self::Launch { ref kernel, shape, ref arguments } => kernel.print(
-                    queue,
-                    queue.launch(kernel.backend(), &kernel.launch(shape, arguments))?,
-                ),
+                Self::Launch { ref kernel, shape, ref arguments } => {
+                    kernel.submit(queue, shape, arguments)
+                }
                 Self::Other(Other::Copy { to, from, bytes }) => queue.copy(to, from, bytes),
                 Self::Other(Other::Zero { to, bytes }) => queue.fill(to, &[0], bytes),
             }
@@ -224,20 +224,28 @@ impl Graph {
         let uses = self.held.iter().map(Held::borrow);
         let enqueue = |queue: &dyn offload_core::Queue| {
             uses.clone().try_for_each(check_unmapped)?;
-            if let Some(prepared) = &self.backend {
-                // SAFETY: this queue recorded the graph, which is among the uses.
-                return unsafe { queue.replay(&*prepared.graph) };
-            }
+            let activity = || Activity::Replay { graph: self.id, steps: self.steps.len() };
             // SAFETY: `submit` has ordered every use.
-            let last = self
-                .steps
-                .iter()
-                .try_fold(Submission::NONE, |_, step| unsafe { step.submit(queue) });
-            // The steps before a failure will not be recorded.
-            last.inspect_err(|_| _ = queue.wait(queue.submitted()))
+            profile::enclose(queue, activity, || unsafe { self.submit(queue) })
         };
         // SAFETY: every use is of this device, and shared.
         operation!("replay", graph = self; || unsafe { self.queue.submit(uses.clone(), enqueue) }.map(drop))
+    }
+
+    /// # Safety
+    ///
+    /// `queue` must be the graph's, and follow all work that conflicts with it.
+    #[inline]
+    unsafe fn submit(&self, queue: &dyn offload_core::Queue) -> Result<Submission> {
+        if let Some(prepared) = &self.backend {
+            // SAFETY: this queue recorded the graph, which is among the uses.
+            return unsafe { queue.replay(&*prepared.graph) };
+        }
+        // SAFETY: the caller's promise.
+        let submit = |_, step: &Recorded| unsafe { step.submit(queue) };
+        let last = self.steps.iter().try_fold(Submission::NONE, submit);
+        // The steps before a failure will not be recorded.
+        last.inspect_err(|_| _ = queue.wait(queue.submitted()))
     }
 
     /// Changes a launch's scalar arguments for later replays. `change` is given the tuple of its

@@ -22,6 +22,8 @@ use crate::{Device, Error, ErrorKind, Grid, KernelAttributes, KernelPanic, Resul
 const MAX_FOREIGN_ARGUMENT_BYTES: usize = 4096;
 /// A panic may be collected after its kernel is unloaded, so the last few are remembered.
 const MAX_UNLOADED: usize = 64;
+/// The name of any other.
+const UNLOADED: &str = "<unloaded>";
 
 /// A kernel that is ready to launch on any queue of one device. See [`Device::kernel`].
 ///
@@ -138,7 +140,7 @@ impl Loaded {
         table: Arc<KernelTable>,
         globals: Vec<Held>,
     ) -> Self {
-        let (attributes, registry) = (backend.attributes(), &context.kernels);
+        let (attributes, registry) = (backend.attributes(), context.kernels);
         let tag = registry.add(info.name.clone(), table);
         let code = Arc::new(Guarded::new(Code { backend, tag, registry }));
         let KernelAttributes { max_block_threads: max_threads, shared_bytes, .. } = attributes;
@@ -169,20 +171,24 @@ impl Loaded {
         launch
     }
 
-    /// Follows `launched` with the printing of what the kernel prints, if anything.
+    /// Submits a launch, and then the printing of what the kernel prints, if anything.
     ///
     /// # Safety
     ///
-    /// The queue must be of this device, and the result must be recorded for the implicit uses.
+    /// As for the backend's launch. The result must be recorded for the implicit uses.
     #[inline]
     #[allow(unsafe_code)]
-    pub(crate) unsafe fn print(
+    pub(crate) unsafe fn submit(
         &self,
         queue: &dyn offload_core::Queue,
-        launched: Submission,
+        shape: Shape,
+        arguments: &[MaybeUninit<u8>],
     ) -> Result<Submission> {
         // SAFETY: the caller's promise.
-        self.log.as_ref().map_or(Ok(launched), |log| unsafe { log.drain(queue) })
+        unsafe {
+            let launched = queue.launch(self.backend(), &self.launch(shape, arguments))?;
+            self.log.as_ref().map_or(Ok(launched), |log| log.drain(queue))
+        }
     }
 
     /// Checks the size of an argument struct, which may have its tail padding.
@@ -232,12 +238,16 @@ impl Registry {
         tags.next
     }
 
+    pub(crate) fn name(&self, tag: u64) -> String {
+        lock(&self.0).known.get(&tag).map_or(UNLOADED, |(name, _)| name).into()
+    }
+
     /// The error for a panic of one of these kernels.
     #[cold]
     pub(crate) fn explain(&self, record: &PanicRecord) -> Error {
         match lock(&self.0).known.get(&record.kernel) {
             Some((name, table)) => KernelPanic::new(name, table, record).into(),
-            None => KernelPanic::new("<unloaded>", &KernelTable::default(), record).into(),
+            None => KernelPanic::new(UNLOADED, &KernelTable::default(), record).into(),
         }
     }
 }

@@ -31,7 +31,8 @@
 //! | Bindings for languages that pass plain addresses | [`unmanaged`] |
 //!
 //! Each operation is a `tracing` span at the debug level, with the target `offload`. With
-//! `OFFLOAD_TRACE=1` it is also a line on standard error.
+//! `OFFLOAD_TRACE=1` it is also a line on standard error. `OFFLOAD_PROFILE=FILE` writes a Chrome
+//! trace of each queue's work, and prints each kernel's total time at exit.
 //!
 //! # Features
 //!
@@ -60,6 +61,7 @@ mod pending;
 mod platforms;
 mod pool;
 mod primitive;
+mod profile;
 mod program;
 mod queue;
 #[cfg(test)]

@@ -74,11 +74,15 @@ impl Work {
 impl Timeline {
     pub(crate) fn new(
         context: &'static Context,
-        backend: Box<dyn offload_core::Queue>,
+        mut backend: Box<dyn offload_core::Queue>,
     ) -> Arc<Self> {
         static NEXT: AtomicU64 = AtomicU64::new(1);
+        let id = NEXT.fetch_add(1, SeqCst);
+        if let Some(profile) = context.profile {
+            backend = profile.wrap(format!("queue {id}"), backend);
+        }
         let this = Arc::new(Self {
-            id: NEXT.fetch_add(1, SeqCst),
+            id,
             context,
             backend: Guarded::new(backend),
             failure: Arc::default(),

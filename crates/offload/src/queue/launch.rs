@@ -106,15 +106,10 @@ impl Queue {
     ) -> Result<()> {
         let shape = self.check_launch(kernel, grid, uses.clone()).map_err(|e| kernel.explain(e))?;
         if !shape.is_empty() {
-            let launch = kernel.launch(shape, arguments);
             // SAFETY: the kernel, the shape and the devices are checked. The kernel is loaded for
             // good or is among the uses, which are borrowed or shared.
-            unsafe {
-                self.submit(uses, |queue| {
-                    kernel.print(queue, queue.launch(kernel.backend(), &launch)?)
-                })
-            }
-            .map_err(|error| kernel.explain(error))?;
+            unsafe { self.submit(uses, |queue| kernel.submit(queue, shape, arguments)) }
+                .map_err(|error| kernel.explain(error))?;
         }
         Ok(())
     }

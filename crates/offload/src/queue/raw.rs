@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use bytemuck::Pod;
 
 use super::Queue;
+use crate::profile::{self, Activity};
 use crate::trace::operation;
 use crate::{Access, Device, RawHandle, Result, View, ViewMut, guard};
 
@@ -43,8 +44,11 @@ impl Queue {
                     guard::call_back(|| panic::catch_unwind(AssertUnwindSafe(|| enqueue(raw))))
                 });
             };
+            let lend = |queue: &dyn offload_core::Queue| {
+                profile::enclose(queue, || Activity::WithRaw {}, || queue.lend(&mut run))
+            };
             // SAFETY: the buffers are this device's, and are borrowed.
-            unsafe { self.submit(uses, |queue| queue.lend(&mut run)) }?;
+            unsafe { self.submit(uses, lend) }?;
             Ok(outcome.expect("a backend that lends its queue makes the call"))
         })?;
         Ok(outcome.unwrap_or_else(|payload| panic::resume_unwind(payload)))

@@ -1,0 +1,119 @@
+//! A backend's queue, with a span around each piece of its work.
+#![allow(unsafe_code)]
+
+use std::any::Any;
+use std::sync::Arc;
+
+use offload_core::abi::PanicRecord;
+use offload_core::{
+    Address, Graph, HostFunction, Kernel, Launch, Queue, RawHandle, Step, Submission, Timestamp,
+};
+
+use super::report::Activity;
+use super::track::Track;
+use crate::{Error, Result};
+
+pub(super) struct Profiled {
+    pub(super) track: Arc<Track>,
+}
+
+impl Profiled {
+    fn inner(&self) -> &dyn Queue {
+        &*self.track.queue
+    }
+}
+
+// SAFETY: every call goes to the inner queue, and returns its submission or a later one.
+#[deny(clippy::missing_trait_methods)]
+unsafe impl Queue for Profiled {
+    unsafe fn launch(&self, kernel: &dyn Kernel, launch: &Launch<'_>) -> Result<Submission> {
+        let name = self.track.device.kernels.name(launch.tag);
+        let activity = Activity::Kernel { name, grid: launch.grid, block: launch.block };
+        // SAFETY: the caller's promise.
+        self.track.time(activity, || unsafe { self.inner().launch(kernel, launch) })
+    }
+
+    unsafe fn upload(&self, to: Address, from: *const u8, bytes: usize) -> Result<Submission> {
+        // SAFETY: the caller's promise.
+        let upload = || unsafe { self.inner().upload(to, from, bytes) };
+        self.track.time_shared(Activity::Upload { bytes }, upload)
+    }
+
+    unsafe fn download(&self, to: *mut u8, from: Address, bytes: usize) -> Result<Submission> {
+        // SAFETY: the caller's promise.
+        let download = || unsafe { self.inner().download(to, from, bytes) };
+        self.track.time_shared(Activity::Download { bytes }, download)
+    }
+
+    unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<Submission> {
+        // SAFETY: the caller's promise.
+        self.track.time(Activity::Copy { bytes }, || unsafe { self.inner().copy(to, from, bytes) })
+    }
+
+    unsafe fn fill(&self, to: Address, pattern: &[u8], bytes: usize) -> Result<Submission> {
+        // SAFETY: the caller's promise.
+        let fill = || unsafe { self.inner().fill(to, pattern, bytes) };
+        self.track.time(Activity::Fill { bytes }, fill)
+    }
+
+    fn call(&self, function: HostFunction) -> Result<Submission> {
+        self.track.time(Activity::HostFunction {}, || self.inner().call(function))
+    }
+
+    unsafe fn follow(&self, other: &dyn Queue, submission: Submission) -> Result<Submission> {
+        let other: &Self = (other as &dyn Any).downcast_ref().expect("every queue is profiled");
+        let _turn = self.track.take_turn();
+        // SAFETY: the caller's promise. A wrapper's submissions are those of its inner queue.
+        unsafe { self.inner().follow(other.inner(), submission) }
+    }
+
+    fn wait(&self, submission: Submission) -> Result<()> {
+        let outcome = self.inner().wait(submission);
+        self.track.collect();
+        outcome
+    }
+
+    fn submitted(&self) -> Submission {
+        self.inner().submitted()
+    }
+
+    fn mark(&self) -> Result<Submission> {
+        self.inner().mark()
+    }
+
+    fn timestamp(&self) -> Result<(Submission, Box<dyn Timestamp>)> {
+        self.inner().timestamp()
+    }
+
+    fn is_complete(&self, submission: Submission) -> Result<bool> {
+        self.inner().is_complete(submission)
+    }
+
+    fn take_panic(&self, through: Submission) -> Result<Option<PanicRecord>> {
+        self.inner().take_panic(through)
+    }
+
+    fn take_error(&self, through: Submission) -> Option<Error> {
+        self.inner().take_error(through)
+    }
+
+    unsafe fn record(&self, steps: &[Step<'_>]) -> Result<Option<Box<dyn Graph>>> {
+        // SAFETY: the caller's promise.
+        unsafe { self.inner().record(steps) }
+    }
+
+    // The callers of this and of `lend` make their spans, with `enclose`.
+    unsafe fn replay(&self, graph: &dyn Graph) -> Result<Submission> {
+        let _turn = self.track.take_turn();
+        // SAFETY: the caller's promise.
+        unsafe { self.inner().replay(graph) }
+    }
+
+    fn lend(&self, enqueue: &mut dyn FnMut()) -> Result<Submission> {
+        self.inner().lend(enqueue)
+    }
+
+    fn raw(&self) -> Option<RawHandle> {
+        self.inner().raw()
+    }
+}
