@@ -34,6 +34,7 @@ SECONDS=0
 for packed in "$here"/{examples,tests,benches}/*.gz; do
     name=${packed#"$here"/}
     name=${name%.gz}
+    [[ $name == examples/cuda-* && $OFFLOAD_DEVICE != cuda* ]] && continue
     program=$unpacked/${name##*/}
     gzip -dc -- "$packed" >"$program" && chmod +x -- "$program"
     arguments=()
@@ -44,7 +45,8 @@ for packed in "$here"/{examples,tests,benches}/*.gz; do
     if ((left <= 0)); then
         result="not run"
     else
-        output=$(timeout --kill-after=5 $((left < program_seconds ? left : program_seconds)) \
+        # Some examples write pictures where they run.
+        output=$(cd -- "$unpacked" && timeout --kill-after=5 $((left < program_seconds ? left : program_seconds)) \
             "$program" "${arguments[@]}" 2>&1 </dev/null)
         case $? in
         0) result=ok ;;
