@@ -157,6 +157,10 @@ fn add_entry(module: &Module, kernel: &KernelInfo, vendor: &Vendor) -> Function 
                 } else {
                     entry.add_type_attribute(place, vendor.aggregate.0, cx.bytes(size));
                     entry.add_number_attribute(place, "align", align);
+                    if vendor.aggregate.1 == 0 {
+                        // Like a constant address space, this lets LLVM drop the copy.
+                        entry.add_attributes(place, &["noalias", "readonly"]);
+                    }
                     b.copy_memory(copy, param, size, align);
                 }
                 copy

@@ -22,6 +22,7 @@ mod inline;
 mod lanes;
 mod legalise;
 mod shared;
+mod values;
 mod wide_integers;
 
 use offload_core::abi::MAX_BLOCK_THREADS;
@@ -199,6 +200,7 @@ pub(crate) fn finish(module: &Module, table: &mut KernelTable) -> Result<()> {
     shared::allocate(module, table)?;
     context::answer_in_kernels(module, table);
     atomics::simplify_private(module);
+    table.kernels.iter().for_each(|kernel| values::read_in_place(module, kernel));
     optimise(module, table)?;
     check::kernels(module, table)?;
     context::pass_to_functions(module, table)?;
