@@ -34,6 +34,7 @@ extern "C" __gpu_kernel void report_to(std::uint64_t *place) {
 namespace shapes {
 
 struct Shape {
+  virtual ~Shape() = default;
   virtual int area() const = 0;
 };
 
@@ -54,6 +55,7 @@ __gpu_kernel void areas(int *out) {
   alignas(Square) char room[sizeof(Square)];
   Shape *shape = t % 2 ? static_cast<Shape *>(new (room) Square(t)) : new (room) Strip;
   out[t] = [&](int more) { return shape->area() + more; }(offset);
+  shape->~Shape();
 }
 
 } // namespace shapes

@@ -61,7 +61,7 @@ pub(super) fn run(kernels: &CKernels, setting: &Setting) -> Result<Compiled, Str
         let toolchain = Toolchain::of_rustc(&setting.rustc, triple)?;
         let compiler = Compiler::new(toolchain, targets, kept.as_deref().unwrap_or(scratch.path()))
             .keep_ir(kept.is_some())
-            .source_root(env::current_dir().ok().as_deref());
+            .source_root(Some(Path::new(".")));
         let file = compiler.translate_c(&kernels.source, &kernels.flags)?;
         let output = compiler.compile_c(&file, || maths::library(setting, &version, host));
         Ok::<_, offload_compiler::Error>((file, output))

@@ -2,17 +2,34 @@
 
 use offload_core::image::KernelTable;
 
+use super::describe;
 use super::names::readable;
 use crate::error::diagnostic;
-use crate::llvm::{Function, Global, Module, Op, Value};
+use crate::llvm::{Function, Global, Kind, Module, Op, Type, Value};
 use crate::{Error, Result, ir, portable};
 
 const DEFINE: &str = "a file of kernels is linked with nothing: define it there, or in a header";
 
+/// The address spaces of `__gpu_local` and `__gpu_private`.
+const ON_CHIP: [u32; 2] = [3, 5];
+
 /// What a kernel does, and what to do instead.
 type Fault = (String, &'static str);
 
+/// `module` still has its address spaces.
 pub(super) fn file(module: &Module) -> Result<()> {
+    for (kernel, place) in describe::marked(module) {
+        let is_on_chip =
+            |ty: Type| ty.kind() == Kind::Pointer && ON_CHIP.contains(&ty.address_space());
+        if let Some(param) = kernel.params().into_iter().find(|param| is_on_chip(param.ty())) {
+            return Err(Error::Unsupported(format!(
+                "kernel `{}` takes `{}`, a pointer to memory that the host cannot name\n  --> {place}\n   \
+                 = help: for dynamic shared memory, declare `extern __gpu_local T name[];`",
+                readable(&kernel.name()),
+                param.name(),
+            )));
+        }
+    }
     match module.assembly().lines().find(|line| !line.trim().is_empty()) {
         Some(line) => Err(Error::Unsupported(format!(
             "the file has assembly outside any function, which no two devices share: {line}"
@@ -103,6 +120,10 @@ fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
                 "use an array, shared memory, or a buffer that the host allocates",
             ))
         }
+        None if ["printf", "vprintf", "puts"].contains(&&*name) => Some((
+            format!("calls `{name}`, which kernels in C lack"),
+            "write the values to a buffer",
+        )),
         None => Some((format!("calls `{name}`, which is not defined"), DEFINE)),
     }
 }

@@ -27,12 +27,17 @@ const FLAGS: &[&str] = &[
     "-Xclang",
     "-disable-llvm-passes",
     "-gline-tables-only",
+    // Files then keep the names that the user gave them.
+    "-fdebug-compilation-dir=.",
     "-fno-discard-value-names",
     "-ffp-contract=off",
     "-fno-math-errno",
     "-fno-strict-aliasing",
     "-fno-color-diagnostics",
-    // As builtins, these become intrinsics with two results.
+    // Complex products and quotients then need no library.
+    "-fcx-fortran-rules",
+    // As builtins, these become NVIDIA's own function, or intrinsics with two results.
+    "-fno-builtin-printf",
     "-fno-builtin-frexp",
     "-fno-builtin-frexpf",
     "-fno-builtin-modf",

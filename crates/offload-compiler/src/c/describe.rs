@@ -5,7 +5,7 @@ use offload_core::image::{GlobalInfo, KernelInfo, KernelTable, Param, ParamKind,
 
 use super::{names, shared};
 use crate::ir::constant;
-use crate::llvm::{Builder, Function, Global, Kind, Module, Op, Place, Type};
+use crate::llvm::{Builder, Function, Global, Kind, Module, Op, Place, Type, Value};
 use crate::{Error, Result, portable};
 
 /// The name of every pointer type in the table, which no Rust type has.
@@ -56,7 +56,7 @@ pub(super) fn table(module: &Module) -> Result<KernelTable> {
 }
 
 /// Each kernel, and its file and line.
-fn marked(module: &Module) -> Vec<(Function, String)> {
+pub(super) fn marked(module: &Module) -> Vec<(Function, String)> {
     let list = module.variable("llvm.global.annotations").and_then(Global::initialiser);
     let mut kernels: Vec<(Function, String)> = Vec::new();
     for entry in list.map(|list| list.operands()).unwrap_or_default() {
@@ -87,7 +87,7 @@ fn visible_variables(module: &Module) -> Vec<Global> {
 fn name_statics(module: &Module) {
     for variable in module.variables().into_iter().filter(|variable| variable.is_internal()) {
         let symbol = variable.0.name();
-        if !symbol.is_empty() && !symbol.starts_with(['.']) && !symbol.starts_with("__") {
+        if !symbol.is_empty() && !symbol.starts_with('.') && !symbol.starts_with("__") {
             variable.0.set_name(&format!("{}{}", names::PRIVATE, names::unqualified(&symbol)));
         }
     }
@@ -96,7 +96,7 @@ fn name_statics(module: &Module) {
 /// The parameters, placed as the members of a C struct.
 fn params(module: &Module, body: Function) -> Vec<Param> {
     let mut end = 0usize;
-    let describe = |(index, param): (usize, crate::llvm::Value)| {
+    let describe = |(index, param): (usize, Value)| {
         let place = Place::Param(index);
         let whole = body.type_attribute(place, "byval");
         let ty = whole.unwrap_or(param.ty());

@@ -1,19 +1,17 @@
 //! What C does in place of a panic: `assert`, `abort`, a trap, and a division that would end the
 //! host's process.
 
-use std::path::Path;
-
 use offload_core::image::{KernelTable, PanicSite, Piece};
 
 use crate::ir::{constant, edit};
 use crate::llvm::{Builder, Function, Module, Op, Place, Predicate, Value};
-use crate::{Compiler, Result, portable};
+use crate::{Result, portable};
 
 /// `void (i32 site)`: stands for a panic until the maths library's own have their sites.
 const FAIL: &str = "__offload_fail";
 
 /// Gives each failure its site in `table`.
-pub(super) fn number(compiler: &Compiler, module: &Module, table: &mut KernelTable) {
+pub(super) fn number(module: &Module, table: &mut KernelTable) {
     let fail = module.declare(FAIL, module.cx.void().function(&[module.cx.int(32)]));
     fail.add_attributes(Place::Function, &["noreturn", "cold", "nounwind"]);
     for instruction in module.definitions().into_iter().flat_map(Function::instructions) {
@@ -23,7 +21,7 @@ pub(super) fn number(compiler: &Compiler, module: &Module, table: &mut KernelTab
             b.unreachable();
         };
         if let Some(message) = message(module, instruction) {
-            let site = site(compiler, instruction, &message);
+            let site = site(instruction, &message);
             fail(&edit::end_block_at(module, instruction), site);
         } else if may_trap(instruction) {
             edit::expand(module, instruction, |b| {
@@ -31,7 +29,7 @@ pub(super) fn number(compiler: &Compiler, module: &Module, table: &mut KernelTab
                     let (failed, fine) = (b.new_block("failed"), b.new_block(""));
                     edit::expect(b.branch(happens, failed, fine), false);
                     b.move_to(failed);
-                    fail(b, site(compiler, instruction, message));
+                    fail(b, site(instruction, message));
                     b.move_to(fine);
                 }
                 Some(b.copy(instruction, |operand| operand))
@@ -57,18 +55,18 @@ fn message(module: &Module, call: Value) -> Option<String> {
         }
         "abort" => "aborted".into(),
         "llvm.trap" | "llvm.debugtrap" | "llvm.ubsantrap" => "trapped".into(),
+        // A virtual destructor has a form that ends in one of these. Nothing can have called `new`.
+        name if name.starts_with("_Zdl") || name.starts_with("_Zda") => "called `delete`".into(),
         _ => return None,
     })
 }
 
-fn site(compiler: &Compiler, instruction: Value, message: &str) -> PanicSite {
+fn site(instruction: Value, message: &str) -> PanicSite {
     let message = vec![Piece::Text(message.into())];
     let Some(frame) = instruction.frames().into_iter().next() else {
         return PanicSite::new("<unknown>", 0, 0, message);
     };
-    let path = Path::new(&frame.directory).join(&frame.file);
-    let short = compiler.source_root.as_ref().and_then(|root| path.strip_prefix(root).ok());
-    PanicSite::new(short.unwrap_or(&path).to_string_lossy(), frame.line, frame.column, message)
+    PanicSite::new(frame.file, frame.line, frame.column, message)
 }
 
 fn may_trap(division: Value) -> bool {

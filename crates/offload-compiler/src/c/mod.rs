@@ -54,7 +54,7 @@ pub(crate) fn read(
     rust::keep_only(&module, |name| roots.iter().any(|root| root == name))?;
 
     normalise::module(&module)?;
-    failures::number(compiler, &module, &mut table);
+    failures::number(&module, &mut table);
     shared::pin(&module, &variables)?;
     let needed = maths::needed(&module);
     if !needed.is_empty() {

@@ -15,6 +15,8 @@ pub(super) fn module(module: &Module) -> Result<()> {
         module.function(name).inspect(|with_width| with_width.0.set_name("__gpu_shuffle_in_width"));
         shuffle.0.set_name(name);
     }
+    // Only undefined behaviour calls this entry of a virtual table.
+    module.function("__cxa_pure_virtual").inspect(|it| it.0.replace_uses_with(it.0.ty().zero()));
     let mut helpers = BTreeSet::new();
     for function in module.functions() {
         // clang says this of everything. It is put back on what reaches a barrier.

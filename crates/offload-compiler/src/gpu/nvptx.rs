@@ -1,10 +1,12 @@
 //! PTX for NVIDIA GPUs.
 
+use std::collections::HashSet;
+
 use offload_core::image::{KernelTable, NVPTX_TRIPLE};
 
 use super::{Vendor, atomics};
-use crate::llvm::{FileKind, Function, Machine, Module};
-use crate::{Code, Compiler, Result};
+use crate::llvm::{FileKind, Function, Global, Machine, Module};
+use crate::{Code, Compiler, Error, Result, c, ir};
 
 /// The first chip whose threads wait at barriers independently. The driver compiles its PTX for
 /// every later one.
@@ -51,10 +53,38 @@ pub(crate) fn compile(
     let (_, version) = CHIPS.iter().find(|(name, _)| *name == chip).expect("targets are checked");
     let machine = Machine::new(NVPTX_TRIPLE, chip, &format!("+ptx{version}"))?;
     machine.adopt(module);
+    refuse_cycles(module, table)?;
     atomics::avoid_local_memory(module, table);
     super::lower(module, table, &NVIDIA, 32)?;
     let bytes = super::generate(compiler, module, &machine, chip, FileKind::Assembly)?;
     Ok(Code { bytes, warnings: Vec::new() })
+}
+
+/// In PTX an initialiser can name only earlier variables, and LLVM ends the process on a cycle.
+fn refuse_cycles(module: &Module, table: &KernelTable) -> Result<()> {
+    let named = |variable: Global| {
+        let all = variable.initialiser().map(ir::globals_in).unwrap_or_default();
+        all.into_iter().filter_map(|global| global.0.as_variable())
+    };
+    for variable in module.variables() {
+        let (mut seen, mut waiting) = (HashSet::new(), Vec::from_iter(named(variable)));
+        while let Some(next) = waiting.pop() {
+            if seen.insert(next) {
+                waiting.extend(named(next));
+            }
+        }
+        if seen.contains(&variable) {
+            let symbol = variable.0.name();
+            let global = table.globals.iter().find(|global| global.symbol == symbol);
+            let name = global.map(|it| &*it.name).or(c::variable_name(&symbol)).unwrap_or(&symbol);
+            return Err(Error::Target(format!(
+                "the initialiser of `{:#}` leads back to its own address, which PTX cannot say; use \
+                 an index, or set the pointer when the program runs",
+                rustc_demangle::demangle(name)
+            )));
+        }
+    }
+    Ok(())
 }
 
 fn describe_block(entry: Function, block: Option<[u32; 3]>) {
