@@ -4,6 +4,10 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+#ifndef __offload_block
+#define __offload_block(...)
+#endif
+
 [[clang::loader_uninitialized]] __gpu_local uint32_t tile[64];
 extern __gpu_local uint32_t dynamic[];
 extern __gpu_local unsigned char dynamic_bytes[];
@@ -23,7 +27,7 @@ static uint32_t __attribute__((noinline)) sum(__gpu_local uint32_t *restrict val
   return values[0];
 }
 
-__gpu_kernel void block_sums(const uint32_t *in, uint32_t *out) {
+__gpu_kernel __offload_block(64) void block_sums(const uint32_t *in, uint32_t *out) {
   put(in[__gpu_block_id_x() * 64 + __gpu_thread_id_x()]);
   uint32_t total = sum(tile);
   if (__gpu_thread_id_x() == 0)

@@ -1,6 +1,6 @@
 //! The kernel table: the functions marked `__gpu_kernel`, and the variables that are not `static`.
 
-use offload_core::abi::{MAX_ALIGN, MAX_ARGUMENT_BYTES};
+use offload_core::abi::{MAX_ALIGN, MAX_ARGUMENT_BYTES, MAX_BLOCK_THREADS};
 use offload_core::image::{GlobalInfo, KernelInfo, KernelTable, Param, ParamKind, TypeInfo};
 
 use super::{names, shared};
@@ -13,6 +13,9 @@ pub(crate) const POINTER: &str = "void *";
 
 /// What `__gpu_kernel` annotates a function with.
 const MARK: &str = "offload.kernel";
+
+/// What `__offload_block` does.
+const BLOCK: &str = "offload.block";
 
 /// How the symbols start of the tables, guards and temporaries that C++ makes, and of its statics.
 const NOT_THE_USERS: [&str; 5] = ["llvm.", "_ZT", "_ZG", "_ZZ", shared::VARIABLE];
@@ -27,11 +30,13 @@ pub(super) fn table(module: &Module) -> Result<KernelTable> {
     let symbols: Vec<_> = symbols.chain(variables.iter().map(|it| it.0.name())).collect();
     let mut names = names::for_table(module, &symbols).into_iter();
 
-    let mut table = KernelTable::default();
+    let (mut table, blocks) = (KernelTable::default(), annotated(module, BLOCK));
     for ((body, place), (name, symbol)) in functions.into_iter().zip(&mut names) {
         let mut kernel = KernelInfo::new(name, symbol);
         kernel.params = params(module, body);
-        if let Some(fault) = fault(&kernel, body) {
+        let declared = blocks.iter().find(|(function, ..)| *function == body);
+        kernel.block = declared.and_then(|&(.., arguments)| block(arguments));
+        if let Some(fault) = fault(&kernel, body, declared.is_some()) {
             return Err(Error::Unsupported(format!(
                 "kernel `{}` {fault}\n  --> {place}",
                 kernel.name
@@ -55,21 +60,38 @@ pub(super) fn table(module: &Module) -> Result<KernelTable> {
     Ok(table)
 }
 
-/// Each kernel, and its file and line.
-pub(super) fn marked(module: &Module) -> Vec<(Function, String)> {
+/// Each function that is annotated with `label`, its file and line, and the annotation's arguments.
+fn annotated(module: &Module, label: &str) -> Vec<(Function, String, Value)> {
     let list = module.variable("llvm.global.annotations").and_then(Global::initialiser);
-    let mut kernels: Vec<(Function, String)> = Vec::new();
+    let mut found: Vec<(Function, String, Value)> = Vec::new();
     for entry in list.map(|list| list.operands()).unwrap_or_default() {
-        let [function, label, file, line, ..] = entry.operands()[..] else { continue };
+        let [function, text, file, line, arguments] = entry.operands()[..] else { continue };
         if let Some(function) = function.as_function().filter(|function| function.has_body())
-            && constant::c_text(module, label).is_some_and(|label| label == MARK)
-            && kernels.iter().all(|(known, _)| *known != function)
+            && constant::c_text(module, text).is_some_and(|text| text == label)
+            && found.iter().all(|(known, ..)| *known != function)
         {
             let file = constant::c_text(module, file).unwrap_or_default();
-            kernels.push((function, format!("{file}:{}", line.as_unsigned().unwrap_or(0))));
+            let place = format!("{file}:{}", line.as_unsigned().unwrap_or(0));
+            found.push((function, place, arguments));
         }
     }
-    kernels
+    found
+}
+
+/// Each kernel, and its file and line.
+pub(super) fn marked(module: &Module) -> Vec<(Function, String)> {
+    annotated(module, MARK).into_iter().map(|(function, place, _)| (function, place)).collect()
+}
+
+/// The block that the arguments of `__offload_block` give, if it is one.
+fn block(arguments: Value) -> Option<[u32; 3]> {
+    let (sizes, mut block) = (arguments.as_variable()?.initialiser()?, [1; 3]);
+    for axis in 0..sizes.ty().members().len() {
+        let size = sizes.member(axis)?.as_unsigned()?;
+        *block.get_mut(axis)? =
+            size.try_into().ok().filter(|it| (1..=MAX_BLOCK_THREADS).contains(it))?;
+    }
+    (block.iter().product::<u32>() <= MAX_BLOCK_THREADS).then_some(block)
 }
 
 fn visible_variables(module: &Module) -> Vec<Global> {
@@ -128,12 +150,16 @@ fn type_name(ty: Type) -> String {
     }
 }
 
-fn fault(kernel: &KernelInfo, body: Function) -> Option<String> {
+fn fault(kernel: &KernelInfo, body: Function, declares_block: bool) -> Option<String> {
     let bytes = kernel.argument_bytes();
     if body.signature().returned().kind() != Kind::Void {
         Some("must return `void`".into())
     } else if body.signature().is_variadic() {
         Some("must take a fixed number of arguments".into())
+    } else if declares_block && kernel.block.is_none() {
+        Some(format!(
+            "must declare a block of up to three sizes, with 1 to {MAX_BLOCK_THREADS} threads"
+        ))
     } else if bytes > MAX_ARGUMENT_BYTES {
         Some(format!("takes {bytes} bytes of arguments, and the limit is {MAX_ARGUMENT_BYTES}"))
     } else {

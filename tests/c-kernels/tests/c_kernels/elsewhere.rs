@@ -1,5 +1,6 @@
 //! The same kernels on other devices, and through other tools.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
@@ -122,6 +123,31 @@ fn gpu_code_assembles_and_matches_the_table() {
     }
 }
 
+fn clang_22() -> Command {
+    Command::new(env::var_os("OFFLOAD_CLANG").unwrap_or("clang-22".into()))
+}
+
+#[test]
+#[ignore = "needs clang 22"]
+fn our_header_has_every_name_of_that_of_clang() {
+    let mut command = clang_22();
+    command.args(["--target=nvptx64-nvidia-cuda", "-nostdlibinc", "-include", "gpuintrin.h"]);
+    let theirs = output_of(command.args(["-E", "-dD", "-xc", "/dev/null"]));
+    let words = theirs.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let is_name = |word: &&str| word.to_lowercase().starts_with("__gpu_") && !word.ends_with('_');
+    let names = BTreeSet::from_iter(words.filter(is_name));
+    assert!(names.len() > 50, "{names:?}");
+
+    let uses = names.iter().map(|it| format!("#ifndef {it}\n(void)sizeof(&{it});\n#endif\n"));
+    let text = format!(
+        "#include <gpuintrin.h>\n__gpu_kernel void k(void) {{\n{}}}",
+        String::from_iter(uses)
+    );
+    let file = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
+    fs::write(&file, text).unwrap();
+    crate::builder(&file).targets("checked").compile().unwrap();
+}
+
 #[test]
 #[ignore = "needs clang 22"]
 fn the_kernels_compile_with_the_header_of_clang() {
@@ -129,13 +155,12 @@ fn the_kernels_compile_with_the_header_of_clang() {
     let ours = Path::new("../../crates/offload-compiler/src/c/include");
     let directory = tempfile::tempdir().unwrap();
     fs::write(directory.path().join("cmath"), "#include <math.h>\n").unwrap();
-    let clang = env::var_os("OFFLOAD_CLANG").unwrap_or("clang-22".into());
     for (target, convention) in [
         ("--target=nvptx64-nvidia-cuda -march=sm_70 --cuda-feature=+ptx63", "ptx_kernel"),
         ("--target=amdgcn-amd-amdhsa -mcpu=gfx942", "amdgpu_kernel"),
     ] {
         for file in FILES {
-            let mut command = Command::new(&clang);
+            let mut command = clang_22();
             command.args(target.split(' ')).args([
                 "-nogpulib",
                 "-nostdlibinc",

@@ -79,6 +79,8 @@ fn wrong_declarations_are_refused() {
             &["`s` to 512"],
         ),
         ("__gpu_kernel void k(__gpu_local int *tile) {}".into(), &["takes `tile`", "k.c:2"]),
+        (format!("__offload_block(32, 33) {KERNEL}"), &["1 to 1024 threads", "k.c:2"]),
+        (format!("__offload_block(0) {KERNEL}"), &["1 to 1024 threads"]),
         (format!("__gpu_local int one = 1; {KERNEL}"), &["`one` has an initialiser"]),
         (
             format!("extern __gpu_local int a[]; __gpu_local int *p = a; {KERNEL}"),

@@ -12,6 +12,10 @@
 /* Marks a function that the host can launch. */
 #define __gpu_kernel __attribute__((annotate("offload.kernel")))
 
+/* Declares the only block that a kernel is launched with, as one to three sizes. Knowing it makes
+ * host code faster. This is Offload's own: clang's header has no such macro. */
+#define __offload_block(...) __attribute__((annotate("offload.block", __VA_ARGS__)))
+
 /* Address spaces. `__gpu_local` is the memory that the threads of a block share. */
 #define __gpu_generic __attribute__((address_space(0)))
 #define __gpu_global __attribute__((address_space(1)))

@@ -8,7 +8,8 @@ fn helpers_share_a_variable_and_wait_at_barriers() {
     let (program, queue) = load("blocks.c");
     let values = Vec::from_iter(0..64 * 20);
     let (input, mut out) = (queue.upload(&values).unwrap(), queue.zeroed::<u32>(20).unwrap());
-    launch!(program queue "block_sums" (*const u32, *mut u32), Grid::new(20, 64), &input, &mut out);
+    launch!(program queue "block_sums" (*const u32, *mut u32), Grid::cover(20 * 64), &input, &mut out);
+    assert_eq!(program.kernel("block_sums").unwrap().block(), Some([64, 1, 1]));
     let expected = values.chunks(64).map(|block| block.iter().sum::<u32>() + block[63]);
     assert_eq!(queue.download(&out).unwrap(), Vec::from_iter(expected));
 }
