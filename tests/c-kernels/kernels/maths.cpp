@@ -3,7 +3,7 @@
 #include <cmath>
 #include <gpuintrin.h>
 
-template <class T> __gpu_kernel void every(const T *xs, const T *ys, T *out) {
+template <class T> static void every(const T *xs, const T *ys, T *out) {
   using namespace std;
   unsigned i = __gpu_thread_id_x();
   T x = xs[i], y = ys[i], whole;
@@ -23,5 +23,6 @@ template <class T> __gpu_kernel void every(const T *xs, const T *ys, T *out) {
   for (T result : results)
     out[i] = result, i += __gpu_num_threads_x();
 }
-template __gpu_kernel void every<float>(const float *, const float *, float *);
-template __gpu_kernel void every<double>(const double *, const double *, double *);
+
+__gpu_kernel void floats(const float *xs, const float *ys, float *out) { every(xs, ys, out); }
+__gpu_kernel void doubles(const double *xs, const double *ys, double *out) { every(xs, ys, out); }

@@ -60,6 +60,8 @@ __gpu_kernel void areas(int *out) {
 
 } // namespace shapes
 
+// With clang's own header, an AMD kernel cannot be a template.
+#ifndef __AMDGPU__
 template <class T, int N> __gpu_kernel void reverse(T *values) {
   [[clang::loader_uninitialized]] static __gpu_local T staged[N];
   staged[__gpu_thread_id_x()] = values[__gpu_thread_id_x()];
@@ -68,6 +70,7 @@ template <class T, int N> __gpu_kernel void reverse(T *values) {
 }
 template __gpu_kernel void reverse<float, 4>(float *);
 template __gpu_kernel void reverse<short, 3>(short *);
+#endif
 
 struct Empty {};
 struct Holder {

@@ -46,9 +46,12 @@ pub(super) fn kernels(module: &Module, table: &KernelTable) -> Result<()> {
         let mut instructions =
             ir::reachable(&[function]).into_iter().flat_map(Function::instructions);
         if let Some(((what, help), at)) =
-            instructions.find_map(|at| Some((fault(at, function)?, at)))
+            instructions.find_map(|at| Some((fault(module, at, function)?, at)))
         {
-            let mut places = [at].into_iter().chain(at.users()).map(Value::frames);
+            // A variable has no line and nor has the jump of a `goto`, but their neighbours have.
+            let earlier = at.block().instructions().into_iter().rev();
+            let around = [at].into_iter().chain(at.users()).chain(earlier);
+            let mut places = around.map(Value::frames);
             let frames = places.find(|frames| !frames.is_empty()).unwrap_or_default();
             faults.push(diagnostic(&format!("kernel `{}` {what}", kernel.name), &frames, help));
         }
@@ -67,7 +70,7 @@ fn undefined_variable(value: Value) -> Option<String> {
     variables.find(|variable| variable.is_declaration()).map(|it| readable(&it.0.name()))
 }
 
-fn fault(instruction: Value, kernel: Function) -> Option<Fault> {
+fn fault(module: &Module, instruction: Value, kernel: Function) -> Option<Fault> {
     let operands = instruction.operands();
     if let Some(name) = operands.iter().copied().find_map(undefined_variable) {
         return Some((format!("uses `{name}`, which is not defined"), DEFINE));
@@ -80,9 +83,22 @@ fn fault(instruction: Value, kernel: Function) -> Option<Fault> {
         Op::Other if instruction.next().is_none() => {
             Some(("uses a computed `goto`".into(), "use a `switch`"))
         }
+        op @ (Op::Load | Op::Store | Op::AtomicRmw | Op::CmpXchg) if instruction.is_atomic() => {
+            let value = match op {
+                Op::Load => instruction,
+                Op::Store => operands[0],
+                _ => operands[1],
+            };
+            (module.size_of(value.ty()) > instruction.align().min(8)).then(impossible_atomic)
+        }
         Op::Call => call_fault(instruction, instruction.block().function() == kernel),
         _ => None,
     }
+}
+
+fn impossible_atomic() -> Fault {
+    let help = "use an aligned object of 1, 2, 4 or 8 bytes";
+    ("has an atomic access that no device can make".into(), help)
 }
 
 fn no_fixed_size() -> Fault {
@@ -110,10 +126,7 @@ fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
             (what.into(), "pass it a pointer, or write the recursion as a loop")
         }),
         None if !portable::is_refused(call, true) => None,
-        None if symbol.starts_with("__atomic_") => Some((
-            "has an atomic access that no device can make".into(),
-            "use an aligned object of 1, 2, 4 or 8 bytes",
-        )),
+        None if symbol.starts_with("__atomic_") => Some(impossible_atomic()),
         None if name.starts_with("operator new") || ["malloc", "calloc"].contains(&&*name) => {
             Some((
                 "allocates memory, which a device cannot do".into(),

@@ -45,5 +45,5 @@ macro_rules! test {
     };
 }
 
-test!(floats_have_the_bits_that_rust_has "every<float>" f32);
-test!(doubles_have_the_bits_that_rust_has "every<double>" f64);
+test!(floats_have_the_bits_that_rust_has "floats" f32);
+test!(doubles_have_the_bits_that_rust_has "doubles" f64);
