@@ -46,8 +46,9 @@ for packed in "$here"/{examples,tests,benches}/*.gz; do
         result="not run"
     else
         # Some examples write pictures where they run.
-        output=$(cd -- "$unpacked" && timeout --kill-after=5 $((left < program_seconds ? left : program_seconds)) \
-            "$program" "${arguments[@]}" 2>&1 </dev/null)
+        output=$(cd -- "$unpacked" &&
+            timeout --kill-after=5 $((left < program_seconds ? left : program_seconds)) \
+                "$program" "${arguments[@]}" 2>&1 </dev/null)
         case $? in
         0) result=ok ;;
         124 | 137) result="timed out" ;;
