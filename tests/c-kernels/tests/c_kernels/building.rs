@@ -125,3 +125,14 @@ fn the_headers_are_strict_c11_and_cpp17() {
         assert_eq!(strict.targets("checked").compile().unwrap().warnings, [""; 0]);
     }
 }
+
+#[test]
+fn the_maths_library_embeds_each_module_that_it_declares() {
+    let has = |path: &Path| offload_math::SOURCES.iter().any(|(known, _)| Path::new(known) == path);
+    for (file, text) in offload_math::SOURCES {
+        let declared = text.lines().filter_map(|line| line.split_once("mod ")?.1.strip_suffix(';'));
+        for module in declared.map(|name| Path::new(file).with_file_name(name)) {
+            assert!(has(&module.with_extension("rs")) || has(&module.join("mod.rs")), "{module:?}");
+        }
+    }
+}
