@@ -31,6 +31,7 @@ const LEFT_OUT: &[&str] = &[
     "offload-host.",
     "offload-kernel.",
     "offload-macros.",
+    "offload-manual-tests.",
     "offload-math.",
     "offload-packaging-tests.",
     "offload-runtime-tests.resources",
