@@ -138,6 +138,9 @@ fn describe(info: &DeviceInfo) -> String {
         ("driver", info.driver_version.clone().unwrap_or_default()),
         ("memory", size(info.memory_bytes)),
         ("compute units", info.compute_units.to_string()),
+        ("clock", info.clock_mhz.map(|mhz| format!("{mhz} MHz")).unwrap_or_default()),
+        ("memory clock", info.memory_clock_mhz.map(|mhz| format!("{mhz} MHz")).unwrap_or_default()),
+        ("vectors", info.vector_bytes.map(|bytes| format!("{bytes} bytes")).unwrap_or_default()),
         ("lane group", format!("{} threads", info.lanes)),
         (
             "largest block",
@@ -165,6 +168,9 @@ fn device_json(info: &DeviceInfo) -> Value {
         "memory_bytes": info.memory_bytes,
         "compute_units": info.compute_units,
         "lanes": info.lanes,
+        "clock_mhz": info.clock_mhz,
+        "memory_clock_mhz": info.memory_clock_mhz,
+        "vector_bytes": info.vector_bytes,
         "limits": {
             "block_threads": limits.block_threads,
             "block": limits.block,
