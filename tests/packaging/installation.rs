@@ -124,11 +124,11 @@ fn each_backend_builds_alone_and_so_does_none() {
 fn the_installed_tool_makes_builds_and_inspects_packages() {
     let sandbox = Sandbox::with_whole_repository("tool");
     fs::create_dir_all(sandbox.path("tools")).unwrap();
-    let (url, rev) = (sandbox.offload_url, sandbox.offload_rev.as_ref().unwrap());
-    succeeds(&mut sandbox.cargo(
-        "",
-        &format!("install --debug --locked --root tools --git {url} --rev {rev} cargo-offload"),
-    ));
+    let url = sandbox.offload_url;
+    succeeds(
+        &mut sandbox
+            .cargo("", &format!("install --debug --locked --root tools --git {url} cargo-offload")),
+    );
     let path = env::var_os("PATH").unwrap();
     let path = [sandbox.path("tools/bin")].into_iter().chain(env::split_paths(&path));
     let path = env::join_paths(path).unwrap();
@@ -141,7 +141,7 @@ fn the_installed_tool_makes_builds_and_inspects_packages() {
     succeeds(&mut offload("new first-steps"));
     assert_mentions(
         &sandbox.read("first-steps/Cargo.toml"),
-        &[&format!("offload = {}", sandbox.offload_source())],
+        &[&format!("offload = {{ git = \"{url}\" }}")],
     );
     sandbox.lock("first-steps");
     let run = succeeds(sandbox.cargo("first-steps", "run").env_remove("OFFLOAD_TARGETS"));

@@ -22,8 +22,6 @@ const QUICK_TARGET: &str = if cfg!(target_arch = "aarch64") { "armv8-a" } else {
 pub(crate) struct Sandbox {
     root: PathBuf,
     pub(crate) offload_url: &'static str,
-    /// The commit that its packages ask for, if they name one.
-    pub(crate) offload_rev: Option<String>,
     _turn: File,
 }
 
@@ -43,11 +41,7 @@ impl Sandbox {
     /// Its packages get Offload from [`whole_repository`].
     pub(crate) fn with_whole_repository(name: &str) -> Self {
         static URL: OnceLock<String> = OnceLock::new();
-        let mut sandbox = Self::with_offload(name, || URL.get_or_init(publish_whole));
-        // Without this, `cargo install` would reuse what it built from an earlier run's commit.
-        let head = fs::read_to_string(whole_repository().join(".git/refs/heads/main")).unwrap();
-        sandbox.offload_rev = Some(head.trim_end().into());
-        sandbox
+        Self::with_offload(name, || URL.get_or_init(publish_whole))
     }
 
     fn with_offload(name: &str, url: impl FnOnce() -> &'static String) -> Self {
@@ -62,7 +56,7 @@ impl Sandbox {
         SHARED.hash(&mut hasher);
         let root = env::temp_dir().join(format!("offload \"{name}\", é {:x}", hasher.finish()));
         remove(&root);
-        Self { root, offload_url, offload_rev: None, _turn: turn }
+        Self { root, offload_url, _turn: turn }
     }
 
     pub(crate) fn path(&self, path: &str) -> PathBuf {
@@ -91,15 +85,9 @@ impl Sandbox {
         self.write(&format!("{dir}/src/lib.rs"), library);
     }
 
-    /// How a manifest names a dependency on one of Offload's crates.
-    pub(crate) fn offload_source(&self) -> String {
-        let rev = self.offload_rev.as_ref().map(|rev| format!(", rev = \"{rev}\""));
-        format!("{{ git = \"{}\"{} }}", self.offload_url, rev.unwrap_or_default())
-    }
-
     /// Writes a library of kernels. `more` continues its `[dependencies]`.
     pub(crate) fn package(&self, dir: &str, more: &str, library: &str) {
-        let git = self.offload_source();
+        let git = format!("{{ git = \"{}\" }}", self.offload_url);
         let dependencies = format!(
             "[build-dependencies]\noffload-build = {git}\n\n\
              [dependencies]\noffload = {git}\noffload-kernel = {git}\n{more}"
@@ -272,6 +260,8 @@ fn publish_whole() -> String {
             Err(_) => {}
         }
     }
+    // `cargo install` would take the crates of an earlier run's commit for this one's.
+    succeeds(cargo(&repository).args(["clean", "--workspace", "--offline"]));
     publish(&repository, "main")
 }
 
