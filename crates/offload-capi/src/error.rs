@@ -20,6 +20,11 @@ impl Error {
     }
 }
 
+#[inline]
+pub(crate) fn refuse_if(fault: bool, code: Errc, message: &str) -> Result<()> {
+    if fault { Err(Error::new(code, message)) } else { Ok(()) }
+}
+
 impl From<offload::Error> for Error {
     #[cold]
     fn from(error: offload::Error) -> Self {

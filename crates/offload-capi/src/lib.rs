@@ -16,11 +16,13 @@ mod generated {
     pub(crate) mod types;
 }
 mod handle;
+mod machine;
 mod ranges;
 mod store;
 mod table;
 #[cfg(test)]
 mod tests;
+mod trace;
 
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 

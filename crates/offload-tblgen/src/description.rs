@@ -13,7 +13,7 @@ pub(crate) const CODES: &str = "ol_errc_t";
 pub(crate) struct Api {
     pub(crate) version: [u32; 3],
     pub(crate) handles: Vec<Handle>,
-    pub(crate) aliases: Vec<Alias>,
+    pub(crate) aliases: Vec<Field>,
     /// These and the functions include what the queries stand for.
     pub(crate) enums: Vec<Enum>,
     pub(crate) structs: Vec<Struct>,
@@ -28,15 +28,6 @@ pub(crate) struct Handle {
     pub(crate) name: String,
     pub(crate) doc: String,
     pub(crate) error: String,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Alias {
-    pub(crate) name: String,
-    pub(crate) doc: String,
-    #[serde(rename = "type")]
-    pub(crate) ty: Type,
 }
 
 #[derive(Deserialize)]
@@ -67,6 +58,7 @@ pub(crate) struct Struct {
     pub(crate) fields: Vec<Field>,
 }
 
+/// A name and its type: a struct's field, a callback's parameter, or an alias.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Field {

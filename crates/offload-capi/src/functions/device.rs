@@ -6,9 +6,9 @@ use std::ffi::c_void;
 
 use offload::DeviceKind;
 
-use super::machine::{self, Device};
 use crate::enumeration::Enumeration;
 use crate::error::Result;
+use crate::machine::{self, Device};
 use crate::types::{
     DeviceFpCapabilityFlag, DeviceHandle, DeviceIterateCb, DeviceProperties, DeviceType,
     Dimensions, PlatformBackend, PlatformHandle, PlatformProperties, VERSION,

@@ -1,9 +1,9 @@
 //! Events.
 #![allow(unsafe_code)]
 
-use super::machine::Device;
 use super::queue::QUEUES;
 use crate::error::{Error, Result};
+use crate::machine::Device;
 use crate::table::{Ref, Table};
 use crate::types::{Errc, EventHandle, EventHandleKind, EventProperties, QueueHandle};
 

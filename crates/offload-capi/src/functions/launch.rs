@@ -5,10 +5,10 @@ use std::ffi::c_void;
 
 use offload::Grid;
 
-use super::machine;
 use super::program::SYMBOLS;
 use super::queue::QUEUES;
 use crate::error::Result;
+use crate::machine;
 use crate::types::{DeviceHandle, Dimensions, KernelLaunchSizeArgs, QueueHandle, SymbolHandle};
 
 /// # Safety

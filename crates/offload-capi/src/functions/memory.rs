@@ -8,8 +8,8 @@ use std::{mem, ptr};
 use offload::MemoryKind;
 use offload::unmanaged::Memory;
 
-use super::machine::{self, Device};
 use crate::error::{Error, Result};
+use crate::machine::{self, Device};
 use crate::ranges::Ranges;
 use crate::types::{AllocType, DeviceHandle, Errc, MemProperties};
 use crate::{read, write};

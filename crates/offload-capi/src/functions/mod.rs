@@ -2,9 +2,8 @@
 
 mod device;
 mod event;
+mod init;
 mod launch;
-mod life;
-mod machine;
 mod memory;
 mod pinning;
 mod program;
@@ -13,8 +12,8 @@ mod transfer;
 
 pub(crate) use device::*;
 pub(crate) use event::*;
+pub(crate) use init::*;
 pub(crate) use launch::*;
-pub(crate) use life::*;
 pub(crate) use memory::*;
 pub(crate) use pinning::*;
 pub(crate) use program::*;

@@ -9,10 +9,10 @@ use std::sync::Mutex;
 use offload::DeviceKind;
 use offload::unmanaged::PinnedRange;
 
-use super::machine::{self, Device};
 use super::memory::{self, Region};
 use crate::error::{Error, Result};
 use crate::lock;
+use crate::machine::{self, Device};
 use crate::ranges::Ranges;
 use crate::types::{AllocType, DeviceHandle, Errc, MemoryRegisterFlags};
 

@@ -7,13 +7,11 @@ use std::ffi::{CStr, c_void};
 use std::slice;
 use std::sync::Mutex;
 
-use offload::unmanaged::Module;
-use offload::{Buffer, Kernel, Untyped};
+use offload::{Buffer, Kernel, Untyped, unmanaged};
 
-use super::machine::{self, Device};
 use super::memory::VARIABLES;
-use crate::call::refuse_if;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse_if};
+use crate::machine::{self, Device};
 use crate::table::{Ref, Table};
 use crate::types::{
     DeviceHandle, Errc, ProgramHandle, ProgramHandleKind, SymbolHandle, SymbolHandleKind,
@@ -26,7 +24,7 @@ pub(super) static SYMBOLS: Table<SymbolHandleKind, Symbol> = Table::new();
 
 struct Program {
     device: &'static Device,
-    module: Module,
+    runtime: unmanaged::Program,
     symbols: Mutex<HashMap<Identity, SymbolHandle>>,
 }
 
@@ -56,15 +54,15 @@ pub(crate) unsafe fn create_program(
     size: usize,
 ) -> Result<ProgramHandle> {
     let device = machine::device(device)?;
-    // SAFETY: the caller's promise. The program's symbols are destroyed before the module is.
-    let module = unsafe { Module::load(&device.runtime, bytes(code, size)?) };
-    let module = module.map_err(|error| match error.kind() {
+    // SAFETY: the caller's promise. The program's symbols are destroyed before its code is.
+    let runtime = unsafe { unmanaged::Program::load(&device.runtime, bytes(code, size)?) };
+    let runtime = runtime.map_err(|error| match error.kind() {
         // The device takes no foreign code, and this is not an image.
         offload::ErrorKind::Unsupported => Error::new(Errc::InvalidBinary, error),
         _ => error.into(),
     })?;
     device.note_use();
-    PROGRAMS.insert(Program { device, module, symbols: Mutex::default() })
+    PROGRAMS.insert(Program { device, runtime, symbols: Mutex::default() })
 }
 
 /// # Safety
@@ -75,8 +73,9 @@ pub(crate) unsafe fn is_valid_binary(
     code: *const c_void,
     size: usize,
 ) -> Result<bool> {
+    let device = machine::device(device)?;
     // SAFETY: the caller's promise.
-    Ok(Module::suits(&machine::device(device)?.runtime, unsafe { bytes(code, size) }?)?)
+    Ok(unmanaged::Program::suits(&device.runtime, unsafe { bytes(code, size) }?)?)
 }
 
 /// # Safety
@@ -97,7 +96,7 @@ pub(super) fn destroy_programs() {
 }
 
 impl Drop for Program {
-    /// Once its symbols are gone no launch can be on its way, so the module outlasts them all.
+    /// Once its symbols are gone no launch can be on its way, so the code outlasts them all.
     fn drop(&mut self) {
         for (identity, symbol) in lock(&self.symbols).drain() {
             if let Identity::Variable(start) = identity {
@@ -113,16 +112,16 @@ pub(crate) fn get_symbol(
     name: &CStr,
     kind: SymbolKind,
 ) -> Result<SymbolHandle> {
-    let Program { device, module, symbols } = &*PROGRAMS.get(program)?;
+    let Program { device, runtime, symbols } = &*PROGRAMS.get(program)?;
     let name = name.to_string_lossy();
     let (identity, item) = match kind {
         SymbolKind::Kernel => {
-            let kernel = module.program().kernel(&name)?;
+            let kernel = runtime.kernel(&name)?;
             (Identity::Kernel(kernel.name().into()), Item::Kernel(kernel))
         }
         SymbolKind::GlobalVariable => {
             // SAFETY: only its address and its size are used.
-            let variable = unsafe { module.program().global::<u8>(&name) }?;
+            let variable = unsafe { runtime.global::<u8>(&name) }?;
             (Identity::Variable(variable.as_ptr().addr()), Item::Variable(variable))
         }
     };

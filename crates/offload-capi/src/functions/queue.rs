@@ -5,9 +5,9 @@ use std::ffi::c_void;
 use std::sync::Mutex;
 use std::{mem, ptr};
 
-use super::machine::{self, Device};
 use crate::error::Result;
 use crate::lock;
+use crate::machine::{self, Device};
 use crate::table::{Ref, Table};
 use crate::types::{DeviceHandle, HostFunctionCb, QueueHandle, QueueHandleKind, QueueProperties};
 

@@ -6,12 +6,11 @@ use std::slice;
 
 use offload::unmanaged::{self, Place};
 
-use super::machine::{self, Device};
 use super::memory::region;
 use super::pinning::is_registered;
 use super::queue::QUEUES;
-use crate::call::refuse_if;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse_if};
+use crate::machine::{self, Device};
 use crate::types::{DeviceHandle, Errc, QueueHandle};
 
 /// # Safety

@@ -8,9 +8,10 @@ use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 
 use super::types::*;
-use crate::call::{self, pointee, refuse_if, text};
 use crate::enumeration::Raw;
-use crate::functions;
+use crate::error::refuse_if;
+use crate::trace::{pointee, show, text};
+use crate::{call, functions};
 
 #[unsafe(no_mangle)]
 pub(crate) unsafe extern "C" fn olInit() -> *const ErrorStruct {
@@ -23,7 +24,7 @@ pub(crate) unsafe extern "C" fn olInitWithCodeLoc(
     let body = || unsafe {
         functions::init()
     };
-    let inputs = || unsafe { call::show(&[]) };
+    let inputs = || unsafe { show(&[]) };
     unsafe { call::run("olInit", code_location, inputs, body) }
 }
 
@@ -39,7 +40,7 @@ pub(crate) unsafe extern "C" fn olShutDownWithCodeLoc(
         functions::check_started()?;
         functions::shut_down()
     };
-    let inputs = || unsafe { call::show(&[]) };
+    let inputs = || unsafe { show(&[]) };
     unsafe { call::run("olShutDown", code_location, inputs, body) }
 }
 
@@ -60,7 +61,7 @@ pub(crate) unsafe extern "C" fn olIterateDevicesWithCodeLoc(
         refuse_if(callback.is_none(), Errc::InvalidNullPointer, "Callback is null")?;
         functions::iterate_devices(callback.unwrap_unchecked(), user_data)
     };
-    let inputs = || unsafe { call::show(&[
+    let inputs = || unsafe { show(&[
         ("Callback", &callback.map_or(ptr::null(), |it| it as *const c_void)),
         ("UserData", &user_data)]) };
     unsafe { call::run("olIterateDevices", code_location, inputs, body) }
@@ -94,10 +95,7 @@ pub(crate) unsafe extern "C" fn olMemAllocWithCodeLoc(
         allocation_out.write_unaligned(output);
         Ok(output)
     };
-    let inputs = || unsafe { call::show(&[
-        ("Device", &device),
-        ("Type", &r#type),
-        ("Size", &size)]) };
+    let inputs = || unsafe { show(&[("Device", &device), ("Type", &r#type), ("Size", &size)]) };
     unsafe { call::run("olMemAlloc", code_location, inputs, body) }
 }
 
@@ -115,7 +113,7 @@ pub(crate) unsafe extern "C" fn olMemFreeWithCodeLoc(
         refuse_if(address.is_null(), Errc::InvalidNullPointer, "Address is null")?;
         functions::mem_free(address)
     };
-    let inputs = || unsafe { call::show(&[("Address", &address)]) };
+    let inputs = || unsafe { show(&[("Address", &address)]) };
     unsafe { call::run("olMemFree", code_location, inputs, body) }
 }
 
@@ -147,7 +145,7 @@ pub(crate) unsafe extern "C" fn olMemRegisterWithCodeLoc(
         pinned_ptr.write_unaligned(output);
         Ok(output)
     };
-    let inputs = || unsafe { call::show(&[
+    let inputs = || unsafe { show(&[
         ("Device", &device),
         ("Ptr", &ptr),
         ("Size", &size),
@@ -173,7 +171,7 @@ pub(crate) unsafe extern "C" fn olMemUnregisterWithCodeLoc(
         refuse_if(ptr.is_null(), Errc::InvalidNullPointer, "Ptr is null")?;
         functions::mem_unregister(device, ptr)
     };
-    let inputs = || unsafe { call::show(&[("Device", &device), ("Ptr", &ptr)]) };
+    let inputs = || unsafe { show(&[("Device", &device), ("Ptr", &ptr)]) };
     unsafe { call::run("olMemUnregister", code_location, inputs, body) }
 }
 
@@ -212,7 +210,7 @@ pub(crate) unsafe extern "C" fn olMemcpyWithCodeLoc(
         refuse_if(src_ptr.is_null(), Errc::InvalidNullPointer, "SrcPtr is null")?;
         functions::memcpy(queue.non_null(), dst_ptr, dst_device, src_ptr, src_device, size)
     };
-    let inputs = || unsafe { call::show(&[
+    let inputs = || unsafe { show(&[
         ("Queue", &queue),
         ("DstPtr", &dst_ptr),
         ("DstDevice", &dst_device),
@@ -254,7 +252,7 @@ pub(crate) unsafe extern "C" fn olMemFillWithCodeLoc(
         refuse_if(pattern_ptr.is_null(), Errc::InvalidNullPointer, "PatternPtr is null")?;
         functions::mem_fill(queue.non_null(), ptr, pattern_size, pattern_ptr, fill_size)
     };
-    let inputs = || unsafe { call::show(&[
+    let inputs = || unsafe { show(&[
         ("Queue", &queue),
         ("Ptr", &ptr),
         ("PatternSize", &pattern_size),
@@ -283,7 +281,7 @@ pub(crate) unsafe extern "C" fn olCreateQueueWithCodeLoc(
         queue.write_unaligned(output);
         Ok(output)
     };
-    let inputs = || unsafe { call::show(&[("Device", &device)]) };
+    let inputs = || unsafe { show(&[("Device", &device)]) };
     unsafe { call::run("olCreateQueue", code_location, inputs, body) }
 }
 
@@ -301,7 +299,7 @@ pub(crate) unsafe extern "C" fn olDestroyQueueWithCodeLoc(
         refuse_if(queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
         functions::destroy_queue(queue)
     };
-    let inputs = || unsafe { call::show(&[("Queue", &queue)]) };
+    let inputs = || unsafe { show(&[("Queue", &queue)]) };
     unsafe { call::run("olDestroyQueue", code_location, inputs, body) }
 }
 
@@ -319,7 +317,7 @@ pub(crate) unsafe extern "C" fn olSyncQueueWithCodeLoc(
         refuse_if(queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
         functions::sync_queue(queue)
     };
-    let inputs = || unsafe { call::show(&[("Queue", &queue)]) };
+    let inputs = || unsafe { show(&[("Queue", &queue)]) };
     unsafe { call::run("olSyncQueue", code_location, inputs, body) }
 }
 
@@ -343,7 +341,7 @@ pub(crate) unsafe extern "C" fn olLaunchHostFunctionWithCodeLoc(
         refuse_if(callback.is_none(), Errc::InvalidNullPointer, "Callback is null")?;
         functions::launch_host_function(queue, callback.unwrap_unchecked(), user_data)
     };
-    let inputs = || unsafe { call::show(&[
+    let inputs = || unsafe { show(&[
         ("Queue", &queue),
         ("Callback", &callback.map_or(ptr::null(), |it| it as *const c_void)),
         ("UserData", &user_data)]) };
@@ -370,7 +368,7 @@ pub(crate) unsafe extern "C" fn olCreateEventWithCodeLoc(
         event.write_unaligned(output);
         Ok(output)
     };
-    let inputs = || unsafe { call::show(&[("Queue", &queue)]) };
+    let inputs = || unsafe { show(&[("Queue", &queue)]) };
     unsafe { call::run("olCreateEvent", code_location, inputs, body) }
 }
 
@@ -388,7 +386,7 @@ pub(crate) unsafe extern "C" fn olDestroyEventWithCodeLoc(
         refuse_if(event.is_null(), Errc::InvalidNullHandle, "Event is null")?;
         functions::destroy_event(event)
     };
-    let inputs = || unsafe { call::show(&[("Event", &event)]) };
+    let inputs = || unsafe { show(&[("Event", &event)]) };
     unsafe { call::run("olDestroyEvent", code_location, inputs, body) }
 }
 
@@ -406,7 +404,7 @@ pub(crate) unsafe extern "C" fn olSyncEventWithCodeLoc(
         refuse_if(event.is_null(), Errc::InvalidNullHandle, "Event is null")?;
         functions::sync_event(event)
     };
-    let inputs = || unsafe { call::show(&[("Event", &event)]) };
+    let inputs = || unsafe { show(&[("Event", &event)]) };
     unsafe { call::run("olSyncEvent", code_location, inputs, body) }
 }
 
@@ -430,7 +428,7 @@ pub(crate) unsafe extern "C" fn olWaitEventsWithCodeLoc(
         refuse_if(events.is_null(), Errc::InvalidNullPointer, "Events is null")?;
         functions::wait_events(queue, events, num_events)
     };
-    let inputs = || unsafe { call::show(&[
+    let inputs = || unsafe { show(&[
         ("Queue", &queue),
         ("Events", &events),
         ("NumEvents", &num_events)]) };
@@ -462,7 +460,7 @@ pub(crate) unsafe extern "C" fn olCreateProgramWithCodeLoc(
         program.write_unaligned(output);
         Ok(output)
     };
-    let inputs = || unsafe { call::show(&[
+    let inputs = || unsafe { show(&[
         ("Device", &device),
         ("ProgData", &prog_data),
         ("ProgDataSize", &prog_data_size)]) };
@@ -494,7 +492,7 @@ pub(crate) unsafe extern "C" fn olIsValidBinaryWithCodeLoc(
         valid.write_unaligned(output);
         Ok(output)
     };
-    let inputs = || unsafe { call::show(&[
+    let inputs = || unsafe { show(&[
         ("Device", &device),
         ("ProgData", &prog_data),
         ("ProgDataSize", &prog_data_size)]) };
@@ -515,7 +513,7 @@ pub(crate) unsafe extern "C" fn olDestroyProgramWithCodeLoc(
         refuse_if(program.is_null(), Errc::InvalidNullHandle, "Program is null")?;
         functions::destroy_program(program)
     };
-    let inputs = || unsafe { call::show(&[("Program", &program)]) };
+    let inputs = || unsafe { show(&[("Program", &program)]) };
     unsafe { call::run("olDestroyProgram", code_location, inputs, body) }
 }
 
@@ -544,7 +542,7 @@ pub(crate) unsafe extern "C" fn olGetSymbolWithCodeLoc(
         symbol.write_unaligned(output);
         Ok(output)
     };
-    let inputs = || unsafe { call::show(&[
+    let inputs = || unsafe { show(&[
         ("Program", &program),
         ("Name", &text(name)),
         ("Kind", &kind)]) };
@@ -581,7 +579,7 @@ pub(crate) unsafe extern "C" fn olCalculateOptimalOccupancyWithCodeLoc(
         group_size.write_unaligned(output);
         Ok(output)
     };
-    let inputs = || unsafe { call::show(&[
+    let inputs = || unsafe { show(&[
         ("Device", &device),
         ("Kernel", &kernel),
         ("SharedMemory", &shared_memory)]) };
@@ -632,7 +630,7 @@ pub(crate) unsafe extern "C" fn olLaunchKernelWithCodeLoc(
             arguments_size,
             &launch_size_args.read_unaligned())
     };
-    let inputs = || unsafe { call::show(&[
+    let inputs = || unsafe { show(&[
         ("Queue", &queue),
         ("Device", &device),
         ("Kernel", &kernel),
@@ -676,7 +674,7 @@ pub(crate) unsafe extern "C" fn olGetPlatformInfoWithCodeLoc(
         answer.write(prop_value, prop_size)?;
         Ok(answer)
     };
-    let inputs = || unsafe { call::show(&[
+    let inputs = || unsafe { show(&[
         ("Platform", &platform),
         ("PropName", &prop_name),
         ("PropSize", &prop_size)]) };
@@ -706,7 +704,7 @@ pub(crate) unsafe extern "C" fn olGetPlatformInfoSizeWithCodeLoc(
         prop_size_ret.write_unaligned(answer.size());
         Ok(answer.size())
     };
-    let inputs = || unsafe { call::show(&[("Platform", &platform), ("PropName", &prop_name)]) };
+    let inputs = || unsafe { show(&[("Platform", &platform), ("PropName", &prop_name)]) };
     unsafe { call::run("olGetPlatformInfoSize", code_location, inputs, body) }
 }
 
@@ -739,7 +737,7 @@ pub(crate) unsafe extern "C" fn olGetDeviceInfoWithCodeLoc(
         answer.write(prop_value, prop_size)?;
         Ok(answer)
     };
-    let inputs = || unsafe { call::show(&[
+    let inputs = || unsafe { show(&[
         ("Device", &device),
         ("PropName", &prop_name),
         ("PropSize", &prop_size)]) };
@@ -769,7 +767,7 @@ pub(crate) unsafe extern "C" fn olGetDeviceInfoSizeWithCodeLoc(
         prop_size_ret.write_unaligned(answer.size());
         Ok(answer.size())
     };
-    let inputs = || unsafe { call::show(&[("Device", &device), ("PropName", &prop_name)]) };
+    let inputs = || unsafe { show(&[("Device", &device), ("PropName", &prop_name)]) };
     unsafe { call::run("olGetDeviceInfoSize", code_location, inputs, body) }
 }
 
@@ -802,7 +800,7 @@ pub(crate) unsafe extern "C" fn olGetMemInfoWithCodeLoc(
         answer.write(prop_value, prop_size)?;
         Ok(answer)
     };
-    let inputs = || unsafe { call::show(&[
+    let inputs = || unsafe { show(&[
         ("Ptr", &ptr),
         ("PropName", &prop_name),
         ("PropSize", &prop_size)]) };
@@ -832,7 +830,7 @@ pub(crate) unsafe extern "C" fn olGetMemInfoSizeWithCodeLoc(
         prop_size_ret.write_unaligned(answer.size());
         Ok(answer.size())
     };
-    let inputs = || unsafe { call::show(&[("Ptr", &ptr), ("PropName", &prop_name)]) };
+    let inputs = || unsafe { show(&[("Ptr", &ptr), ("PropName", &prop_name)]) };
     unsafe { call::run("olGetMemInfoSize", code_location, inputs, body) }
 }
 
@@ -865,7 +863,7 @@ pub(crate) unsafe extern "C" fn olGetQueueInfoWithCodeLoc(
         answer.write(prop_value, prop_size)?;
         Ok(answer)
     };
-    let inputs = || unsafe { call::show(&[
+    let inputs = || unsafe { show(&[
         ("Queue", &queue),
         ("PropName", &prop_name),
         ("PropSize", &prop_size)]) };
@@ -895,7 +893,7 @@ pub(crate) unsafe extern "C" fn olGetQueueInfoSizeWithCodeLoc(
         prop_size_ret.write_unaligned(answer.size());
         Ok(answer.size())
     };
-    let inputs = || unsafe { call::show(&[("Queue", &queue), ("PropName", &prop_name)]) };
+    let inputs = || unsafe { show(&[("Queue", &queue), ("PropName", &prop_name)]) };
     unsafe { call::run("olGetQueueInfoSize", code_location, inputs, body) }
 }
 
@@ -928,7 +926,7 @@ pub(crate) unsafe extern "C" fn olGetEventInfoWithCodeLoc(
         answer.write(prop_value, prop_size)?;
         Ok(answer)
     };
-    let inputs = || unsafe { call::show(&[
+    let inputs = || unsafe { show(&[
         ("Event", &event),
         ("PropName", &prop_name),
         ("PropSize", &prop_size)]) };
@@ -958,7 +956,7 @@ pub(crate) unsafe extern "C" fn olGetEventInfoSizeWithCodeLoc(
         prop_size_ret.write_unaligned(answer.size());
         Ok(answer.size())
     };
-    let inputs = || unsafe { call::show(&[("Event", &event), ("PropName", &prop_name)]) };
+    let inputs = || unsafe { show(&[("Event", &event), ("PropName", &prop_name)]) };
     unsafe { call::run("olGetEventInfoSize", code_location, inputs, body) }
 }
 
@@ -991,7 +989,7 @@ pub(crate) unsafe extern "C" fn olGetSymbolInfoWithCodeLoc(
         answer.write(prop_value, prop_size)?;
         Ok(answer)
     };
-    let inputs = || unsafe { call::show(&[
+    let inputs = || unsafe { show(&[
         ("Symbol", &symbol),
         ("PropName", &prop_name),
         ("PropSize", &prop_size)]) };
@@ -1021,6 +1019,6 @@ pub(crate) unsafe extern "C" fn olGetSymbolInfoSizeWithCodeLoc(
         prop_size_ret.write_unaligned(answer.size());
         Ok(answer.size())
     };
-    let inputs = || unsafe { call::show(&[("Symbol", &symbol), ("PropName", &prop_name)]) };
+    let inputs = || unsafe { show(&[("Symbol", &symbol), ("PropName", &prop_name)]) };
     unsafe { call::run("olGetSymbolInfoSize", code_location, inputs, body) }
 }

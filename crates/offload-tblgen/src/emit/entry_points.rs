@@ -15,9 +15,10 @@ use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 
 use super::types::*;
-use crate::call::{self, pointee, refuse_if, text};
 use crate::enumeration::Raw;
-use crate::functions;
+use crate::error::refuse_if;
+use crate::trace::{pointee, show, text};
+use crate::{call, functions};
 ";
 
 const RESULT: &str = ") -> *const ErrorStruct {";
@@ -51,7 +52,7 @@ fn function(out: &mut String, api: &Api, it: &Function) {
     body(out, api, it);
     put!(out, "    }};");
     let shown = Vec::from_iter(inputs(it).map(|param| show(api, param)));
-    list(out, "    let inputs = || unsafe { call::show(&[", &shown, "]) };");
+    list(out, "    let inputs = || unsafe { show(&[", &shown, "]) };");
     put!(out, "    unsafe {{ call::run({name:?}, code_location, inputs, body) }}\n}}");
 }
 

@@ -8,6 +8,7 @@ mod clock;
 mod exit;
 mod queue;
 mod report;
+mod span;
 mod summary;
 mod trace_file;
 mod track;
@@ -24,8 +25,8 @@ use crate::kernel::Registry;
 use crate::{DeviceInfo, Result, lock};
 use clock::Clock;
 use queue::Profiled;
-pub(crate) use report::Activity;
 use report::{Report, say};
+pub(crate) use span::Activity;
 use track::Track;
 
 static PROFILE: LazyLock<Option<Profile>> = LazyLock::new(|| {

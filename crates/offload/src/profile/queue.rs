@@ -9,7 +9,7 @@ use offload_core::{
     Address, Graph, HostFunction, Kernel, Launch, Queue, RawHandle, Step, Submission, Timestamp,
 };
 
-use super::report::Activity;
+use super::span::Activity;
 use super::track::Track;
 use crate::{Error, Result};
 

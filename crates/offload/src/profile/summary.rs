@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
-use super::report::Span;
+use super::span::Span;
 
 #[derive(Default)]
 pub(super) struct Summary {

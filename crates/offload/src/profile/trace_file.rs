@@ -12,7 +12,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::json;
 
-use super::report::{Activity, Span};
+use super::span::{Activity, Span};
 
 pub(super) struct TraceFile {
     path: PathBuf,

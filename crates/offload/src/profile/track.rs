@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use offload_core::{Queue, Submission, Timestamp};
 
-use super::report::{Activity, Span};
+use super::span::{Activity, Span};
 use super::{DeviceProfile, next_number};
 use crate::{Result, lock};
 

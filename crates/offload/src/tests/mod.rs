@@ -262,3 +262,13 @@ fn a_missing_kernel_or_a_damaged_image_is_refused() {
     assert_eq!(mock.log(), NOTHING);
     assert_eq!(kind("absent", image), ErrorKind::NotFound);
 }
+
+#[test]
+fn a_backend_that_cannot_check_an_image_does_not_call_it_unsuitable() {
+    let (_mock, device) = Mock::device(ROOM);
+    let suits = |code| crate::unmanaged::Program::suits(&device, code).map_err(|it| it.kind());
+    let image = image_with(|_| {});
+    assert_eq!(suits(image), Err(ErrorKind::Unsupported));
+    assert_eq!(suits(&image[..image.len() / 2]), Ok(false));
+    assert_eq!(suits(b"foreign"), Ok(false));
+}

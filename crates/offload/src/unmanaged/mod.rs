@@ -10,13 +10,18 @@ mod program;
 mod transfer;
 
 pub use memory::{Memory, PinnedRange};
-pub use program::Module;
+pub use program::Program;
 pub use transfer::{Place, copy, fill};
 
 use crate::allocation::Allocation;
 use crate::history::Span;
 use crate::timeline::{Timeline, Work};
 use crate::{Result, guard, trace};
+
+const _: () = {
+    const fn shareable<T: Send + Sync>() {}
+    shareable::<(Memory, PinnedRange, Program)>();
+};
 
 /// Fails where the runtime cannot be used: in a host function, and in a forked child.
 #[inline]

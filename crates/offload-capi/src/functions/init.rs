@@ -4,11 +4,10 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-use super::{event, machine, memory, pinning, program, queue};
-use crate::call::refuse_if;
-use crate::error::Result;
-use crate::lock;
+use super::{event, memory, pinning, program, queue};
+use crate::error::{Result, refuse_if};
 use crate::types::Errc;
+use crate::{lock, machine};
 
 /// It is held while the library starts or stops.
 static USERS: Mutex<usize> = Mutex::new(0);

@@ -13,10 +13,10 @@ use crate::types::{DeviceHandle, Errc, PlatformHandle};
 static DEVICES: OnceLock<Vec<Device>> = OnceLock::new();
 
 pub(crate) struct Device {
-    pub(super) handle: DeviceHandle,
+    pub(crate) handle: DeviceHandle,
     /// A platform is numbered as its first device is.
-    pub(super) platform: PlatformHandle,
-    pub(super) runtime: offload::Device,
+    pub(crate) platform: PlatformHandle,
+    pub(crate) runtime: offload::Device,
     /// Idle queues for calls that are given none. Each call has its own, and so its own errors.
     spare_queues: Mutex<Vec<Queue>>,
     /// Whether its pool may hold something.
@@ -24,7 +24,7 @@ pub(crate) struct Device {
 }
 
 /// Lists the devices, unless that is done. A failure is not remembered.
-pub(super) fn survey() -> Result<()> {
+pub(crate) fn survey() -> Result<()> {
     if DEVICES.get().is_some() {
         return Ok(());
     }
@@ -49,32 +49,32 @@ pub(super) fn survey() -> Result<()> {
 }
 
 #[inline]
-pub(super) fn devices() -> &'static [Device] {
+pub(crate) fn devices() -> &'static [Device] {
     DEVICES.get().map_or(&[], |devices| devices)
 }
 
 #[inline]
-pub(super) fn device(handle: DeviceHandle) -> Result<&'static Device> {
+pub(crate) fn device(handle: DeviceHandle) -> Result<&'static Device> {
     handle.find_in(devices())
 }
 
 impl Device {
-    pub(super) fn info(&self) -> &DeviceInfo {
+    pub(crate) fn info(&self) -> &DeviceInfo {
         self.runtime.info()
     }
 
-    pub(super) fn is_host(&self) -> bool {
+    pub(crate) fn is_host(&self) -> bool {
         self.info().features.host_memory
     }
 
     /// Checks that `what`, which belongs to `owner`, may be used on this device.
     #[inline]
-    pub(super) fn check_owns(&self, what: &str, owner: &Self) -> Result<()> {
+    pub(crate) fn check_owns(&self, what: &str, owner: &Self) -> Result<()> {
         if self.handle == owner.handle { Ok(()) } else { Err(self.does_not_own(what, owner)) }
     }
 
     #[cold]
-    pub(super) fn does_not_own(&self, what: &str, owner: &Self) -> Error {
+    pub(crate) fn does_not_own(&self, what: &str, owner: &Self) -> Error {
         let (theirs, ours) = (&owner.runtime, &self.runtime);
         Error::new(
             Errc::InvalidDevice,
@@ -83,7 +83,7 @@ impl Device {
     }
 
     /// Submits work to a queue that has no other, and waits for it.
-    pub(super) fn run_now(&self, submit: impl FnOnce(&Queue) -> offload::Result<()>) -> Result<()> {
+    pub(crate) fn run_now(&self, submit: impl FnOnce(&Queue) -> offload::Result<()>) -> Result<()> {
         let spare = lock(&self.spare_queues).pop();
         let queue = spare.map_or_else(|| self.runtime.queue(), Ok)?;
         let outcome = submit(&queue).and_then(|()| queue.sync());
@@ -92,12 +92,12 @@ impl Device {
     }
 
     /// Notes that the device has started, and has memory or code for [`trim`](Self::trim) to free.
-    pub(super) fn note_use(&self) {
+    pub(crate) fn note_use(&self) {
         self.has_pool.store(true, Relaxed);
     }
 
     /// Gives the driver all that the device keeps for reuse.
-    pub(super) fn trim(&self) -> Result<()> {
+    pub(crate) fn trim(&self) -> Result<()> {
         lock(&self.spare_queues).clear();
         if self.has_pool.swap(false, Relaxed) {
             self.runtime.trim()?;
