@@ -18,6 +18,8 @@ mod script;
 mod targets;
 
 #[cfg(not(offload_nested))]
+mod nested;
+#[cfg(not(offload_nested))]
 mod outer;
 
 pub use c::{CKernels, Compiled, Error};

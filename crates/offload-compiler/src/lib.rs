@@ -22,6 +22,7 @@ mod ir;
 mod llvm;
 mod portable;
 mod rust;
+mod symbols;
 mod targets;
 mod toolchain;
 mod tools;
@@ -34,6 +35,7 @@ use std::{fs, thread};
 
 use offload_core::image::{Entry, Image, KernelTable};
 
+#[doc(hidden)]
 pub use c::Translation;
 pub use error::Error;
 use llvm::Module;
@@ -106,23 +108,25 @@ impl Compiler {
     /// Has clang compile a C or C++ file, with Offload's headers and some more `flags`.
     ///
     /// `OFFLOAD_CLANG` names a clang to run instead of searching.
+    #[doc(hidden)]
     pub fn translate_c(&self, source: &Path, flags: &[OsString]) -> Result<Translation> {
         c::translate(source, flags, &self.work_dir)
     }
 
-    /// Compiles the kernels of a C or C++ file.
+    /// Compiles the kernels of a C or C++ file, for `offload_build::CKernels`.
     ///
-    /// `maths` is called if they need a library for `<math.h>`. It gives Rust bitcode, on which no
+    /// `math` is called if they need a library for `<math.h>`. It gives Rust bitcode, on which no
     /// LLVM pass has run, that has each function as `__offload_math_` and then its C name.
+    #[doc(hidden)]
     pub fn compile_c(
         &self,
         file: &Translation,
-        maths: impl Fn() -> Result<Vec<u8>, String> + Sync,
+        math: impl Fn() -> Result<Vec<u8>, String> + Sync,
     ) -> Result<Output> {
         let warnings = Mutex::new(Vec::new());
         let mut output = self.compile(|| {
             let warnings = &mut warnings.lock().unwrap_or_else(PoisonError::into_inner);
-            c::read(self, &file.bitcode, &maths, warnings)
+            c::read(self, &file.bitcode, &math, warnings)
         })?;
         output.warnings.splice(..0, warnings.into_inner().unwrap_or_default());
         Ok(output)

@@ -4,7 +4,10 @@
 //!
 //! ```
 //! # mod my_backend {
-//! #     pub fn platform() -> offload_core::Result<Box<dyn offload_core::Platform>> { todo!() }
+//! #     use offload_core::{Error, ErrorKind, Platform, Result};
+//! #     pub fn platform() -> Result<Box<dyn Platform>> {
+//! #         Err(Error::new(ErrorKind::Unsupported, "this example has no driver"))
+//! #     }
 //! # }
 //! offload_conformance::suite!(my_backend::platform);
 //! # fn main() {}

@@ -119,9 +119,8 @@ fn vendors(prefix: &Path) -> PathBuf {
 
 /// Installs packages into the user's cache folder, unless that is done, and gives their prefix.
 fn install(name: &str, packages: &[&str]) -> Result<PathBuf> {
-    let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
-    let cache = cache.or_else(|| Some(env::home_dir()?.join(".cache")));
-    let prefix = cache.context("no cache folder: set HOME")?.join("offload-peers").join(name);
+    let prefix = xdg::BaseDirectories::with_prefix("offload-peers").get_cache_file(name);
+    let prefix = prefix.context("no cache folder: set HOME")?;
     if !vendors(&prefix).is_dir() {
         let installing = format!("installing {} with micromamba", packages.join(" and "));
         eprintln!("{installing}");

@@ -3,7 +3,7 @@
 use std::env;
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use toml_edit::{DocumentMut, value};
@@ -28,7 +28,8 @@ pub(super) fn build(file: &Path, options: &Options) -> Result<Built> {
     // Each installation of this tool starts a new lock file, and so gets Offload afresh.
     let installed = env::current_exe().and_then(|tool| tool.metadata()?.modified()).ok();
     (&manifest, installed).hash(&mut hasher);
-    let cache = cache()?;
+    let cache = xdg::BaseDirectories::with_prefix("offload").get_cache_file("packages");
+    let cache = cache.context("there is no home directory; set XDG_CACHE_HOME")?;
     let dir = cache.join(format!("{:016x}", hasher.finish()));
     let _turn =
         write(&dir, &manifest).with_context(|| format!("cannot write in {}", dir.display()))?;
@@ -60,10 +61,4 @@ fn write(dir: &Path, manifest: &str) -> Result<File> {
         }
     }
     Ok(turn)
-}
-
-fn cache() -> Result<PathBuf> {
-    let set = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
-    let cache = set.or_else(|| Some(env::home_dir()?.join(".cache")));
-    Ok(cache.context("there is no home directory; set XDG_CACHE_HOME")?.join("offload/packages"))
 }

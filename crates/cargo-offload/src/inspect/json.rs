@@ -3,7 +3,7 @@
 use offload_core::image::{Image, KernelInfo};
 use serde_json::{Value, json};
 
-use super::{argument_bytes, globals, platform};
+use super::{globals, platform};
 
 pub(super) fn of(image: &Image<'_>, kernels: &[KernelInfo]) -> Value {
     let targets = image.entries().iter().map(|entry| {
@@ -46,7 +46,7 @@ fn describe(image: &Image<'_>, kernel: &KernelInfo) -> Value {
         "block": kernel.block,
         "shared_bytes": kernel.shared_bytes,
         "globals": Vec::from_iter(globals(image, Some(kernel)).into_iter().map(|it| &it.name)),
-        "argument_bytes": argument_bytes(kernel),
+        "argument_bytes": kernel.argument_bytes(),
         "params": Value::from_iter(params),
         "vectorisation": kernel.vectorisation,
     })

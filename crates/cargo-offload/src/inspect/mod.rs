@@ -98,8 +98,3 @@ fn globals<'a>(image: &'a Image<'_>, kernel: Option<&KernelInfo>) -> Vec<&'a Glo
     let all = image.table().globals.iter().enumerate();
     all.filter(|(index, it)| is_used(index) && it.name != Log::NAME).map(|(_, it)| it).collect()
 }
-
-/// As [`KernelInfo::argument_bytes`], for a table that may hold any numbers.
-fn argument_bytes(kernel: &KernelInfo) -> usize {
-    kernel.params.iter().map(|param| param.offset.saturating_add(param.size())).max().unwrap_or(0)
-}

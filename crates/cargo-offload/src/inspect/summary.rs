@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use offload_core::image::{Image, KernelInfo, Param, ParamKind, Remark, RemarkKind, Vectorisation};
 
-use super::{argument_bytes, globals, platform};
+use super::{globals, platform};
 use crate::text::{columns, count, join, size};
 
 pub(super) fn of(image: &Image<'_>, kernels: &[KernelInfo]) -> String {
@@ -49,7 +49,7 @@ fn describe(image: &Image<'_>, kernel: &KernelInfo) -> String {
     let params = columns(4, &Vec::from_iter(params));
     line(
         "arguments",
-        format!("{}\n{params}", count(argument_bytes(kernel), "byte")).trim_end().into(),
+        format!("{}\n{params}", count(kernel.argument_bytes(), "byte")).trim_end().into(),
     );
     if image.entries().iter().any(|entry| platform(entry) == "host") {
         line("vectorised", vectorisation(&kernel.vectorisation).trim_end().into());

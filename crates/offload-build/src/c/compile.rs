@@ -6,7 +6,7 @@ use std::process::Command;
 
 use offload_compiler::{Compiler, Toolchain};
 
-use super::{CKernels, Compiled, maths};
+use super::{CKernels, Compiled, math};
 use crate::script;
 
 /// What differs between a build script and another program.
@@ -26,13 +26,13 @@ fn path_in(variable: &str) -> Option<PathBuf> {
 
 impl Setting {
     pub(super) fn standalone(kernels: &CKernels) -> Self {
-        let users = path_in("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
+        let users = || xdg::BaseDirectories::with_prefix("offload").get_cache_home();
         Self {
             rustc: path_in("RUSTC").unwrap_or("rustc".into()),
             cargo: path_in("CARGO").unwrap_or("cargo".into()),
             target: None,
             checked_by_default: true,
-            cache_dir: kernels.cache_dir.clone().or_else(|| Some(users?.join("offload"))),
+            cache_dir: kernels.cache_dir.clone().or_else(users),
         }
     }
 
@@ -63,7 +63,7 @@ pub(super) fn run(kernels: &CKernels, setting: &Setting) -> Result<Compiled, Str
             .keep_ir(kept.is_some())
             .source_root(Some(Path::new(".")));
         let file = compiler.translate_c(&kernels.source, &kernels.flags)?;
-        let output = compiler.compile_c(&file, || maths::library(setting, &version, host));
+        let output = compiler.compile_c(&file, || math::library(setting, &version, host));
         Ok::<_, offload_compiler::Error>((file, output))
     };
     let (file, output) = build().map_err(|error| error.to_string())?;

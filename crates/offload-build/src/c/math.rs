@@ -4,19 +4,18 @@
 //! `libm` from where the build of this crate left it.
 
 use std::path::Path;
-use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
 use super::compile::Setting;
-use crate::outer::{UNOPTIMISED, isolate};
+use crate::nested::{BITCODE, Build, UNOPTIMISED};
 use crate::script::digest;
 
 /// Each file by its path in the package that is built, besides those of `offload-math`.
 const FILES: [(&str, &str); 3] = [
-    ("Cargo.toml", include_str!("maths/package.toml")),
-    ("exports.rs", include_str!("maths/exports.rs")),
-    ("math/Cargo.toml", include_str!("maths/math.toml")),
+    ("Cargo.toml", include_str!("math/package.toml")),
+    ("exports.rs", include_str!("math/exports.rs")),
+    ("math/Cargo.toml", include_str!("math/math.toml")),
 ];
 
 /// `version` is what `rustc -vV` says, and `host` the triple in it.
@@ -25,7 +24,7 @@ pub(super) fn library(setting: &Setting, version: &str, host: &str) -> Result<Ve
     let _building = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
 
     let key = digest((version, FILES, offload_math::SOURCES, UNOPTIMISED));
-    let cached = setting.cache_dir.as_ref().map(|dir| dir.join(format!("maths-{key}.cache")));
+    let cached = setting.cache_dir.as_ref().map(|dir| dir.join(format!("math-{key}.cache")));
     if let Some(bitcode) = cached.as_deref().and_then(read) {
         return Ok(bitcode);
     }
@@ -59,14 +58,14 @@ fn build(setting: &Setting, host: &str) -> io::Result<Vec<u8>> {
     }
 
     // It starts in the caller's directory, whose configuration says where crates come from.
-    let mut cargo = Command::new(&setting.cargo);
-    isolate(&mut cargo);
-    cargo.env("RUSTC", &setting.rustc).env("CARGO_BUILD_BUILD_DIR", root.join("target"));
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", UNOPTIMISED.join("\x1f"));
-    cargo.args(["rustc", "--offline", "--quiet", "--color=never", "--profile=device"]);
-    cargo.args(["--target", host, "--manifest-path"]).arg(root.join("Cargo.toml"));
-    cargo.arg("--target-dir").arg(root.join("target"));
-    let output = cargo.args(["--", "--emit=llvm-bc=library.bc", "-Clinker-plugin-lto"]).output();
+    let build = Build {
+        cargo: &setting.cargo,
+        manifest: &root.join("Cargo.toml"),
+        target_dir: &root.join("target"),
+        rustflags: &UNOPTIMISED,
+        options: vec!["--target".into(), host.into()],
+    };
+    let output = build.command().env("RUSTC", &setting.rustc).output();
     let cargo = setting.cargo.display();
     let output = output.map_err(|why| io::Error::other(format!("cannot run {cargo}: {why}")))?;
     if !output.status.success() {
@@ -75,5 +74,5 @@ fn build(setting: &Setting, host: &str) -> io::Result<Vec<u8>> {
             String::from_utf8_lossy(&output.stderr).trim_end()
         )));
     }
-    fs::read(root.join("library.bc"))
+    fs::read(root.join(BITCODE))
 }

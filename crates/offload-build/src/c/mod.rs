@@ -3,7 +3,7 @@
 #[cfg(not(offload_nested))]
 mod compile;
 #[cfg(not(offload_nested))]
-mod maths;
+mod math;
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -37,7 +37,7 @@ pub struct CKernels {
 }
 
 /// What [`CKernels::compile`] gives.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Compiled {
     /// The image.
@@ -46,6 +46,10 @@ pub struct Compiled {
     pub warnings: Vec<String>,
     /// The source file, and the headers of the user's that it includes.
     pub inputs: Vec<PathBuf>,
+}
+
+impl Compiled {
+    const SKIPPED: Self = Self { image: Vec::new(), warnings: Vec::new(), inputs: Vec::new() };
 }
 
 /// Why a file could not be compiled. Its `Display` is a whole message, of one line or more.
@@ -116,7 +120,7 @@ impl CKernels {
         return compile::run(self, &compile::Setting::standalone(self)).map_err(Error);
         // The device build of Rust kernels runs a build script again, and embeds no image.
         #[cfg(offload_nested)]
-        Ok(Compiled::default())
+        Ok(Compiled::SKIPPED)
     }
 
     /// Compiles the file from a build script, and gives the image's path: `name` in `OUT_DIR`.
@@ -150,6 +154,6 @@ impl CKernels {
         if !script::is_device_build() && !script::generates_no_code() {
             return compile::run(self, &compile::Setting::of_build_script(self));
         }
-        Ok(Compiled::default())
+        Ok(Compiled::SKIPPED)
     }
 }

@@ -1,4 +1,4 @@
-//! The device build: a nested Cargo that turns the library and all it uses into one LLVM module.
+//! The device build: the [nested](crate::nested) build of the user's library, and what it reports.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,22 +11,8 @@ use super::error::{Error, Result, at};
 use super::inputs::Inputs;
 use super::package::Package;
 use super::{report, wrapper};
+use crate::nested::{BITCODE, Build, UNOPTIMISED};
 use crate::script::resolved;
-
-const BITCODE: &str = "library.bc";
-
-/// How rustc compiles all that goes to the kernel compiler.
-pub(crate) const UNOPTIMISED: [&str; 5] = [
-    "--cap-lints=allow",
-    // Any optimisation may copy a barrier into both arms of a branch, before the kernel compiler
-    // has marked it as convergent.
-    "-Copt-level=0",
-    "-Cno-prepopulate-passes",
-    // These symbols tell the compiler the types of the values in a message.
-    "-Csymbol-mangling-version=v0",
-    // The real switch would also check every pointer in the standard library's inlined code.
-    "-Cdebug-assertions=off",
-];
 
 const NO_LIBRARY: &str = "kernels need a library that other crates can link: add `src/lib.rs`, or \
     add \"rlib\" to the library's `crate-type`";
@@ -137,48 +123,6 @@ fn attempt(
 }
 
 fn command(package: &Package, consumer: &Consumer, manifest: &Path) -> Command {
-    let mut cargo = Command::new(&package.cargo);
-    cargo.current_dir(&consumer.cwd);
-    isolate(&mut cargo);
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", rustflags(package));
-
-    cargo.args(["rustc", "--offline", "--quiet", "--color=never", "--message-format=json"]);
-    cargo.args(["--profile", wrapper::PROFILE]).arg("--manifest-path").arg(manifest);
-    for setting in &consumer.config {
-        cargo.arg("--config").arg(setting);
-    }
-    cargo.arg("--target-dir").arg(&package.device_dir);
-    cargo.env("CARGO_BUILD_BUILD_DIR", &package.device_dir);
-    // With no `--target`, the flags reach build scripts too, which spares them the compiler.
-    if package.target_is_explicit {
-        cargo.args(["--target", &package.target]);
-    }
-    // rustc runs beside the manifest. A whole path might have a comma, which ends this option.
-    cargo.args(["--", &format!("--emit=llvm-bc={BITCODE}")]);
-    // This leaves the bitcode as it is, and spares rustc making machine code of it.
-    cargo.arg("-Clinker-plugin-lto");
-    cargo
-}
-
-/// Keeps what the outer build has set from a nested Cargo.
-pub(crate) fn isolate(cargo: &mut Command) {
-    for (name, _) in env::vars_os() {
-        if name.to_str().is_some_and(describes_outer_build) {
-            cargo.env_remove(name);
-        }
-    }
-    // An empty wrapper also overrides one in a configuration file.
-    cargo.env("RUSTC_WRAPPER", "").env("RUSTC_WORKSPACE_WRAPPER", "").env("CARGO_INCREMENTAL", "0");
-}
-
-/// Whether Cargo set this variable for this one build script, or it would undo the device profile.
-fn describes_outer_build(name: &str) -> bool {
-    const PREFIXES: [&str; 4] = ["CARGO_CFG_", "CARGO_FEATURE_", "CARGO_PROFILE_", "DEP_"];
-    const NAMES: [&str; 3] = ["CARGO_BUILD_TARGET", "CARGO_MANIFEST_LINKS", "OUT_DIR"];
-    NAMES.contains(&name) || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-}
-
-fn rustflags(package: &Package) -> String {
     let outer = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
     let mut flags = source_flags(&outer);
     flags.extend(["--cfg=offload_device", "--cfg=offload_nested"]);
@@ -186,7 +130,18 @@ fn rustflags(package: &Package) -> String {
     if package.debug_assertions {
         flags.extend(["--cfg=debug_assertions", "-Coverflow-checks=on"]);
     }
-    flags.join("\x1f")
+
+    let mut options = vec!["--message-format=json".into()];
+    options.extend(consumer.config.iter().flat_map(|setting| ["--config".into(), setting.into()]));
+    // With no `--target`, the flags reach build scripts too, which spares them the compiler.
+    if package.target_is_explicit {
+        options.extend(["--target", &package.target].map(Into::into));
+    }
+
+    let (cargo, target_dir) = (&package.cargo, &package.device_dir);
+    let mut command = Build { cargo, manifest, target_dir, rustflags: &flags, options }.command();
+    command.current_dir(&consumer.cwd);
+    command
 }
 
 /// The user's flags that decide what the source says. The rest are about the host's code.

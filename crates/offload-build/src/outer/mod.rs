@@ -18,7 +18,6 @@ use crate::script::{self, instruct, report, tell_macro};
 use crate::targets::Choice;
 use consumer::Consumer;
 use device_build::Outcome;
-pub(crate) use device_build::{UNOPTIMISED, isolate};
 use error::{Error, Result, at};
 use package::Package;
 

@@ -12,8 +12,6 @@ use super::error::{Error, Result};
 use super::package::Package;
 use crate::script::digest;
 
-pub(super) const PROFILE: &str = "device";
-
 /// Writes the wrapper and gives its manifest's path. It takes the package from `source`, in a lock
 /// file's notation, or by path.
 pub(super) fn write(

@@ -6,10 +6,8 @@ use offload_core::image::{GlobalInfo, KernelInfo, KernelTable, Param, ParamKind,
 use super::{names, shared};
 use crate::ir::constant;
 use crate::llvm::{Builder, Function, Global, Kind, Module, Op, Place, Type, Value};
+use crate::symbols::C_PRIVATE;
 use crate::{Error, Result, portable};
-
-/// The name of every pointer type in the table, which no Rust type has.
-pub(crate) const POINTER: &str = "void *";
 
 /// What `__gpu_kernel` annotates a function with.
 const MARK: &str = "offload.kernel";
@@ -110,7 +108,7 @@ fn name_statics(module: &Module) {
     for variable in module.variables().into_iter().filter(|variable| variable.is_internal()) {
         let symbol = variable.0.name();
         if !symbol.is_empty() && !symbol.starts_with('.') && !symbol.starts_with("__") {
-            variable.0.set_name(&format!("{}{}", names::PRIVATE, names::unqualified(&symbol)));
+            variable.0.set_name(&format!("{C_PRIVATE}{}", names::unqualified(&symbol)));
         }
     }
 }
@@ -141,7 +139,7 @@ fn params(module: &Module, body: Function) -> Vec<Param> {
 /// LLVM does not say whether an integer has a sign.
 fn type_name(ty: Type) -> String {
     match (ty.kind(), ty.int_bits()) {
-        (Kind::Pointer, _) => POINTER.into(),
+        (Kind::Pointer, _) => portable::C_POINTER.into(),
         (_, Some(1)) => "bool".into(),
         _ if ty == ty.context().float() => "f32".into(),
         _ if ty == ty.context().double() => "f64".into(),

@@ -5,7 +5,7 @@
 //! 1. [`shared`] notes the shared variables, and [`flatten`] leaves one address space.
 //! 2. [`describe`] makes the table, and [`lifecycle`] adds the constructors and destructors to it.
 //! 3. [`normalise`] rewrites what rustc would never have made, and [`failures`] numbers assertions.
-//! 4. [`maths`] links the functions of `<math.h>`, and the kernels are inlined as Rust's are.
+//! 4. [`math`] links the functions of `<math.h>`, and the kernels are inlined as Rust's are.
 //! 5. [`check`] reports what C allows and no device can do, and [`pinned`] does what takes a whole
 //!    kernel.
 
@@ -16,7 +16,7 @@ mod failures;
 mod flatten;
 mod headers;
 mod lifecycle;
-mod maths;
+mod math;
 mod names;
 mod normalise;
 mod pinned;
@@ -26,8 +26,6 @@ use offload_core::image::KernelTable;
 
 pub use clang::Translation;
 pub(crate) use clang::translate;
-pub(crate) use describe::POINTER;
-pub(crate) use names::{demangle, variable_name};
 
 use crate::llvm::{Machine, Module};
 use crate::{Compiler, Error, Result, rust};
@@ -56,9 +54,9 @@ pub(crate) fn read(
     normalise::module(&module)?;
     failures::number(&module, &mut table);
     shared::pin(&module, &variables)?;
-    let needed = maths::needed(&module);
+    let needed = math::needed(&module);
     if !needed.is_empty() {
-        maths::link(&module, &host, &library().map_err(Error::Toolchain)?, &needed)?;
+        math::link(&module, &host, &library().map_err(Error::Toolchain)?, &needed)?;
     }
     compiler.checkpoint(&module, "linked")?;
 

@@ -1,44 +1,29 @@
 //! From symbols to the names in the source, and back to symbols that every target takes.
 
-use cpp_demangle::{DemangleOptions, Symbol};
-
 use crate::llvm::Module;
+use crate::symbols::cpp_path;
 
 /// Starts the symbol of a C name, which might otherwise be `fma`, or a word that PTX reserves.
 const PREFIX: &str = "c__";
 
-/// Starts the symbol of a variable that only kernels see, before its name in the source.
-pub(super) const PRIVATE: &str = "c.private.";
-
-/// A C++ symbol's name, such as `blur::row<float>`, with no parameters.
-pub(crate) fn demangle(symbol: &str) -> Option<String> {
-    let symbol = Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"))?;
-    symbol.demangle_with_options(&DemangleOptions::new().no_params().no_return_type()).ok()
-}
-
 /// What the source calls a function or a variable of C or C++.
 pub(super) fn readable(symbol: &str) -> String {
-    demangle(symbol).unwrap_or_else(|| symbol.strip_prefix(PREFIX).unwrap_or(symbol).into())
+    cpp_path(symbol).unwrap_or_else(|| symbol.strip_prefix(PREFIX).unwrap_or(symbol).into())
 }
 
 /// A variable's own name. In C, a function's is `function.name`, perhaps with a number after it.
 pub(super) fn unqualified(symbol: &str) -> String {
-    match demangle(symbol) {
+    match cpp_path(symbol) {
         Some(path) => path.rsplit("::").next().unwrap_or_default().into(),
         None => symbol.split('.').nth(1).unwrap_or(symbol).into(),
     }
-}
-
-/// The name in the source of a `static` variable, from its symbol in the portable form.
-pub(crate) fn variable_name(symbol: &str) -> Option<&str> {
-    symbol.strip_prefix(PRIVATE)?.split('.').next()
 }
 
 /// The name and the symbol that the table gives to each of `symbols`.
 ///
 /// A lookup takes either. So C++ keeps its mangled symbols, and has plain names unless overloaded.
 pub(super) fn for_table(module: &Module, symbols: &[String]) -> Vec<(String, String)> {
-    let plain: Vec<_> = symbols.iter().map(|it| demangle(it).unwrap_or(it.clone())).collect();
+    let plain: Vec<_> = symbols.iter().map(|it| cpp_path(it).unwrap_or(it.clone())).collect();
     let is_letter = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let mut named: Vec<(String, String)> = Vec::new();
     for (original, name) in symbols.iter().zip(&plain) {

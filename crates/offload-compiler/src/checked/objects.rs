@@ -9,6 +9,7 @@ use offload_core::image::{KernelInfo, KernelTable};
 use super::sites::Sites;
 use crate::llvm::{Function, Module, Op, Value};
 use crate::portable::{self, Role};
+use crate::symbols;
 
 /// The module's variables, by their index in the table.
 pub(super) struct Variables(HashMap<Value, u32>);
@@ -20,10 +21,8 @@ impl Variables {
         for variable in &variables {
             let symbol = variable.0.name();
             let global = kernels.globals.iter().find(|global| global.symbol == symbol);
-            let path = rustc_demangle::try_demangle(&symbol).ok().map(|path| format!("{path:#}"));
-            let path = path.or_else(|| crate::c::variable_name(&symbol).map(From::from));
             table.variables.push(Variable {
-                name: global.map(|global| global.name.clone()).or(path),
+                name: symbols::variable_name(kernels, &symbol),
                 bytes: module.size_of(variable.value_type()),
                 element_bytes: global.map(|global| global.ty.size as u64),
                 is_writable: !variable.is_read_only(),

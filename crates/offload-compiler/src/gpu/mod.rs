@@ -121,7 +121,7 @@ fn add_entry(module: &Module, kernel: &KernelInfo, vendor: &Vendor) -> Function 
     // A launch can only be given global memory, which has faster instructions.
     let is_pointer = |field: Field| {
         let is_there = |it: &&Param| it.offset == field.offset && it.size() == field.align;
-        kernel.params.iter().find(is_there).is_some_and(|it| it.ty.name == crate::c::POINTER)
+        kernel.params.iter().find(is_there).is_some_and(|it| it.ty.name == portable::C_POINTER)
     };
     let own = params.iter().map(|&(field, role)| match role {
         Role::Value if is_pointer(field) => cx.ptr_in(GLOBAL),

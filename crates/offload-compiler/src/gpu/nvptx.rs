@@ -6,7 +6,7 @@ use offload_core::image::{KernelTable, NVPTX_TRIPLE};
 
 use super::{Vendor, atomics};
 use crate::llvm::{FileKind, Function, Global, Machine, Module};
-use crate::{Code, Compiler, Error, Result, c, ir};
+use crate::{Code, Compiler, Error, Result, ir, symbols};
 
 /// The first chip whose threads wait at barriers independently. The driver compiles its PTX for
 /// every later one.
@@ -75,12 +75,10 @@ fn refuse_cycles(module: &Module, table: &KernelTable) -> Result<()> {
         }
         if seen.contains(&variable) {
             let symbol = variable.0.name();
-            let global = table.globals.iter().find(|global| global.symbol == symbol);
-            let name = global.map(|it| &*it.name).or(c::variable_name(&symbol)).unwrap_or(&symbol);
+            let name = symbols::variable_name(table, &symbol).unwrap_or(symbol);
             return Err(Error::Target(format!(
-                "the initialiser of `{:#}` leads back to its own address, which PTX cannot say; use \
-                 an index, or set the pointer when the program runs",
-                rustc_demangle::demangle(name)
+                "the initialiser of `{name}` leads back to its own address, which PTX cannot say; use \
+                 an index, or set the pointer when the program runs"
             )));
         }
     }

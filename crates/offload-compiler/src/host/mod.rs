@@ -158,7 +158,7 @@ fn choose(
                 if ir::is_recursive(callee) { "is recursive" } else { "is too large to inline" };
             warnings.push(format!(
                 "kernel `{name}` is only partly vectorised on the host: it calls `{}`{}, which {why}",
-                crate::rust::path_of(callee),
+                crate::symbols::path_of(callee),
                 at(call),
             ));
         }

@@ -57,7 +57,9 @@ pub(super) fn scattered(access: Value, bytes: u64) -> Remark {
 pub(super) fn scalar(instruction: Value) -> Option<Remark> {
     let detail = match instruction.callee() {
         Some(callee) if callee.has_attribute("cold") => return None,
-        Some(callee) if callee.has_body() => format!("call of `{}`", crate::rust::path_of(callee)),
+        Some(callee) if callee.has_body() => {
+            format!("call of `{}`", crate::symbols::path_of(callee))
+        }
         _ if instruction.is_atomic() => "atomic operation".into(),
         _ if ir::address_of(instruction).is_some() => "access that has no vector form".into(),
         _ => "arithmetic that has no vector form".into(),

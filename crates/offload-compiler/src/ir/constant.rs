@@ -46,8 +46,7 @@ impl<'m> Constant<'m> {
     }
 
     pub(crate) fn number(self, size: usize) -> Option<u64> {
-        let bytes = self.bytes()?;
-        Some(bytes.get(..size)?.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte)))
+        self.bytes()?.get(..size).map(little_endian)
     }
 
     /// The `&str` that is stored here.
@@ -55,6 +54,11 @@ impl<'m> Constant<'m> {
         let (pointer, 0) = self.leaf()? else { return None };
         text(self.module, pointer, self.skip(8).number(8)?)
     }
+}
+
+/// The number in up to eight bytes.
+pub(crate) fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte))
 }
 
 /// The text at a constant pointer.

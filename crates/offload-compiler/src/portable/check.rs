@@ -8,7 +8,7 @@ use offload_core::image::{KernelInfo, KernelTable};
 use super::{LaneOp, NUM_LANES, PANIC, Query, SYNC, function_of, shared};
 use crate::error::{Frame, diagnostic};
 use crate::llvm::{Function, Global, Module, Op, Value};
-use crate::rust::path_of;
+use crate::symbols::path_of;
 use crate::{Error, Result, ir};
 
 /// The most bytes of one function's variables. AMD's limit for a whole thread is just above it.

@@ -52,6 +52,9 @@ pub(crate) const PANIC: &str = "__offload_panic";
 /// kernels. It replaces them before [`finish`].
 pub(crate) const PINNED: &str = "__offload_pinned_";
 
+/// What the table calls every pointer type of C. No Rust type has that name.
+pub(crate) const C_POINTER: &str = "void *";
+
 /// LLVM's usual optimisations, up to those that vectorise within one thread or unroll at run time.
 pub(crate) const SIMPLIFY: &str = "thinlto-pre-link<O2>";
 

@@ -1,7 +1,7 @@
 //! Supplying what rustc expects of the host's libraries and processor.
 
-use super::path_of;
 use crate::llvm::{Builder, Function, Module, Op, Place, Type, Value};
+use crate::symbols::path_of;
 use crate::{Result, portable};
 
 /// The start of the symbols of `offload-kernel`'s maths functions, which end in their C names.

@@ -43,12 +43,3 @@ pub(crate) fn inline_with_library(module: &Module, table: &mut KernelTable) -> R
 pub(crate) fn is_formatter(function: Function) -> bool {
     messages::formatted_by(function).is_some()
 }
-
-/// A function's path in the source, or its C name.
-pub(crate) fn path_of(function: Function) -> String {
-    let name = function.name();
-    match rustc_demangle::try_demangle(&name) {
-        Ok(path) => format!("{path:#}"),
-        Err(_) => crate::c::demangle(&name).unwrap_or(name),
-    }
-}

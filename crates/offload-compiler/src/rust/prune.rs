@@ -1,8 +1,8 @@
 //! Dropping what kernels do not reach, and what ties the rest to the host.
 
-use super::path_of;
 use crate::Result;
 use crate::llvm::{Function, Module, Place};
+use crate::symbols::path_of;
 
 /// Keeps the functions and variables whose symbols `is_root` accepts, and what they reach.
 pub(crate) fn keep_only(module: &Module, is_root: impl Fn(&str) -> bool) -> Result<()> {

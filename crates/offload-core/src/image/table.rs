@@ -92,7 +92,8 @@ impl KernelInfo {
 
     /// The size of the argument struct, without its tail padding.
     pub fn argument_bytes(&self) -> usize {
-        self.params.iter().map(|param| param.offset + param.size()).max().unwrap_or(0)
+        let ends = self.params.iter().map(|param| param.offset.saturating_add(param.size()));
+        ends.max().unwrap_or(0)
     }
 
     /// The pieces of the argument struct that a GPU driver sees as parameters: two for a slice,

@@ -104,6 +104,20 @@ fn a_build_script_watches_headers_whatever_their_names_and_line_ends() {
 
 #[test]
 #[ignore = "needs clang"]
+fn a_relative_cache_variable_leaves_the_current_directory_alone() {
+    if let Some(source) = env::var_os(SCRIPT_VARIABLE) {
+        return drop(offload_build::CKernels::new(source).compile().unwrap());
+    }
+    let directory = tempfile::tempdir().unwrap();
+    let root = directory.path();
+    fs::write(root.join("k.c"), KERNEL).unwrap();
+    let home = ("HOME", root.to_str().unwrap());
+    as_build_script(root, "k.c", &[home, ("XDG_CACHE_HOME", "here"), ("OFFLOAD_KEEP_IR", "1")]);
+    assert!(root.join(".cache/offload/ir/k.c").is_dir() && !root.join("here").exists());
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn the_headers_are_strict_c11_and_cpp17() {
     let directory = tempfile::tempdir().unwrap();
     for (name, standard, headers) in [

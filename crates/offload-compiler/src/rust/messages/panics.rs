@@ -10,7 +10,8 @@ use crate::error::users_frame;
 use crate::ir::constant::{self, Constant};
 use crate::ir::edit;
 use crate::llvm::{Builder, Function, Module, Op, Place, Predicate, Value};
-use crate::rust::{path_of, prune};
+use crate::rust::prune;
+use crate::symbols::path_of;
 
 const SLICE_FAILURE: &str = "core::slice::index::slice_index_fail";
 

@@ -55,7 +55,7 @@ fn decode(mut template: &[u8]) -> Option<Vec<Item>> {
 }
 
 fn number(bytes: &mut &[u8], size: usize) -> Option<u32> {
-    Some(bytes.split_off(..size)?.iter().rfold(0, |number, &byte| number << 8 | u32::from(byte)))
+    constant::little_endian(bytes.split_off(..size)?).try_into().ok()
 }
 
 fn options(flags: u32) -> Format {

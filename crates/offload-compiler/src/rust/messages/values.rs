@@ -5,7 +5,7 @@ use offload_core::image::{Format, ValueType};
 
 use super::Part;
 use crate::llvm::{Builder, Function, Op, Value};
-use crate::rust::path_of;
+use crate::symbols::path_of;
 
 /// The longest array that is shown.
 const MAX_ELEMENTS: usize = 16;
