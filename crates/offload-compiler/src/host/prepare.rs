@@ -15,6 +15,7 @@ pub(super) fn kernels(module: &Module, kernels: &[Function]) -> Result<()> {
         module.run_on(kernel, "sroa,early-cse,instcombine<no-verify-fixpoint>")?;
         kernel.instructions().into_iter().for_each(|cast| expand_vector_cast(module, cast));
         module.run_on(kernel, "scalarizer<load-store>,instsimplify")?;
+        kernel.instructions().into_iter().for_each(|flip| flip_before_scaling(module, flip));
         // What is promised about one thread need not hold for idle lanes, or between threads.
         let markers =
             ["assume", "lifetime.start", "lifetime.end", "experimental.noalias.scope.decl"];
@@ -57,6 +58,22 @@ fn separate_from_overflow(module: &Module, part: Value) {
         _ => return,
     };
     part.replace_with(Builder::before(module, part).binary(op, call.operand(0), call.operand(1)));
+}
+
+/// LLVM writes `tile[63 - t]` and `tile[t ^ 16]` as flips of the offset in bytes. As flips of the
+/// index, they are seen to permute a row.
+fn flip_before_scaling(module: &Module, flip: Value) {
+    if flip.op() != Op::Xor || flip.operand(0).op() != Op::Shl {
+        return;
+    }
+    let (index, shift) = (flip.operand(0).operand(0), flip.operand(0).operand(1));
+    if let (Some(bits), Some(by @ 1..64)) = (flip.operand(1).as_unsigned(), shift.as_unsigned())
+        && u64::from(bits.trailing_zeros()) >= by
+    {
+        let b = Builder::before(module, flip);
+        let flipped = b.binary(Op::Xor, index, index.ty().constant((bits >> by) as i64));
+        flip.replace_with(b.binary(Op::Shl, flipped, shift));
+    }
 }
 
 /// Writes a cast between a vector and a scalar element by element, which the scalariser does not.
