@@ -56,6 +56,7 @@ macro_rules! suite {
             patterns_of_any_length_fill_at_any_offset,
             empty_work_takes_its_place,
             the_host_addresses_pinned_and_managed_memory,
+            the_callers_memory_is_pinned_or_declined,
             memory_crosses_to_a_peer,
             work_progresses_with_nobody_waiting,
             a_function_holds_back_only_later_work_of_its_queue,

@@ -1,5 +1,6 @@
 //! Descriptions, allocations, copies and fills.
 
+use std::mem::ManuallyDrop;
 use std::slice;
 
 use offload_core::abi::{MAX_ALIGN, MAX_BLOCK_THREADS};
@@ -7,6 +8,7 @@ use offload_core::image::{Entry, Image};
 use offload_core::{ErrorKind, MemoryKind, Result};
 
 use crate::Rig;
+use crate::rig::Span;
 
 fn noise(len: usize) -> Vec<u8> {
     Vec::from_iter((0..251).map(|at| at as u8 ^ 0x5a)).repeat(len.div_ceil(251))[..len].to_vec()
@@ -106,6 +108,25 @@ pub fn the_host_addresses_pinned_and_managed_memory(rig: &Rig<'_>) -> Result<()>
     Ok(())
 }
 
+pub fn the_callers_memory_is_pinned_or_declined(rig: &Rig<'_>) -> Result<()> {
+    // A failure must not free memory that the device may still use.
+    let mut own = ManuallyDrop::new(vec![0; 5000]);
+    let (start, source) = (own.as_mut_ptr(), rig.holding(&noise(5000))?);
+    // SAFETY: the memory is kept until it is unpinned.
+    let address = match unsafe { rig.device.pin(start, 5000) } {
+        Err(error) if error.kind() == ErrorKind::Unsupported => {
+            drop(ManuallyDrop::into_inner(own));
+            return Ok(());
+        }
+        pinned => pinned?,
+    };
+    rig.queues[0].wait(rig.copy(0, Span { address, bytes: 5000 }, source)?)?;
+    // SAFETY: the copy is complete.
+    unsafe { rig.device.unpin(start) }?;
+    assert!(ManuallyDrop::into_inner(own) == noise(5000));
+    Ok(())
+}
+
 pub fn memory_crosses_to_a_peer(rig: &Rig<'_>) -> Result<()> {
     let Some(peer) = rig.peer()? else { return Ok(()) };
     let (ours, theirs) = (rig.holding(&[0u8; 100])?, peer.holding(&[0u8; 100])?);
@@ -125,5 +146,7 @@ pub fn code_for_no_device_is_refused(rig: &Rig<'_>) -> Result<()> {
     // SAFETY: there is no code to run.
     let error = unsafe { rig.device.load(&image) }.err();
     assert_eq!(error.map(|error| error.kind()), Some(ErrorKind::IncompatibleImage));
+    let foreseen = rig.device.check(&image).err().map(|error| error.kind());
+    assert!(matches!(foreseen, Some(ErrorKind::IncompatibleImage | ErrorKind::Unsupported)));
     Ok(())
 }
