@@ -169,11 +169,12 @@ impl Program {
     /// must be ordered against those kernels on another.
     pub unsafe fn global<T: Pod>(&self, name: &str) -> Result<Buffer<T>> {
         operation!("global", name = name; || {
-            let symbol = match &self.0.table {
-                None => name,
-                Some(table) => {
-                    let found = table.globals.iter().find(|global| [&*global.name, &*global.symbol].contains(&name));
-                    &found.ok_or_else(|| not_found(name, "variable", self.kernel_info(name).map(|_| "kernel")))?.symbol
+            let symbol = match (self.global_info(name), self.table()) {
+                (Some(global), _) => &global.symbol,
+                (None, None) => name,
+                (None, Some(table)) => {
+                    let known = table.globals.iter().map(|global| &*global.name);
+                    return Err(not_found(name, "variable", self.kernel_info(name).map(|_| "kernel"), known));
                 }
             };
             let allocation = self.find_global(symbol)?;
@@ -196,6 +197,10 @@ impl Program {
         table.kernel(name).or_else(|| table.kernels.iter().find(|kernel| kernel.symbol == name))
     }
 
+    pub(crate) fn global_info(&self, name: &str) -> Option<&image::GlobalInfo> {
+        self.table()?.globals.iter().find(|global| global.name == name || global.symbol == name)
+    }
+
     pub(crate) fn find_kernel(&self, name: &str) -> Result<Arc<Loaded>> {
         let Shared { context, backend, table, origin, kernels, .. } = &*self.0;
         let globals = table.as_ref().map_or(&[][..], |table| &table.globals);
@@ -203,9 +208,9 @@ impl Program {
             Some(info) => info.clone(),
             None if table.is_none() => KernelInfo::new(name, name),
             None => {
-                let is_variable =
-                    globals.iter().any(|global| global.name == name || global.symbol == name);
-                return Err(not_found(name, "kernel", is_variable.then_some("variable")));
+                let known = table.iter().flat_map(|table| &table.kernels).map(|it| &*it.name);
+                let instead = self.global_info(name).map(|_| "variable");
+                return Err(not_found(name, "kernel", instead, known));
             }
         };
         let mut kernels = lock(kernels);
@@ -216,7 +221,8 @@ impl Program {
         // SAFETY: `info` is from the program's own table, or has only the names of foreign code.
         let code = unsafe { backend.kernel(&info) }.map_err(|error| match error.kind() {
             ErrorKind::NotFound => {
-                not_found(name, "kernel", backend.global(&info.symbol).ok().map(|_| "variable"))
+                let instead = backend.global(&info.symbol).ok().map(|_| "variable");
+                not_found(name, "kernel", instead, [].into_iter())
             }
             _ => error,
         })?;
@@ -257,10 +263,24 @@ impl Program {
     }
 }
 
-fn not_found(name: &str, wanted: &str, instead: Option<&str>) -> Error {
-    let message = match instead {
-        Some(instead) => format!("`{name}` is a {instead}, not a {wanted}"),
-        None => format!("the program has no {wanted} `{name}`"),
+/// Lists some of the `known` names. Those that hold `name` are first, as its path or template would.
+fn not_found<'a>(
+    name: &str,
+    wanted: &str,
+    instead: Option<&str>,
+    known: impl Iterator<Item = &'a str>,
+) -> Error {
+    const MOST_LISTED: usize = 12;
+    let own = [KernelTable::CONSTRUCTORS, KernelTable::DESTRUCTORS, image::Log::NAME];
+    let mut known = Vec::from_iter(known.filter(|known| !own.contains(known)));
+    known.sort_by_key(|known| !known.contains(name));
+    let listed = known[..known.len().min(MOST_LISTED)].join("`, `");
+    let absent = format!("the program has no {wanted} `{name}`");
+    let message = match (instead, known.len().saturating_sub(MOST_LISTED)) {
+        (Some(instead), _) => format!("`{name}` is a {instead}, not a {wanted}"),
+        _ if known.is_empty() => absent,
+        (_, 0) => format!("{absent}; it has `{listed}`"),
+        (_, more) => format!("{absent}; it has `{listed}` and {more} more"),
     };
     Error::new(ErrorKind::NotFound, message)
 }

@@ -511,7 +511,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olMemUnregisterWithCodeLoc(
 /// @param[in] Size The bytes to copy, which may be 0.
 /// @retval OL_ERRC_INVALID_NULL_POINTER `DstPtr` is null. `SrcPtr` is null.
 /// @retval OL_ERRC_INVALID_ARGUMENT The ranges overlap in part, or both are the host's and the
-///   queue is not.
+///   queue is not. The destination is a `const` variable of an image.
 /// @retval OL_ERRC_INVALID_SIZE A range runs past the end of its allocation or variable.
 /// @retval OL_ERRC_INVALID_NULL_HANDLE `DstDevice` is null. `SrcDevice` is null.
 /// @retval OL_ERRC_INVALID_DEVICE A pointer is in the device memory of another device than the one
@@ -542,7 +542,7 @@ OL_APIEXPORT ol_result_t OL_APICALL olMemcpyWithCodeLoc(
 /// @param[in] FillSize The bytes to fill, which may be 0.
 /// @retval OL_ERRC_INVALID_NULL_POINTER `Ptr` is null. `PatternPtr` is null.
 /// @retval OL_ERRC_INVALID_ARGUMENT There is no queue, and `Ptr` is in no allocation, variable or
-///   registered range.
+///   registered range. The range is a `const` variable of an image.
 /// @retval OL_ERRC_INVALID_SIZE `PatternSize == 0`. A pattern needs at least one byte. `FillSize %
 ///   PatternSize != 0`. The pattern must fit a whole number of times. The range runs past the end
 ///   of its allocation or variable.

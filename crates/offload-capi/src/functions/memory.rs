@@ -16,7 +16,12 @@ use crate::{read, write};
 
 static ALLOCATIONS: RwLock<Ranges<Allocation>> = RwLock::new(Ranges::new());
 /// The variables that have been looked up.
-pub(super) static VARIABLES: RwLock<Ranges<&Device>> = RwLock::new(Ranges::new());
+pub(super) static VARIABLES: RwLock<Ranges<Variable>> = RwLock::new(Ranges::new());
+
+pub(super) struct Variable {
+    pub(super) device: &'static Device,
+    pub(super) is_read_only: bool,
+}
 
 struct Allocation {
     device: &'static Device,
@@ -73,12 +78,21 @@ fn allocation_at(address: *const c_void) -> Option<Region> {
     Some(Region { range, device, kind })
 }
 
+/// Refuses to write `size` bytes to a constant.
+pub(super) fn check_writable(name: &str, start: *const c_void, size: usize) -> Result<()> {
+    if size > 0 && read(&VARIABLES).holding(start.addr()).is_some_and(|(_, it)| it.is_read_only) {
+        let message = format_args!("{name} is in a variable that is declared `const`");
+        return Err(Error::new(Errc::InvalidArgument, message));
+    }
+    Ok(())
+}
+
 /// What holds `start`, which must then hold `size` bytes from there. Memory that the library does not
 /// know of may be the host's or another library's.
 pub(super) fn region(name: &str, start: *const c_void, size: usize) -> Result<Option<Region>> {
     let found = allocation_at(start).or_else(|| {
         let variables = read(&VARIABLES);
-        let (range, &device) = variables.holding(start.addr())?;
+        let (range, &Variable { device, .. }) = variables.holding(start.addr())?;
         Some(Region { range, device, kind: AllocType::Device })
     });
     match found.as_ref().map(|region| region.range.end - start.addr()) {

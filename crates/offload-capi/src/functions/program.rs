@@ -9,7 +9,7 @@ use std::sync::Mutex;
 
 use offload::{Buffer, Kernel, Untyped, unmanaged};
 
-use super::memory::VARIABLES;
+use super::memory::{VARIABLES, Variable};
 use crate::error::{Error, Result, refuse_if};
 use crate::machine::{self, Device};
 use crate::table::{Ref, Table};
@@ -134,7 +134,8 @@ pub(crate) fn get_symbol(
             };
             let handle = *new.insert(SYMBOLS.insert(Symbol { device, item })?);
             if let Some((start, size)) = range {
-                write(&VARIABLES).insert(start..start + size, device);
+                let is_read_only = runtime.is_read_only(&name);
+                write(&VARIABLES).insert(start..start + size, Variable { device, is_read_only });
             }
             Ok(handle)
         }

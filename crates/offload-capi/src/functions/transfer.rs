@@ -6,7 +6,7 @@ use std::slice;
 
 use offload::unmanaged::{self, Place};
 
-use super::memory::region;
+use super::memory::{check_writable, region};
 use super::pinning::is_registered;
 use super::queue::QUEUES;
 use crate::error::{Error, Result, refuse_if};
@@ -25,6 +25,7 @@ pub(crate) unsafe fn memcpy(
     size: usize,
 ) -> Result<()> {
     let (to_device, from_device) = (machine::device(to_device)?, machine::device(from_device)?);
+    check_writable("DstPtr", to, size)?;
     let (to, from) =
         (place("DstPtr", to_device, to, size)?, place("SrcPtr", from_device, from, size)?);
     // SAFETY: the caller's promise.
@@ -65,6 +66,7 @@ pub(crate) unsafe fn mem_fill(
     if size == 0 {
         return Ok(());
     }
+    check_writable("Ptr", to, size)?;
     // SAFETY: the caller's promise.
     let fill = |queue: &offload::Queue| unsafe {
         unmanaged::fill(queue, to.cast(), slice::from_raw_parts(pattern.cast(), pattern_size), size)

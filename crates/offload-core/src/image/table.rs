@@ -49,6 +49,9 @@ pub struct GlobalInfo {
     pub ty: TypeInfo,
     /// How many elements it has.
     pub len: usize,
+    /// Whether it is a constant, which must not be written.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_read_only: bool,
 }
 
 impl GlobalInfo {
@@ -59,7 +62,7 @@ impl GlobalInfo {
         ty: TypeInfo,
         len: usize,
     ) -> Self {
-        Self { name: name.into(), symbol: symbol.into(), ty, len }
+        Self { name: name.into(), symbol: symbol.into(), ty, len, is_read_only: false }
     }
 }
 

@@ -54,6 +54,11 @@ impl Program {
             })
         })
     }
+
+    /// Whether the image says that this variable is a constant. Foreign code does not say.
+    pub fn is_read_only(&self, variable: &str) -> bool {
+        self.program.global_info(variable).is_some_and(|global| global.is_read_only)
+    }
 }
 
 impl Deref for Program {

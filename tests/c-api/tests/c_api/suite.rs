@@ -134,3 +134,15 @@ fn its_kernels_compile_with_clangs_own_header() {
         assert!(ir.contains("_kernel void @weigh("), "{ir}");
     }
 }
+
+#[test]
+#[ignore = "needs clang"]
+fn a_constant_cannot_be_written() {
+    let prefix = Prefix::with(SHARED);
+    fs::write(prefix.join("primes.c"), "const int PRIMES[] = {2, 3, 5};").unwrap();
+    let kernels = CKernels::new(prefix.join("primes.c")).targets("host");
+    fs::write(prefix.join("image"), kernels.compile().unwrap().image).unwrap();
+    let source = in_repository("tests/c-api/constant.c");
+    output_of(prefix.command("cc").args(STRICT).arg(OUR_HEADER).arg(source).args(LINK));
+    output_of(prefix.command("./a.out").env("OFFLOAD_DEVICE", "host"));
+}

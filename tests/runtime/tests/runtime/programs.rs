@@ -69,6 +69,7 @@ fn a_wrong_name_size_or_image_is_an_error_that_says_so() -> Result<()> {
             (program.kernel(WEIGHTS.name()).unwrap_err(), "WEIGHTS` is a variable, not a kernel"),
             (program.global::<u8>(step().name()).unwrap_err(), "step` is a kernel, not a variable"),
             (program.kernel("absent").unwrap_err(), "the program has no kernel `absent`"),
+            (program.kernel("step").unwrap_err(), &format!("`step`; it has `{}`", step().name())),
             (program.global::<[u8; 3]>(WEIGHTS.name()).unwrap_err(), "not an array of `[u8; 3]`"),
             (
                 program.bind::<(u32, In<u32>)>(step().name()).unwrap_err(),
