@@ -22,10 +22,6 @@ const FLAGS: &[&str] = &[
     "-U__CUDA_ARCH__",
     "-D__OFFLOAD__",
     "-nostdlibinc",
-    // This asks for IR that is fit to optimise, and leaves that to the rest of this compiler.
-    "-O2",
-    "-Xclang",
-    "-disable-llvm-passes",
     "-gline-tables-only",
     // Files then keep the names that the user gave them.
     "-fdebug-compilation-dir=.",
@@ -43,6 +39,10 @@ const FLAGS: &[&str] = &[
     "-fno-builtin-modf",
     "-fno-builtin-modff",
 ];
+
+/// Asks for IR that is fit to optimise, and leaves that to the rest of this compiler. It follows the
+/// user's flags, because `-O0` would leave out the body of a function that is only `inline`.
+const FIT_TO_OPTIMISE: &[&str] = &["-O2", "-Xclang", "-disable-llvm-passes"];
 
 const C: &[&str] = &["-xc"];
 const CPP: &[&str] = &["-xc++", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"];
@@ -79,7 +79,8 @@ pub(crate) fn translate(source: &Path, flags: &[OsString], work_dir: &Path) -> R
     headers::write(&include)?;
 
     let mut command = Command::new(&clang);
-    command.args(FLAGS).args(language).args(flags).arg("-isystem").arg(&include);
+    command.args(FLAGS).args(language).args(flags).args(FIT_TO_OPTIMISE);
+    command.arg("-isystem").arg(&include);
     command.args(["-c", "-emit-llvm", "-MMD", "-MT", "out", "-MF"]).arg(&rule);
     command.arg("-o").arg(&bitcode).arg(not_an_option(source));
     let output = command.stdin(Stdio::null()).output().map_err(Error::io(&clang))?;

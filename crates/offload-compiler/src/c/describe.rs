@@ -18,11 +18,16 @@ const BLOCK: &str = "offload.block";
 /// How the symbols start of the tables, guards and temporaries that C++ makes, and of its statics.
 const NOT_THE_USERS: [&str; 5] = ["llvm.", "_ZT", "_ZG", "_ZZ", shared::VARIABLE];
 
-pub(super) fn table(module: &Module) -> Result<KernelTable> {
+const NO_KERNEL: &str = "the file has no kernel: include <gpuintrin.h>, and mark one `__gpu_kernel`; \
+    it must not be `static` or `inline`, and a template must be instantiated";
+
+pub(super) fn table(module: &Module, warnings: &mut Vec<String>) -> Result<KernelTable> {
     let (functions, variables) = (marked(module), visible_variables(module));
-    if functions.is_empty() && variables.is_empty() {
-        let message = "the file has no kernel: include <gpuintrin.h>, and mark one `__gpu_kernel`";
-        return Err(Error::Source(message.into()));
+    if functions.is_empty() {
+        if variables.is_empty() {
+            return Err(Error::Source(NO_KERNEL.into()));
+        }
+        warnings.push(NO_KERNEL.into());
     }
     let symbols = functions.iter().map(|(function, _)| function.name());
     let symbols: Vec<_> = symbols.chain(variables.iter().map(|it| it.0.name())).collect();
@@ -51,7 +56,9 @@ pub(super) fn table(module: &Module) -> Result<KernelTable> {
         let align = (variable.0.align() as usize).min(1 << size.trailing_zeros());
         let ty = TypeInfo::new(type_name(element), size, align, 0);
         let len = lengths.iter().product::<u64>() as usize;
-        table.globals.push(GlobalInfo::new(name, symbol, ty, len));
+        let mut global = GlobalInfo::new(name, symbol, ty, len);
+        global.is_read_only = variable.is_read_only();
+        table.globals.push(global);
     }
     table.globals.sort_by(|a, b| a.name.cmp(&b.name));
     name_statics(module);

@@ -9,8 +9,9 @@ macro_rules! embed {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("include/", $name)))),*] };
 }
 
-const HEADERS: [(&str, &str); 9] = embed! {
-    "__offload.h" "assert.h" "cstddef" "cstdint" "gpuintrin.h" "math.h" "new" "stdlib.h" "string.h"
+const HEADERS: [(&str, &str); 11] = embed! {
+    "__offload.h" "assert.h" "cstddef" "cstdint" "gpuintrin.h" "initializer_list" "inttypes.h"
+    "math.h" "new" "stdlib.h" "string.h"
 };
 
 /// The headers whose C++ name, such as `cmath`, has nothing to add.

@@ -19,8 +19,13 @@ fn has(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|known| known == name)
 }
 
+/// Whether an intrinsic becomes a call of the library.
+pub(super) fn needs_library(intrinsic: &str) -> bool {
+    has(FUNCTIONS, intrinsic) && !has(INSTRUCTIONS, intrinsic)
+}
+
 /// The C name of a function for a type.
-fn for_type(name: &str, ty: Type) -> Option<String> {
+pub(super) fn for_type(name: &str, ty: Type) -> Option<String> {
     let cx = ty.context();
     (ty == cx.float()).then(|| format!("{name}f")).or((ty == cx.double()).then(|| name.into()))
 }
@@ -28,9 +33,7 @@ fn for_type(name: &str, ty: Type) -> Option<String> {
 /// The C name of the library's function that a declaration stands for.
 fn c_name(function: Function) -> Option<String> {
     match function.intrinsic() {
-        Some(name) if has(FUNCTIONS, &name) && !has(INSTRUCTIONS, &name) => {
-            for_type(&name, function.signature().returned())
-        }
+        Some(name) if needs_library(&name) => for_type(&name, function.signature().returned()),
         Some(_) => None,
         None => Some(function.name()).filter(|name| {
             has(FUNCTIONS, name) || name.strip_suffix('f').is_some_and(|name| has(FUNCTIONS, name))

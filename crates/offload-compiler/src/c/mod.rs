@@ -4,11 +4,13 @@
 //!
 //! 1. [`shared`] notes the shared variables, and [`flatten`] leaves one address space.
 //! 2. [`describe`] makes the table, and [`lifecycle`] adds the constructors and destructors to it.
-//! 3. [`normalise`] rewrites what rustc would never have made, and [`failures`] numbers assertions.
+//! 3. [`normalise`] and [`builtins`] rewrite what rustc would never have made, and [`failures`]
+//!    numbers assertions.
 //! 4. [`math`] links the functions of `<math.h>`, and the kernels are inlined as Rust's are.
 //! 5. [`check`] reports what C allows and no device can do, and [`pinned`] does what takes a whole
 //!    kernel.
 
+mod builtins;
 mod check;
 mod clang;
 mod describe;
@@ -44,7 +46,7 @@ pub(crate) fn read(
     let host = Machine::new(compiler.toolchain.triple(), "", "")?;
     host.adopt(&module);
 
-    let mut table = describe::table(&module)?;
+    let mut table = describe::table(&module, warnings)?;
     lifecycle::add_kernels(&module, &mut table)?;
     table.kernels.sort_by(|a, b| a.name.cmp(&b.name));
     let kernels = table.kernels.iter().map(|kernel| &kernel.symbol);
@@ -52,6 +54,7 @@ pub(crate) fn read(
     rust::keep_only(&module, |name| roots.iter().any(|root| root == name))?;
 
     normalise::module(&module)?;
+    builtins::reduce(&module);
     failures::number(&module, &mut table);
     shared::pin(&module, &variables)?;
     let needed = math::needed(&module);

@@ -67,6 +67,7 @@ pub(crate) fn compile(
     module.strip_debug_info();
     compiler.checkpoint(module, checked::ARCH)?;
 
+    crate::host::bfloat::supply_conversions(module)?;
     let object = generator.emit(module, FileKind::Object).map_err(Error::Internal)?;
     let bytes = compiler.toolchain.link_for_host(&object, &compiler.work_dir)?;
     Ok(Code { bytes, warnings: Vec::new() })

@@ -10,6 +10,7 @@
 //! On the way, [`remarks`] notes where the code is slower than plain vector code.
 
 mod atomics;
+pub(crate) mod bfloat;
 mod driver;
 mod interleave;
 mod isa;
@@ -98,6 +99,7 @@ pub(crate) fn compile(
     let passes = format!("function(mem2reg),{},function({late})", portable::SIMPLIFY);
     module.run(&passes, Some(&machine))?;
     compiler.checkpoint(module, &format!("{}.optimised", isa.name()))?;
+    bfloat::supply_conversions(module)?;
     let object = machine.emit(module, FileKind::Object).map_err(Error::Internal)?;
     Ok(Code { bytes: compiler.toolchain.link_for_host(&object, &compiler.work_dir)?, warnings })
 }

@@ -46,8 +46,11 @@ impl Global {
         llvm!(core.LLVMSetVisibility(raw, LLVMVisibility::LLVMDefaultVisibility));
         llvm!(core.LLVMSetDLLStorageClass(raw, LLVMDLLStorageClass::LLVMDefaultStorageClass));
         llvm!(core.LLVMSetLinkage(raw, linkage));
-        llvm!(comdat.LLVMSetComdat(raw, std::ptr::null_mut()));
-        llvm!(core.LLVMSetSection(raw, super::UNNAMED));
+        // An alias has neither, and LLVM would write past its end.
+        if self.0.as_function().is_some() || self.0.as_variable().is_some() {
+            llvm!(comdat.LLVMSetComdat(raw, std::ptr::null_mut()));
+            llvm!(core.LLVMSetSection(raw, super::UNNAMED));
+        }
     }
 
     pub(crate) fn initialiser(self) -> Option<Value> {

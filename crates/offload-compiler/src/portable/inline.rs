@@ -43,6 +43,10 @@ pub(crate) fn inline(module: &Module, table: &KernelTable) -> Result<()> {
         if !indirect::make_direct(module, &kernels) {
             return Ok(());
         }
+        // What was inlined where it was called by name has new callers.
+        for function in ir::with_callers(block_wide(module)) {
+            function.remove_attributes(&["alwaysinline"]);
+        }
     }
 }
 

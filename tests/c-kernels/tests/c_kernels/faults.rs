@@ -30,6 +30,8 @@ fn what_clang_says_is_passed_on() {
     let warnings = compile("k.c", "checked", text).unwrap().warnings;
     assert!(warnings[0].contains("k.c:3:41: warning: implicit conversion"), "{warnings:?}");
     assert!(warnings[1].contains("`tile` does not start as zero"), "{warnings:?}");
+    let warnings = compile("k.c", "checked", "int table[4];\nvoid k(void) {}").unwrap().warnings;
+    assert!(warnings[0].contains("has no kernel"), "{warnings:?}");
 }
 
 #[test]
@@ -69,6 +71,7 @@ fn wrong_declarations_are_refused() {
     const KERNEL: &str = "__gpu_kernel void k(void) {}";
     for (text, parts) in [
         ("void f(void) {}".into(), &["has no kernel"][..]),
+        (format!("static {KERNEL}"), &["has no kernel", "must not be `static`"]),
         ("__gpu_kernel int k(void) { return 0; }".into(), &["must return `void`", "k.c:2"]),
         (
             "struct S { char c[4065]; }; __gpu_kernel void k(struct S s) {}".into(),
@@ -92,6 +95,17 @@ fn wrong_declarations_are_refused() {
     ] {
         assert_refused("k.c", &text, parts);
     }
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn the_level_of_optimisation_is_not_a_fault() {
+    let file = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
+    let text = "#include <gpuintrin.h>\ninline int one(void) { return 1; }\n\
+                __gpu_kernel void k(int *out) { *out = one(); }";
+    fs::write(&file, text).unwrap();
+    let image = |flag| crate::builder(&file).targets("cuda").flag(flag).compile().unwrap().image;
+    assert_eq!(image("-O0"), image("-O3"));
 }
 
 #[test]

@@ -13,7 +13,7 @@ use std::{env, fs};
 use offload_build::CKernels;
 
 /// The files under `kernels/`.
-const FILES: [&str; 4] = ["basics.c", "blocks.c", "maths.cpp", "objects.cpp"];
+const FILES: [&str; 5] = ["basics.c", "blocks.c", "extensions.cpp", "maths.cpp", "objects.cpp"];
 
 /// Names a directory of those files' images, for a process that runs tests again.
 const IMAGES_VARIABLE: &str = "OFFLOAD_TEST_C_IMAGES";
@@ -32,7 +32,8 @@ fn builder(source: impl AsRef<Path>) -> CKernels {
 /// The image of one of [`FILES`].
 fn image(file: &str) -> &'static [u8] {
     // A failure is kept too, so that each test does not compile the file again.
-    static IMAGES: [OnceLock<Result<Vec<u8>, String>>; 4] = [const { OnceLock::new() }; 4];
+    static IMAGES: [OnceLock<Result<Vec<u8>, String>>; FILES.len()] =
+        [const { OnceLock::new() }; _];
     let image = IMAGES[FILES.iter().position(|known| *known == file).unwrap()].get_or_init(|| {
         if let Some(directory) = env::var_os(IMAGES_VARIABLE) {
             return fs::read(Path::new(&directory).join(file)).map_err(|error| error.to_string());

@@ -115,6 +115,10 @@ __OFFLOAD_INLINE void sincos(double __x, double *__sine, double *__cosine) {
   *__sine = sin(__x), *__cosine = cos(__x);
 }
 
+/* Every NaN that these give is the same one. */
+__OFFLOAD_INLINE float nanf(const char *__payload) { return (void)__payload, NAN; }
+__OFFLOAD_INLINE double nan(const char *__payload) { return (void)__payload, NAN; }
+
 #define __OFFLOAD_CLASS(__x)                                                                       \
   __builtin_fpclassify(FP_NAN, FP_INFINITE, FP_NORMAL, FP_SUBNORMAL, FP_ZERO, __x)
 
@@ -134,6 +138,22 @@ __OFFLOAD_TEST(isinf, bool, __builtin_isinf)
 __OFFLOAD_TEST(isnan, bool, __builtin_isnan)
 __OFFLOAD_TEST(isnormal, bool, __builtin_isnormal)
 __OFFLOAD_TEST(signbit, bool, __builtin_signbit)
+
+#define __OFFLOAD_COMPARISON(__name)                                                               \
+  __OFFLOAD_INLINE bool __name(double __x, double __y) { return __builtin_##__name(__x, __y); }    \
+  namespace std {                                                                                  \
+  using ::__name;                                                                                  \
+  }
+__OFFLOAD_COMPARISON(isgreater)
+__OFFLOAD_COMPARISON(isgreaterequal)
+__OFFLOAD_COMPARISON(isless)
+__OFFLOAD_COMPARISON(islessequal)
+__OFFLOAD_COMPARISON(islessgreater)
+__OFFLOAD_COMPARISON(isunordered)
+
+namespace std {
+using ::nan, ::nanf;
+}
 #else
 #define fpclassify(__x) __OFFLOAD_CLASS(__x)
 #define isfinite(__x) __builtin_isfinite(__x)
@@ -141,6 +161,12 @@ __OFFLOAD_TEST(signbit, bool, __builtin_signbit)
 #define isnan(__x) __builtin_isnan(__x)
 #define isnormal(__x) __builtin_isnormal(__x)
 #define signbit(__x) __builtin_signbit(__x)
+#define isgreater(__x, __y) __builtin_isgreater(__x, __y)
+#define isgreaterequal(__x, __y) __builtin_isgreaterequal(__x, __y)
+#define isless(__x, __y) __builtin_isless(__x, __y)
+#define islessequal(__x, __y) __builtin_islessequal(__x, __y)
+#define islessgreater(__x, __y) __builtin_islessgreater(__x, __y)
+#define isunordered(__x, __y) __builtin_isunordered(__x, __y)
 #endif
 
 #endif

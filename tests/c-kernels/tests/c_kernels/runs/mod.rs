@@ -2,6 +2,7 @@
 
 mod basics;
 mod blocks;
+mod extensions;
 mod maths;
 mod objects;
 

@@ -1,0 +1,3 @@
+/* <inttypes.h> for kernels, which have its types and no `printf`. */
+
+#include <stdint.h>
