@@ -44,7 +44,7 @@ pub(crate) fn inline(module: &Module, table: &KernelTable) -> Result<()> {
             return Ok(());
         }
         // What was inlined where it was called by name has new callers.
-        for function in ir::with_callers(block_wide(module)) {
+        for function in module.definitions() {
             function.remove_attributes(&["alwaysinline"]);
         }
     }
