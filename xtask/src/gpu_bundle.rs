@@ -16,11 +16,13 @@ const MAX_BYTES: u64 = 50 << 20;
 /// Programs whose names start like this use no GPU, repeat a benchmark's checks, or need a C compiler.
 /// All others are packed.
 const LEFT_OUT: &[&str] = &[
+    "cargo-offload.",
     "offload.",
     "offload-amdgpu.",
     "offload-benches.workloads",
     "offload-build.",
     "offload-c-api-tests.",
+    "offload-c-kernel-tests.",
     "offload-capi.",
     "offload-checked",
     "offload-compiler.",
