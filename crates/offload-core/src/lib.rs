@@ -37,6 +37,8 @@ mod finding;
 pub mod image;
 mod info;
 mod registry;
+#[doc(hidden)]
+pub mod sync;
 
 pub use backend::{
     Address, Device, Graph, HostFunction, Kernel, KernelAttributes, Launch, MemoryKind, Platform,

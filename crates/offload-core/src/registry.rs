@@ -1,7 +1,6 @@
 //! The backends that other crates have added to this process.
 
-use std::sync::{Mutex, PoisonError};
-
+use crate::sync::Mutex;
 use crate::{Error, ErrorKind, Platform, Result};
 
 /// Loads a backend's driver. An error says why the platform is absent.
@@ -23,7 +22,7 @@ pub fn register(name: &'static str, connect: Connect) -> Result<()> {
     if name.is_empty() || !name.bytes().all(|c| c.is_ascii_alphanumeric() || b"-_".contains(&c)) {
         return refuse("a name is made of ASCII letters, digits, `-` and `_`");
     }
-    let mut backends = BACKENDS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut backends = BACKENDS.lock();
     if RESERVED.contains(&name) || backends.iter().any(|(taken, _)| *taken == name) {
         return refuse("the name is taken");
     }
@@ -33,5 +32,5 @@ pub fn register(name: &'static str, connect: Connect) -> Result<()> {
 
 /// The backends that have been [registered](register), in that order.
 pub fn registered() -> Vec<(&'static str, Connect)> {
-    BACKENDS.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    BACKENDS.lock().clone()
 }
