@@ -12,11 +12,11 @@ use std::path::Path;
 use std::{env, fs};
 
 use filecheck::{CheckerBuilder, NO_VARIABLES};
-use offload_core::image::{KernelInfo, KernelTable, Param, ParamKind, TypeInfo};
+use offload_core::image::{AMDGPU_TRIPLE, KernelInfo, KernelTable, Param, ParamKind, TypeInfo};
 
 use crate::gpu::{amdgpu, nvptx};
 use crate::host::{self, Isa};
-use crate::llvm::Module;
+use crate::llvm::{FileKind, Machine, Module};
 use crate::portable::{self, Query};
 use crate::{Compiler, Error, Result, Targets, Toolchain, checked, rust};
 
@@ -47,6 +47,11 @@ fn gpu() {
 #[test]
 fn host() {
     check_directory("host");
+}
+
+#[test]
+fn workarounds() {
+    check_directory("workarounds");
 }
 
 #[test]
@@ -94,7 +99,8 @@ fn check(toolchain: &Toolchain, file: &str) -> Result<(), Box<dyn std::error::Er
     }
 }
 
-/// Runs one step on a file. A `stage` is the name of a [checkpoint](Compiler::checkpoint).
+/// Runs one step on a file. A `stage` is the name of a [checkpoint](Compiler::checkpoint), or of a
+/// form of the target's code.
 fn run(compiler: &Compiler, step: &[&str], file: &str) -> Result<String> {
     let module = Module::parse(file.replace("PARAMS", &params()).as_bytes())?;
     module.verify("input")?;
@@ -107,6 +113,11 @@ fn run(compiler: &Compiler, step: &[&str], file: &str) -> Result<String> {
         let path = compiler.work_dir.join(format!("{stage}.ll"));
         fs::read_to_string(&path).map_err(Error::io(&path))
     };
+    let mut step = step;
+    if let ["finish", "and", rest @ ..] = step {
+        portable::finish(&module, &mut table)?;
+        step = rest;
+    }
     let output = match *step {
         ["rust", stage] => {
             table = rust::read(compiler, &module, "describe")?;
@@ -131,8 +142,14 @@ fn run(compiler: &Compiler, step: &[&str], file: &str) -> Result<String> {
             }
         }
         ["amdgpu", chip, stage] => {
-            amdgpu::compile(compiler, &module, &table, chip)?;
-            kept(&format!("{chip}.{stage}"))?
+            let code = amdgpu::compile(compiler, &module, &table, chip)?;
+            match stage {
+                "object" => String::from_utf8_lossy(&code.bytes).into(),
+                "assembly" => {
+                    assembly(&kept(&format!("{chip}.optimised"))?, AMDGPU_TRIPLE, (chip, ""))?
+                }
+                _ => kept(&format!("{chip}.{stage}"))?,
+            }
         }
         ["host", name, stage] if let Some(&isa) = Isa::ALL.iter().find(|i| i.name() == name) => {
             let warnings = match host::compile(compiler, &module, &mut table, isa) {
@@ -140,7 +157,12 @@ fn run(compiler: &Compiler, step: &[&str], file: &str) -> Result<String> {
                 Err(Error::Toolchain(_)) if !cfg!(target_arch = "x86_64") => Vec::new(),
                 code => code?.warnings,
             };
-            kept(&format!("{name}.{stage}"))? + &warnings.join("\n")
+            match stage {
+                "assembly" => {
+                    assembly(&kept(&format!("{name}.optimised"))?, TRIPLE, isa.processor())?
+                }
+                _ => kept(&format!("{name}.{stage}"))? + &warnings.join("\n"),
+            }
         }
         ["checked"] => {
             match checked::compile(compiler, &module, &mut table) {
@@ -152,6 +174,12 @@ fn run(compiler: &Compiler, step: &[&str], file: &str) -> Result<String> {
         _ => return Err(Error::Input(format!("there is no step `{}`", step.join(" ")))),
     };
     Ok(format!("{output}\n{table:?}"))
+}
+
+fn assembly(ir: &str, triple: &str, (cpu, features): (&str, &str)) -> Result<String> {
+    let (machine, module) = (Machine::new(triple, cpu, features)?, Module::parse(ir.as_bytes())?);
+    let text = machine.emit(&module, FileKind::Assembly).map_err(Error::Internal)?;
+    Ok(String::from_utf8_lossy(&text).into())
 }
 
 fn kernel() -> KernelInfo {

@@ -26,6 +26,7 @@ mod symbols;
 mod targets;
 mod toolchain;
 mod tools;
+mod workarounds;
 
 use std::ffi::OsString;
 use std::num::NonZero;

@@ -36,6 +36,13 @@ pub const MAX_ARGUMENT_BYTES: usize = 4064;
 /// The largest alignment of a kernel parameter, and of a shared or private variable.
 pub const MAX_ALIGN: usize = 256;
 
+/// The symbol of a `u64` in code that recurses: the bytes of stack that a kernel's calls may take
+/// before it panics. It starts as [`HOST_STACK_ROOM`], and a backend that has less must lower it.
+pub const STACK_ROOM: &str = "__offload_stack_room";
+
+/// The most stack that the recursion of a host kernel really takes.
+pub const HOST_STACK_ROOM: usize = 4 << 20;
+
 /// What the first thread to panic leaves behind.
 ///
 /// A GPU thread swaps `state` from [`FREE`](Self::FREE) to [`CLAIMED`](Self::CLAIMED), fills in

@@ -90,6 +90,22 @@ __gpu_kernel void calls_through_pointers(int *out) {
   out[t] = choices[t % 2](t);
 }
 
+struct link {
+  struct link *next;
+  int value;
+};
+extern struct link tail;
+struct link head = {&tail, 1};
+static struct link middle = {&head, 3};
+struct link tail = {&middle, 2};
+
+__gpu_kernel void walk_ring(int *out) {
+  struct link *at = &head;
+  for (uint32_t step = 0; step < __gpu_thread_id_x(); step++)
+    at = at->next;
+  out[__gpu_thread_id_x()] = at->value;
+}
+
 static void __attribute__((noinline)) leave_if(bool condition) {
   if (condition)
     __gpu_exit();

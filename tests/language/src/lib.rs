@@ -2,4 +2,5 @@
 
 pub mod blocks;
 pub mod cases;
+pub mod cells;
 pub mod random;

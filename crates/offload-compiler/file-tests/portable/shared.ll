@@ -21,6 +21,7 @@ declare ptr @__gpu_shared(i64, i64)
 ; sameln: [8 x i8], align 8
 ; check: external
 ; sameln: [256 x i8], align 16
-; check: $(index=$V) = load i64
+; check: load i64
+; nextln: $(index=$V) = freeze i64
 ; check: icmp ult i64 $index, 256
 ; check: shared_bytes: 264

@@ -1,11 +1,11 @@
 //! Code objects for AMD GPUs.
 
 use offload_core::abi::MAX_BLOCK_THREADS;
-use offload_core::image::{AMDGPU_TRIPLE, KernelTable};
+use offload_core::image::{self, AMDGPU_TRIPLE, KernelTable};
 
 use super::{GLOBAL, Vendor, returns};
 use crate::llvm::{Builder, FileKind, Function, Machine, Module, Op};
-use crate::{Code, Compiler, Result, portable};
+use crate::{Code, Compiler, Result, portable, workarounds};
 
 /// CDNA 2 to 4 and RDNA 2 to 4. `gfx1100` is named too, for drivers that load no generic code.
 pub(crate) const DEFAULT_CHIPS: [&str; 7] =
@@ -20,6 +20,7 @@ pub(crate) const CHIPS: &[&str] = &[
 ];
 
 const CONSTANT: u32 = 4;
+const PRIVATE: u32 = 5;
 
 const AMD: Vendor = Vendor {
     name: "AMD",
@@ -30,6 +31,7 @@ const AMD: Vendor = Vendor {
     intrinsics: include_str!("amdgpu.ll"),
     approximations: include_str!("amdgpu_fast.ll"),
     describe_block,
+    finish: workarounds::hide_small_dividends,
 };
 
 pub(crate) fn compile(
@@ -47,9 +49,11 @@ pub(crate) fn compile(
         returns::finish_early(module, portable::function_of(module, kernel))?;
     }
     place_variables(module);
+    portable::stack::move_to_address_space(module, PRIVATE);
     super::lower(module, table, &AMD, if chip.starts_with("gfx9") { 64 } else { 32 })?;
-    let object = super::generate(compiler, module, &machine, chip, FileKind::Object)?;
-    let bytes = compiler.toolchain.link_for_amdgpu(&object, &compiler.work_dir)?;
+    let object = super::generate(compiler, module, &AMD, &machine, chip, FileKind::Object)?;
+    let mut bytes = compiler.toolchain.link_for_amdgpu(&object, &compiler.work_dir)?;
+    image::omit_dynamic_lds_size(&mut bytes);
     Ok(Code { bytes, warnings: Vec::new() })
 }
 

@@ -2,7 +2,7 @@
 
 use offload_core::image::KernelTable;
 
-use super::Vendor;
+use super::{GLOBAL, SHARED, Vendor};
 use crate::ir::{self, edit};
 use crate::llvm::{Builder, Module, Op, Order, Value};
 use crate::portable;
@@ -48,8 +48,23 @@ pub(super) fn lower(module: &Module, vendor: &Vendor) {
             Builder::before(module, atomic).fence(before).scoped(device);
         }
         if order.acquires() && atomic.op() != Op::Store {
-            let next = atomic.next().expect("a terminator follows");
-            Builder::before(module, next).fence(Order::Acquire).scoped(device);
+            Builder::after(module, atomic).fence(Order::Acquire).scoped(device);
+        }
+    }
+}
+
+/// PTX lets its assembler repeat a plain load, so each [deciding read](portable::races) becomes one
+/// that it may not repeat. A relaxed load at the block's scope uses the same caches as a plain one.
+pub(super) fn read_once(module: &Module, vendor: &Vendor) {
+    let is_not_local = |origin: Value| [GLOBAL, SHARED].contains(&origin.ty().address_space());
+    for load in module.definitions().into_iter().flat_map(portable::races::deciding_reads) {
+        let (ty, size) = (load.ty(), module.size_of(load.ty()));
+        let is_word =
+            ty.is_scalar() && module.bits_of(ty) == 8 * size && size <= load.align().min(8);
+        if is_word && ir::origins(load.operand(0)).into_iter().all(is_not_local) {
+            load.relaxed().scoped(vendor.scopes.0);
+        } else {
+            load.make_volatile();
         }
     }
 }

@@ -4,6 +4,7 @@
 
 pub(crate) mod amdgpu;
 mod atomics;
+mod cycles;
 pub(crate) mod nvptx;
 mod returns;
 
@@ -15,7 +16,7 @@ use offload_core::image::{Field, KernelInfo, KernelTable, Param};
 use crate::ir::edit;
 use crate::llvm::{Builder, FileKind, Function, Global, Machine, Module, Place, Type, Value};
 use crate::portable::{self, LaneOp, Query, Role};
-use crate::{Compiler, Error, Result};
+use crate::{Compiler, Error, Result, workarounds};
 
 const GLOBAL: u32 = 1;
 const SHARED: u32 = 3;
@@ -41,6 +42,8 @@ struct Vendor {
     approximations: &'static str,
     /// Tells the code generator what blocks an entry point is launched with.
     describe_block: fn(Function, Option<[u32; 3]>),
+    /// Makes the changes that the optimiser must not see.
+    finish: fn(&Module) -> Result<()>,
 }
 
 /// Gives each kernel an entry point, and lowers its shared memory, barriers and panics.
@@ -211,12 +214,15 @@ fn report_panics(module: &Module, entry: Function) {
 fn generate(
     compiler: &Compiler,
     module: &Module,
+    vendor: &Vendor,
     machine: &Machine,
     chip: &str,
     kind: FileKind,
 ) -> Result<Vec<u8>> {
     compiler.checkpoint(module, &format!("{chip}.lowered"))?;
     module.run("default<O2>", Some(machine))?;
+    workarounds::freeze_choices_of_loads(module);
+    (vendor.finish)(module)?;
     compiler.checkpoint(module, &format!("{chip}.optimised"))?;
     machine
         .emit(module, kind)

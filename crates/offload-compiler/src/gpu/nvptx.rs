@@ -1,12 +1,10 @@
 //! PTX for NVIDIA GPUs.
 
-use std::collections::HashSet;
-
 use offload_core::image::{KernelTable, NVPTX_TRIPLE};
 
-use super::{Vendor, atomics};
-use crate::llvm::{FileKind, Function, Global, Machine, Module};
-use crate::{Code, Compiler, Error, Result, ir, symbols};
+use super::{Vendor, atomics, cycles};
+use crate::llvm::{FileKind, Function, Machine, Module};
+use crate::{Code, Compiler, Result, workarounds};
 
 /// The first chip whose threads wait at barriers independently. The driver compiles its PTX for
 /// every later one.
@@ -29,6 +27,9 @@ const CHIPS: [(&str, u32); 13] = [
     ("sm_121", 88),
 ];
 
+/// The first PTX version in which a thread can read its stack pointer.
+const STACK_POINTER_SINCE: u32 = 73;
+
 const NVIDIA: Vendor = Vendor {
     name: "NVIDIA",
     convention: llvm_sys::LLVMCallConv::LLVMPTXKernelCallConv as u32,
@@ -38,6 +39,7 @@ const NVIDIA: Vendor = Vendor {
     intrinsics: include_str!("nvptx.ll"),
     approximations: include_str!("nvptx_fast.ll"),
     describe_block,
+    finish,
 };
 
 pub(crate) fn chips() -> impl Iterator<Item = &'static str> {
@@ -50,38 +52,23 @@ pub(crate) fn compile(
     table: &KernelTable,
     chip: &str,
 ) -> Result<Code> {
-    let (_, version) = CHIPS.iter().find(|(name, _)| *name == chip).expect("targets are checked");
+    let &(_, mut version) =
+        CHIPS.iter().find(|(name, _)| *name == chip).expect("targets are checked");
+    if table.stack_before_recursion.is_some() {
+        version = version.max(STACK_POINTER_SINCE);
+    }
     let machine = Machine::new(NVPTX_TRIPLE, chip, &format!("+ptx{version}"))?;
     machine.adopt(module);
-    refuse_cycles(module, table)?;
     atomics::avoid_local_memory(module, table);
     super::lower(module, table, &NVIDIA, 32)?;
-    let bytes = super::generate(compiler, module, &machine, chip, FileKind::Assembly)?;
-    Ok(Code { bytes, warnings: Vec::new() })
+    let ptx = super::generate(compiler, module, &NVIDIA, &machine, chip, FileKind::Assembly)?;
+    Ok(Code { bytes: cycles::join(ptx), warnings: Vec::new() })
 }
 
-/// In PTX an initialiser can name only earlier variables, and LLVM ends the process on a cycle.
-fn refuse_cycles(module: &Module, table: &KernelTable) -> Result<()> {
-    let named = |variable: Global| {
-        let all = variable.initialiser().map(ir::globals_in).unwrap_or_default();
-        all.into_iter().filter_map(|global| global.0.as_variable())
-    };
-    for variable in module.variables() {
-        let (mut seen, mut waiting) = (HashSet::new(), Vec::from_iter(named(variable)));
-        while let Some(next) = waiting.pop() {
-            if seen.insert(next) {
-                waiting.extend(named(next));
-            }
-        }
-        if seen.contains(&variable) {
-            let symbol = variable.0.name();
-            let name = symbols::variable_name(table, &symbol).unwrap_or(symbol);
-            return Err(Error::Target(format!(
-                "the initialiser of `{name}` leads back to its own address, which PTX cannot say; use \
-                 an index, or set the pointer when the program runs"
-            )));
-        }
-    }
+fn finish(module: &Module) -> Result<()> {
+    atomics::read_once(module, &NVIDIA);
+    workarounds::drop_promises_of_top_shifts(module);
+    cycles::cut(module);
     Ok(())
 }
 

@@ -31,7 +31,7 @@ use layout::{LANE_GROUP, Layout};
 use crate::error::users_frame;
 use crate::llvm::{FileKind, Function, Machine, Module, Op, Value};
 use crate::portable::LaneOp;
-use crate::{Code, Compiler, Error, Result, ir, portable};
+use crate::{Code, Compiler, Error, Result, ir, portable, workarounds};
 
 /// The most scratch memory that vector code may need for the private arrays of one block.
 const MAX_PRIVATE_BYTES: u64 = 256 << 20;
@@ -98,6 +98,10 @@ pub(crate) fn compile(
     let late = "vector-combine,loop-mssa(licm),instcombine<no-verify-fixpoint>,sink,simplifycfg";
     let passes = format!("function(mem2reg),{},function({late})", portable::SIMPLIFY);
     module.run(&passes, Some(&machine))?;
+    workarounds::freeze_choices_of_loads(module);
+    if isa == Isa::Avx512 {
+        workarounds::keep_mask_registers(module)?;
+    }
     compiler.checkpoint(module, &format!("{}.optimised", isa.name()))?;
     bfloat::supply_conversions(module)?;
     let object = machine.emit(module, FileKind::Object).map_err(Error::Internal)?;

@@ -4,6 +4,7 @@ pub(crate) mod constant;
 pub(crate) mod edit;
 pub(crate) mod graph;
 pub(crate) mod latches;
+pub(crate) mod transfer;
 
 use std::collections::HashSet;
 
@@ -24,7 +25,7 @@ pub(crate) fn origins(pointer: Value) -> Vec<Value> {
     while let Some(pointer) = waiting.pop() {
         match pointer.op() {
             _ if !seen.insert(pointer) || pointer.is_undefined() => {}
-            Op::Gep | Op::Freeze => waiting.push(pointer.operand(0)),
+            Op::Gep | Op::Freeze | Op::AddrSpaceCast => waiting.push(pointer.operand(0)),
             Op::Select => waiting.extend(&pointer.operands()[1..]),
             Op::Phi => waiting.extend(pointer.operands()),
             _ => origins.push(pointer),

@@ -30,6 +30,13 @@ impl<'m> Builder<'m> {
         builder
     }
 
+    /// Inserts after an instruction that is no phi and no terminator.
+    pub(crate) fn after(module: &'m Module, instruction: Value) -> Self {
+        let builder = Self::before(module, instruction.next().expect("a terminator follows"));
+        builder.locate_at(instruction);
+        builder
+    }
+
     /// Inserts before everything else in a block.
     pub(crate) fn at_start(module: &'m Module, block: Block) -> Self {
         block

@@ -272,6 +272,10 @@ impl Value {
                 == LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
     }
 
+    pub(crate) fn make_volatile(self) {
+        llvm!(core.LLVMSetVolatile(self.0, 1));
+    }
+
     pub(crate) fn use_default_convention(self) {
         llvm!(core.LLVMSetInstructionCallConv(self.0, 0));
     }
@@ -289,6 +293,11 @@ impl Value {
             }
         }
         llvm!(core.LLVMDisposeValueMetadataEntries(entries));
+    }
+
+    pub(crate) fn remove_metadata(self, kind: &str) {
+        let kind = self.ty().context().metadata_kind(kind);
+        llvm!(core.LLVMSetMetadata(self.0, kind, std::ptr::null_mut()));
     }
 
     /// The label and the constants of a node that [`set_metadata`](Self::set_metadata) gave both.

@@ -5,25 +5,18 @@
 
 use std::collections::HashSet;
 
-use offload_core::image::{KernelTable, PanicSite, Piece};
+use offload_core::image::KernelTable;
 
-use super::{PANIC, Query, answers, function_of, panic, panic_values};
+use super::{PANIC, Query, answers, function_of, panic, panic_values, stack};
 use crate::Result;
-use crate::error::users_frame;
 use crate::ir::{self, edit};
 use crate::llvm::{Builder, Function, Kind, Module, Op, Place, Predicate, Value};
-
-/// The stack that the calls of recursive functions may take in one thread. On the host that is part
-/// of the stack of whichever thread waits.
-const MAX_STACK_BYTES: u64 = 1 << 20;
-
-/// The least that each call counts for.
-const MIN_FRAME_BYTES: u64 = 1 << 10;
 
 /// The context's words after the answers. `SITE` is one more than the site's number, or 0.
 const DEPTH: usize = Query::COUNT;
 const SITE: usize = DEPTH + 1;
-const VALUES: usize = SITE + 1;
+const STACK_START: usize = SITE + 1;
+const VALUES: usize = STACK_START + 1;
 
 pub(crate) fn answer_in_kernels(module: &Module, table: &KernelTable) {
     for kernel in &table.kernels {
@@ -64,6 +57,8 @@ pub(crate) fn pass_to_functions(module: &Module, table: &mut KernelTable) -> Res
     let intrinsics = intrinsics.filter_map(|name| module.function(&name));
     let users = ir::with_callers(intrinsics.chain(recursive.iter().copied()));
 
+    let guard = stack::Guard::new(module, &recursive, &kernels, table);
+
     let mut functions = module.definitions();
     functions.retain(|function| users.contains(function) && !kernels.contains(function));
     let mut changed = Vec::new();
@@ -87,8 +82,11 @@ pub(crate) fn pass_to_functions(module: &Module, table: &mut KernelTable) -> Res
                 None => context_of(caller),
             };
             contexts.push((caller, context));
-            let too_deep = recursive.contains(&old).then(|| too_deep_site(table, call));
-            redirect(module, call, new, context, too_deep);
+            if kernels.contains(&caller) && guard.leads_to_recursion(old) {
+                let b = Builder::before(module, call);
+                b.store(stack::pointer(&b), word(&b, context, STACK_START));
+            }
+            redirect(module, call, new, context, guard.limits(old, call, table));
         }
     }
     for (old, new) in changed {
@@ -114,27 +112,14 @@ fn create(module: &Module, kernel: Function) -> Value {
     context
 }
 
-fn too_deep_site(table: &mut KernelTable, call: Value) -> u32 {
-    let message = vec![Piece::Text(
-        "recursion is more than 1024 calls deep, or takes more than 1 MiB of stack".into(),
-    )];
-    let frames = call.frames();
-    let (file, line, column) =
-        users_frame(&frames).map_or(("<unknown>", 0, 0), |f| (&f.file, f.line, f.column));
-    table.panic_sites.push(PanicSite::new(file, line, column, message));
-    table.panic_sites.len() as u32 - 1
-}
-
-/// An estimate of the stack that one call takes, with room for saved registers.
-fn frame_bytes(module: &Module, function: Function) -> u64 {
-    let variables = function.instructions().into_iter().filter(|v| v.op() == Op::Alloca);
-    let bytes =
-        variables.map(|variable| module.size_of(variable.allocated_type()) + variable.align());
-    (bytes.sum::<u64>() + 256).max(MIN_FRAME_BYTES)
-}
-
 /// Calls `new` instead, and passes its panic on.
-fn redirect(module: &Module, call: Value, new: Function, context: Value, too_deep: Option<u32>) {
+fn redirect(
+    module: &Module,
+    call: Value,
+    new: Function,
+    context: Value,
+    limits: Option<stack::Limits>,
+) {
     edit::expand(module, call, |b| {
         let panic_if = |condition, what: &dyn Fn() -> (Value, Vec<Value>)| {
             let (failed, fine) = (b.new_block("panic"), b.new_block(""));
@@ -145,10 +130,11 @@ fn redirect(module: &Module, call: Value, new: Function, context: Value, too_dee
             b.move_to(fine);
         };
         let depth = read(b, context, DEPTH);
-        if let Some(site) = too_deep {
-            let deeper = b.add(depth, b.cx.i64(frame_bytes(module, new)));
-            let is_full = b.compare(Predicate::Ugt, deeper, b.cx.i64(MAX_STACK_BYTES));
-            panic_if(is_full, &|| (b.cx.i32(site), Vec::new()));
+        if let Some(limits) = limits {
+            let deeper = b.add(depth, b.cx.i64(limits.counted_bytes));
+            for (is_passed, site) in limits.tests(b, deeper, read(b, context, STACK_START)) {
+                panic_if(is_passed, &|| (b.cx.i32(site), Vec::new()));
+            }
             b.store(deeper, word(b, context, DEPTH));
         }
         let result = b.call(new, &[call.arguments(), vec![context]].concat());

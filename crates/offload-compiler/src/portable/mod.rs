@@ -9,6 +9,7 @@
 //! - Only kernels call [`SYNC`], lane operations and [`PANIC`], and `unreachable` follows each [`PANIC`].
 //! - Shared memory is [variables](shared_variables) that are declared and not defined.
 //! - Every call is direct, and of a function with a body or an intrinsic that all targets have.
+//! - A read that may [race](races), and that decides an address or a branch, is frozen.
 //! - The [approximate] float functions are still calls.
 //! - No operation on 128-bit integers needs a library, except for division on the host.
 //! - Addresses are computed in bytes, so nothing depends on a data layout.
@@ -21,7 +22,9 @@ mod indirect;
 mod inline;
 mod lanes;
 mod legalise;
+pub(crate) mod races;
 mod shared;
+pub(crate) mod stack;
 mod values;
 mod wide_integers;
 
@@ -204,6 +207,7 @@ pub(crate) fn finish(module: &Module, table: &mut KernelTable) -> Result<()> {
     context::answer_in_kernels(module, table);
     atomics::simplify_private(module);
     table.kernels.iter().for_each(|kernel| values::read_in_place(module, kernel));
+    races::freeze_reads(module);
     optimise(module, table)?;
     check::kernels(module, table)?;
     context::pass_to_functions(module, table)?;

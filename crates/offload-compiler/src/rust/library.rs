@@ -25,6 +25,9 @@ const FORMULAS: [&str; 3] = ["asinh", "acosh", "atanh"];
 /// How the symbols of the helpers that are written in IR start.
 const SUPPORT: [&str; 3] = ["__offload_powi_", "__offload_f16_", "__offload_f32_"];
 
+/// The routines that `core` expects of every system, which are written in IR too.
+const C_ROUTINES: [&str; 6] = ["bcmp", "memcmp", "memcpy", "memmove", "memset", "strlen"];
+
 pub(super) fn substitute(module: &Module) -> Result<()> {
     for function in module.definitions() {
         for instruction in function.instructions() {
@@ -38,7 +41,7 @@ pub(super) fn substitute(module: &Module) -> Result<()> {
         let name = function.name();
         let is_supplied =
             name.starts_with(MATH) || SUPPORT.iter().any(|start| name.starts_with(start));
-        if is_supplied || name == "memcmp" || name == "bcmp" {
+        if is_supplied || C_ROUTINES.contains(&name.as_str()) {
             function.global().internalise();
         }
         // The reduction of huge angles is long, and all but never runs.

@@ -13,12 +13,15 @@
 //!
 //! [`abi`](crate::abi) says how the code is called.
 
+mod code_object;
 mod container;
 mod log;
 mod message;
 mod table;
 mod vectorisation;
 
+#[doc(hidden)]
+pub use code_object::omit_dynamic_lds_size;
 pub use log::Log;
 pub use message::{Format, Piece, ValueType};
 pub use table::{

@@ -16,6 +16,10 @@ pub struct KernelTable {
     pub panic_sites: Vec<PanicSite>,
     /// The lines that kernels can print to the [`Log`](super::Log).
     pub print_sites: Vec<Vec<Piece>>,
+    /// If a kernel recurses: the most stack that a GPU thread has in use when recursion starts. The
+    /// code then has a [variable for the rest](crate::abi::STACK_ROOM).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stack_before_recursion: Option<usize>,
 }
 
 impl KernelTable {

@@ -91,7 +91,6 @@ fn wrong_declarations_are_refused() {
         ),
         (format!("extern int a; int *p = &a; {KERNEL}"), &["`a`, which is not defined"]),
         (format!("__asm__(\".text\"); {KERNEL}"), &["assembly outside any function"]),
-        (format!("void *ring = &ring; {KERNEL}"), &["`ring`", "its own address"]),
     ] {
         assert_refused("k.c", &text, parts);
     }

@@ -39,6 +39,7 @@ macro_rules! cases {
 
 pub mod control;
 pub mod data;
+pub mod library;
 pub mod numbers;
 
 /// Folds a value into a digest.

@@ -1,5 +1,5 @@
 use offload::Grid;
-use offload_language_tests::cases::{Case, control, data, numbers};
+use offload_language_tests::cases::{Case, control, data, library, numbers};
 
 /// Small numbers, the edges of every type, and random ones.
 fn inputs() -> Vec<u64> {
@@ -41,4 +41,9 @@ fn arrays_and_structs() {
 #[test]
 fn integers_and_floats() {
     compare(numbers::CASES);
+}
+
+#[test]
+fn statics_and_what_core_calls() {
+    compare(library::CASES);
 }

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod cases;
+mod cells;
 mod random;
 
 use offload_test_support::start;

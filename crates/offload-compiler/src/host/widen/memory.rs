@@ -3,8 +3,9 @@
 use super::Widener;
 use super::wide::{Butterfly, Wide};
 use crate::host::remarks;
-use crate::ir::edit;
+use crate::ir::{self, edit};
 use crate::llvm::{Place, Type, Value};
+use crate::workarounds;
 
 /// The largest stride, in elements, at which a row is accessed as one vector with gaps.
 const MAX_STEP: i64 = 4;
@@ -22,6 +23,8 @@ struct Access {
     align: u64,
     /// What a store writes.
     stored: Option<Value>,
+    /// Whether anything may write the memory during the launch.
+    may_change: bool,
 }
 
 impl Widener<'_> {
@@ -81,7 +84,9 @@ impl Widener<'_> {
         if b.module.bits_of(ty) != 8 * size || size > 8 {
             return self.always_per_lane(instruction);
         }
-        let access = Access { ty, size, align: instruction.align(), stored };
+        let origins = ir::address_of(instruction).map(ir::origins).unwrap_or_default();
+        let may_change = !origins.iter().all(|origin| self.inputs.contains(origin));
+        let access = Access { ty, size, align: instruction.align(), stored, may_change };
         let (is_native, one_by_one) =
             (self.isa.gathers(size, stored.is_some()), || self.per_lane(instruction));
         let gather = || self.gather(access, address.vector(&self.lanes), is_native);
@@ -165,7 +170,8 @@ impl Widener<'_> {
                     let vector = if is_plain {
                         b.load(ty, start).aligned(align)
                     } else {
-                        masked("masked.load", &[start, places, ty.poison()], 0)
+                        let load = masked("masked.load", &[start, places, ty.poison()], 0);
+                        self.held_in_place(access, load)
                     };
                     loaded.push(b.shuffle(vector, ty.poison(), (0..columns).map(place_of)));
                 }
@@ -188,6 +194,10 @@ impl Widener<'_> {
             None => (b.intrinsic("masked.gather", &types, &[addresses, mask, ty.poison()]), 0),
         };
         call.add_call_attribute(Place::Param(at), "align", access.align.min(access.size));
-        access.stored.is_none().then_some(call)
+        access.stored.is_none().then(|| self.held_in_place(access, call))
+    }
+
+    fn held_in_place(&self, access: Access, load: Value) -> Value {
+        if access.may_change { workarounds::keep_in_place(self.b, load) } else { load }
     }
 }

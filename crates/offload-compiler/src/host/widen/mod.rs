@@ -41,7 +41,7 @@ use super::regions::Regions;
 use super::scratch::Tail;
 use crate::ir::graph::Graph;
 use crate::llvm::{Builder, Function, Kind, Module, Op, Place, Type, Value};
-use crate::portable::{self, LaneOp};
+use crate::portable::{self, LaneOp, Role};
 
 /// What a region returns when no lane waits for another region.
 pub(super) const FINISHED: u32 = 0;
@@ -121,6 +121,9 @@ pub(super) fn regions(
             isa,
             analysis: &analysis,
             remarks: &remarks,
+            inputs: (portable::params(kernel).iter().zip(&params))
+                .filter_map(|(&(_, role), &param)| (role == Role::Input).then_some(param))
+                .collect(),
             tail: Tail::of(&new_params),
             values: params
                 .iter()
@@ -180,6 +183,8 @@ struct Widener<'a> {
     isa: Isa,
     analysis: &'a Analysis,
     remarks: &'a RefCell<Vec<Remark>>,
+    /// The region's parameters that point to buffers which nothing writes.
+    inputs: Vec<Value>,
     /// The parameters of the wide function.
     tail: Tail,
     values: HashMap<Value, Wide>,

@@ -89,6 +89,15 @@ fn functions_recurse_and_are_called_through_pointers() {
 
 #[test]
 #[ignore = "needs clang"]
+fn variables_point_at_each_other() {
+    let (program, queue) = load("basics.c");
+    let mut out = queue.zeroed::<i32>(5).unwrap();
+    launch!(program queue "walk_ring" (*mut i32), Grid::new(1, 5), &mut out);
+    assert_eq!(queue.download(&out).unwrap(), [1, 2, 3, 1, 2]);
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn exit_ends_only_its_thread() {
     let (program, queue) = load("basics.c");
     let mut out = queue.zeroed::<u32>(99).unwrap();

@@ -1,0 +1,30 @@
+//! Kernels that read a cell and then write it, in only some of a group's lanes.
+
+use bytemuck::Pod;
+use offload_kernel::prelude::*;
+
+/// Empties the cells whose pick is odd. A result is what the cell held, or else stays as it is.
+///
+/// With `IS_SCATTERED`, half of a pick says which cell is the thread's.
+#[kernel(instances(
+    take_u8 = <u8, false>,
+    take_u32 = <u32, false>,
+    take_f64 = <f64, false>,
+    take_scattered_u32 = <u32, true>,
+    take_scattered_f64 = <f64, true>,
+))]
+pub fn take<T: Pod, const IS_SCATTERED: bool>(
+    picks: &[u32],
+    cells: &[Slot<T>],
+    results: &[Slot<T>],
+) {
+    let i = thread::global_index().x;
+    let at = if IS_SCATTERED { picks[i] as usize / 2 } else { i };
+    let (cell, result) = (&cells[at], &results[i]);
+    let mut old = result.get();
+    if picks[i] % 2 == 1 {
+        old = cell.get();
+        cell.set(T::zeroed());
+    }
+    result.set(old);
+}
