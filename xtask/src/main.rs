@@ -7,6 +7,7 @@ mod gpu_bundle;
 mod install_c;
 mod install_checks;
 mod peers;
+mod random_kernels;
 mod tools;
 mod vendor_checks;
 mod workspace;
@@ -33,6 +34,8 @@ enum Task {
     InstallC(install_c::Options),
     /// Derive the polynomials of offload-math, and write them to its source
     Coefficients,
+    /// Compare many random kernels with native Rust and the checked device, and assemble their PTX
+    RandomKernels(random_kernels::Options),
     /// Time the host beside PoCL and Intel's OpenCL CPU runtime
     Peers(peers::Options),
 }
@@ -46,6 +49,7 @@ fn main() -> ExitCode {
         Task::InstallChecks => install_checks::run(&workspace),
         Task::Coefficients => coefficients::run(&workspace),
         Task::Peers(options) => peers::run(&workspace, &options),
+        Task::RandomKernels(options) => random_kernels::run(&workspace, &options),
         Task::GpuBundle => gpu_bundle::run(&workspace),
     });
     if let Err(error) = result {

@@ -55,7 +55,11 @@ impl Workspace {
     }
 
     pub(crate) fn build(&self, arguments: &[&str]) -> Result<Built> {
-        let mut cargo = self.cargo(arguments);
+        self.build_with(self.cargo(arguments))
+    }
+
+    /// The same, for a [Cargo command](Self::cargo) that needs more than arguments.
+    pub(crate) fn build_with(&self, mut cargo: Command) -> Result<Built> {
         cargo.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
         let mut built = Built::default();
         for message in Message::parse_stream(output_of(&mut cargo)?.as_bytes()) {

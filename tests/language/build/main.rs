@@ -20,5 +20,5 @@ fn main() {
     if fs::read_to_string(&path).ok().as_ref() != Some(&source) {
         fs::write(&path, source).expect("`OUT_DIR` is writable");
     }
-    offload_build::kernels();
+    offload_build::Kernels::new().add_targets("checked").build();
 }

@@ -1,5 +1,7 @@
 //! The kernels that the build script draws at random.
 
+mod parts;
+
 use std::pin::Pin;
 use std::task::Poll;
 
@@ -9,21 +11,50 @@ use offload_kernel::signature::{In, Out};
 
 #[cfg(not(offload_device))]
 pub use generated::CASES;
+pub use parts::{Pair, Word};
 
-/// One slot for each thread of the largest block.
-pub type Shared = [Slot<u32>; 1024];
+/// Four slots for each thread of the largest block.
+pub type Shared = [[Slot<u32>; 128]; 4];
+
+/// A kernel's parameters.
+#[derive(Clone, Copy)]
+pub struct Memory<'a> {
+    /// A number for each thread.
+    pub input: &'a [u32],
+    /// The threads' numbers, shuffled.
+    pub order: &'a [u32],
+    /// Four results for each thread. The next five have four elements for each, too.
+    pub output: &'a [Slot<u32>],
+    /// Words.
+    pub cells: &'a [Slot<u32>],
+    /// Bytes.
+    pub smalls: &'a [Slot<u8>],
+    /// Long words.
+    pub longs: &'a [Slot<u64>],
+    /// Floats.
+    pub reals: &'a [Slot<f32>],
+    /// Structs.
+    pub pairs: &'a [Slot<Pair>],
+    /// Sixteen counters for the whole grid.
+    pub totals: &'a [Slot<u32>],
+}
+
+/// The same, as a signature.
+pub type Signature =
+    (In<u32>, In<u32>, Out<u32>, Out<u32>, Out<u8>, Out<u64>, Out<f32>, Out<Pair>, Out<u32>);
 
 /// One thread of a twin. It is pending once at each barrier.
 pub type Thread<'a> = Pin<Box<dyn Future<Output = ()> + 'a>>;
 
 /// Starts one thread of a twin.
-pub type Twin = for<'a> fn(Place, &'a [u32], &'a [Slot<u32>], &'a Shared) -> Thread<'a>;
+pub type Twin = for<'a> fn(Place, Memory<'a>, &'a Shared) -> Thread<'a>;
 
-/// A kernel that writes four outputs for each thread.
-#[allow(clippy::type_complexity)]
+/// A random kernel.
 pub struct Case {
+    /// What it was drawn from.
+    pub seed: u64,
     /// The kernel.
-    pub kernel: fn() -> KernelDescriptor<(In<u32>, Out<u32>)>,
+    pub kernel: fn() -> KernelDescriptor<Signature>,
     /// The block that it declares.
     pub block: Option<(usize, usize, usize)>,
     /// The same code, for the host's own compiler, unless it has lane operations.
@@ -65,7 +96,9 @@ fn barrier() -> impl Future<Output = ()> {
 }
 
 #[allow(warnings, missing_docs, unused, clippy::all, reason = "random code is odd code")]
+#[allow(arithmetic_overflow, invalid_nan_comparisons)]
 mod generated {
+    use super::parts::*;
     use super::*;
 
     include!(concat!(env!("OUT_DIR"), "/random.rs"));
