@@ -1,66 +1,121 @@
-//! A stream's own thread, for work that may block. It starts when there is first such work.
+//! The threads that run host functions, which may block.
+//!
+//! A few functions run at once, and the rest stand in line. Once none has returned for a while,
+//! those that run are taken to be blocked, and twice as many may run. So quick functions share
+//! threads, and a blocked one holds up others only briefly.
+//!
+//! While the line is not empty, some thread is free, to take from it or to see that it stands still.
 
-use std::sync::{Arc, PoisonError};
+use std::collections::VecDeque;
+use std::sync::Arc;
 
-use crate::primitive::{self, Condvar, Mutex};
-use crate::sync::lock;
+use crate::primitive::{self, Condvar, Mutex, MutexGuard};
 
 pub(crate) type Task = Box<dyn FnOnce() + Send>;
 
-/// The thread ends once this is dropped.
-#[derive(Default)]
-pub(crate) struct Aside(Arc<Mailbox>);
+/// The threads end once this is dropped.
+pub(crate) struct Aside(Arc<Line>);
 
-#[derive(Default)]
-struct Mailbox {
+struct Line {
+    /// How many tasks may run besides those that are blocked, and how many free threads are kept.
+    width: usize,
     state: Mutex<State>,
     wake: Condvar,
 }
 
 #[derive(Default)]
 struct State {
-    task: Option<Task>,
-    started: bool,
+    tasks: VecDeque<Task>,
+    /// Threads that have no task, counting those that have yet to start.
+    free: usize,
+    running: usize,
+    most_running: usize,
+    returned: u64,
     closed: bool,
 }
 
 impl Aside {
-    /// Hands over a task. The one before it must have begun.
-    pub(crate) fn run(&self, task: Task) {
-        let mut state = lock(&self.0.state);
-        if !state.started {
-            let mailbox = self.0.clone();
-            let serve = move || {
-                while let Some(task) = mailbox.next() {
-                    task();
-                }
-            };
-            if primitive::spawn("offload-aside".into(), serve).is_err() {
-                // With no thread to be had, the caller's does.
-                drop(state);
-                return task();
-            }
-            state.started = true;
-        }
-        state.task = Some(task);
-        drop(state);
-        self.0.wake.notify_one();
+    pub(crate) fn new(width: usize) -> Self {
+        let state = Mutex::new(State { most_running: width, ..State::default() });
+        Self(Arc::new(Line { width, state, wake: Condvar::new() }))
     }
-}
 
-impl Mailbox {
-    fn next(&self) -> Option<Task> {
-        let mut state = lock(&self.state);
-        while state.task.is_none() && !state.closed {
-            state = self.wake.wait(state).unwrap_or_else(PoisonError::into_inner);
+    pub(crate) fn run(&self, task: Task) {
+        let mut state = self.0.state.lock();
+        if self.0.summon(&mut state) {
+            state.tasks.push_back(task);
+        } else {
+            // With no thread to be had, the caller's does.
+            drop(state);
+            task();
         }
-        state.task.take()
     }
 }
 
 impl Drop for Aside {
     fn drop(&mut self) {
-        lock(&self.0.state).closed = true;
-        self.0.wake.notify_one();
+        self.0.state.lock().closed = true;
+        self.0.wake.notify_all();
+    }
+}
+
+impl Line {
+    /// Wakes a free thread, or starts one. Says whether there is one.
+    fn summon(self: &Arc<Self>, state: &mut State) -> bool {
+        if state.free > 0 {
+            self.wake.notify_one();
+        } else {
+            let this = self.clone();
+            state.free +=
+                usize::from(primitive::spawn("offload-aside".into(), || this.serve()).is_ok());
+        }
+        state.free > 0
+    }
+
+    fn serve(self: Arc<Self>) {
+        let mut state = self.state.lock();
+        loop {
+            if state.tasks.is_empty() {
+                if state.closed || state.free > self.width {
+                    state.free -= 1;
+                    return;
+                }
+                state = self.wake.wait(state);
+            } else if state.running < state.most_running {
+                state = self.run_first(state);
+            } else {
+                state = self.widen_if_stuck(state);
+            }
+        }
+    }
+
+    fn run_first<'a>(
+        self: &'a Arc<Self>,
+        mut state: MutexGuard<'a, State>,
+    ) -> MutexGuard<'a, State> {
+        let task = state.tasks.pop_front().expect("the line is not empty");
+        (state.free, state.running) = (state.free - 1, state.running + 1);
+        if !state.tasks.is_empty() {
+            self.summon(&mut state);
+        }
+        drop(state);
+        task();
+
+        let mut state = self.state.lock();
+        (state.free, state.running) = (state.free + 1, state.running - 1);
+        state.returned += 1;
+        state.most_running = state.most_running.min(state.running + self.width);
+        state
+    }
+
+    fn widen_if_stuck<'a>(&'a self, state: MutexGuard<'a, State>) -> MutexGuard<'a, State> {
+        let returned = state.returned;
+        drop(state);
+        primitive::be_patient();
+        let mut state = self.state.lock();
+        if state.returned == returned {
+            state.most_running = state.most_running.max(2 * state.running);
+        }
+        state
     }
 }

@@ -60,10 +60,11 @@ impl Board {
     ///
     /// Calls on one board must not overlap. `count` must be at most 2^63, and neither closure may
     /// unwind.
+    #[inline]
     pub(crate) unsafe fn share(
         &self,
         count: u64,
-        body: &(dyn Fn(Range<u64>) + Sync),
+        body: &(impl Fn(Range<u64>) + Sync),
         opened: impl FnOnce(),
     ) {
         if count <= 1 || self.ranges.seats() == 1 {

@@ -1,24 +1,29 @@
 //! The work that a stream holds, and how each kind is run.
 #![allow(unsafe_code)]
 
-use std::cell::Cell;
 use std::mem::MaybeUninit;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use offload_core::HostFunction;
-use offload_core::abi::{HostKernel, HostShape, MAX_ALIGN, PanicRecord};
+use offload_core::abi::{HostKernel, HostShape};
 
-use crate::stream::Stream;
+use crate::failure::{Failed, Failure};
+use crate::stream::{Stream, Turn};
+use crate::{float, scratch};
 
 /// The bytes of a copy or a fill that are worth handing to another thread.
 const PIECE_BYTES: usize = 256 << 10;
 
+/// A whole launch that another backend runs. It neither blocks nor unwinds.
+pub(crate) type Job = Box<dyn FnOnce() -> Result<(), Failure> + Send>;
+
 pub(crate) enum Command {
-    Launch {
-        kernel: HostKernel,
-        shape: HostShape,
+    Launch(Launch),
+    Job {
+        job: Option<Job>,
         tag: u64,
     },
     Copy {
@@ -39,6 +44,13 @@ pub(crate) enum Command {
     },
 }
 
+pub(crate) struct Launch {
+    pub(crate) kernel: HostKernel,
+    pub(crate) is_foreign: bool,
+    pub(crate) shape: HostShape,
+    pub(crate) tag: u64,
+}
+
 /// A pointer to memory that the submitter has handed over until its command is complete.
 #[derive(Clone, Copy)]
 pub(crate) struct Shared<P>(pub(crate) P);
@@ -56,49 +68,31 @@ impl<P: Copy> Shared<P> {
 }
 
 impl Command {
-    /// Runs the command as submission `number` of `stream`. Says whether it is complete, or else
-    /// has stalled the stream.
+    /// Says whether the command is complete, or else has stalled the stream.
     ///
     /// # Safety
     ///
-    /// The caller must be the stream's driver, and the promises made to the
-    /// [`Queue`](offload_core::Queue) method that submitted the command must still hold.
-    pub(crate) unsafe fn run(
-        &mut self,
-        arguments: &[MaybeUninit<u8>],
-        stream: &Stream,
-        number: u64,
-    ) -> bool {
-        // SAFETY: there is one driver, no count passes 2^63, and nothing below unwinds.
-        let share =
-            |count, body: &(dyn Fn(Range<u64>) + Sync)| unsafe { stream.share(count, body) };
+    /// It must be the command's turn, and the promises made to the [`Queue`](offload_core::Queue)
+    /// method that submitted it must still hold.
+    #[inline]
+    pub(crate) unsafe fn run(&mut self, arguments: &[MaybeUninit<u8>], turn: Turn<'_>) -> bool {
         let share_bytes = |bytes: usize, unit: usize, body: &(dyn Fn(usize, usize) + Sync)| {
             let piece_bytes = PIECE_BYTES.next_multiple_of(unit);
             let offset = |piece: u64| (piece as usize * piece_bytes).min(bytes);
             if bytes > 0 {
-                share(bytes.div_ceil(piece_bytes) as u64, &|pieces| {
+                let run = |pieces: Range<u64>| {
                     body(offset(pieces.start), offset(pieces.end) - offset(pieces.start));
-                });
+                };
+                // SAFETY: the count is below 2^63, and neither copying nor filling unwinds.
+                unsafe { turn.share(bytes.div_ceil(piece_bytes) as u64, &run) };
             }
         };
         match self {
-            Self::Launch { kernel, shape, tag } => {
-                let panic = OnceLock::new();
-                share(shape.grid.iter().map(|&blocks| u64::from(blocks)).product(), &|blocks| {
-                    if panic.get().is_none() {
-                        // SAFETY: the submitter vouched for the kernel, the shape and the
-                        // arguments, and the board hands out each block once.
-                        unsafe { run_blocks(kernel, shape, arguments, blocks, &panic) };
-                    }
-                });
-                if let Some(record) = panic.get() {
-                    let state = PanicRecord::READY;
-                    stream.report(PanicRecord {
-                        state,
-                        submission: number,
-                        kernel: *tag,
-                        ..*record
-                    });
+            // SAFETY: the caller's promise.
+            Self::Launch(launch) => unsafe { launch.run(arguments, turn) },
+            Self::Job { job, tag } => {
+                if let Some(Err(failure)) = job.take().map(|job| job()) {
+                    report(turn, *tag, failure);
                 }
             }
             Self::Copy { to, from, bytes } => share_bytes(*bytes, 1, &|at, len| {
@@ -110,12 +104,50 @@ impl Command {
                 // submitter initialised.
                 unsafe { fill(to.get().add(at), arguments.assume_init_ref(), len) };
             }),
-            Self::Call(function) => return stream.call(function),
+            Self::Call(function) => {
+                if let Some(function) = function.take() {
+                    turn.call(|| float::isolate_foreign(function));
+                    return false;
+                }
+            }
             Self::Stamp(time) => _ = time.get_or_init(Instant::now),
-            Self::Follow { other, submission } => return stream.follow(other, *submission),
+            Self::Follow { other, submission } => return turn.follow(other, *submission),
         }
         true
     }
+}
+
+impl Launch {
+    /// # Safety
+    ///
+    /// As for [`Command::run`].
+    #[inline]
+    unsafe fn run(&self, arguments: &[MaybeUninit<u8>], turn: Turn<'_>) {
+        let has_failed = AtomicBool::new(false);
+        let run_blocks = |blocks| {
+            if has_failed.load(Relaxed) {
+                return;
+            }
+            // SAFETY: the submitter vouched for the kernel, the shape and the arguments, and the
+            // board hands out each block once.
+            let run =
+                || unsafe { scratch::run_blocks(&self.kernel, &self.shape, arguments, blocks) };
+            let outcome = if self.is_foreign { float::isolate_foreign(run) } else { run() };
+            if let Err(failure) = outcome
+                && !has_failed.swap(true, Relaxed)
+            {
+                report(turn, self.tag, failure);
+            }
+        };
+        let count = self.shape.grid.iter().map(|&blocks| u64::from(blocks)).product();
+        // SAFETY: a valid grid has fewer than 2^63 blocks, and a kernel does not unwind.
+        unsafe { turn.share(count, &run_blocks) };
+    }
+}
+
+#[cold]
+fn report(turn: Turn<'_>, tag: u64, failure: Failure) {
+    turn.stream.failed.offer(Failed { submission: turn.number, tag, failure });
 }
 
 /// # Safety
@@ -137,37 +169,4 @@ unsafe fn fill(to: *mut u8, pattern: &[u8], len: usize) {
             done += run;
         }
     }
-}
-
-thread_local! {
-    /// It grows to the largest need of any kernel that the thread has run.
-    static SCRATCH: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
-}
-
-/// # Safety
-///
-/// The launch must be valid, and `blocks` must be part of its grid that no other call runs.
-unsafe fn run_blocks(
-    kernel: &HostKernel,
-    shape: &HostShape,
-    arguments: &[MaybeUninit<u8>],
-    blocks: Range<u64>,
-    panic: &OnceLock<PanicRecord>,
-) {
-    // A thread that waits from a thread-local's destructor may have lost its scratch already.
-    let mut scratch = SCRATCH.try_with(Cell::take).unwrap_or_default();
-    let bytes = kernel.scratch_bytes as usize + shape.dynamic_shared_bytes as usize + MAX_ALIGN;
-    if scratch.len() < bytes {
-        scratch = vec![0; bytes];
-    }
-    let aligned = scratch.as_mut_ptr().map_addr(|at| at.next_multiple_of(MAX_ALIGN));
-    let mut record = PanicRecord::default();
-    let arguments = arguments.as_ptr().cast();
-    // SAFETY: `aligned` has enough initialised bytes after it, which are this call's alone.
-    if unsafe { (kernel.run)(arguments, shape, aligned, &mut record, blocks.start, blocks.end) }
-        != 0
-    {
-        panic.get_or_init(|| record);
-    }
-    let _ = SCRATCH.try_with(|cell| cell.set(scratch));
 }

@@ -1,9 +1,8 @@
 //! The host as a platform with one device.
 #![allow(unsafe_code)]
 
-use std::num::NonZero;
+use std::env;
 use std::sync::Arc;
-use std::{env, thread};
 
 use offload_core::image::Image;
 use offload_core::{
@@ -15,7 +14,7 @@ use offload_foreign::{Format, Module, Package};
 use crate::pool::Workers;
 use crate::program::HostProgram;
 use crate::queue::HostQueue;
-use crate::{isa, memory};
+use crate::{cores, isa, memory};
 
 const THREADS_VARIABLE: &str = "OFFLOAD_HOST_THREADS";
 const ISA_VARIABLE: &str = "OFFLOAD_HOST_ISA";
@@ -41,8 +40,7 @@ impl Host {
             let message = format!("kernels cannot be compiled for {} hosts", env::consts::ARCH);
             return Err(Error::new(ErrorKind::Unavailable, message));
         }
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        Ok(Self { threads: cores.min(MAX_THREADS), isas })
+        Ok(Self { threads: cores::available().min(MAX_THREADS), isas })
     }
 
     /// Like [`new`](Self::new), but follows `OFFLOAD_HOST_THREADS` and `OFFLOAD_HOST_ISA`.
@@ -136,7 +134,7 @@ unsafe impl Device for HostDevice {
     }
 
     fn queue(&self) -> Result<Box<dyn Queue>> {
-        Ok(Box::new(HostQueue::new(self.workers.clone())))
+        Ok(Box::new(HostQueue::new(self.workers.clone())?))
     }
 
     unsafe fn pin(&self, start: *mut u8, _: usize) -> Result<Address> {

@@ -44,7 +44,8 @@ fn layout(bytes: usize) -> Result<Layout> {
     Layout::from_size_align(bytes.saturating_add(room), align).map_err(|_| out_of_memory())
 }
 
-fn out_of_memory() -> Error {
+#[cold]
+pub(crate) fn out_of_memory() -> Error {
     Error::new(ErrorKind::OutOfMemory, "the host is out of memory")
 }
 

@@ -1,6 +1,6 @@
 //! The worker threads that all of a device's queues share.
 //!
-//! A worker is *searching*, *working* or *parked*. A searcher looks at the watched streams every
+//! A worker is *searching*, *working* or *parked*. A searcher looks at the roster's streams every
 //! microsecond or two, and takes up one that has work and has not moved since its last look. Work
 //! that ends sooner stays on the thread that waits for it, and its submitter makes no system call.
 //!
@@ -9,12 +9,14 @@
 //! a while and is no longer watched.
 
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Arc, PoisonError};
 
+use crate::aside::Aside;
 use crate::primitive::{self, AtomicU64, AtomicUsize, Condvar, Mutex, MutexGuard};
+use crate::roster::Roster;
 use crate::stream::Stream;
-use crate::sync::{Padded, lock};
+use crate::sync::Padded;
 
 /// How many parked workers each helper of a job wakes, so that waking spreads as a tree.
 const FAN_OUT: usize = 2;
@@ -28,14 +30,15 @@ impl Workers {
     pub(crate) fn start(threads: usize) -> io::Result<Self> {
         let workers = Self(Arc::new(Pool {
             threads,
-            roster: Mutex::default(),
+            aside: Aside::new(threads),
+            state: Mutex::default(),
             wake: Condvar::new(),
             version: Padded::default(),
             searching: Padded::default(),
             parked: AtomicUsize::new(0),
         }));
         for index in 0..(threads - 1).max(1) {
-            let worker = Worker { pool: workers.0.clone(), watches: Vec::new(), version: 0 };
+            let worker = Worker { pool: workers.0.clone(), view: View::default() };
             workers.0.searching.fetch_add(1, SeqCst);
             primitive::spawn(format!("offload-{index}"), || worker.run())?;
         }
@@ -49,20 +52,22 @@ impl Workers {
 
 impl Drop for Workers {
     fn drop(&mut self) {
-        let mut roster = lock(&self.0.roster);
-        roster.stopped = true;
+        let mut state = self.0.state.lock();
+        state.stopped = true;
         // A stream holds the pool, so one that is still watched would never be dropped.
-        self.0.release_if(&mut roster, |_| true);
-        drop(roster);
+        state.roster = Roster::default();
+        self.0.version.fetch_add(1, SeqCst);
+        drop(state);
         self.0.wake.notify_all();
     }
 }
 
 pub(crate) struct Pool {
     threads: usize,
-    roster: Mutex<Roster>,
+    aside: Aside,
+    state: Mutex<State>,
     wake: Condvar,
-    /// Changes with [`Roster::streams`], so that searchers can read a copy without the lock.
+    /// Changes with the roster, so that searchers can read a copy without the lock.
     version: Padded<AtomicU64>,
     /// Searchers, counting those that have been told to wake.
     searching: Padded<AtomicUsize>,
@@ -71,8 +76,8 @@ pub(crate) struct Pool {
 }
 
 #[derive(Default)]
-struct Roster {
-    streams: Vec<Arc<Stream>>,
+struct State {
+    roster: Roster,
     /// Wake-ups that no worker has taken yet.
     wake_ups: usize,
     stopped: bool,
@@ -83,47 +88,72 @@ impl Pool {
         self.threads
     }
 
+    pub(crate) fn aside(&self) -> &Aside {
+        &self.aside
+    }
+
     /// Makes sure that a worker will look at `stream`.
     #[cold]
     pub(crate) fn watch(&self, stream: Arc<Stream>) {
-        let mut roster = lock(&self.roster);
-        if !roster.stopped && stream.start_watch() {
-            roster.streams.push(stream);
+        let mut state = self.state.lock();
+        if !state.stopped && stream.start_watch() {
+            state.roster.seat(stream);
             self.version.fetch_add(1, SeqCst);
         }
         if self.searching.load(SeqCst) == 0 {
-            self.unpark(roster, 1);
+            self.unpark(state, 1);
         }
     }
 
-    /// Stops watching `stream`, unless it has work.
+    /// Frees the seat of `stream`, unless it has work.
     pub(crate) fn release(&self, stream: &Arc<Stream>) {
-        self.release_if(&mut lock(&self.roster), |watched| Arc::ptr_eq(watched, stream));
+        self.release_if(&mut self.state.lock(), |_, seated| Arc::ptr_eq(seated, stream));
     }
 
-    fn release_if(&self, roster: &mut Roster, quiet: impl Fn(&Arc<Stream>) -> bool) {
-        let before = roster.streams.len();
-        roster.streams.retain(|stream| !(quiet(stream) && stream.try_end_watch()));
-        if roster.streams.len() != before {
+    fn release_if(&self, state: &mut State, quiet: impl Fn(usize, &Arc<Stream>) -> bool) {
+        if state.roster.release_if(quiet) {
             self.version.fetch_add(1, SeqCst);
         }
     }
 
-    fn unpark(&self, mut roster: MutexGuard<'_, Roster>, most: usize) {
+    fn call_unseated(&self) -> Option<Arc<Stream>> {
+        let mut state = self.state.lock();
+        self.version.fetch_add(1, SeqCst);
+        state.roster.call_next()
+    }
+
+    /// Makes the calling searcher work on `stream`.
+    fn take_up(&self, stream: &Stream) {
+        let was_last = self.searching.fetch_sub(1, SeqCst) == 1;
+        let wanted = if stream.has_open_job() { FAN_OUT } else { was_last.into() };
+        if wanted > 0 && self.parked.load(SeqCst) > 0 {
+            self.unpark(self.state.lock(), wanted);
+        }
+        stream.work();
+        self.searching.fetch_add(1, SeqCst);
+    }
+
+    fn unpark(&self, mut state: MutexGuard<'_, State>, most: usize) {
         let count = most.min(self.parked.load(SeqCst));
         self.searching.fetch_add(count, SeqCst);
         self.parked.fetch_sub(count, SeqCst);
-        roster.wake_ups += count;
-        drop(roster);
+        state.wake_ups += count;
+        drop(state);
         (0..count).for_each(|_| self.wake.notify_one());
     }
 }
 
 struct Worker {
     pool: Arc<Pool>,
-    /// The roster as it was at `version`.
-    watches: Vec<Watch>,
+    view: View,
+}
+
+/// The roster as it was at `version`. Version 0 is the empty one.
+#[derive(Default)]
+struct View {
     version: u64,
+    seats: Vec<Option<Watch>>,
+    has_unseated: bool,
 }
 
 struct Watch {
@@ -144,65 +174,68 @@ impl Worker {
         }
     }
 
-    /// Looks at each stream once, and says whether that led to work.
+    /// Looks at each seat and at the head of the line. Says whether to look again with no pause.
     fn search(&mut self) -> bool {
         self.refresh();
-        let pool = &*self.pool;
-        let mut worked = false;
-        for watch in &mut self.watches {
+        let mut is_busy = self.view.has_unseated;
+        for watch in self.view.seats.iter_mut().flatten() {
             let completed = Some(watch.stream.completed());
             if completed != watch.completed {
+                // Each link of a chain of streams is new in its turn, and a pause may lose the core.
+                is_busy |= watch.completed.is_none();
                 (watch.completed, watch.moved) = (completed, true);
             } else if watch.stream.has_work() {
-                let was_last = pool.searching.fetch_sub(1, SeqCst) == 1;
-                let wanted = if watch.stream.has_open_job() { FAN_OUT } else { was_last.into() };
-                if wanted > 0 && pool.parked.load(SeqCst) > 0 {
-                    pool.unpark(lock(&pool.roster), wanted);
-                }
-                watch.stream.work();
-                pool.searching.fetch_add(1, SeqCst);
-                worked = true;
+                self.pool.take_up(&watch.stream);
+                is_busy = true;
             }
         }
-        worked
+        if let Some(stream) = self.view.has_unseated.then(|| self.pool.call_unseated()).flatten() {
+            self.pool.take_up(&stream);
+        }
+        is_busy
     }
 
     fn refresh(&mut self) {
-        let version = self.pool.version.load(SeqCst);
-        if version != self.version {
-            self.version = version;
-            self.watches.clear();
-            let roster = lock(&self.pool.roster);
-            let watch = |stream| Watch { stream, completed: None, moved: false };
-            self.watches.extend(roster.streams.iter().cloned().map(watch));
+        let (view, version) = (&mut self.view, self.pool.version.load(SeqCst));
+        if version == view.version {
+            return;
+        }
+        let roster = &self.pool.state.lock().roster;
+        (view.version, view.has_unseated) = (version, roster.has_unseated());
+        view.seats.resize_with(roster.seats().len(), || None);
+        for (watch, seat) in view.seats.iter_mut().zip(roster.seats()) {
+            if watch.as_ref().map(|it| Arc::as_ptr(&it.stream)) != seat.as_ref().map(Arc::as_ptr) {
+                *watch = seat.clone().map(|stream| Watch { stream, completed: None, moved: false });
+            }
         }
     }
 
     /// Parks until there is work, if the pool can spare this searcher. Says whether to go on.
     fn rest(&mut self) -> bool {
-        let pool = &*self.pool;
-        let mut roster = lock(&pool.roster);
-        pool.release_if(&mut roster, |stream| {
-            self.watches.iter().any(|watch| !watch.moved && Arc::ptr_eq(&watch.stream, stream))
+        let (pool, view) = (&*self.pool, &mut self.view);
+        let mut state = pool.state.lock();
+        pool.release_if(&mut state, |index, stream| {
+            let watch = view.seats.get(index).and_then(Option::as_ref);
+            watch.is_some_and(|watch| !watch.moved && Arc::ptr_eq(&watch.stream, stream))
         });
-        self.watches.iter_mut().for_each(|watch| watch.moved = false);
+        view.seats.iter_mut().flatten().for_each(|watch| watch.moved = false);
 
         // `parked` rises first, so a searcher that starts work meanwhile sees a worker to wake.
         pool.parked.fetch_add(1, SeqCst);
-        let needed = usize::from(!roster.streams.is_empty());
+        let needed = usize::from(!state.roster.is_empty());
         let leave = |searching| (searching > needed).then(|| searching - 1);
         if pool.searching.fetch_update(SeqCst, SeqCst, leave).is_err() {
             pool.parked.fetch_sub(1, SeqCst);
             return true;
         }
 
-        // Version 0 is the empty roster. A parked worker keeps no stream alive.
-        self.watches.clear();
-        self.version = 0;
-        while roster.wake_ups == 0 && !roster.stopped {
-            roster = pool.wake.wait(roster).unwrap_or_else(PoisonError::into_inner);
+        // A parked worker keeps no stream alive.
+        view.seats.clear();
+        (view.version, view.has_unseated) = (0, false);
+        while state.wake_ups == 0 && !state.stopped {
+            state = pool.wake.wait(state);
         }
-        roster.wake_ups = roster.wake_ups.saturating_sub(1);
-        !roster.stopped
+        state.wake_ups = state.wake_ups.saturating_sub(1);
+        !state.stopped
     }
 }

@@ -1,24 +1,45 @@
 //! What the threads of this crate synchronise with. The loom model puts its own in their place.
+//!
+//! No lock of this crate is held while another is taken, so each has the last rank.
 
 pub(crate) use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
-pub(crate) use std::sync::{Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 use std::{hint, io, thread};
 
+pub(crate) use offload_core::sync::{Condvar, Mutex, MutexGuard};
+
+use crate::{float, stack};
+
 /// The commands in a batch. Submitting waits for the driver when the pending batch has this many.
 pub(crate) const DEPTH: usize = 8192;
+/// The streams that a searcher looks at again and again. Each adds a load or two to a look.
+pub(crate) const SEATS: usize = 32;
+/// How far up a chain of streams that follow each other one thread works. The pool does the rest.
+pub(crate) const REACH: u32 = 16;
 /// How long a thread with nothing to do stays awake. It is several times the cost of a wake-up.
 const SPIN: Duration = Duration::from_micros(250);
 /// Each look at a stream costs its submitter a few cache misses, so looks are kept this far apart.
 const POLL: Duration = Duration::from_nanos(1500);
 /// The time between looks when the process has one core, which polling would take from the submitter.
 const NAP: Duration = Duration::from_micros(50);
-/// Recursive kernels use the ordinary stack. Pages that they do not reach cost nothing.
-const STACK_BYTES: usize = 64 << 20;
+/// Host functions are taken to be blocked once none has returned for this long.
+const PATIENCE: Duration = Duration::from_millis(2);
 
-/// Starts a thread that can run kernels.
+/// Starts a thread that can run kernels. It would inherit its parent's floating-point state.
 pub(crate) fn spawn(name: String, run: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    thread::Builder::new().name(name).stack_size(STACK_BYTES).spawn(run).map(drop)
+    let builder = thread::Builder::new().name(name).stack_size(stack::STACK_BYTES);
+    builder.spawn(|| float::isolate_foreign(run)).map(drop)
+}
+
+/// Runs `work` on the caller's thread as if that were from [`spawn`]. Says whether it could.
+#[inline]
+pub(crate) fn lend_thread(work: impl FnOnce()) -> bool {
+    stack::on_spare(|| float::isolate(work))
+}
+
+/// Sleeps for [`PATIENCE`].
+pub(crate) fn be_patient() {
+    thread::sleep(PATIENCE);
 }
 
 /// Calls `search` every [`POLL`] or [`NAP`], until it has found nothing for [`SPIN`].

@@ -3,18 +3,24 @@
 
 use std::any::Any;
 use std::mem::MaybeUninit;
-use std::slice;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
+use std::{hint, slice};
 
 use offload_core::abi::{HostShape, PanicRecord};
-use offload_core::{Address, HostFunction, Kernel, Launch, Queue, Result, Submission, Timestamp};
+use offload_core::{
+    Address, Error, HostFunction, Kernel, Launch, Queue, Result, Submission, Timestamp,
+};
 
-use crate::command::{Command, Shared};
-use crate::memory::pointer;
+use crate::command::{self, Command, Job, Shared};
+use crate::memory::{out_of_memory, pointer};
 use crate::pool::Workers;
 use crate::program::LoadedKernel;
 use crate::stream::Stream;
+
+/// A new queue is refused unless this much memory is left. The small allocations that it and its
+/// work go on to make cannot fail without ending the process.
+const HEADROOM_BYTES: usize = 2 << 20;
 
 pub(crate) struct HostQueue {
     stream: Arc<Stream>,
@@ -22,8 +28,24 @@ pub(crate) struct HostQueue {
 }
 
 impl HostQueue {
-    pub(crate) fn new(workers: Arc<Workers>) -> Self {
-        Self { stream: Stream::new(workers.pool().clone()), workers }
+    pub(crate) fn new(workers: Arc<Workers>) -> Result<Self> {
+        let mut headroom = Vec::<u8>::new();
+        headroom.try_reserve_exact(HEADROOM_BYTES).map_err(|_| out_of_memory())?;
+        drop(hint::black_box(headroom));
+        Ok(Self { stream: Stream::new(workers.pool().clone()), workers })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Stream::submit`].
+    #[inline]
+    unsafe fn submit_with(
+        &self,
+        command: impl FnOnce() -> Command,
+        bytes: &[MaybeUninit<u8>],
+    ) -> Result<Submission> {
+        // SAFETY: the caller's promise.
+        unsafe { self.stream.submit(command, bytes) }.map(Submission).map_err(|_| out_of_memory())
     }
 
     /// # Safety
@@ -31,8 +53,20 @@ impl HostQueue {
     /// As for [`Stream::submit`].
     unsafe fn submit(&self, command: Command) -> Result<Submission> {
         // SAFETY: the caller's promise.
-        Ok(Submission(unsafe { self.stream.submit(command, &[]) }))
+        unsafe { self.submit_with(|| command, &[]) }
     }
+}
+
+/// Submits a job to a queue of the host, to run as one block of a kernel with this
+/// [tag](Launch::tag) would: on a worker, or on a thread that waits.
+///
+/// # Panics
+///
+/// If the queue is another backend's.
+pub fn submit_job(queue: &dyn Queue, tag: u64, job: Job) -> Result<Submission> {
+    let queue: &HostQueue = (queue as &dyn Any).downcast_ref().expect("a host queue");
+    // SAFETY: the command owns all that it uses.
+    unsafe { queue.submit(Command::Job { job: Some(job), tag }) }
 }
 
 // SAFETY: a stream runs one command at a time, and counts it complete, with release ordering, only
@@ -40,11 +74,14 @@ impl HostQueue {
 unsafe impl Queue for HostQueue {
     unsafe fn launch(&self, kernel: &dyn Kernel, launch: &Launch<'_>) -> Result<Submission> {
         let kernel: &LoadedKernel = (kernel as &dyn Any).downcast_ref().expect("a host kernel");
-        let Launch { grid, block, dynamic_shared_bytes, .. } = *launch;
-        let shape = HostShape { grid, block, dynamic_shared_bytes };
-        let command = Command::Launch { kernel: kernel.code(), shape, tag: launch.tag };
+        let command = || {
+            let Launch { grid, block, dynamic_shared_bytes, tag, .. } = *launch;
+            let shape = HostShape { grid, block, dynamic_shared_bytes };
+            let (kernel, is_foreign) = (kernel.code(), kernel.is_foreign());
+            Command::Launch(command::Launch { kernel, is_foreign, shape, tag })
+        };
         // SAFETY: the caller keeps the kernel and its arguments valid until the launch is complete.
-        Ok(Submission(unsafe { self.stream.submit(command, launch.arguments) }))
+        unsafe { self.submit_with(command, launch.arguments) }
     }
 
     unsafe fn upload(&self, to: Address, from: *const u8, bytes: usize) -> Result<Submission> {
@@ -64,13 +101,13 @@ unsafe impl Queue for HostQueue {
     }
 
     unsafe fn fill(&self, to: Address, pattern: &[u8], bytes: usize) -> Result<Submission> {
-        let command = Command::Fill { to: Shared(pointer(to)), bytes };
+        let command = || Command::Fill { to: Shared(pointer(to)), bytes };
         // SAFETY: bytes are valid as `MaybeUninit`. The caller keeps the range valid until the fill
         // is complete, and vouches for the pattern's length.
-        Ok(Submission(unsafe {
+        unsafe {
             let start = pattern.as_ptr().cast::<MaybeUninit<u8>>();
-            self.stream.submit(command, slice::from_raw_parts(start, pattern.len()))
-        }))
+            self.submit_with(command, slice::from_raw_parts(start, pattern.len()))
+        }
     }
 
     fn call(&self, function: HostFunction) -> Result<Submission> {
@@ -105,7 +142,14 @@ unsafe impl Queue for HostQueue {
     }
 
     fn take_panic(&self, through: Submission) -> Result<Option<PanicRecord>> {
-        Ok(self.stream.take_panic(through.0))
+        match self.stream.failed.take_if(|it| it.submission <= through.0 && it.is_panic()) {
+            Some(failed) => Ok(failed.into_panic()),
+            None => Ok(None),
+        }
+    }
+
+    fn take_error(&self, through: Submission) -> Option<Error> {
+        self.stream.failed.take_if(|it| it.submission <= through.0 && !it.is_panic())?.into_error()
     }
 }
 

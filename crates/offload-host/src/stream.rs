@@ -9,27 +9,25 @@
 //! clears `watched`. All of those steps are `SeqCst`, so one side or the other notices.
 //!
 //! A command that would block *stalls* the stream instead: the driver leaves, and the stream has no
-//! work until its own thread has done the blocking part. The next driver runs that command again.
+//! work until it is resumed. The next driver runs that command again. A host function resumes its
+//! stream as it returns. A stream that follows another, its *leader*, is resumed by that one's driver.
 #![allow(unsafe_code)]
 
+use std::collections::TryReserveError;
 use std::mem::{self, MaybeUninit};
 use std::ops::Range;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Weak};
 
-use offload_core::HostFunction;
-use offload_core::abi::PanicRecord;
-
-use crate::aside::Aside;
+use crate::batch::Batch;
 use crate::board::Board;
 use crate::command::Command;
+use crate::failure::Failed;
+use crate::followers::Followers;
 use crate::pool::Pool;
-use crate::primitive::{AtomicBool, AtomicU64, DEPTH, Mutex};
-use crate::sync::{Padded, Signal, lock};
+use crate::primitive::{self, AtomicBool, AtomicU64, DEPTH, Mutex, REACH};
+use crate::sync::{Mailbox, Padded, Signal};
 use crate::try_lock::TryLock;
-
-/// The room for each command's arguments that a batch starts with.
-const USUAL_ARGUMENT_BYTES: usize = 64;
 
 pub(crate) struct Stream {
     pending: Padded<Mutex<Batch>>,
@@ -41,47 +39,37 @@ pub(crate) struct Stream {
     changed: Signal,
     watched: AtomicBool,
     stalled: AtomicBool,
-    aside: Aside,
-    panicked: AtomicBool,
-    panic: Mutex<Option<PanicRecord>>,
+    /// The command that this stream is stalled on, until a thread that waits goes to help with it.
+    leader: Mailbox<(Arc<Self>, u64)>,
+    followers: Followers<Arc<Self>>,
+    pub(crate) failed: Mailbox<Failed>,
     pool: Arc<Pool>,
     this: Weak<Self>,
 }
 
-struct Batch {
-    commands: Vec<(Command, Range<usize>)>,
-    arguments: Vec<MaybeUninit<u8>>,
-    /// How many of the commands have run.
-    done: usize,
-}
-
-impl Batch {
-    fn new() -> Self {
-        let arguments = Vec::with_capacity(DEPTH * USUAL_ARGUMENT_BYTES);
-        Self { commands: Vec::with_capacity(DEPTH), arguments, done: 0 }
-    }
-
-    fn clear(&mut self) {
-        self.commands.clear();
-        self.arguments.clear();
-        self.done = 0;
-    }
+/// The driver's place at one command.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn<'a> {
+    pub(crate) stream: &'a Stream,
+    pub(crate) number: u64,
+    /// How many more leaders of leaders the thread may work on.
+    reach: u32,
 }
 
 impl Stream {
     pub(crate) fn new(pool: Arc<Pool>) -> Arc<Self> {
         Arc::new_cyclic(|this| Self {
-            pending: Padded(Mutex::new(Batch::new())),
+            pending: Padded::default(),
             submitted: Padded::default(),
-            running: Padded(TryLock::new(Batch::new())),
+            running: Padded(TryLock::new(Batch::default())),
             completed: Padded::default(),
             board: Padded(Board::new(pool.threads())),
             changed: Signal::default(),
             watched: AtomicBool::new(false),
             stalled: AtomicBool::new(false),
-            aside: Aside::default(),
-            panicked: AtomicBool::new(false),
-            panic: Mutex::new(None),
+            leader: Mailbox::new(),
+            followers: Followers::new(),
+            failed: Mailbox::new(),
             pool,
             this: this.clone(),
         })
@@ -93,21 +81,24 @@ impl Stream {
     ///
     /// The command must be valid to run at any time until it is complete.
     #[inline]
-    pub(crate) unsafe fn submit(&self, command: Command, arguments: &[MaybeUninit<u8>]) -> u64 {
-        let mut pending = lock(&self.pending);
-        while pending.commands.len() == DEPTH {
+    pub(crate) unsafe fn submit(
+        &self,
+        command: impl FnOnce() -> Command,
+        arguments: &[MaybeUninit<u8>],
+    ) -> Result<u64, TryReserveError> {
+        let mut pending = self.pending.lock();
+        while pending.is_full() {
             let first_pending = self.submitted() - (DEPTH as u64 - 1);
             drop(pending);
             self.wait(first_pending);
-            pending = lock(&self.pending);
+            pending = self.pending.lock();
         }
-        let start = pending.arguments.len();
-        pending.arguments.extend_from_slice(arguments);
-        pending.commands.push((command, start..start + arguments.len()));
+        pending.reserve(arguments.len())?;
+        pending.push(command, arguments);
         let number = self.submitted.fetch_add(1, SeqCst) + 1;
         drop(pending);
         self.ask_to_be_watched();
-        number
+        Ok(number)
     }
 
     pub(crate) fn submitted(&self) -> u64 {
@@ -118,24 +109,33 @@ impl Stream {
         self.completed.load(SeqCst)
     }
 
-    /// Works on the stream until command `number`, which must have been submitted, is complete.
+    /// Returns once command `number`, which must have been submitted, is complete. The thread works
+    /// on the stream meanwhile, if it is able to run kernels.
     pub(crate) fn wait(&self, number: u64) {
-        self.work_until(|| self.completed() >= number, number);
+        let done = || self.completed() >= number;
+        if !done() && !primitive::lend_thread(|| self.work_until(number, REACH)) {
+            self.changed.wait_until(done);
+        }
     }
 
-    /// Like [`wait`](Self::wait), but gives up if the stream stalls. Says whether it got there.
-    fn advance(&self, number: u64) -> bool {
-        self.work_until(|| self.completed() >= number || self.stalled.load(SeqCst), number);
-        self.completed() >= number
-    }
-
-    fn work_until(&self, done: impl Fn() -> bool, number: u64) {
-        while !done() {
-            if !self.drive(number) {
-                self.board.help();
-                self.changed.wait_until(|| done() || self.has_work());
+    #[inline]
+    fn work_until(&self, number: u64, reach: u32) {
+        while self.completed() < number {
+            if !self.drive(number, reach) {
+                self.help(number, reach);
             }
         }
+    }
+
+    /// Helps the driver or the leader, and then waits until there is more to do.
+    fn help(&self, number: u64, reach: u32) {
+        let done = || self.completed() >= number;
+        // A stall that comes after command `number` is no concern of this thread's.
+        if let Some((leader, theirs)) = self.leader.take_if(|_| reach > 0 && !done()) {
+            leader.work_until(theirs, reach - 1);
+        }
+        self.board.help();
+        self.changed.wait_until(|| done() || self.has_work() || reach > 0 && self.leader.is_full());
     }
 
     /// Whether one more thread would find something to do.
@@ -150,74 +150,51 @@ impl Stream {
 
     /// Runs what has been submitted so far, or helps the thread that is doing so.
     pub(crate) fn work(&self) {
-        if !self.drive(self.submitted()) {
+        if !self.drive(self.submitted(), REACH) {
             self.board.help();
         }
     }
 
-    /// Runs commands up to `number`, unless the stream has a driver already or is stalled.
-    fn drive(&self, number: u64) -> bool {
+    /// Runs commands up to `last`, unless the stream has a driver already or is stalled.
+    fn drive(&self, last: u64, reach: u32) -> bool {
         let Some(mut batch) = self.running.try_lock() else { return false };
         let stalled = self.stalled.load(SeqCst);
-        let last = if stalled { 0 } else { number };
-        for next in self.completed() + 1..=last {
-            if batch.commands.is_empty() {
-                mem::swap(&mut *batch, &mut *lock(&self.pending));
+        let mut completed = self.completed();
+        while !stalled && completed < last {
+            if batch.is_empty() {
+                mem::swap(&mut *batch, &mut *self.pending.lock());
             }
-            let Batch { commands, arguments, done } = &mut *batch;
-            let (command, place) = &mut commands[*done];
+            let (command, arguments) = batch.first();
             // SAFETY: this thread is the driver, and the command is not yet complete.
-            if !unsafe { command.run(&arguments[place.clone()], self, next) } {
+            if !unsafe {
+                command.run(arguments, Turn { stream: self, number: completed + 1, reach })
+            } {
                 break;
             }
-            batch.done += 1;
-            if batch.done == batch.commands.len() {
-                batch.clear();
-            }
-            self.completed.store(next, SeqCst);
+            batch.pop_first();
+            completed += 1;
+            self.completed.store(completed, SeqCst);
             self.changed.notify();
+            self.followers.release(completed, Self::resume);
         }
         drop(batch);
-        if self.completed() < self.submitted() {
+        if completed < self.submitted() {
             self.offer_work();
         }
         !stalled
     }
 
-    /// The driver's part in a host function. Says whether that has run.
-    pub(crate) fn call(&self, function: &mut Option<HostFunction>) -> bool {
-        function.take().map(|function| self.stall(function)).is_none()
-    }
-
-    /// The driver's part in following `other`. Says whether its command `number` is complete.
-    pub(crate) fn follow(&self, other: &Arc<Self>, number: u64) -> bool {
-        let reached = other.advance(number);
-        if !reached {
-            let other = other.clone();
-            self.stall(move || other.wait(number));
-        }
-        reached
-    }
-
-    /// Holds the stream at the driver's command until `block` has run on another thread.
-    fn stall(&self, block: impl FnOnce() + Send + 'static) {
-        let this = self.this.upgrade().expect("a stream is used through its `Arc`");
+    /// Holds the stream at the driver's command, and gives what is needed to resume it.
+    fn stall(&self) -> Arc<Self> {
         self.stalled.store(true, SeqCst);
-        self.aside.run(Box::new(move || {
-            block();
-            this.stalled.store(false, SeqCst);
-            this.offer_work();
-        }));
+        self.this.upgrade().expect("a stream is used through its `Arc`")
     }
 
-    /// Runs a loop with whatever help comes.
-    ///
-    /// # Safety
-    ///
-    /// The caller must be the driver. `count` must be at most 2^63, and `body` must not unwind.
-    pub(crate) unsafe fn share(&self, count: u64, body: &(dyn Fn(Range<u64>) + Sync)) {
-        // SAFETY: a stream has one driver at a time.
-        unsafe { self.board.share(count, body, || self.offer_work()) };
+    #[cold]
+    fn resume(self: Arc<Self>) {
+        self.leader.take_if(|_| true);
+        self.stalled.store(false, SeqCst);
+        self.offer_work();
     }
 
     fn offer_work(&self) {
@@ -248,21 +225,41 @@ impl Stream {
         }
         !keep
     }
+}
 
-    /// Keeps a panic, unless an earlier one has yet to be taken.
-    pub(crate) fn report(&self, record: PanicRecord) {
-        let mut panic = lock(&self.panic);
-        panic.get_or_insert(record);
-        self.panicked.store(true, SeqCst);
+impl Turn<'_> {
+    /// Stalls the stream until `function` has run on another thread.
+    pub(crate) fn call(self, function: impl FnOnce() + Send + 'static) {
+        let stalled = self.stream.stall();
+        self.stream.pool.aside().run(Box::new(move || {
+            function();
+            stalled.resume();
+        }));
     }
 
-    pub(crate) fn take_panic(&self, through: u64) -> Option<PanicRecord> {
-        if !self.panicked.load(SeqCst) {
-            return None;
+    /// Says whether command `number` of `leader` is complete, or else stalls the stream until it is.
+    pub(crate) fn follow(self, leader: &Arc<Stream>, number: u64) -> bool {
+        let reached = || leader.completed() >= number;
+        if !reached() && self.reach > 0 {
+            leader.drive(number, self.reach - 1);
         }
-        let mut panic = lock(&self.panic);
-        let record = panic.take_if(|record| record.submission <= through);
-        self.panicked.store(panic.is_some(), SeqCst);
-        record
+        if reached() {
+            return true;
+        }
+        self.stream.leader.offer((leader.clone(), number));
+        leader.followers.join(number, self.stream.stall());
+        leader.followers.release(leader.completed(), Stream::resume);
+        false
+    }
+
+    /// Runs a loop with whatever help comes.
+    ///
+    /// # Safety
+    ///
+    /// The turn must not be over. `count` must be at most 2^63, and `body` must not unwind.
+    #[inline]
+    pub(crate) unsafe fn share(self, count: u64, body: &(impl Fn(Range<u64>) + Sync)) {
+        // SAFETY: a stream has one driver at a time.
+        unsafe { self.stream.board.share(count, body, || self.stream.offer_work()) };
     }
 }

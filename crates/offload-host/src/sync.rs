@@ -1,15 +1,9 @@
 //! Ways for threads to wait for each other: spin briefly, then sleep.
 
 use std::ops::Deref;
-use std::sync::PoisonError;
 use std::sync::atomic::Ordering::SeqCst;
 
-use crate::primitive::{AtomicUsize, Condvar, Mutex, MutexGuard, spin_until};
-
-/// Locks a mutex whose data is valid between any two statements, so that poison means nothing.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use crate::primitive::{AtomicBool, AtomicUsize, Condvar, Mutex, spin_until};
 
 /// A value with cache lines of its own.
 #[derive(Default)]
@@ -21,6 +15,43 @@ impl<T> Deref for Padded<T> {
 
     fn deref(&self) -> &T {
         &self.0
+    }
+}
+
+/// Holds one value. Finding it empty costs one load.
+pub(crate) struct Mailbox<T> {
+    /// It changes only under the lock.
+    is_full: AtomicBool,
+    value: Mutex<Option<T>>,
+}
+
+impl<T> Mailbox<T> {
+    pub(crate) fn new() -> Self {
+        Self { is_full: AtomicBool::new(false), value: Mutex::new(None) }
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.is_full.load(SeqCst)
+    }
+
+    /// Keeps `value`, unless an earlier one has yet to be taken.
+    pub(crate) fn offer(&self, value: T) {
+        let mut held = self.value.lock();
+        held.get_or_insert(value);
+        self.is_full.store(true, SeqCst);
+    }
+
+    #[inline]
+    pub(crate) fn take_if(&self, is_wanted: impl FnOnce(&mut T) -> bool) -> Option<T> {
+        if self.is_full() { self.lock_and_take_if(is_wanted) } else { None }
+    }
+
+    #[cold]
+    fn lock_and_take_if(&self, is_wanted: impl FnOnce(&mut T) -> bool) -> Option<T> {
+        let mut held = self.value.lock();
+        let taken = held.take_if(is_wanted);
+        self.is_full.store(held.is_some(), SeqCst);
+        taken
     }
 }
 
@@ -39,7 +70,7 @@ impl Signal {
     /// Returns once `ready` has been true.
     pub(crate) fn wait_until(&self, ready: impl Fn() -> bool) {
         while !spin_until(&ready) {
-            let gate = lock(&self.gate);
+            let gate = self.gate.lock();
             self.sleepers.fetch_add(1, SeqCst);
             if !ready() {
                 drop(self.wake.wait(gate));
@@ -52,7 +83,7 @@ impl Signal {
     #[inline]
     pub(crate) fn notify(&self) {
         if self.sleepers.load(SeqCst) > 0 {
-            drop(lock(&self.gate));
+            drop(self.gate.lock());
             self.wake.notify_all();
         }
     }

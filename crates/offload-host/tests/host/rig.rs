@@ -1,10 +1,11 @@
 //! Runs Rust closures as host kernels, through a small C library that follows the kernel ABI.
 
-use std::fs;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::process::Command;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, mpsc};
+use std::time::Duration;
+use std::{fs, thread};
 
 use offload_core::abi::{HostShape, PanicRecord};
 use offload_core::image::{Entry, Image, KernelInfo};
@@ -15,15 +16,23 @@ pub(crate) const SCRATCH_BYTES: usize = 5000;
 
 /// Exports `symbol`, a kernel that passes its call on to the function that its arguments start with.
 pub(crate) fn library(symbol: &str) -> Vec<u8> {
-    let source = format!(
+    library_with(symbol, SCRATCH_BYTES)
+}
+
+pub(crate) fn library_with(symbol: &str, scratch_bytes: usize) -> Vec<u8> {
+    compile(&format!(
         "typedef unsigned Run(const void *, const void *, void *, void *, long, long);
          static unsigned run(const void *args, const void *s, void *m, void *p, long a, long b) {{
              Run *next;
              __builtin_memcpy(&next, args, sizeof next);
              return next(args, s, m, p, a, b);
          }}
-         const struct {{ Run *run; long scratch; }} {symbol} = {{ run, {SCRATCH_BYTES} }};"
-    );
+         const struct {{ Run *run; long scratch; }} {symbol} = {{ run, {scratch_bytes} }};"
+    ))
+}
+
+/// A shared object, from C.
+pub(crate) fn compile(source: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("k.c"), source).unwrap();
     let mut cc = Command::new("cc");
@@ -76,10 +85,10 @@ unsafe extern "C" fn run(
     call.panic.is_some().into()
 }
 
-/// A device with two queues.
+/// A device, with two queues to start with.
 pub(crate) struct Rig {
-    pub(crate) queues: [Box<dyn Queue>; 2],
-    kernel: Box<dyn Kernel>,
+    pub(crate) queues: Vec<Box<dyn Queue>>,
+    pub(crate) kernel: Box<dyn Kernel>,
     pub(crate) device: Box<dyn Device>,
 }
 
@@ -88,7 +97,7 @@ impl Rig {
         static CODE: LazyLock<Vec<u8>> = LazyLock::new(|| library("relay"));
         let device = open(&Host::new().unwrap().with_threads(threads).unwrap());
         let kernel = kernel(&*load(&*device, &[(BASELINE, &CODE)]).unwrap(), "relay").unwrap();
-        Self { queues: [(); 2].map(|()| device.queue().unwrap()), kernel, device }
+        Self { queues: (0..2).map(|_| device.queue().unwrap()).collect(), kernel, device }
     }
 
     /// Launches `body`, which must not panic, in blocks of (3, 2, 1) and with tag 9.
@@ -110,6 +119,18 @@ impl Rig {
     pub(crate) fn sync(&self, queue: usize) {
         self.queues[queue].wait(self.queues[queue].submitted()).unwrap();
     }
+}
+
+/// Runs `test` on a thread with this much stack, and takes a minute without an answer for a hang.
+pub(crate) fn on_thread(stack_bytes: usize, test: impl FnOnce() + Send + 'static) {
+    let (running, ended) = mpsc::channel::<()>();
+    let thread = thread::Builder::new().stack_size(stack_bytes).spawn(move || {
+        let _running = running;
+        test();
+    });
+    let outcome = ended.recv_timeout(Duration::from_secs(60));
+    assert_eq!(outcome, Err(mpsc::RecvTimeoutError::Disconnected), "the test hangs");
+    thread.unwrap().join().unwrap();
 }
 
 pub(crate) fn leak<T>(value: T) -> &'static T {

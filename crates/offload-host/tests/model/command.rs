@@ -1,9 +1,10 @@
 //! Commands that use a stream as the real ones do, and whose effects loom can see.
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::sync::Arc;
 
-use crate::stream::Stream;
+use crate::stream::{Stream, Turn};
 
 pub(crate) enum Command {
     /// Calls the body once for each of so many blocks.
@@ -15,16 +16,16 @@ pub(crate) enum Command {
 impl Command {
     /// # Safety
     ///
-    /// The caller must be the stream's driver.
-    pub(crate) unsafe fn run(&mut self, _: &[MaybeUninit<u8>], stream: &Stream, _: u64) -> bool {
+    /// It must be the command's turn.
+    pub(crate) unsafe fn run(&mut self, _: &[MaybeUninit<u8>], turn: Turn<'_>) -> bool {
         match self {
             Self::Blocks(count, body) => {
                 // SAFETY: the caller's promise.
-                unsafe { stream.share(*count, &|blocks| blocks.for_each(&*body)) };
+                unsafe { turn.share(*count, &|blocks: Range<u64>| blocks.for_each(&*body)) };
                 true
             }
-            Self::Call(function) => stream.call(function),
-            Self::Follow(other, submission) => stream.follow(other, *submission),
+            Self::Call(function) => function.take().map(|function| turn.call(function)).is_none(),
+            Self::Follow(other, submission) => turn.follow(other, *submission),
         }
     }
 }

@@ -1,17 +1,25 @@
 //! The crate's own streams and pool, under loom. Each test tries every interleaving with up to two
 //! preemptions, or `LOOM_MAX_PREEMPTIONS`, and fails on a deadlock, a data race or a wrong order.
-#![allow(unsafe_code, dead_code)]
+#![allow(unsafe_code, dead_code, unreachable_pub)]
 
 #[path = "../../src/aside.rs"]
 mod aside;
+#[path = "../../src/batch.rs"]
+mod batch;
 #[path = "../../src/board.rs"]
 mod board;
 mod command;
+#[path = "../../src/failure.rs"]
+mod failure;
+#[path = "../../src/followers.rs"]
+mod followers;
 #[path = "../../src/pool.rs"]
 mod pool;
 mod primitive;
 #[path = "../../src/ranges.rs"]
 mod ranges;
+#[path = "../../src/roster.rs"]
+mod roster;
 #[path = "../../src/stream.rs"]
 mod stream;
 #[path = "../../src/sync.rs"]
@@ -52,25 +60,37 @@ impl Counter {
 
 fn submit(stream: &Stream, command: Command) -> u64 {
     // SAFETY: the commands own all that they use.
-    unsafe { stream.submit(command, &[]) }
+    unsafe { stream.submit(|| command, &[]) }.unwrap()
+}
+
+/// A command, and what hears that it has run.
+fn signal() -> (Command, mpsc::Receiver<()>) {
+    let (finish, finished) = mpsc::channel();
+    let finish = std::sync::Mutex::new(Some(finish));
+    let body = move |_| {
+        let finish = finish.lock().unwrap().take();
+        finish.unwrap().send(()).unwrap();
+    };
+    (Command::Blocks(1, Box::new(body)), finished)
+}
+
+fn explore(test: impl Fn() + Copy + Send + Sync + 'static) {
+    let mut model = loom::model::Builder::new();
+    model.preemption_bound.get_or_insert(2);
+    model.max_branches = 20_000;
+    model.check(move || primitive::spawn(String::new(), test).unwrap());
 }
 
 /// Runs `test` with a pool of one worker, on whose board two threads fit.
 fn model<const STREAMS: usize>(test: fn(&[Arc<Stream>; STREAMS])) {
-    let mut model = loom::model::Builder::new();
-    model.preemption_bound.get_or_insert(2);
-    model.max_branches = 20_000;
-    model.check(move || {
-        let run = move || {
-            let workers = Workers::start(2).unwrap();
-            let streams = [(); STREAMS].map(|()| Stream::new(workers.pool().clone()));
-            test(&streams);
-            for stream in &streams {
-                stream.wait(stream.submitted());
-                workers.pool().release(stream);
-            }
-        };
-        primitive::spawn(String::new(), run).unwrap();
+    explore(move || {
+        let workers = Workers::start(2).unwrap();
+        let streams = [(); STREAMS].map(|()| Stream::new(workers.pool().clone()));
+        test(&streams);
+        for stream in &streams {
+            stream.wait(stream.submitted());
+            workers.pool().release(stream);
+        }
     });
 }
 
@@ -78,13 +98,8 @@ fn model<const STREAMS: usize>(test: fn(&[Arc<Stream>; STREAMS])) {
 fn work_finishes_with_nobody_waiting_however_the_worker_parks() {
     model(|[stream]| {
         for _ in 0..2 {
-            let (finish, finished) = mpsc::channel();
-            let finish = std::sync::Mutex::new(Some(finish));
-            let body = move |_| {
-                let finish = finish.lock().unwrap().take();
-                finish.unwrap().send(()).unwrap();
-            };
-            submit(stream, Command::Blocks(1, Box::new(body)));
+            let (command, finished) = signal();
+            submit(stream, command);
             finished.recv().unwrap();
         }
     });
@@ -128,5 +143,39 @@ fn a_stalled_stream_resumes() {
         let called = counter.clone();
         stream.wait(submit(stream, Command::Call(Some(Box::new(move || _ = called.bump())))));
         assert_eq!(counter.bump(), 1);
+    });
+}
+
+#[test]
+fn a_stream_that_has_lost_its_seat_finishes_with_nobody_waiting() {
+    model(|streams: &[_; 2]| {
+        let signals = streams.each_ref().map(|stream| {
+            let (command, finished) = signal();
+            submit(stream, command);
+            finished
+        });
+        signals.iter().for_each(|finished| finished.recv().unwrap());
+    });
+}
+
+#[test]
+fn a_follower_is_resumed_with_nobody_waiting_for_it() {
+    model(|[first, second]| {
+        let (work, (command, finished)) = (submit(first, Counter::default().at(0)), signal());
+        submit(second, Command::Follow(first.clone(), work));
+        submit(second, command);
+        first.wait(work);
+        finished.recv().unwrap();
+    });
+}
+
+#[test]
+fn a_function_that_blocks_holds_up_no_other() {
+    explore(|| {
+        let (aside, (open, gate), (finish, finished)) =
+            (aside::Aside::new(1), mpsc::channel(), mpsc::channel());
+        aside.run(Box::new(move || finish.send(gate.recv()).unwrap()));
+        aside.run(Box::new(move || open.send(()).unwrap()));
+        assert_eq!(finished.recv(), Ok(Ok(())));
     });
 }

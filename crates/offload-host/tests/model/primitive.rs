@@ -5,13 +5,50 @@
 use std::io;
 use std::sync::atomic::Ordering::{self, SeqCst};
 
+pub(crate) use loom::sync::MutexGuard;
 use loom::sync::atomic::{self, fence};
-pub(crate) use loom::sync::{Condvar, Mutex, MutexGuard};
 
 pub(crate) use atomic::AtomicPtr;
 
 /// Small enough for a model to fill a stream.
 pub(crate) const DEPTH: usize = 2;
+/// Two streams are enough for one to lose its seat.
+pub(crate) const SEATS: usize = 1;
+pub(crate) const REACH: u32 = 1;
+
+#[derive(Default)]
+pub(crate) struct Mutex<T>(loom::sync::Mutex<T>);
+
+impl<T> Mutex<T> {
+    pub(crate) fn new(value: T) -> Self {
+        Self(loom::sync::Mutex::new(value))
+    }
+
+    pub(crate) fn lock(&self) -> MutexGuard<'_, T> {
+        self.0.lock().unwrap()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Condvar(loom::sync::Condvar);
+
+impl Condvar {
+    pub(crate) fn new() -> Self {
+        Self::default()
+    }
+
+    pub(crate) fn wait<'a, T>(&self, guard: MutexGuard<'a, T>) -> MutexGuard<'a, T> {
+        self.0.wait(guard).unwrap()
+    }
+
+    pub(crate) fn notify_one(&self) {
+        self.0.notify_one();
+    }
+
+    pub(crate) fn notify_all(&self) {
+        self.0.notify_all();
+    }
+}
 
 fn fenced<T>(order: Ordering, access: impl FnOnce() -> T) -> T {
     let result = access();
@@ -66,6 +103,15 @@ atomics! {
 
 pub(crate) fn spawn(_: String, run: impl FnOnce() + Send + 'static) -> io::Result<()> {
     loom::thread::Builder::new().stack_size(1 << 15).spawn(run).map(drop)
+}
+
+pub(crate) fn lend_thread(work: impl FnOnce()) -> bool {
+    work();
+    true
+}
+
+pub(crate) fn be_patient() {
+    loom::thread::yield_now();
 }
 
 /// Two looks are the fewest in which a worker takes up a stream.
