@@ -10,6 +10,7 @@ use crate::code::Machine;
 use crate::lanes::Group;
 use crate::livelock::Watch;
 use crate::monitor::Monitor;
+use crate::program::LoadedProgram;
 
 /// A thread between two runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,19 +32,25 @@ pub(crate) enum Stop {
     /// The machine's running thread has panicked.
     Panic,
     ClockExhausted,
+    OutOfMemory,
 }
 
 pub(crate) struct Block<'a> {
     pub(crate) machine: Machine<'a>,
     pub(crate) monitor: Monitor<'a>,
     lanes: usize,
+    collectives: &'a [u32],
     threads: Vec<Paused>,
 }
 
 impl<'a> Block<'a> {
-    pub(crate) fn new(machine: Machine<'a>, monitor: Monitor<'a>, lanes: usize) -> Self {
+    pub(crate) fn new(
+        machine: Machine<'a>,
+        monitor: Monitor<'a>,
+        program: &'a LoadedProgram,
+    ) -> Self {
         let threads = vec![Paused::NEW; machine.threads()];
-        Self { machine, monitor, lanes, threads }
+        Self { machine, monitor, lanes: program.lanes, collectives: &program.collectives, threads }
     }
 
     /// Runs the block with this number in the grid.
@@ -52,16 +59,22 @@ impl<'a> Block<'a> {
         self.monitor.order.start_block(number);
         self.monitor.journal = None;
         self.threads.fill(Paused::NEW);
-        match (self.rounds(), self.monitor.unwritten) {
+        let outcome = self.rounds();
+        let outcome =
+            self.monitor.race.take().map_or(outcome, |race| Err(Stop::Bug(race.into_bug())));
+        match (outcome, self.monitor.unwritten) {
             _ if self.monitor.order.is_exhausted() => Err(Stop::ClockExhausted),
             (Err(Stop::Bug(bug)), _)
-                if matches!(bug.cause, Cause::Race(..) | Cause::Barriers(_)) =>
+                if matches!(
+                    bug.cause,
+                    Cause::Race { .. } | Cause::Barriers(_) | Cause::Collective(_)
+                ) =>
             {
                 Err(Stop::Bug(bug))
             }
             // Whatever else went wrong may have come of the value that was read.
-            (_, Some(bug)) => Err(Stop::Bug(bug)),
-            (outcome, None) => outcome,
+            (Ok(()) | Err(Stop::Bug(_) | Stop::Panic), Some(bug)) => Err(Stop::Bug(bug)),
+            (outcome, _) => outcome,
         }
     }
 
@@ -74,9 +87,12 @@ impl<'a> Block<'a> {
             }
             if !has_paused || !self.threads.iter().any(|thread| thread.is_ready) {
                 let is_over = !self.open_barrier().map_err(Stop::Bug)?;
-                if is_over || self.monitor.unwritten.is_some() {
+                if is_over || self.monitor.unwritten.is_some() || self.monitor.race.is_some() {
                     return Ok(());
                 }
+            }
+            if self.monitor.race.as_mut().is_some_and(|race| !race.end_round()) {
+                return Ok(());
             }
             if watch.repeats(&self.threads, self.machine.frames(), &mut self.monitor.journal) {
                 let rank = self.threads.iter().position(|thread| thread.is_ready).unwrap_or(0);
@@ -97,7 +113,7 @@ impl<'a> Block<'a> {
             rank += 1;
             let action = match thread.state {
                 Thread::RETURNED => continue,
-                Thread::FAILED => return Err(self.monitor.bug.map_or(Stop::Panic, Stop::Bug)),
+                Thread::FAILED => return Err(self.monitor.stop.take().unwrap_or(Stop::Panic)),
                 site => self.monitor.sites[site as usize].action,
             };
             has_paused = true;
@@ -123,12 +139,28 @@ impl<'a> Block<'a> {
         At { thread: self.monitor.order.first + rank as u64, site: self.threads[rank].state }
     }
 
+    /// A thread that waits in a block-wide operation which another has not called, now that none is ready.
+    fn partial_collective(&self) -> Option<Bug> {
+        let is_inside = |thread: &Paused| self.collectives.binary_search(&thread.state).is_ok();
+        let caller = self.threads.iter().position(is_inside)?;
+        let site = self.threads[caller].state;
+        // Those that have made the call may be at any of its pauses, which all have its place.
+        let place = |site: u32| self.monitor.sites[site as usize].place;
+        let has_called = |thread: &Paused| is_inside(thread) && place(thread.state) == place(site);
+        let absent = self.threads.iter().position(|thread| !has_called(thread))?;
+        Some(Bug { at: self.at(caller), cause: Cause::Collective(self.at(absent)) })
+    }
+
     /// Lets all threads through their barrier, now that none is ready. Says whether there were any.
     fn open_barrier(&mut self) -> Result<bool, Bug> {
         let is_live = |thread: &Paused| thread.state != Thread::RETURNED;
         let Some(leader) = self.threads.iter().position(is_live) else { return Ok(false) };
         let site = self.threads[leader].state;
-        let stray = self.threads.iter().position(|thread| thread.state != site && is_live(thread));
+        let mut stray = self.threads.iter().position(|thread| thread.state != site);
+        if stray.is_some() {
+            self.partial_collective().map_or(Ok(()), Err)?;
+            stray = self.threads.iter().position(|thread| thread.state != site && is_live(thread));
+        }
         if stray.is_some() || self.monitor.sites[site as usize].action != Action::Barrier {
             let mut groups = (0..self.threads.len()).step_by(self.lanes);
             let cause = Cause::Barriers(self.at(leader));

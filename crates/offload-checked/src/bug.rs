@@ -25,13 +25,20 @@ pub(crate) struct Bug {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Cause {
-    Race(Target, At),
+    Race {
+        target: Target,
+        other: At,
+        /// Several threads of the block write the bytes at one site.
+        is_contended: bool,
+    },
     Unwritten(Target),
     OutOfBounds(Target),
     Misaligned(Target),
     ReadOnly(Target),
     /// The other thread is at another barrier.
     Barriers(At),
+    /// The other thread, which may have returned, is not in this one's block-wide operation.
+    Collective(At),
     /// The other thread is a lane that is waited for, and waits elsewhere.
     Lanes(At),
     Absent {

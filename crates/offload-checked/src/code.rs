@@ -1,9 +1,10 @@
 //! Calling checked code, and being called by it.
 #![allow(unsafe_code)]
 
+use std::alloc::{self, Layout};
 use std::cell::Cell;
 use std::mem::MaybeUninit;
-use std::ptr;
+use std::ptr::{self, NonNull};
 
 use offload_core::abi::checked::{Hooks, Kernel, Resume, Thread};
 use offload_core::abi::{HostShape, MAX_ALIGN, PanicRecord};
@@ -43,17 +44,24 @@ pub(crate) struct Scratch {
 unsafe impl Send for Scratch {}
 
 impl Scratch {
-    pub(crate) fn new(bytes: usize) -> Self {
-        let mut owner = vec![0u8; bytes + MAX_ALIGN];
+    /// `None` if memory has run out. The allocator's own zeros take none until they are used.
+    pub(crate) fn new(bytes: usize) -> Option<Self> {
+        let layout = Layout::array::<u8>(bytes.checked_add(MAX_ALIGN)?).ok()?;
+        // SAFETY: the size is not 0. The global allocator gives that many initialised bytes, with
+        // a vector's layout.
+        let mut owner = unsafe {
+            let memory = NonNull::new(alloc::alloc_zeroed(layout))?;
+            Vec::from_raw_parts(memory.as_ptr(), layout.size(), layout.size())
+        };
         let start = owner.as_mut_ptr().map_addr(|at| at.next_multiple_of(MAX_ALIGN));
-        Self { start, bytes, _owner: owner }
+        Some(Self { start, bytes, _owner: owner })
     }
 
-    pub(crate) fn copy_of(bytes: &[MaybeUninit<u8>]) -> Self {
-        let copy = Self::new(bytes.len());
+    pub(crate) fn copy_of(bytes: &[MaybeUninit<u8>]) -> Option<Self> {
+        let copy = Self::new(bytes.len())?;
         // SAFETY: the copy is new, and has room.
         unsafe { copy.start.copy_from_nonoverlapping(bytes.as_ptr().cast(), bytes.len()) };
-        copy
+        Some(copy)
     }
 
     pub(crate) fn address(&self) -> u64 {
@@ -87,6 +95,8 @@ pub(crate) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
+    /// `None` if there is no memory for the threads' frames.
+    ///
     /// # Safety
     ///
     /// `kernel` must describe `code`, which stays loaded and has its [`hooks`]. The shape and the
@@ -97,7 +107,7 @@ impl<'a> Machine<'a> {
         shape: HostShape,
         arguments: &'a Scratch,
         shared: &'a Scratch,
-    ) -> Self {
+    ) -> Option<Self> {
         let HostShape { grid, block, dynamic_shared_bytes } = shape;
         let (threads, frame_bytes) = (block.iter().product::<u32>(), kernel.frame_bytes as usize);
         let thread = Thread {
@@ -116,15 +126,15 @@ impl<'a> Machine<'a> {
             operands: [0; 3],
             result: 0,
         };
-        Self {
+        Some(Self {
             code,
             thread,
             indices: (0..threads).map(|rank| index_of(rank.into(), block)).collect(),
-            frames: Scratch::new(threads as usize * frame_bytes),
+            frames: Scratch::new(threads as usize * frame_bytes)?,
             frame_bytes,
             panic: PanicRecord::default(),
             _borrowed: [arguments, shared],
-        }
+        })
     }
 
     pub(crate) fn threads(&self) -> usize {
@@ -143,7 +153,7 @@ impl<'a> Machine<'a> {
     /// The record of the thread that ran last, if it panicked.
     pub(crate) fn panic(&self) -> PanicRecord {
         let Thread { index: thread, block_index: block, .. } = self.thread;
-        PanicRecord { state: PanicRecord::READY, block, thread, ..self.panic }
+        PanicRecord { block, thread, ..self.panic }
     }
 
     /// Runs a thread from where this machine left it, until it pauses or ends.

@@ -31,7 +31,7 @@ impl Checked {
 
     /// The first device has 32 lanes.
     pub fn new() -> Result<Self> {
-        Ok(Self { host: Host::new()?.with_threads(1)?, lanes: [32, 64] })
+        Ok(Self { host: Host::new()?, lanes: [32, 64] })
     }
 
     /// The first device has the lanes that `OFFLOAD_CHECKED_LANES` says, if that is set.

@@ -4,10 +4,11 @@
 use std::sync::Arc;
 use std::thread;
 
+use offload_core::abi::HostShape;
 use offload_core::abi::checked::Object;
-use offload_core::abi::{HostShape, PanicRecord};
 use offload_core::image::{Param, ParamKind};
 use offload_core::{Error, ErrorKind, Launch};
+use offload_host::__private::Failure;
 
 use crate::block::{Block, Stop};
 use crate::code::{Machine, Scratch};
@@ -20,18 +21,12 @@ use crate::report::Reporter;
 /// Checked code is not optimised, and may be 1024 calls deep with 120 KiB of variables in each.
 const STACK_BYTES: usize = 256 << 20;
 
-pub(crate) enum Failure {
-    Panic(Box<PanicRecord>),
-    Error(Error),
-}
-
 pub(crate) struct Job {
     kernel: Arc<LoadedKernel>,
     shape: HostShape,
     arguments: Scratch,
     argument_bytes: u64,
-    tag: u64,
-    allocations: Arc<Live>,
+    allocations: Live,
 }
 
 impl Job {
@@ -41,19 +36,13 @@ impl Job {
     pub(crate) unsafe fn new(
         kernel: Arc<LoadedKernel>,
         launch: &Launch<'_>,
-        allocations: Arc<Live>,
-    ) -> Self {
-        let Launch { grid, block, dynamic_shared_bytes, arguments, tag, .. } = *launch;
+        allocations: Live,
+    ) -> Result<Self, Error> {
+        let Launch { grid, block, dynamic_shared_bytes, arguments, .. } = *launch;
         let shape = HostShape { grid, block, dynamic_shared_bytes };
         let argument_bytes = arguments.len() as u64;
-        Self {
-            kernel,
-            shape,
-            arguments: Scratch::copy_of(arguments),
-            argument_bytes,
-            tag,
-            allocations,
-        }
+        let arguments = Scratch::copy_of(arguments).ok_or_else(|| out_of_memory(&kernel))?;
+        Ok(Self { kernel, shape, arguments, argument_bytes, allocations })
     }
 
     /// Runs until the first bug or panic. It does not unwind.
@@ -84,8 +73,10 @@ impl Job {
 
     fn blocks(&self) -> Result<(), Failure> {
         let LoadedKernel { program, info, layout, code, .. } = &*self.kernel;
+        let no_room = || Failure::Error(out_of_memory(&self.kernel));
         let dynamic_bytes = self.shape.dynamic_shared_bytes.into();
         let scratch = Scratch::new((layout.dynamic_shared_offset + dynamic_bytes) as usize);
+        let scratch = scratch.ok_or_else(no_room)?;
         let in_shared = |object, offset: u64, bytes| {
             Region::new(object, Space::Shared, scratch.address() + offset, bytes)
         };
@@ -113,14 +104,18 @@ impl Job {
         };
         // SAFETY: the promise made to `new`. The kernel keeps its program loaded.
         let machine = unsafe { Machine::new(*code, layout, self.shape, &self.arguments, &scratch) };
+        let machine = machine.ok_or_else(no_room)?;
         let order = Order::new(machine.threads(), program.lanes, program.has_block_fences);
         let monitor = Monitor::new(&program.table.sites, memory, order);
-        let mut block = Block::new(machine, monitor, program.lanes);
+        let mut block = Block::new(machine, monitor, program);
 
         let count = self.shape.grid.iter().map(|&blocks| u64::from(blocks)).product();
         (0..count).try_for_each(|number| block.run(number)).map_err(|stop| match stop {
-            Stop::Panic => {
-                Failure::Panic(PanicRecord { kernel: self.tag, ..block.machine.panic() }.into())
+            Stop::Panic => Failure::Panic(block.machine.panic().into()),
+            Stop::OutOfMemory => {
+                // The error needs some memory too.
+                drop(block);
+                no_room()
             }
             Stop::Bug(bug) => {
                 let reporter = Reporter { kernel: &self.kernel, shape: self.shape };
@@ -134,4 +129,9 @@ impl Job {
             }
         })
     }
+}
+
+fn out_of_memory(kernel: &LoadedKernel) -> Error {
+    let message = format!("cannot check kernel `{}`: the host is out of memory", kernel.info.name);
+    Error::new(ErrorKind::OutOfMemory, message)
 }

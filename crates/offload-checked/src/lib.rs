@@ -1,7 +1,7 @@
 //! The backend that runs a kernel one thread at a time, and reports its bugs as errors.
 //!
 //! Its memory, its queues and its loader are those of the host backend, to which a `launch` is a
-//! function to call. That runs each `block` in turn, as the state machines of
+//! job to run. That runs each `block` in turn, as the state machines of
 //! [`offload_core::abi::checked`]. Before each access the code calls the `monitor`, which finds the
 //! `memory` that it is in, and compares it with the earlier accesses in the `shadow`. Two of those
 //! race unless they are in happens-before `order`. The first `bug` ends the launch with a `report`.
@@ -22,6 +22,7 @@ mod naming;
 mod order;
 mod program;
 mod queue;
+mod race;
 mod report;
 mod shadow;
 mod snippet;

@@ -71,7 +71,12 @@ impl Watch {
             }
         }
         if self.round >= FIRST_COPY && self.round.is_power_of_two() {
-            (self.threads, self.frames, *journal) = (threads.into(), frames.into(), None);
+            (self.threads, *journal) = (threads.into(), None);
+            self.frames.clear();
+            // With no room for a copy, no state is found twice.
+            if self.frames.try_reserve_exact(frames.len()).is_ok() {
+                self.frames.extend_from_slice(frames);
+            }
         }
         false
     }

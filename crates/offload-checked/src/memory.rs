@@ -1,26 +1,28 @@
 //! The memory that a launch may use, and which piece of it an access is in.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
-
 use offload_core::abi::checked::{Object, Site};
+use offload_core::sync::Mutex;
+use rpds::RedBlackTreeMapSync;
 
-/// The end of each allocation that is in use, by its start.
-pub(crate) type Live = BTreeMap<u64, u64>;
+/// The end of each allocation that is in use, by its start. Copies share their nodes, so each launch
+/// can have one.
+pub(crate) type Live = RedBlackTreeMapSync<u64, u64>;
 
 /// A device's allocations. A launch may use those that were live when it was submitted.
 #[derive(Default)]
-pub(crate) struct Allocations(Mutex<Arc<Live>>);
+pub(crate) struct Allocations(Mutex<Live>);
 
 impl Allocations {
     pub(crate) fn set(&self, start: u64, bytes: u64) {
-        let mut live = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let live = Arc::make_mut(&mut live);
-        _ = if bytes == 0 { live.remove(&start) } else { live.insert(start, start + bytes) };
+        let mut live = self.0.lock();
+        match bytes {
+            0 => _ = live.remove_mut(&start),
+            _ => live.insert_mut(start, start + bytes),
+        }
     }
 
-    pub(crate) fn live(&self) -> Arc<Live> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    pub(crate) fn live(&self) -> Live {
+        self.0.lock().clone()
     }
 }
 

@@ -1,11 +1,15 @@
 //! Judges each access and fence of the running thread.
 
+use std::ops::Range;
+
 use offload_core::abi::checked::{Action, Site};
 
+use crate::block::Stop;
 use crate::bug::{At, Bug, Cause, Target};
 use crate::livelock::Journal;
 use crate::memory::{Memory, Space};
-use crate::order::Order;
+use crate::order::{Access, Order};
+use crate::race::OpenRace;
 use crate::shadow::{Kind, Problem, Shadow};
 
 pub(crate) struct Monitor<'a> {
@@ -15,7 +19,9 @@ pub(crate) struct Monitor<'a> {
     /// Present while a livelock is suspected.
     pub(crate) journal: Option<Journal>,
     /// Why a hook ended the thread.
-    pub(crate) bug: Option<Bug>,
+    pub(crate) stop: Option<Stop>,
+    /// The first race, if it is within the block. Nothing is compared with the shadow after it.
+    pub(crate) race: Option<OpenRace>,
     /// The first read of unwritten shared memory. The block goes on to its next barrier, since the
     /// write may yet come, and a race names both lines.
     pub(crate) unwritten: Option<Bug>,
@@ -25,7 +31,16 @@ pub(crate) struct Monitor<'a> {
 impl<'a> Monitor<'a> {
     pub(crate) fn new(sites: &'a [Site], memory: Memory<'a>, order: Order) -> Self {
         let shadow = Shadow::new();
-        Self { sites, memory, order, shadow, journal: None, bug: None, unwritten: None }
+        Self {
+            sites,
+            memory,
+            order,
+            shadow,
+            journal: None,
+            stop: None,
+            race: None,
+            unwritten: None,
+        }
     }
 
     fn blame(&self, site: u32, cause: Cause) -> Option<Bug> {
@@ -33,7 +48,7 @@ impl<'a> Monitor<'a> {
     }
 
     fn refuse(&mut self, site: u32, cause: Cause) -> bool {
-        self.bug = self.blame(site, cause);
+        self.stop = self.blame(site, cause).map(Stop::Bug);
         false
     }
 
@@ -73,6 +88,10 @@ impl<'a> Monitor<'a> {
             Space::Shared => true,
             Space::Global => false,
         };
+        if let Some(race) = &mut self.race {
+            let at = At { thread: self.order.thread, site: number };
+            return race.observe(at, site.action, address..address + bytes);
+        }
         // A compare-exchange has written by the time that it says so, but its load comes first.
         if let Some(journal) = &mut self.journal
             && kind != Kind::Read
@@ -94,15 +113,39 @@ impl<'a> Monitor<'a> {
                 let bug = self.blame(number, Cause::Unwritten(target(address)));
                 self.unwritten = self.unwritten.or(bug);
             }
-            Err(Problem::Race(address, earlier)) => {
-                let earlier = At { thread: earlier.thread, site: earlier.site };
-                return self.refuse(number, Cause::Race(target(address), earlier));
+            Err(Problem::Race(raced, earlier)) => {
+                return self.start_race(number, range.0..range.1, target(raced), earlier);
+            }
+            Err(Problem::OutOfMemory) => {
+                self.stop = Some(Stop::OutOfMemory);
+                return false;
             }
         }
         if let Kind::AtomicWrite = kind {
             self.order.write(address, is_shared, site.releases);
         }
         true
+    }
+
+    /// Says whether the thread may go on with its access of `bytes`, to show what would cure the race.
+    fn start_race(
+        &mut self,
+        site: u32,
+        bytes: Range<u64>,
+        target: Target,
+        earlier: Access,
+    ) -> bool {
+        let (at, other) = (
+            At { thread: self.order.thread, site },
+            At { thread: earlier.thread, site: earlier.site },
+        );
+        let is_same_site = other.site == site;
+        if is_same_site || other.thread < self.order.first {
+            return self.refuse(site, Cause::Race { target, other, is_contended: is_same_site });
+        }
+        let action = |at: At| self.sites[at.site as usize].action;
+        let race = OpenRace::new(at, target, other, action(other));
+        self.race.insert(race).observe(at, action(at), bytes)
     }
 
     /// Says whether the thread may go on.

@@ -23,6 +23,8 @@ pub(crate) struct LoadedProgram {
     pub(crate) variables: Vec<Region>,
     pub(crate) lanes: usize,
     pub(crate) has_block_fences: bool,
+    /// See [`checked::COLLECTIVES`].
+    pub(crate) collectives: Vec<u32>,
 }
 
 fn pointer<T>(address: Address) -> *mut T {
@@ -50,7 +52,13 @@ impl CheckedProgram {
         });
         let (variables, lanes) = (variables.collect(), lanes as usize);
         let has_block_fences = table.sites.iter().any(|site| site.action == Action::BlockFence);
-        Ok(Self(Arc::new(LoadedProgram { code, table, variables, lanes, has_block_fences })))
+        let collectives = code.global(checked::COLLECTIVES).map_or(Vec::new(), |(sites, bytes)| {
+            // SAFETY: the symbol is that many bytes of aligned numbers, which nothing writes.
+            unsafe { slice::from_raw_parts(pointer(sites), bytes / size_of::<u32>()) }.into()
+        });
+        let program =
+            LoadedProgram { code, table, variables, lanes, has_block_fences, collectives };
+        Ok(Self(Arc::new(program)))
     }
 }
 

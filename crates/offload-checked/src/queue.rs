@@ -1,60 +1,37 @@
-//! A host queue, on which each launch is a function.
+//! A host queue, on which each launch is a job.
 #![allow(unsafe_code)]
 
 use std::any::Any;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::Arc;
 
 use offload_core::abi::PanicRecord;
 use offload_core::{
     Address, Error, HostFunction, Kernel, Launch, Queue, Result, Submission, Timestamp,
 };
+use offload_host::__private::submit_job;
 
-use crate::launch::{Failure, Job};
+use crate::launch::Job;
 use crate::memory::Allocations;
 use crate::program::CheckedKernel;
 
 pub(crate) struct CheckedQueue {
     host: Box<dyn Queue>,
     allocations: Arc<Allocations>,
-    first_failure: Arc<FirstFailure>,
-}
-
-/// The earliest that has yet to be taken, and its launch.
-#[derive(Default)]
-struct FirstFailure(Mutex<Option<(Submission, Failure)>>);
-
-impl FirstFailure {
-    fn lock(&self) -> MutexGuard<'_, Option<(Submission, Failure)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn take(&self, through: Submission, is_panic: bool) -> Option<(Submission, Failure)> {
-        self.lock()
-            .take_if(|(at, it)| *at <= through && matches!(it, Failure::Panic(_)) == is_panic)
-    }
 }
 
 impl CheckedQueue {
     pub(crate) fn new(host: Box<dyn Queue>, allocations: Arc<Allocations>) -> Self {
-        Self { host, allocations, first_failure: Arc::default() }
+        Self { host, allocations }
     }
 }
 
-// SAFETY: the host's queue orders all work, and a launch is over when its function returns.
+// SAFETY: the host's queue orders all work, and a launch is over when its job returns.
 unsafe impl Queue for CheckedQueue {
     unsafe fn launch(&self, kernel: &dyn Kernel, launch: &Launch<'_>) -> Result<Submission> {
         let kernel: &CheckedKernel = (kernel as &dyn Any).downcast_ref().expect("a checked kernel");
         // SAFETY: the caller's promise.
-        let job = unsafe { Job::new(kernel.0.clone(), launch, self.allocations.live()) };
-        let number = Arc::new(OnceLock::new());
-        let (own_number, first_failure) = (number.clone(), self.first_failure.clone());
-        let submission = self.host.call(Box::new(move || {
-            if let Err(failure) = job.run() {
-                let number = *own_number.wait();
-                first_failure.lock().get_or_insert((number, failure));
-            }
-        }))?;
-        Ok(*number.get_or_init(|| submission))
+        let job = unsafe { Job::new(kernel.0.clone(), launch, self.allocations.live()) }?;
+        submit_job(&*self.host, launch.tag, Box::new(move || job.run()))
     }
 
     unsafe fn upload(&self, to: Address, from: *const u8, bytes: usize) -> Result<Submission> {
@@ -104,16 +81,10 @@ unsafe impl Queue for CheckedQueue {
     }
 
     fn take_panic(&self, through: Submission) -> Result<Option<PanicRecord>> {
-        Ok(match self.first_failure.take(through, true) {
-            Some((at, Failure::Panic(record))) => Some(PanicRecord { submission: at.0, ..*record }),
-            _ => None,
-        })
+        self.host.take_panic(through)
     }
 
     fn take_error(&self, through: Submission) -> Option<Error> {
-        match self.first_failure.take(through, false)? {
-            (_, Failure::Error(error)) => Some(error),
-            _ => None,
-        }
+        self.host.take_error(through)
     }
 }

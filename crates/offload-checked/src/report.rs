@@ -1,7 +1,7 @@
 //! Putting a bug into words.
 
 use offload_core::abi::HostShape;
-use offload_core::abi::checked::{Action, Site};
+use offload_core::abi::checked::{Action, Site, Thread};
 use offload_core::{Finding, FindingKind, ThreadAt};
 
 use crate::bug::{Absence, At, Bug, Cause, Target};
@@ -50,13 +50,19 @@ impl Reporter<'_> {
         ((at.thread - 1) / threads, (at.thread - 1) % threads)
     }
 
+    /// The same as indices.
+    fn indices(&self, at: At) -> ([usize; 3], [usize; 3]) {
+        let (block, rank) = self.numbers(at);
+        let index = |number, shape| index_of(number, shape).map(|index| index as usize);
+        (index(block, self.shape.grid), index(rank, self.shape.block))
+    }
+
     fn thread(&self, at: At) -> ThreadAt {
-        let (table, (block, rank)) = (&self.kernel.program.table, self.numbers(at));
+        let table = &self.kernel.program.table;
         let place = table.places[self.site(at).place as usize];
         let (line, mut thread) = (&table.lines[place.line as usize], ThreadAt::default());
         (thread.file, thread.line, thread.column) = (line.file.clone(), line.number, place.column);
-        thread.block = index_of(block, self.shape.grid).map(|index| index as usize);
-        thread.index = index_of(rank, self.shape.block).map(|index| index as usize);
+        (thread.block, thread.index) = self.indices(at);
         thread
     }
 
@@ -67,7 +73,7 @@ impl Reporter<'_> {
             [_, _, 1] => format!("({x}, {y})"),
             _ => format!("({x}, {y}, {z})"),
         };
-        let ThreadAt { block, index, .. } = self.thread(at);
+        let (block, index) = self.indices(at);
         format!(
             "thread {} of block {}",
             short(index, self.shape.block),
@@ -115,10 +121,14 @@ impl Reporter<'_> {
             |other, does: &str, wording| Wording { other: Some((other, does.into())), ..wording };
         let accesses = format!("{verb} it");
         match bug.cause {
-            Cause::Race(_, other) => {
+            Cause::Race { other, is_contended, .. } => {
                 let headline = format!("has a data race on {part}");
-                let race =
-                    say(FindingKind::DataRace, &headline, &accesses, self.remedy(bug.at, other));
+                let race = say(
+                    FindingKind::DataRace,
+                    &headline,
+                    &accesses,
+                    self.remedy(bug.at, other, is_contended),
+                );
                 with(other, &format!("{} it, and nothing orders the two", verb_at(other)), race)
             }
             Cause::Unwritten(_) => say(
@@ -150,6 +160,18 @@ impl Reporter<'_> {
                 let help = "move `block::sync()` out of the branch, so that all make the same call";
                 let wording = say(FindingKind::DivergentBarrier, headline, verb, help);
                 with(other, "waits at this one", wording)
+            }
+            Cause::Collective(other) => {
+                let headline = "has a block-wide operation that only some threads call";
+                let help = "all of a block must call `block::reduce` or a block's scan, outside any \
+                            branch; let a thread with no value pass a neutral one, and not return";
+                let calls = |does: &str| say(FindingKind::DivergentBarrier, headline, does, help);
+                match other.site {
+                    Thread::RETURNED => {
+                        calls(&format!("calls it, and {} has returned", self.who(other)))
+                    }
+                    _ => with(other, "waits here instead", calls("calls it")),
+                }
             }
             Cause::Lanes(other) => {
                 let headline = "has a lane operation that one of its lanes never joins";
@@ -190,14 +212,17 @@ impl Reporter<'_> {
     }
 
     /// What would likely cure a race.
-    fn remedy(&self, a: At, b: At) -> &'static str {
+    fn remedy(&self, a: At, b: At, is_contended: bool) -> &'static str {
         let is_atomic = |at| !matches!(self.site(at).action, Action::Read | Action::Write);
-        if is_atomic(a) || is_atomic(b) {
-            "make both accesses atomic, or put a barrier between them"
-        } else if self.numbers(a).0 != self.numbers(b).0 {
-            "no barrier spans blocks; use atomic operations, release and acquire, or a second launch"
-        } else if a.site == b.site {
-            "give each thread an element of its own, or use an atomic operation"
+        let is_same_block = self.numbers(a).0 == self.numbers(b).0;
+        if is_contended {
+            "several threads write it; use an atomic operation such as `fetch_add`, or \
+             give each thread an element of its own"
+        } else if !is_same_block {
+            "the two are in different blocks; make both accesses atomic, order them with release \
+             and acquire, or use a second launch"
+        } else if is_atomic(a) || is_atomic(b) {
+            "put a barrier, `block::sync()`, between the two, or make both accesses atomic"
         } else {
             "put `block::sync()` between the two, or use atomic operations"
         }
@@ -206,7 +231,7 @@ impl Reporter<'_> {
 
 fn target_of(cause: &Cause) -> Option<&Target> {
     match cause {
-        Cause::Race(target, _)
+        Cause::Race { target, .. }
         | Cause::Unwritten(target)
         | Cause::OutOfBounds(target)
         | Cause::Misaligned(target)

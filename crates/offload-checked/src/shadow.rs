@@ -7,7 +7,7 @@
 //! Of accesses that are in no order with each other, a pair keeps the oldest and the newest. That
 //! misses no race in a kernel that synchronises only with barriers.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, TryReserveError};
 
 use crate::order::{Access, Order};
 
@@ -44,6 +44,13 @@ struct Page {
 pub(crate) enum Problem {
     Race(u64, Access),
     Unwritten(u64),
+    OutOfMemory,
+}
+
+impl From<TryReserveError> for Problem {
+    fn from(_: TryReserveError) -> Self {
+        Self::OutOfMemory
+    }
 }
 
 pub(crate) struct Shadow {
@@ -61,20 +68,23 @@ impl Shadow {
         Self { pages: Vec::new(), tables: Vec::new(), chunks: HashMap::new(), cache }
     }
 
-    fn page(&mut self, address: u64) -> &mut Page {
+    fn page(&mut self, address: u64) -> Result<&mut Page, Problem> {
         let chunk = address / CHUNK;
         let cached = &mut self.cache[chunk as usize % CACHED_CHUNKS];
         if cached.0 != chunk {
+            self.chunks.try_reserve(1)?;
+            self.tables.try_reserve((CHUNK / PAGE) as usize)?;
             let end = self.tables.len();
             *cached = (chunk, *self.chunks.entry(chunk).or_insert(end));
             self.tables.resize(end.max(cached.1 + (CHUNK / PAGE) as usize), 0);
         }
         let entry = &mut self.tables[cached.1 + (address % CHUNK / PAGE) as usize];
         if *entry == 0 {
+            self.pages.try_reserve(1)?;
             self.pages.push(Page::default());
             *entry = self.pages.len();
         }
-        &mut self.pages[*entry - 1]
+        Ok(&mut self.pages[*entry - 1])
     }
 
     /// Checks an access by the running thread against the earlier ones, and records it.
@@ -94,9 +104,9 @@ impl Shadow {
         let is_whole_words = (address | end) & (WORD - 1) == 0;
         let mut outcome = Ok(());
         while address < end {
-            let page = self.page(address);
+            let page = self.page(address)?;
             if !is_whole_words && !page.is_in_bytes {
-                page.refine();
+                page.refine()?;
             }
             let step = if page.is_in_bytes { 1 } else { WORD };
             let cell = (address % PAGE / step) as usize;
@@ -108,12 +118,12 @@ impl Shadow {
             {
                 outcome = outcome.and(Err(Problem::Unwritten(address)));
             }
-            let mut slot = page.cell(kind as usize, cell);
+            let mut slot = page.cell(kind as usize, cell)?;
             if kind as usize != Kind::Write as usize
                 && slot.thread >= oldest
                 && !order.follows(slot)
             {
-                slot = page.cell(kind as usize + 1, cell);
+                slot = page.cell(kind as usize + 1, cell)?;
             }
             *slot = now;
             address += step;
@@ -141,21 +151,31 @@ impl Page {
         None
     }
 
-    fn cell(&mut self, plane: usize, cell: usize) -> &mut Access {
+    fn cell(&mut self, plane: usize, cell: usize) -> Result<&mut Access, Problem> {
         if self.present & 1 << plane == 0 {
-            self.present |= 1 << plane;
             let cells = if self.is_in_bytes { PAGE } else { PAGE / WORD };
-            self.planes[plane] = [Access::default()].repeat(cells as usize).into();
+            self.planes[plane] = empty_plane(cells as usize)?;
+            self.present |= 1 << plane;
         }
-        &mut self.planes[plane][cell]
+        Ok(&mut self.planes[plane][cell])
     }
 
-    fn refine(&mut self) {
+    fn refine(&mut self) -> Result<(), Problem> {
         self.is_in_bytes = true;
-        for plane in &mut self.planes {
-            *plane = plane.iter().flat_map(|&access| [access; WORD as usize]).collect();
+        for plane in self.planes.iter_mut().filter(|plane| !plane.is_empty()) {
+            let words = std::mem::replace(plane, empty_plane(PAGE as usize)?);
+            plane.chunks_mut(WORD as usize).zip(words).for_each(|(bytes, word)| bytes.fill(word));
         }
+        Ok(())
     }
+}
+
+fn empty_plane(cells: usize) -> Result<Box<[Access]>, Problem> {
+    const EMPTY: &[Access] = &[Access { thread: 0, time: 0, site: 0 }; PAGE as usize];
+    let mut plane = Vec::new();
+    plane.try_reserve_exact(cells)?;
+    plane.extend_from_slice(&EMPTY[..cells]);
+    Ok(plane.into())
 }
 
 #[cfg(test)]

@@ -44,7 +44,7 @@ pub enum FindingKind {
     DataRace,
     /// A thread reads shared memory that its block has not written.
     UnwrittenRead,
-    /// Threads of one block wait at different barriers.
+    /// Threads of one block wait at different barriers, or not all call a block-wide operation.
     DivergentBarrier,
     /// A lane operation waits for a lane that waits somewhere else.
     DivergentLanes,

@@ -1,4 +1,6 @@
 //! Reductions and scans over a block, built on those over lanes.
+//!
+//! The compiler of checked code knows them by this module's path, to report a call that some threads miss.
 
 use bytemuck::Pod;
 

@@ -4,3 +4,4 @@
 pub mod bugs;
 pub mod racy;
 pub mod right;
+pub mod surroundings;

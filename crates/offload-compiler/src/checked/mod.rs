@@ -61,6 +61,10 @@ pub(crate) fn compile(
         sites.table.kernels.push(layout);
     }
     export(module, checked::TABLE, module.cx.const_bytes(&sites.table.to_bytes()));
+    if !sites.collectives.is_empty() {
+        let bytes = Vec::from_iter(sites.collectives.iter().flat_map(|site| site.to_le_bytes()));
+        export(module, checked::COLLECTIVES, module.cx.const_bytes(&bytes));
+    }
     for function in module.definitions() {
         function.add_text_attribute("probe-stack", "inline-asm");
     }

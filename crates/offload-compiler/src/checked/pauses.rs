@@ -50,7 +50,7 @@ pub(super) fn insert(
 ) -> Vec<Pause> {
     let mut wanted = find(function);
     wanted.sort_by(|a, b| a.key.cmp(&b.key));
-    let numbers: Vec<_> = wanted.iter().map(|it| sites.add(it.shown, it.action).0).collect();
+    let numbers: Vec<_> = wanted.iter().map(|it| sites.add_pause(it.shown, it.action)).collect();
     // A loop's first instruction may be a call that is about to be replaced, so loops go first.
     let (loops, calls): (Vec<_>, Vec<_>) = (wanted.iter().zip(numbers))
         .partition(|(it, _)| matches!(it.action, Action::Turn | Action::Rest));

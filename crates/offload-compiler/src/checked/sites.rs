@@ -15,6 +15,8 @@ const MAX_LINE_BYTES: usize = 400;
 
 pub(super) struct Sites<'a> {
     pub(super) table: Table,
+    /// See [`COLLECTIVES`](offload_core::abi::checked::COLLECTIVES).
+    pub(super) collectives: Vec<u32>,
     root: Option<&'a Path>,
     files: HashMap<String, Vec<String>>,
     lines: HashMap<(String, u32), u32>,
@@ -33,11 +35,17 @@ pub(super) fn is_located(instruction: Value) -> bool {
     instruction.is_instruction() && users_frames(instruction).first().is_some_and(|it| it.line != 0)
 }
 
+/// Whether an instruction is part of `block::reduce` or a block's scan, and not of a user's closure.
+fn is_in_collective(instruction: Value) -> bool {
+    let mut library = instruction.frames().into_iter().take_while(Frame::is_library);
+    library.any(|frame| frame.function.starts_with("offload_kernel::collective::"))
+}
+
 impl<'a> Sites<'a> {
     /// Files under `root` are named from there.
     pub(super) fn new(root: Option<&'a Path>) -> Self {
         let (files, lines, places) = Default::default();
-        Self { table: Table::default(), root, files, lines, places }
+        Self { table: Table::default(), collectives: Vec::new(), root, files, lines, places }
     }
 
     /// Adds a site that needs no alignment and has no ordering or objects, and gives its number.
@@ -46,6 +54,15 @@ impl<'a> Sites<'a> {
         let (number, sites) = (self.table.sites.len(), &mut self.table.sites);
         sites.push(Site { place, action, align: 1, acquires: false, releases: false, objects });
         (number as u32, &mut sites[number])
+    }
+
+    /// Adds the site of a pause, and gives its number.
+    pub(super) fn add_pause(&mut self, instruction: Value, action: Action) -> u32 {
+        let number = self.add(instruction, action).0;
+        if !matches!(action, Action::Turn | Action::Rest) && is_in_collective(instruction) {
+            self.collectives.push(number);
+        }
+        number
     }
 
     pub(super) fn place(&mut self, instruction: Value) -> u32 {

@@ -9,6 +9,7 @@
 //! | [`TABLE`] | A [`Table`], as JSON |
 //! | [`VARIABLES`] | The address of each of [`Table::variables`] |
 //! | [`HOOKS`] | Room for the [`Hooks`], which the device fills in before it runs a kernel |
+//! | [`COLLECTIVES`], if there are any | Sites, each as a `u32` |
 //!
 //! A kernel is a state machine for one thread. It calls a hook before each access, and *pauses*
 //! wherever it depends on other threads. Both are named by their index in [`Table::sites`].
@@ -25,6 +26,9 @@ pub const TABLE: &str = "__offload_checked_table";
 pub const VARIABLES: &str = "__offload_checked_variables";
 /// The symbol of the [`Hooks`].
 pub const HOOKS: &str = "__offload_checked_hooks";
+/// The symbol of the pauses that are inside an operation which every thread of the block must call,
+/// such as `block::reduce`. They are in rising order.
+pub const COLLECTIVES: &str = "__offload_checked_collectives";
 
 /// Runs a thread from [`Thread::state`] until it pauses or ends, and gives its new state.
 pub type Resume = unsafe extern "C" fn(thread: *mut Thread) -> u32;

@@ -2,11 +2,12 @@
 
 use offload::FindingKind::{self, *};
 use offload::{Device, ErrorKind, Finding, Grid};
-use offload_checked_tests::bugs::{lanes::*, pointers::*, races::*, waiting::*};
+use offload_checked_tests::bugs::{collectives::*, lanes::*, pointers::*, races::*, waiting::*};
 
 use crate::{Kernel, checked, run};
 
-const SOURCES: [(&str, &str); 4] = [
+const SOURCES: [(&str, &str); 5] = [
+    ("tests/checked/src/bugs/collectives.rs", include_str!("../../src/bugs/collectives.rs")),
     ("tests/checked/src/bugs/lanes.rs", include_str!("../../src/bugs/lanes.rs")),
     ("tests/checked/src/bugs/pointers.rs", include_str!("../../src/bugs/pointers.rs")),
     ("tests/checked/src/bugs/races.rs", include_str!("../../src/bugs/races.rs")),
@@ -97,6 +98,12 @@ planted! {
     barrier_in_each_arm, 1 x 64, DivergentBarrier, "0.10, 0.0";
     barrier_in_uneven_loop, 1 x 64, DivergentBarrier, "0.32, 0.0";
     helper_in_each_arm in publish, 1 x 64, DivergentBarrier, "0.1, 0.0";
+    reduce_after_an_early_return, 1 x 64, DivergentBarrier, "0.0";
+    reduce_in_one_lane_group, 1 x 64, DivergentBarrier, "0.0";
+    scan_in_odd_threads, 1 x 64, DivergentBarrier, "0.1";
+    scan_in_an_uneven_loop, 1 x 64, DivergentBarrier, "0.0";
+    reduce_before_a_barrier, 1 x 64, DivergentBarrier, "0.8, 0.0";
+    reduce_in_each_arm, 1 x 64, DivergentBarrier, "0.0, 0.40";
     waits_for_a_later_block, 2 x 64, Livelock, "0.0";
     lock_never_released, 1 x 64, Livelock, "0.1";
     flag_set_after_the_barrier, 1 x 64, Livelock, "0.5";

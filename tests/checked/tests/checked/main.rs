@@ -1,5 +1,6 @@
 //! The checked device finds each planted bug, and none in kernels that are right.
 
+mod advice;
 mod bugs;
 mod device;
 mod right;
