@@ -1,6 +1,7 @@
 //! What a launch may pass for each kind of parameter.
 //!
-//! The hidden methods mention types that only this crate can name, which seals both traits.
+//! A launch trusts both traits to give the addresses of the buffers that they borrow. Each is sealed
+//! by a method whose result only this crate can name: `Passed`, and `Seal`.
 #![allow(unsafe_code)]
 
 use std::mem::MaybeUninit;
@@ -49,7 +50,13 @@ pub trait Arguments<S: Signature> {
 
     #[doc(hidden)]
     fn passed(&mut self) -> impl AsRef<[Passed<'_>]>;
+
+    #[doc(hidden)]
+    fn seal() -> Seal;
 }
+
+/// Seals [`Arguments`]. `passed` does not: an `impl Trait` can be met without naming what is in it.
+pub struct Seal(());
 
 /// The device memory behind one argument.
 pub struct Passed<'a>(pub(crate) Option<Use<'a>>);
@@ -182,6 +189,10 @@ macro_rules! tuples {
             #[inline]
             fn passed(&mut self) -> impl AsRef<[Passed<'_>]> {
                 [$(self.$index.pass()),*]
+            }
+
+            fn seal() -> Seal {
+                Seal(())
             }
         }
         tuples!(@grow [$($A $P $index)*] $($rest)*);
