@@ -1,4 +1,6 @@
-//! The compile-time checks that `#[kernel]` expands to.
+//! What `#[kernel]` and `#[global]` expand to, at compile time.
+
+#![allow(unsafe_code)]
 
 use bytemuck::Pod;
 
@@ -8,12 +10,16 @@ use crate::signature::{
 };
 
 /// The `E` of a kernel's `&[E]` parameter.
+///
+/// # Safety
+///
+/// A buffer that a launch may pass for `Marker` is a valid `[Self]`, of `Value`s, passed as `KIND`.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot take a slice of `{Self}`",
     label = "not `T` or `Slot<T>` where `T: bytemuck::Pod`",
     note = "derive `bytemuck::Pod` for a `#[repr(C)]` struct that has no padding"
 )]
-pub trait Element {
+pub unsafe trait Element {
     /// The buffer's element type.
     type Value;
     /// What stands for the parameter in a signature.
@@ -22,18 +28,30 @@ pub trait Element {
     const KIND: ParamKind;
 }
 
+// SAFETY: `In<T>` takes a buffer of `T` that nothing writes.
 #[diagnostic::do_not_recommend]
-impl<T: Pod> Element for T {
+unsafe impl<T: Pod> Element for T {
     type Value = T;
     type Marker = In<T>;
     const KIND: ParamKind = ParamKind::Slice;
 }
 
+// SAFETY: `Out<T>` takes a writable buffer of `T`, whose layout a `Slot<T>` has.
 #[diagnostic::do_not_recommend]
-impl<T: Pod> Element for Slot<T> {
+unsafe impl<T: Pod> Element for Slot<T> {
     type Value = T;
     type Marker = Out<T>;
     const KIND: ParamKind = ParamKind::Slots;
+}
+
+/// The expression that a `static` item starts as. Only rustc's own parser can take it from the
+/// item and keep the meaning of the `macro_rules!` fragments in it.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __offload_value_of_static {
+    ($(#[$attribute:meta])* $visibility:vis static $name:ident: $ty:ty = $value:expr;) => {
+        $value
+    };
 }
 
 /// Checks a declared block.

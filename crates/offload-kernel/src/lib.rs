@@ -150,10 +150,11 @@ pub mod prelude {
 /// What the macros expand to. Not a public interface.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::__offload_value_of_static as value_of_static;
     pub use crate::by_value::{Fingerprint, Structured};
     #[cfg(offload_device)]
     pub use crate::device::entry::{
-        Entry, describe_global, describe_kernel, describe_param, slice, value,
+        Entry, describe_global, describe_kernel, describe_param, describe_unsafe, slice, value,
     };
     pub use crate::expansion::{Element, block_shape, check_limits, is_one_of};
     pub use crate::print::print_line;

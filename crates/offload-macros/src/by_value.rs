@@ -1,7 +1,7 @@
 //! `#[derive(ByValue)]`.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{Data, DeriveInput, Error, Result, parse_quote};
 
 pub(crate) fn derive(item: &DeriveInput) -> Result<TokenStream> {
@@ -18,6 +18,8 @@ pub(crate) fn derive(item: &DeriveInput) -> Result<TokenStream> {
         let (ty, label) = (&field.ty, member.to_token_stream().to_string());
         quote!(.field::<#ty, _>(#label, ::core::mem::offset_of!(Self, #member)))
     });
+    let (types, members) = (data.fields.iter().map(|field| &field.ty), data.fields.members());
+    let values = Vec::from_iter((0..data.fields.len()).map(|at| format_ident!("__offload_{at}")));
     let mut generics = item.generics.clone();
     if !generics.params.is_empty() {
         let bound = parse_quote!(Self: ::core::marker::Copy + 'static);
@@ -30,8 +32,11 @@ pub(crate) fn derive(item: &DeriveInput) -> Result<TokenStream> {
         unsafe impl #impl_generics ::offload_kernel::ByValue<::offload_kernel::__private::Structured>
             for #name #type_generics #where_clause
         {
-            const FINGERPRINT: ::core::primitive::u64 =
-                ::offload_kernel::__private::Fingerprint::of("struct") #(#fields)* .finish();
+            const FINGERPRINT: ::core::primitive::u64 = {
+                // Whatever other attributes made of the struct, these are all of its fields.
+                let _: fn(#(#types),*) -> Self = |#(#values),*| Self { #(#members: #values),* };
+                ::offload_kernel::__private::Fingerprint::of("struct") #(#fields)* .finish()
+            };
         }
     })
 }

@@ -2,45 +2,51 @@
 //!
 //! The kernel's body becomes an item inside that function, under the same name. So rustc checks
 //! and lints it in every build, and only the device build generates code for it.
+//!
+//! The descriptor is unsafe to make, and the kernel's author may have given any name a meaning of
+//! their own. So no type is judged by its spelling, and all that must agree about a parameter name
+//! its type in one scope.
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{AttrStyle, Attribute, GenericArgument, ItemFn, PathArguments, Type, Visibility};
+use syn::{Attribute, GenericArgument, PathArguments, Type};
 
+use crate::function::Function;
 use crate::kernel::{Kernel, Passing, ungroup};
-use crate::package::Package;
+use crate::package::{Access, Package};
 
 pub(crate) fn expand(kernel: &Kernel, package: &Package) -> TokenStream {
-    let ItemFn { attrs, vis, sig, .. } = &kernel.function;
+    let Function { attrs, vis, sig, definition } = &kernel.function;
     let (ident, safety) = (&sig.ident, &sig.safety);
-    let (outer_attributes, body_attributes): (Vec<_>, _) =
-        attrs.iter().cloned().partition(is_about_the_item);
-    let body =
-        ItemFn { attrs: body_attributes, vis: Visibility::Inherited, ..kernel.function.clone() };
-    let markers = kernel.params.iter().map(|param| marker(&param.passing));
+    let (outer_attributes, body_attributes): (Vec<_>, Vec<_>) =
+        attrs.iter().partition(|attribute| is_about_the_item(attribute));
+    let passings = || kernel.params.iter().map(|param| &param.passing);
+    let (markers, shown_markers) = (passings().map(marker), passings().map(shown_marker));
+    let signature = quote!((#(#markers,)*));
     let constants = constants(kernel);
-    let types = kernel.params.iter().map(|param| match &param.passing {
+    let types = passings().map(|passing| match passing {
         Passing::Value(ty) => quote!(#ty),
         Passing::Slice(element) => quote!(&[#element]),
     });
-    let image = package.image(&kernel.name(), |prefix| describe(kernel, prefix));
+    let image = package.image(&kernel.name(), kernel.access(), |prefix| describe(kernel, prefix));
 
     quote! {
         #(#outer_attributes)*
-        // Keeps the reference to the image in the crate that links it.
-        #[inline(never)]
-        #vis #safety fn #ident() -> ::offload_kernel::KernelDescriptor<(#(#markers,)*)> {
-            #body
+        #vis #safety fn #ident() -> ::offload_kernel::KernelDescriptor<
+            ::core::cfg_select! { doc => { (#(#shown_markers,)*) } _ => { #signature } }
+        > {
+            #(#body_attributes)*
+            #safety #definition
             #constants
+            #image
             // Whatever other attributes made of the body, it takes slices of any lifetime.
             let _: #safety fn(#(#types),*) = #ident;
-            let __offload_image: &[::core::primitive::u8] = { #image };
             unsafe {
-                ::offload_kernel::KernelDescriptor::new(
+                ::offload_kernel::KernelDescriptor::<#signature>::new(
                     __OFFLOAD_NAME,
                     __OFFLOAD_BLOCK,
                     __OFFLOAD_PARAMS,
-                    __offload_image,
+                    __offload_image(),
                 )
             }
         }
@@ -51,26 +57,32 @@ pub(crate) fn expand(kernel: &Kernel, package: &Package) -> TokenStream {
 fn is_about_the_item(attribute: &Attribute) -> bool {
     const NAMES: [&str; 8] =
         ["doc", "deprecated", "must_use", "allow", "expect", "warn", "deny", "forbid"];
-    matches!(attribute.style, AttrStyle::Outer)
-        && NAMES.iter().any(|name| attribute.path().is_ident(name))
+    NAMES.iter().any(|name| attribute.path().is_ident(name))
 }
 
-/// What stands for a parameter in the signature. The usual ones are spelt out, to read well in
-/// documentation; the type system sorts out the rest, since an alias may hide a `Slot`.
+/// What stands for a parameter in the signature.
 fn marker(passing: &Passing) -> TokenStream {
+    match passing {
+        Passing::Value(ty) => quote!(#ty),
+        Passing::Slice(ty) => quote!(<#ty as ::offload_kernel::__private::Element>::Marker),
+    }
+}
+
+/// The marker as rustdoc shows it. The usual ones are guessed from their spelling, to read well.
+fn shown_marker(passing: &Passing) -> TokenStream {
     const NUMBERS: [&str; 14] = [
         "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
         "f32", "f64",
     ];
-    let element = match passing {
-        Passing::Value(ty) => return quote!(#ty),
-        Passing::Slice(element) => element,
+    let Passing::Slice(element) = passing else { return marker(passing) };
+    let is_number = |ty: &Type| match ungroup(ty) {
+        Type::Path(ty) => NUMBERS.iter().any(|name| ty.path.is_ident(name)),
+        _ => false,
     };
-    let is_number = |ty: &Type| matches!(ungroup(ty), Type::Path(ty) if NUMBERS.iter().any(|name| ty.path.is_ident(name)));
     match slot_contents(element) {
         Some(number) if is_number(number) => quote!(::offload_kernel::signature::Out<#number>),
         _ if is_number(element) => quote!(::offload_kernel::signature::In<#element>),
-        _ => quote!(<#element as ::offload_kernel::__private::Element>::Marker),
+        _ => marker(passing),
     }
 }
 
@@ -143,17 +155,19 @@ fn describe(kernel: &Kernel, prefix: &str) -> TokenStream {
             );
         });
     }
+    let caveat = (kernel.access() == Access::Unsafe).then(|| quote!(#private::describe_unsafe();));
     quote! {
         unsafe extern "C" fn __offload_entry(__offload_arguments: *const ::core::primitive::u8) {
             unsafe { #body(#(#arguments),*) }
         }
 
+        const __OFFLOAD_SIZES: [::core::primitive::u32; 3] = match __OFFLOAD_BLOCK {
+            ::core::option::Option::Some(__offload_sizes) => __offload_sizes,
+            ::core::option::Option::None => [0; 3],
+        };
+
         #[unsafe(export_name = ::core::concat!(#prefix, ::core::module_path!(), "::", #name))]
         extern "C" fn __offload_describe() {
-            const __OFFLOAD_SIZES: [::core::primitive::u32; 3] = match __OFFLOAD_BLOCK {
-                ::core::option::Option::Some(__offload_sizes) => __offload_sizes,
-                ::core::option::Option::None => [0; 3],
-            };
             #private::describe_kernel(
                 __OFFLOAD_NAME,
                 __offload_entry,
@@ -162,6 +176,7 @@ fn describe(kernel: &Kernel, prefix: &str) -> TokenStream {
                 const { __OFFLOAD_SIZES[2] },
             );
             #(#descriptions)*
+            #caveat
         }
     }
 }

@@ -5,7 +5,8 @@ use quote::quote;
 use syn::ext::IdentExt;
 use syn::{Error, ItemStatic, Result, StaticMutability};
 
-use crate::package::Package;
+use crate::package::{Access, Package};
+use crate::syntax::{self, ends_arrow, is_mark};
 
 pub(crate) fn expand(
     options: TokenStream,
@@ -15,7 +16,7 @@ pub(crate) fn expand(
     if !options.is_empty() {
         return Err(Error::new_spanned(options, "`#[global]` takes no options"));
     }
-    let ItemStatic { attrs, vis, mutability, ident, ty, expr, .. } = syn::parse2(item)?;
+    let ItemStatic { attrs, vis, mutability, ident, ty, .. } = syntax::parse(without_value(&item))?;
     if let StaticMutability::Mut(word) = mutability {
         return Err(Error::new_spanned(
             word,
@@ -23,7 +24,7 @@ pub(crate) fn expand(
         ));
     }
     let name = ident.unraw().to_string();
-    let image = package.image(&name, |prefix| {
+    let image = package.image(&name, Access::Safe, |prefix| {
         quote! {
             #[unsafe(export_name = ::core::concat!(#prefix, ::core::module_path!(), "::", #name))]
             extern "C" fn __offload_describe() {
@@ -36,12 +37,27 @@ pub(crate) fn expand(
         #vis static #ident: ::offload_kernel::Global<#ty> = {
             const __OFFLOAD_NAME: &::core::primitive::str =
                 ::core::concat!(::core::module_path!(), "::", #name);
-            #[inline(never)]
-            fn __offload_image() -> &'static [::core::primitive::u8] {
-                #image
-            }
-            let __offload_slots: #ty = #expr;
+            #image
+            let __offload_slots: #ty = ::offload_kernel::__private::value_of_static! { #item };
             unsafe { ::offload_kernel::Global::new(__offload_slots, __OFFLOAD_NAME, __offload_image) }
         };
     })
+}
+
+/// The item with `()` for what follows its `=`.
+fn without_value(item: &TokenStream) -> TokenStream {
+    let trees = Vec::from_iter(item.clone());
+    let mut open_angles = 0usize;
+    for (index, tree) in trees.iter().enumerate() {
+        let head = &trees[..index];
+        match tree {
+            _ if is_mark(tree, '<') => open_angles += 1,
+            _ if is_mark(tree, '>') && !ends_arrow(head) => {
+                open_angles = open_angles.saturating_sub(1);
+            }
+            _ if is_mark(tree, '=') && open_angles == 0 => return quote!(#(#head)* = ();),
+            _ => {}
+        }
+    }
+    item.clone()
 }

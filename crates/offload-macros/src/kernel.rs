@@ -4,15 +4,18 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::Parser;
-use syn::{Error, Expr, FnArg, ItemFn, Pat, Result, ReturnType, Signature, Type};
+use syn::{Error, Expr, FnArg, Pat, Result, ReturnType, Safety, Signature, Type};
 
+use crate::function::Function;
 use crate::instances::Instance;
+use crate::package::Access;
+use crate::{nesting, syntax};
 
 /// The longest tuple that `offload_kernel::signature` covers.
 const MAX_PARAMS: usize = 32;
 
 pub(crate) struct Kernel {
-    pub(crate) function: ItemFn,
+    pub(crate) function: Function,
     /// The declared block's `x`, `y` and `z`.
     pub(crate) block: Option<[Expr; 3]>,
     pub(crate) params: Vec<Param>,
@@ -35,24 +38,24 @@ pub(crate) enum Passing {
 pub(crate) fn parse(
     options: TokenStream,
     item: TokenStream,
-) -> Result<(Option<ItemFn>, Vec<Kernel>)> {
-    let function: ItemFn = syn::parse2(item)
-        .map_err(|error| Error::new(error.span(), "`#[kernel]` goes on a function"))?;
+) -> Result<(Option<TokenStream>, Vec<Kernel>)> {
+    let function = Function::parse(item.clone())?;
     let (block, instances) = parse_options(options)?;
     if instances.is_empty() {
         return Ok((None, vec![Kernel::new(function, block)?]));
     }
     let kernel = |instance: &Instance| {
-        let own =
-            |block: &Expr| syn::parse2(instance.substitute(&function, block.to_token_stream())?);
+        let own = |block: &Expr| {
+            syntax::parse(instance.substitute(&function.sig, block.to_token_stream())?)
+        };
         Kernel::new(instance.define(&function)?, block.as_ref().map(own).transpose()?)
     };
     let kernels = instances.iter().map(kernel).collect::<Result<_>>()?;
-    Ok((Some(function), kernels))
+    Ok((Some(item), kernels))
 }
 
 impl Kernel {
-    fn new(function: ItemFn, block: Option<Expr>) -> Result<Self> {
+    fn new(function: Function, block: Option<Expr>) -> Result<Self> {
         let block = block.map(block_sizes).transpose()?;
         check_signature(&function.sig)?;
 
@@ -71,12 +74,20 @@ impl Kernel {
         combined.map_or(Ok(Self { function, block, params }), Err)
     }
 
+    pub(crate) fn access(&self) -> Access {
+        match self.function.sig.safety {
+            Safety::Unsafe(_) => Access::Unsafe,
+            _ => Access::Safe,
+        }
+    }
+
     pub(crate) fn name(&self) -> String {
         self.function.sig.ident.unraw().to_string()
     }
 }
 
 fn parse_options(options: TokenStream) -> Result<(Option<Expr>, Vec<Instance>)> {
+    nesting::check(&options)?;
     let (mut block, mut instances) = (None, Vec::new());
     let parser = syn::meta::parser(|option| {
         if option.path.is_ident("instances") {
@@ -91,7 +102,7 @@ fn parse_options(options: TokenStream) -> Result<(Option<Expr>, Vec<Instance>)> 
         if block.is_some() {
             return Err(option.error("the block is declared twice"));
         }
-        block = Some(option.value()?.parse()?);
+        block = Some(syntax::parse(option.value()?.parse::<Expr>()?.into_token_stream())?);
         Ok(())
     });
     parser.parse2(options)?;
@@ -100,14 +111,11 @@ fn parse_options(options: TokenStream) -> Result<(Option<Expr>, Vec<Instance>)> 
 
 fn block_sizes(block: Expr) -> Result<[Expr; 3]> {
     let sizes = match block {
-        Expr::Group(group) if matches!(*group.expr, Expr::Tuple(_)) => {
-            return block_sizes(*group.expr);
-        }
+        Expr::Paren(inner) => return block_sizes(*inner.expr),
         Expr::Tuple(tuple) if !(1..=3).contains(&tuple.elems.len()) => {
             return refuse(tuple, "a block has one, two or three dimensions");
         }
         Expr::Tuple(tuple) => tuple.elems.into_iter().collect(),
-        Expr::Paren(size) => vec![*size.expr],
         size => vec![size],
     };
     Ok(std::array::from_fn(|axis| sizes.get(axis).cloned().unwrap_or_else(|| syn::parse_quote!(1))))
@@ -194,10 +202,9 @@ impl Passing {
     }
 }
 
-/// Looks through parentheses, and the invisible ones around a `macro_rules!` fragment.
+/// Looks through parentheses.
 pub(crate) fn ungroup(ty: &Type) -> &Type {
     match ty {
-        Type::Group(group) => ungroup(&group.elem),
         Type::Paren(parenthesised) => ungroup(&parenthesised.elem),
         _ => ty,
     }

@@ -2,10 +2,13 @@
 
 mod by_value;
 mod expand;
+mod function;
 mod global;
 mod instances;
 mod kernel;
+mod nesting;
 mod package;
+mod syntax;
 
 use proc_macro::TokenStream;
 
@@ -33,7 +36,7 @@ pub fn global(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Implemented in `offload-macros`.
 #[proc_macro_derive(ByValue)]
 pub fn derive_by_value(item: TokenStream) -> TokenStream {
-    syn::parse(item)
+    syntax::parse(item.into())
         .and_then(|item| by_value::derive(&item))
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()

@@ -9,7 +9,7 @@
 //! | `failed` | rustc refused the device build; `offload/failure.txt` has its errors |
 //! | `skipped` | No image is needed |
 //!
-//! The files are under `OUT_DIR`.
+//! The files are under `OUT_DIR`. In `kernels.txt`, `unsafe ` comes before an `unsafe fn`'s path.
 
 use std::path::Path;
 use std::{env, fs};
@@ -34,6 +34,13 @@ pub(crate) enum Package {
     Unfit(String),
 }
 
+/// Whether safe code may use an item.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Access {
+    Safe,
+    Unsafe,
+}
+
 pub(crate) const MOVE_TO_LIBRARY: &str = "kernels live in the package's library: move this one to \
     `src/lib.rs` or a module of it, outside `#[cfg(test)]`, and import it from there";
 
@@ -48,18 +55,24 @@ impl Package {
         Self::from_build_script().unwrap_or_else(Self::Unfit)
     }
 
-    /// Statements that end in the package's image, for the item `name` whose path is the constant
+    /// Items that include `fn __offload_image()`, for the item `name` whose path is the constant
     /// `__OFFLOAD_NAME`. `describe` writes what the device build exports under a prefix.
     pub(crate) fn image(
         &self,
         name: &str,
+        access: Access,
         describe: impl FnOnce(&str) -> TokenStream,
     ) -> TokenStream {
-        let instead = match self {
+        let items = match self {
             Self::Built { symbol, len, kernels } => {
+                // Two items can have one path, and a safe one must not get an unsafe one's code.
+                let paths = kernels.iter().filter_map(|line| match line.strip_prefix("unsafe ") {
+                    Some(path) => (access == Access::Unsafe).then_some(path),
+                    None => Some(line),
+                });
                 let suffix = format!("::{name}");
-                let namesakes = kernels.iter().filter(|path| path.ends_with(&suffix));
-                return quote! {
+                let namesakes = paths.filter(|path| path.ends_with(&suffix));
+                quote! {
                     const _: () = ::core::assert!(
                         ::offload_kernel::__private::is_one_of(__OFFLOAD_NAME, &[#(#namesakes),*]),
                         #MOVE_TO_LIBRARY,
@@ -68,22 +81,32 @@ impl Package {
                         #[link_name = #symbol]
                         safe static __OFFLOAD_IMAGE: [::core::primitive::u8; #len];
                     }
-                    &__OFFLOAD_IMAGE
-                };
+                }
             }
             Self::Device { prefix } => describe(prefix),
             // This is evaluated only when code is generated, so only if rustc finds no errors itself.
             Self::Failed { errors } => quote! {
-                fn device_build<T>() {
+                fn __offload_device_build<T>() {
                     const { ::core::panic!("{}", #errors) }
                 }
                 #[used]
-                static __OFFLOAD_FAILED: fn() = device_build::<()>;
+                static __OFFLOAD_FAILED: fn() = __offload_device_build::<()>;
             },
             Self::Skipped => quote!(),
             Self::Unfit(why) => quote!(::core::compile_error!(#why);),
         };
-        quote!(#instead &[])
+        let image = match self {
+            Self::Built { .. } => quote!(&__OFFLOAD_IMAGE),
+            _ => quote!(&[]),
+        };
+        quote! {
+            #items
+            // Keeps the reference to the image in the crate that links it.
+            #[inline(never)]
+            fn __offload_image() -> &'static [::core::primitive::u8] {
+                #image
+            }
+        }
     }
 
     fn from_build_script() -> Result<Self, String> {

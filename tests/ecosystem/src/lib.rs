@@ -1,5 +1,8 @@
 //! Kernels that use other people's crates, unusual element types and `unsafe`.
 
+pub mod fragments;
+pub mod shadows;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Quat, Vec3, Vec4};
 use half::{bf16, f16};

@@ -91,8 +91,11 @@ fn with_short_paths(bytes: Vec<u8>, consumer: &Consumer) -> Vec<u8> {
     Image::new(table, image.entries().to_vec()).to_bytes()
 }
 
+/// `offload-macros` documents the lines, in `package.rs`.
 fn kernel_list(table: &KernelTable) -> String {
-    let kernels = table.kernels.iter().map(|kernel| &kernel.name);
-    let names = kernels.chain(table.globals.iter().map(|global| &global.name));
-    names.flat_map(|name| [name, "\n"]).collect()
+    let kernels = table.kernels.iter().map(|kernel| {
+        let safety = if kernel.is_unsafe { "unsafe " } else { "" };
+        format!("{safety}{}\n", kernel.name)
+    });
+    kernels.chain(table.globals.iter().map(|global| format!("{}\n", global.name))).collect()
 }

@@ -76,6 +76,7 @@ fn read_kernel(module: &Module, describer: Function) -> Option<(KernelInfo, Func
     let mut kernel = KernelInfo::new(text(module, name, len)?, "");
     let block = [number(x)?, number(y)?, number(z)?].map(|size| size as u32);
     kernel.block = (block != [0; 3]).then_some(block);
+    kernel.is_unsafe = calls(describer, "__offload_unsafe").next().is_some();
     for arguments in calls(describer, "__offload_param") {
         let [name, len, kind, offset, size, align, digest, ty, ty_len] = arguments[..] else {
             return None;

@@ -89,6 +89,9 @@ pub struct KernelInfo {
     /// A report for each host instruction set. An image need not have any.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub vectorisation: Vec<Vectorisation>,
+    /// Whether it is an `unsafe fn` in Rust. An image need not say so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unsafe: bool,
 }
 
 impl KernelInfo {

@@ -25,6 +25,7 @@ unsafe extern "C" {
         type_name: *const u8,
         type_name_len: usize,
     );
+    fn __offload_unsafe();
     fn __offload_global(
         name: *const u8,
         name_len: usize,
@@ -62,6 +63,13 @@ pub fn describe_param<T>(name: &'static str, kind: u32, offset: usize, fingerpri
             type_name.len(),
         );
     }
+}
+
+/// Declares that the kernel last declared is an `unsafe fn`.
+#[inline]
+pub fn describe_unsafe() {
+    // SAFETY: the call only tells the compiler so.
+    unsafe { __offload_unsafe() }
 }
 
 /// Declares a variable that the host can reach.
