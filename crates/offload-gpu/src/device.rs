@@ -112,6 +112,7 @@ unsafe impl Device for GpuDevice {
 
     fn connect(&self, peer: &dyn Device) -> Result<()> {
         let peer: &Self = (peer as &dyn Any).downcast_ref().expect("a GPU");
+        self.session.check_shares_driver(&peer.session)?;
         let (ours, theirs) = (self.session.device(), peer.session.device());
         self.session.enter(|driver| {
             let (api, mut reachable) = (&driver.api, 0);

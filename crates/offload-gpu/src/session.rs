@@ -53,6 +53,14 @@ impl Session {
         &self.driver
     }
 
+    /// Refuses a session of another platform, whose handles may mean nothing to this driver.
+    pub(crate) fn check_shares_driver(&self, other: &Self) -> Result<()> {
+        if Arc::ptr_eq(&self.driver, &other.driver) {
+            return Ok(());
+        }
+        Err(Error::new(ErrorKind::InvalidArgument, "the two belong to different platforms"))
+    }
+
     pub(crate) fn current(&self) -> Current {
         self.current
     }

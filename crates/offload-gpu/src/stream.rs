@@ -112,6 +112,7 @@ impl Event {
 impl Timestamp for Event {
     fn since(&self, earlier: &dyn Timestamp) -> Result<Duration> {
         let earlier: &Self = (earlier as &dyn Any).downcast_ref().expect("a GPU timestamp");
+        self.session.check_shares_driver(&earlier.session)?;
         let mut milliseconds = 0.0;
         // SAFETY: the events are live, and the pointer is valid for writes.
         self.session.enter(|driver| unsafe {

@@ -7,6 +7,7 @@ mod foreign;
 mod libraries;
 #[path = "../../../../crates/offload-foreign/tests/foreign/samples.rs"]
 mod samples;
+mod strangers;
 mod strictness;
 
 use std::sync::mpsc;
