@@ -4,6 +4,9 @@
 
 mod dependencies;
 mod diagnostics;
+mod flags;
+mod forgeries;
+mod inputs;
 mod installation;
 mod quickstart;
 mod rebuilds;

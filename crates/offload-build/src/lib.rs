@@ -28,8 +28,9 @@ pub use c::{CKernels, Compiled, Error};
 ///
 /// It builds the library a second time, offline and under the target directory, with
 /// `cfg(offload_device)` set. Errors and warnings go to Cargo, which fails the build if there are
-/// errors. It also tells Cargo to run the build script again when a source file changes, so a
-/// script that reads other files must name them with `cargo::rerun-if-changed`.
+/// errors. It also tells Cargo to run the build script again when anything that the kernels are
+/// made from changes. If the script generates code and names no input with `cargo::rerun-if-changed`,
+/// that is any file of the package.
 ///
 /// # Panics
 ///
@@ -74,10 +75,12 @@ impl Kernels {
     /// If it is not called from a build script.
     pub fn build(&self) {
         script::instruct("rustc-check-cfg", "cfg(offload_device)");
-        script::watch_variable("DOCS_RS");
+        // It names no input there, so that Cargo runs it again when any of the package changes.
         if script::is_device_build() {
-            script::tell_macro(&format!("device {}", script::symbol_prefix()));
-        } else if script::generates_no_code() {
+            return script::tell_macro(&format!("device {}", script::symbol_prefix()));
+        }
+        script::watch_variable("DOCS_RS");
+        if script::generates_no_code() {
             script::tell_macro("skipped");
         } else {
             #[cfg(not(offload_nested))]

@@ -12,11 +12,16 @@ use toml::Table;
 
 use super::package::Package;
 
+/// Cargo sets these for a build script and not for rustc, where `env!` gives the user's own.
+const SCRIPT_VARIABLES: [&str; 6] = ["DEBUG", "HOST", "NUM_JOBS", "OPT_LEVEL", "PROFILE", "TARGET"];
+
 pub(super) struct Consumer {
     /// Where Cargo was started, which decides the configuration files that it reads.
     pub(super) cwd: PathBuf,
     /// The values of its `--config` options.
     pub(super) config: Vec<OsString>,
+    /// What it was started with for each of [`SCRIPT_VARIABLES`].
+    pub(super) variables: [(&'static str, Option<OsString>); SCRIPT_VARIABLES.len()],
     /// Absent if no lock file names the package, as under `cargo install` from a registry.
     pub(super) workspace: Option<Workspace>,
 }
@@ -48,7 +53,9 @@ impl Consumer {
         {
             workspace.lock.clear();
         }
-        Self { config: option_values(&arguments, "--config"), cwd, workspace }
+        let environment = fs::read(process.join("environ")).unwrap_or_default();
+        let variables = SCRIPT_VARIABLES.map(|name| (name, variable_value(&environment, name)));
+        Self { config: option_values(&arguments, "--config"), cwd, variables, workspace }
     }
 
     /// Makes the paths in `text` that are in the workspace relative to it, as Cargo has them.
@@ -104,6 +111,12 @@ fn option_values(arguments: &[&[u8]], name: &str) -> Vec<OsString> {
         values.extend(value.map(|value| OsStr::from_bytes(value).to_owned()));
     }
     values
+}
+
+fn variable_value(environment: &[u8], name: &str) -> Option<OsString> {
+    let mut settings = environment.split(|&byte| byte == 0);
+    let value = settings.find_map(|it| it.strip_prefix(name.as_bytes())?.strip_prefix(b"="));
+    value.map(|value| OsStr::from_bytes(value).to_owned())
 }
 
 /// Whether this is `cargo install` without `--locked`.

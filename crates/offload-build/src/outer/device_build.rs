@@ -1,13 +1,14 @@
 //! The device build: the [nested](crate::nested) build of the user's library, and what it reports.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 use serde::Deserialize;
 
 use super::consumer::{Consumer, Workspace};
 use super::error::{Error, Result, at};
+use super::flags::Flags;
 use super::inputs::Inputs;
 use super::package::Package;
 use super::{report, wrapper};
@@ -17,15 +18,9 @@ use crate::script::resolved;
 const NO_LIBRARY: &str = "kernels need a library that other crates can link: add `src/lib.rs`, or \
     add \"rlib\" to the library's `crate-type`";
 
-pub(super) enum Outcome {
-    Built {
-        bitcode: Vec<u8>,
-        inputs: Inputs,
-    },
-    /// rustc found errors in the source.
-    Refused {
-        errors: String,
-    },
+pub(super) struct Built {
+    pub(super) bitcode: Vec<u8>,
+    pub(super) inputs: Inputs,
 }
 
 /// One line of Cargo's JSON output.
@@ -38,6 +33,7 @@ enum Message {
         filenames: Vec<PathBuf>,
     },
     BuildScriptExecuted {
+        package_id: String,
         out_dir: PathBuf,
     },
     #[serde(rename = "compiler-message")]
@@ -53,34 +49,39 @@ struct Diagnostic {
     rendered: String,
 }
 
-pub(super) fn run(package: &Package, consumer: &Consumer) -> Result<Outcome> {
+pub(super) fn run(package: &Package, consumer: &Consumer, flags: &Flags) -> Result<Built> {
     let Some(workspace) = &consumer.workspace else {
-        return attempt(package, consumer, None, None);
+        return attempt(package, consumer, flags, None, None);
     };
     let mut failure = None;
     for source in &workspace.sources {
-        match attempt(package, consumer, Some(workspace), source.as_deref()) {
+        match attempt(package, consumer, flags, Some(workspace), source.as_deref()) {
             Err(error @ Error::Cargo(_)) => failure = Some(error),
             result => return result,
         }
     }
     // That may not be the workspace being built, as when `cargo package` checks its result.
-    let outcome = attempt(package, consumer, None, None).map_err(|last| failure.unwrap_or(last))?;
+    let built = attempt(package, consumer, flags, None, None).map_err(|last| match last {
+        Error::Refused(_) => last,
+        _ => failure.unwrap_or(last),
+    })?;
     let lock = workspace.root.join("Cargo.lock");
     report("warning", &format!("the kernels could not be built offline from {}", lock.display()));
     report("warning", "they use the newest dependencies that Cargo has downloaded");
-    Ok(outcome)
+    Ok(built)
 }
 
 fn attempt(
     package: &Package,
     consumer: &Consumer,
+    flags: &Flags,
     workspace: Option<&Workspace>,
     source: Option<&str>,
-) -> Result<Outcome> {
+) -> Result<Built> {
     let manifest = resolved(&wrapper::write(package, workspace, source)?);
     let bitcode = package.work_dir.join(BITCODE);
-    let output = command(package, consumer, &manifest).output().map_err(at(&package.cargo))?;
+    let output =
+        command(package, consumer, flags, &manifest).output().map_err(at(&package.cargo))?;
 
     let own_manifest = resolved(&package.dir.join("Cargo.toml"));
     let mut saw_package = false;
@@ -98,7 +99,9 @@ fn attempt(
                 saw_package |= resolved(&manifest_path) == own_manifest;
                 inputs.add_crate(&package_id, manifest_path, &filenames);
             }
-            Ok(Message::BuildScriptExecuted { out_dir }) => inputs.add_build_script(&out_dir),
+            Ok(Message::BuildScriptExecuted { package_id, out_dir }) => {
+                inputs.add_build_script(&package_id, &out_dir)
+            }
             Ok(Message::Said { message, manifest_path }) if message.level == "error" => {
                 let is_missing = manifest_path == manifest && message.rendered.contains("E0463");
                 errors += if is_missing { NO_LIBRARY } else { &message.rendered };
@@ -108,7 +111,7 @@ fn attempt(
     }
 
     if !errors.is_empty() {
-        return Ok(Outcome::Refused { errors });
+        return Err(Error::Refused(errors));
     }
     if !output.status.success() {
         return Err(Error::Cargo(String::from_utf8_lossy(&output.stderr).into_owned()));
@@ -116,19 +119,19 @@ fn attempt(
     let Some(library) = library.filter(|_| saw_package) else {
         return Err(Error::Cargo(format!("it chose another package named `{}`", package.name)));
     };
-    inputs.add_sources(&library)?;
     // Only the bitcode is wanted. Emptying this large file also empties Cargo's other link to it.
     fs::write(&library, "").map_err(at(&library))?;
-    Ok(Outcome::Built { bitcode: fs::read(&bitcode).map_err(at(&bitcode))?, inputs })
+    Ok(Built { bitcode: fs::read(&bitcode).map_err(at(&bitcode))?, inputs })
 }
 
-fn command(package: &Package, consumer: &Consumer, manifest: &Path) -> Command {
-    let outer = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
-    let mut flags = source_flags(&outer);
-    flags.extend(["--cfg=offload_device", "--cfg=offload_nested"]);
+fn command(package: &Package, consumer: &Consumer, user: &Flags, manifest: &Path) -> Command {
+    let mut flags = Vec::from_iter(user.source.iter().chain(&user.processor).map(String::as_str));
+    flags.extend(["--cfg=offload_device", "--cfg=offload_nested", "-Cdebuginfo=line-tables-only"]);
     flags.extend(UNOPTIMISED);
     if package.debug_assertions {
         flags.extend(["--cfg=debug_assertions", "-Coverflow-checks=on"]);
+    } else {
+        flags.push("-Coverflow-checks=off");
     }
 
     let mut options = vec!["--message-format=json".into()];
@@ -141,32 +144,11 @@ fn command(package: &Package, consumer: &Consumer, manifest: &Path) -> Command {
     let (cargo, target_dir) = (&package.cargo, &package.device_dir);
     let mut command = Build { cargo, manifest, target_dir, rustflags: &flags, options }.command();
     command.current_dir(&consumer.cwd);
+    for (name, value) in &consumer.variables {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
     command
-}
-
-/// The user's flags that decide what the source says. The rest are about the host's code.
-fn source_flags(encoded: &str) -> Vec<&str> {
-    let mut flags = encoded.split('\x1f');
-    let mut kept = Vec::new();
-    while let Some(flag) = flags.next() {
-        let name = flag.split('=').next().unwrap_or_default();
-        if matches!(name, "--cfg" | "--remap-path-prefix") {
-            kept.push(flag);
-            if flag == name {
-                kept.extend(flags.next());
-            }
-        }
-    }
-    kept
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_flags_about_the_source_reach_the_device_build() {
-        let flags = ["-C", "target-cpu=native", "--cfg", "a=\"b c\"", "-Dwarnings", "--cfg=d"];
-        assert_eq!(source_flags(&flags.join("\x1f")), ["--cfg", "a=\"b c\"", "--cfg=d"]);
-    }
 }

@@ -15,6 +15,9 @@ pub(super) enum Error {
     Targets(String),
     #[error("Cargo could not build the library for devices:\n{0}")]
     Cargo(String),
+    /// rustc found these errors in the source.
+    #[error("the library does not compile for devices:\n\n{0}")]
+    Refused(String),
     #[error("kernels cannot be built for `{0}`: the host must be x86-64 or AArch64 Linux")]
     UnsupportedHost(String),
     #[error("cannot make an object file of the image: {0}")]

@@ -5,65 +5,58 @@ mod consumer;
 mod device_build;
 mod embed;
 mod error;
+mod flags;
 mod inputs;
 mod package;
 mod wrapper;
 
 use std::fs;
 
-use offload_compiler::{Compiler, Toolchain};
+use offload_compiler::{Compiler, Output, Toolchain};
 use offload_core::image::{Image, KernelTable};
 
 use crate::script::{self, instruct, report, tell_macro};
 use crate::targets::Choice;
 use consumer::Consumer;
-use device_build::Outcome;
 use error::{Error, Result, at};
+use flags::Flags;
 use package::Package;
 
 pub(crate) fn run(targets: &Choice) {
     script::watch_compiler_variables();
-    let package = Package::current();
+    let flags = Flags::current();
+    let package = Package::current(&flags);
     let consumer = Consumer::find(&package);
-    if let Err(error) = build(&package, &consumer, targets) {
+    if let Err(error) = build(&package, &consumer, &flags, targets) {
         report("error", &consumer.shorten_paths(&error.to_string()));
     }
 }
 
-fn build(package: &Package, consumer: &Consumer, targets: &Choice) -> Result<()> {
+fn build(package: &Package, consumer: &Consumer, flags: &Flags, targets: &Choice) -> Result<()> {
     let targets = targets.resolve(package.debug_assertions).map_err(Error::Targets)?;
     let toolchain = Toolchain::of_rustc(&package.rustc, &package.target)?;
     fs::create_dir_all(&package.work_dir).map_err(at(&package.work_dir))?;
+    let keep_ir = script::keeps_ir();
+    if keep_ir {
+        report("warning", &format!("the kernels' IR is in {}", package.work_dir.display()));
+    }
+    let compiler = Compiler::new(toolchain, targets, &package.work_dir)
+        .keep_ir(keep_ir)
+        .source_root(consumer.workspace.as_ref().map(|workspace| &*workspace.root));
 
-    let bitcode = match device_build::run(package, consumer)? {
-        Outcome::Built { bitcode, inputs } => {
-            inputs.watch();
-            // A later build that does follow the lock file must not keep this image.
-            if consumer.workspace.as_ref().is_some_and(|workspace| workspace.lock.is_empty()) {
-                run_again_next_time(package);
-            }
-            bitcode
-        }
+    let output = compile(package, consumer, flags, &compiler)
+        .or_else(|error| compile_portably(package, consumer, flags, &compiler, error));
+    let output = match output {
         // The user's own compilation reports these errors better, if it meets them too.
-        Outcome::Refused { errors } => {
-            let errors = consumer.shorten_paths(&errors);
-            let message = format!("the library does not compile for devices:\n\n{errors}");
-            package.write("failure.txt", message)?;
+        Err(error @ Error::Refused(_)) => {
+            package.write("failure.txt", consumer.shorten_paths(&error.to_string()))?;
             // Which files matter is unknown.
             run_again_next_time(package);
             tell_macro("failed");
             return Ok(());
         }
+        output => output?,
     };
-
-    let keep_ir = script::keeps_ir();
-    if keep_ir {
-        report("warning", &format!("the kernels' IR is in {}", package.work_dir.display()));
-    }
-    let output = Compiler::new(toolchain, targets, &package.work_dir)
-        .keep_ir(keep_ir)
-        .source_root(consumer.workspace.as_ref().map(|workspace| &*workspace.root))
-        .compile_rust(&bitcode, &script::symbol_prefix())?;
     for warning in &output.warnings {
         report("warning", &consumer.shorten_paths(warning));
     }
@@ -74,6 +67,44 @@ fn build(package: &Package, consumer: &Consumer, targets: &Choice) -> Result<()>
     let symbol = embed::link(package, &image)?;
     tell_macro(&format!("built {symbol} {}", image.len()));
     Ok(())
+}
+
+fn compile(
+    package: &Package,
+    consumer: &Consumer,
+    flags: &Flags,
+    compiler: &Compiler,
+) -> Result<Output> {
+    let built = device_build::run(package, consumer, flags)?;
+    built.inputs.watch();
+    // A later build that does follow the lock file must not keep this image.
+    if consumer.workspace.as_ref().is_some_and(|workspace| workspace.lock.is_empty()) {
+        run_again_next_time(package);
+    }
+    Ok(compiler.compile_rust(&built.bitcode, &script::symbol_prefix())?)
+}
+
+/// Tries again without the host's target features, which may have chosen code that only its
+/// processor runs. If that is no cure, the first error stands.
+fn compile_portably(
+    package: &Package,
+    consumer: &Consumer,
+    flags: &Flags,
+    compiler: &Compiler,
+    first: Error,
+) -> Result<Output> {
+    if flags.processor.is_empty() {
+        return Err(first);
+    }
+    let Ok(mut output) = compile(package, consumer, &flags.without_processor(), compiler) else {
+        return Err(first);
+    };
+    output.warnings.push(format!(
+        "the kernels are built without `{}`, so `cfg(target_feature)` in them is not the host's. \
+         With it, {first}",
+        flags.processor.join(" ")
+    ));
+    Ok(output)
 }
 
 /// Cargo takes a missing file as always changed.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::error::{Result, at};
+use super::flags::Flags;
 use crate::script::{text, variable};
 
 pub(super) struct Package {
@@ -17,6 +18,8 @@ pub(super) struct Package {
     pub(super) target: String,
     /// Whether Cargo was given that triple, rather than assuming it.
     pub(super) target_is_explicit: bool,
+    pub(super) profile: Profile,
+    /// Whether the library has them, by its profile and its flags together.
     pub(super) debug_assertions: bool,
     /// This build's own files, under `OUT_DIR`.
     pub(super) work_dir: PathBuf,
@@ -24,12 +27,28 @@ pub(super) struct Package {
     pub(super) device_dir: PathBuf,
 }
 
+/// What Cargo tells a build script about the package's profile.
+pub(super) struct Profile {
+    /// Whether it descends from `release`, and not from `dev`.
+    pub(super) is_release: bool,
+    pub(super) opt_level: String,
+    pub(super) has_debug_info: bool,
+    pub(super) debug_assertions: bool,
+}
+
 impl Package {
-    pub(super) fn current() -> Self {
+    pub(super) fn current(flags: &Flags) -> Self {
         let out_dir = PathBuf::from(variable("OUT_DIR"));
         let target = text("TARGET");
         let profiles_dir = profiles_dir(&out_dir).unwrap_or(&out_dir);
         let features = text("CARGO_CFG_FEATURE");
+        let profile = Profile {
+            is_release: text("PROFILE") == "release",
+            opt_level: text("OPT_LEVEL"),
+            has_debug_info: text("DEBUG") == "true",
+            debug_assertions: env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some(),
+        };
+        let optimises = profile.opt_level != "0";
         Self {
             name: text("CARGO_PKG_NAME"),
             version: text("CARGO_PKG_VERSION"),
@@ -39,7 +58,8 @@ impl Package {
             rustc: variable("RUSTC").into(),
             target_is_explicit: target != text("HOST") || profiles_dir.ends_with(&target),
             target,
-            debug_assertions: env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some(),
+            debug_assertions: flags.debug_assertions(profile.debug_assertions, optimises),
+            profile,
             work_dir: out_dir.join("offload"),
             device_dir: profiles_dir.join("offload-device"),
         }

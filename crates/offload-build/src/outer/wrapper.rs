@@ -9,7 +9,7 @@ use toml::{Table, Value, toml};
 
 use super::consumer::Workspace;
 use super::error::{Error, Result};
-use super::package::Package;
+use super::package::{Package, Profile};
 use crate::script::digest;
 
 /// Writes the wrapper and gives its manifest's path. It takes the package from `source`, in a lock
@@ -29,6 +29,10 @@ pub(super) fn write(
 
     // Wrappers share a target directory, so each has a name of its own.
     let name = format!("offload_device_{}", digest(&package.work_dir));
+    // Build scripts see the host's profile. The flags then override it for rustc.
+    let Profile { is_release, ref opt_level, has_debug_info, debug_assertions } = package.profile;
+    let parent = if is_release { "release" } else { "dev" };
+    let opt_level = opt_level.parse().map_or_else(|_| opt_level.as_str().into(), Value::Integer);
     let mut manifest = toml! {
         [package]
         name = name
@@ -44,16 +48,14 @@ pub(super) fn write(
         kernels = dependency
 
         [profile.device]
-        inherits = "release"
-        opt-level = 0
-        debug = "line-tables-only"
+        inherits = parent
+        opt-level = opt_level
+        debug = has_debug_info
+        debug-assertions = debug_assertions
         strip = false
         lto = "fat"
         codegen-units = 1
         panic = "abort"
-
-        [profile.device.build-override]
-        debug = false
     };
     if let Some(workspace) = workspace {
         manifest.extend(overrides(workspace)?);
