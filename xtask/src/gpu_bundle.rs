@@ -36,6 +36,7 @@ const LEFT_OUT: &[&str] = &[
     "offload-manual-tests.",
     "offload-math.",
     "offload-packaging-tests.",
+    "offload-released-tests.",
     "offload-runtime-tests.resources",
     "offload-sys.",
     "offload-tblgen.",

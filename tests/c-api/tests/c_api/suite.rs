@@ -79,6 +79,14 @@ fn passes_with_rust_kernels() {
 }
 
 #[test]
+fn passes_when_compiled_against_each_released_header() {
+    for release in fs::read_dir(in_repository("tests/released/include")).unwrap() {
+        let suite = Suite::shared(&IN_RUST, &[&format!("-I{}", release.unwrap().path().display())]);
+        output_of(suite.command().env("OFFLOAD_DEVICE", "host").args(SKIP_THE_STORE));
+    }
+}
+
+#[test]
 #[ignore = "needs clang"]
 fn passes_with_c_kernels() {
     let suite = Suite::shared(&IN_C, &[OUR_HEADER]);

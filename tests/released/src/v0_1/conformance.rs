@@ -1,0 +1,3 @@
+//! `offload-conformance` 0.1.0.
+
+use offload_conformance::suite as _;

@@ -1,0 +1,8 @@
+//! `offload-cuda` 0.1.0.
+
+use offload_core::{Platform, Result};
+use offload_sys::Symbols;
+
+const _: &str = offload_cuda::NAME;
+fn call_platform() -> Result<Box<dyn Platform>> { offload_cuda::platform() }
+unsafe fn call_platform_from(symbols: Symbols<'_>) -> Result<Box<dyn Platform>> { unsafe { offload_cuda::platform_from(symbols) } }
