@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
 use syn::{Attribute, Error, ItemFn, Result, Signature, Visibility};
 
-use crate::{nesting, syntax};
+use crate::syntax::{self, is_word};
 
 pub(crate) struct Function {
     /// Those before the function. Any in its body stay there.
@@ -22,12 +22,9 @@ impl Function {
             Some((body, head)) if is_block(body) => quote!(#(#head)* {}),
             _ => quote!(#(#trees)*),
         };
-        // The next message would hide this one.
-        nesting::check(&bodiless)?;
-        let ItemFn { attrs, vis, sig, .. } = syntax::parse(bodiless)
+        let ItemFn { attrs, vis, sig, .. } = syntax::read(syntax::prepare(bodiless)?)
             .map_err(|error| Error::new(error.span(), "`#[kernel]` goes on a function"))?;
-        let is_keyword = |tree: &TokenTree| matches!(tree, TokenTree::Ident(word) if word == "fn");
-        let definition = trees.into_iter().skip_while(|tree| !is_keyword(tree)).collect();
+        let definition = trees.into_iter().skip_while(|tree| !is_word(Some(tree), "fn")).collect();
         Ok(Self { attrs, vis, sig, definition })
     }
 }

@@ -18,7 +18,7 @@ impl Instance {
     pub(crate) fn parse(option: &ParseNestedMeta<'_>) -> Result<Self> {
         let name = option.path.require_ident()?.clone();
         let arguments: AngleBracketedGenericArguments = option.value()?.parse()?;
-        Ok(Self { name, arguments: syntax::parse(arguments.into_token_stream())? })
+        Ok(Self { name, arguments: syntax::read(arguments.into_token_stream())? })
     }
 
     /// The kernel's definition.

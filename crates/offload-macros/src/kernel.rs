@@ -9,7 +9,7 @@ use syn::{Error, Expr, FnArg, Pat, Result, ReturnType, Safety, Signature, Type};
 use crate::function::Function;
 use crate::instances::Instance;
 use crate::package::Access;
-use crate::{nesting, syntax};
+use crate::syntax;
 
 /// The longest tuple that `offload_kernel::signature` covers.
 const MAX_PARAMS: usize = 32;
@@ -87,7 +87,6 @@ impl Kernel {
 }
 
 fn parse_options(options: TokenStream) -> Result<(Option<Expr>, Vec<Instance>)> {
-    nesting::check(&options)?;
     let (mut block, mut instances) = (None, Vec::new());
     let parser = syn::meta::parser(|option| {
         if option.path.is_ident("instances") {
@@ -102,10 +101,10 @@ fn parse_options(options: TokenStream) -> Result<(Option<Expr>, Vec<Instance>)> 
         if block.is_some() {
             return Err(option.error("the block is declared twice"));
         }
-        block = Some(syntax::parse(option.value()?.parse::<Expr>()?.into_token_stream())?);
+        block = Some(syntax::read(option.value()?.parse::<Expr>()?.into_token_stream())?);
         Ok(())
     });
-    parser.parse2(options)?;
+    parser.parse2(syntax::prepare(options)?)?;
     Ok((block, instances))
 }
 

@@ -54,7 +54,7 @@ macro_rules! bodies {
                 $generic() as u32,
                 u32::from(3u8 as $number < 4),
                 size_of_val(shown) as u32,
-                $label: { break $label $block * 2 },
+                $label: { if HOLDER.N > 0 { break $label $block * 2 } 0 },
                 doubled!($sum),
                 $name() $operator 1,
             ];
@@ -76,7 +76,7 @@ macro_rules! bodies {
 }
 
 bodies!(
-    1 + 2, 3 + 4, |x: u32| x + 1, HOLDER.halve, true || HOLDER.N == 0, 2..7u32,
+    1 + 2, 3 + 4, |x: u32| x + 1, HOLDER.halve, halve(2) == 1 || HOLDER.N == 0, 2..7u32,
     if HOLDER.N > 0 { 2 } else { 3 }, -3i32, 1 | 2, mut _copy, let _unused: u8 = 1,
     { 1 + 1 }, fn nine() -> u32 { 9 }, size_of<u64>, u16, dyn Send + Sync, 'done,
     nine, allow(clippy::precedence), +
@@ -127,6 +127,26 @@ heads!(
     /// It is one fragment.
     pub fn in_an_item(y: &[Slot<u32>]) { y[0].set(doubled!(N as u32 + 2)); }
 );
+
+macro_rules! lengths {
+    (@each $length:block) => {
+        /// Has statements, patterns and paths in a constant.
+        #[kernel(block = $length)]
+        pub fn in_a_length(_: [u8; $length]) {}
+    };
+    ($statement:stmt, $name:ident, $alternatives:pat, $generic:path, $number:ty) => {
+        lengths!(@each {
+            $statement
+            let matched = match $name {
+                found @ $alternatives => found,
+                _ => 0,
+            };
+            matched + $generic() + (8u8 as $number << 1)
+        });
+    };
+}
+
+lengths!(let two: usize = 2, two, 1 | 2, size_of<u32>, usize);
 
 macro_rules! data {
     ($sum:expr, $statement:stmt, $construct:path, $cell:ty, $visibility:vis, $item:item) => {

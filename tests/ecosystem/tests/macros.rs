@@ -31,6 +31,8 @@ fn fragments_in_options_and_parameters_keep_their_meaning() -> Result<()> {
     assert_eq!(head.block(), Some([6, 4, 1]));
     let instance: Kernel<([u16; 2], [u8; 6])> = device.kernel(fragments::in_arguments)?;
     assert_eq!(instance.block(), Some([18, 7, 2]));
+    let lengths: Kernel<([u8; 22],)> = device.kernel(fragments::in_a_length)?;
+    assert_eq!(lengths.block(), Some([22, 1, 1]));
     assert_eq!(fragments::in_a_shape().block(), Some([4, 2, 1]));
     assert_eq!(fragments::in_options().block(), Some([3, 1, 1]));
     Ok(())
