@@ -1,5 +1,5 @@
-; run: finish and amdgpu gfx90a optimised
-; The stack pointer is read in the address space of AMD's stacks.
+; run: finish and amdgpu gfx942 optimised
+; The stack is measured by the addresses of variables, since `stacksave` gives 1/64 of it there.
 
 define void @kernel(PARAMS) {
   call void @down(ptr %out)
@@ -18,6 +18,6 @@ done:
 }
 
 ; check: @__offload_stack_room = protected
-; not: @llvm.stacksave.p0
-; check: @llvm.stacksave.p5
-; not: @llvm.stacksave.p0
+; not: @llvm.stacksave
+; check: ptrtoint ptr addrspace(5)
+; not: @llvm.stacksave

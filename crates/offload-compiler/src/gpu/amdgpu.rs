@@ -20,7 +20,6 @@ pub(crate) const CHIPS: &[&str] = &[
 ];
 
 const CONSTANT: u32 = 4;
-const PRIVATE: u32 = 5;
 
 const AMD: Vendor = Vendor {
     name: "AMD",
@@ -49,7 +48,8 @@ pub(crate) fn compile(
         returns::finish_early(module, portable::function_of(module, kernel))?;
     }
     place_variables(module);
-    portable::stack::move_to_address_space(module, PRIVATE);
+    // From gfx942 on, LLVM divides the stack pointer by the wave's size though it counts one lane's bytes.
+    portable::stack::measure_by_variables(module);
     super::lower(module, table, &AMD, if chip.starts_with("gfx9") { 64 } else { 32 })?;
     let object = super::generate(compiler, module, &AMD, &machine, chip, FileKind::Object)?;
     let mut bytes = compiler.toolchain.link_for_amdgpu(&object, &compiler.work_dir)?;

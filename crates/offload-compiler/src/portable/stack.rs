@@ -9,7 +9,7 @@ use offload_core::abi::{HOST_STACK_ROOM, STACK_ROOM};
 use offload_core::image::{KernelTable, PanicSite, Piece};
 
 use crate::error::users_frame;
-use crate::ir;
+use crate::ir::{self, edit};
 use crate::llvm::{Builder, Function, Module, Op, Predicate, Value};
 
 /// What the calls of recursive functions may count for in one thread.
@@ -109,20 +109,19 @@ impl Limits {
 
 /// The stack pointer, as an `i64`.
 pub(super) fn pointer(b: &Builder<'_>) -> Value {
-    pointer_in(b, 0)
+    b.cast(Op::PtrToInt, b.intrinsic("stacksave", &[b.cx.ptr()], &[]), b.cx.int(64))
 }
 
-fn pointer_in(b: &Builder<'_>, address_space: u32) -> Value {
-    let pointer = b.intrinsic("stacksave", &[b.cx.ptr_in(address_space)], &[]);
-    b.cast(Op::PtrToInt, pointer, b.cx.int(64))
-}
-
-/// Rewrites each [`pointer`] for a target whose stack is in another address space.
-pub(crate) fn move_to_address_space(module: &Module, address_space: u32) {
+/// Rewrites each [`pointer`] as the address of a variable, for a stack that grows up and whose
+/// pointer cannot be read. The variable may be anywhere in its frame, so the rest is allowed for.
+pub(crate) fn measure_by_variables(module: &Module) {
     for call in module.calls_to("llvm.stacksave.p0") {
-        for number in call.users() {
-            number.replace_with(pointer_in(&Builder::before(module, call), address_space));
-        }
+        let (b, function) = (Builder::before(module, call), call.block().function());
+        let is_start = function.global().is_exported();
+        let rest = if is_start { 0 } else { most_frame_bytes(module, function) };
+        let address = b.cast(Op::PtrToInt, edit::variable(&b, b.cx.int(8)), b.cx.int(64));
+        let pointer = b.add(address, b.cx.i64(rest));
+        call.users().into_iter().for_each(|number| number.replace_with(pointer));
         call.erase();
     }
 }
@@ -142,9 +141,13 @@ impl Frames<'_> {
         let mut untested = ir::callees(function);
         untested.retain(|callee| !self.recursive.contains(callee));
         let deepest = untested.into_iter().map(|callee| self.until_next_test(callee)).max();
-        let own = variable_bytes(self.module, function) + RESERVED_REGISTER_BYTES;
+        let own = most_frame_bytes(self.module, function);
         *self.known.entry(function).or_insert(own + deepest.unwrap_or(0))
     }
+}
+
+fn most_frame_bytes(module: &Module, function: Function) -> u64 {
+    variable_bytes(module, function) + RESERVED_REGISTER_BYTES
 }
 
 fn variable_bytes(module: &Module, function: Function) -> u64 {
