@@ -1,4 +1,5 @@
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{self, AssertUnwindSafe, catch_unwind};
+use std::sync::Once;
 use std::task::{Context, Waker};
 
 use fastrand::Rng;
@@ -69,8 +70,22 @@ impl Contents {
     }
 }
 
+/// Keeps the twins' own panics, of which there are thousands, out of a failed test's output.
+fn silence_twins() {
+    static SILENCED: Once = Once::new();
+    SILENCED.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !panic.payload_as_str().is_some_and(|text| text.ends_with("with overflow")) {
+                usual(panic);
+            }
+        }));
+    });
+}
+
 /// Runs the threads of each block in turn, from barrier to barrier.
 fn run_twin(twin: Twin, (x, y, z): Shape, mut contents: Contents) -> Outcome {
+    silence_twins();
     let memory = Memory {
         input: &contents.input,
         order: &contents.order,
