@@ -7,7 +7,7 @@
 //! Of accesses that are in no order with each other, a pair keeps the oldest and the newest. That
 //! misses no race in a kernel that synchronises only with barriers.
 
-use std::collections::{HashMap, TryReserveError};
+use std::collections::HashMap;
 
 use crate::order::{Access, Order};
 
@@ -47,12 +47,6 @@ pub(crate) enum Problem {
     OutOfMemory,
 }
 
-impl From<TryReserveError> for Problem {
-    fn from(_: TryReserveError) -> Self {
-        Self::OutOfMemory
-    }
-}
-
 pub(crate) struct Shadow {
     pages: Vec<Page>,
     /// The tables of all chunks, end to end. An entry is one more than an index into `pages`, or 0.
@@ -68,23 +62,24 @@ impl Shadow {
         Self { pages: Vec::new(), tables: Vec::new(), chunks: HashMap::new(), cache }
     }
 
-    fn page(&mut self, address: u64) -> Result<&mut Page, Problem> {
+    /// `None` if memory has run out, here and for the parts of a page.
+    fn page(&mut self, address: u64) -> Option<&mut Page> {
         let chunk = address / CHUNK;
         let cached = &mut self.cache[chunk as usize % CACHED_CHUNKS];
         if cached.0 != chunk {
-            self.chunks.try_reserve(1)?;
-            self.tables.try_reserve((CHUNK / PAGE) as usize)?;
+            self.chunks.try_reserve(1).ok()?;
+            self.tables.try_reserve((CHUNK / PAGE) as usize).ok()?;
             let end = self.tables.len();
             *cached = (chunk, *self.chunks.entry(chunk).or_insert(end));
             self.tables.resize(end.max(cached.1 + (CHUNK / PAGE) as usize), 0);
         }
         let entry = &mut self.tables[cached.1 + (address % CHUNK / PAGE) as usize];
         if *entry == 0 {
-            self.pages.try_reserve(1)?;
+            self.pages.try_reserve(1).ok()?;
             self.pages.push(Page::default());
             *entry = self.pages.len();
         }
-        Ok(&mut self.pages[*entry - 1])
+        Some(&mut self.pages[*entry - 1])
     }
 
     /// Checks an access by the running thread against the earlier ones, and records it.
@@ -104,9 +99,9 @@ impl Shadow {
         let is_whole_words = (address | end) & (WORD - 1) == 0;
         let mut outcome = Ok(());
         while address < end {
-            let page = self.page(address)?;
+            let Some(page) = self.page(address) else { return Err(Problem::OutOfMemory) };
             if !is_whole_words && !page.is_in_bytes {
-                page.refine()?;
+                page.refine().ok_or(Problem::OutOfMemory)?;
             }
             let step = if page.is_in_bytes { 1 } else { WORD };
             let cell = (address % PAGE / step) as usize;
@@ -118,13 +113,15 @@ impl Shadow {
             {
                 outcome = outcome.and(Err(Problem::Unwritten(address)));
             }
-            let mut slot = page.cell(kind as usize, cell)?;
+            let mut slot = page.cell(kind as usize, cell);
             if kind as usize != Kind::Write as usize
-                && slot.thread >= oldest
-                && !order.follows(slot)
+                && let Some(first) = &slot
+                && first.thread >= oldest
+                && !order.follows(first)
             {
-                slot = page.cell(kind as usize + 1, cell)?;
+                slot = page.cell(kind as usize + 1, cell);
             }
+            let Some(slot) = slot else { return Err(Problem::OutOfMemory) };
             *slot = now;
             address += step;
         }
@@ -151,31 +148,31 @@ impl Page {
         None
     }
 
-    fn cell(&mut self, plane: usize, cell: usize) -> Result<&mut Access, Problem> {
+    fn cell(&mut self, plane: usize, cell: usize) -> Option<&mut Access> {
         if self.present & 1 << plane == 0 {
             let cells = if self.is_in_bytes { PAGE } else { PAGE / WORD };
             self.planes[plane] = empty_plane(cells as usize)?;
             self.present |= 1 << plane;
         }
-        Ok(&mut self.planes[plane][cell])
+        Some(&mut self.planes[plane][cell])
     }
 
-    fn refine(&mut self) -> Result<(), Problem> {
+    fn refine(&mut self) -> Option<()> {
         self.is_in_bytes = true;
         for plane in self.planes.iter_mut().filter(|plane| !plane.is_empty()) {
             let words = std::mem::replace(plane, empty_plane(PAGE as usize)?);
             plane.chunks_mut(WORD as usize).zip(words).for_each(|(bytes, word)| bytes.fill(word));
         }
-        Ok(())
+        Some(())
     }
 }
 
-fn empty_plane(cells: usize) -> Result<Box<[Access]>, Problem> {
+fn empty_plane(cells: usize) -> Option<Box<[Access]>> {
     const EMPTY: &[Access] = &[Access { thread: 0, time: 0, site: 0 }; PAGE as usize];
     let mut plane = Vec::new();
-    plane.try_reserve_exact(cells)?;
+    plane.try_reserve_exact(cells).ok()?;
     plane.extend_from_slice(&EMPTY[..cells]);
-    Ok(plane.into())
+    Some(plane.into())
 }
 
 #[cfg(test)]
