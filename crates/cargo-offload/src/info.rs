@@ -199,6 +199,7 @@ fn features(features: Features) -> impl Iterator<Item = &'static str> {
         ("peer_copies", features.peer_copies),
         ("driver_graphs", features.driver_graphs),
         ("timed_events", features.timed_events),
+        ("host_atomics", features.host_atomics),
     ];
     all.into_iter().filter_map(|(name, is_present)| is_present.then_some(name))
 }

@@ -65,6 +65,7 @@ unsafe impl Vendor for Hip {
         info.driver_version = Some(format!("{major}.{minor}.{patch}"));
         // A dispatch counts threads in 32 bits, and HIP may truncate a larger count in silence.
         info.limits.axis_threads = u32::MAX.into();
+        info.features.host_atomics = driver.attribute(device, hip::HOST_NATIVE_ATOMICS)? != 0;
         Ok(())
     }
 
@@ -100,6 +101,18 @@ unsafe impl Vendor for Hip {
 
     fn mapped_memory_flags(&self) -> c_uint {
         HOST_ALLOC_MAPPED | hip::HOST_ALLOC_COHERENT
+    }
+
+    fn cached_memory_flags(&self) -> c_uint {
+        HOST_ALLOC_MAPPED | hip::HOST_ALLOC_NON_COHERENT
+    }
+
+    fn fills_host_memory_in_call(&self) -> bool {
+        true
+    }
+
+    fn waits_lock_events(&self) -> bool {
+        true
     }
 
     unsafe fn copy(

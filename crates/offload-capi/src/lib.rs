@@ -24,15 +24,12 @@ mod table;
 mod tests;
 mod trace;
 
-use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use generated::types;
 
-// What this crate locks is valid between any two statements, so poison means nothing.
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+// What this crate locks is valid between any two statements, so poison means nothing. These locks have
+// no rank. A handle's is a borrow of its object, and nothing is locked or waited for under the others.
 
 fn read<T>(lock: &RwLock<T>) -> RwLockReadGuard<'_, T> {
     lock.read().unwrap_or_else(PoisonError::into_inner)

@@ -1,13 +1,13 @@
 //! The platforms and devices, which the first `olInit` lists for as long as the process lasts.
 
 use std::env;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
 
 use offload::{DeviceInfo, Queue};
+use offload_core::sync::Mutex;
 
 use crate::error::{Error, Result};
-use crate::lock;
 use crate::types::{DeviceHandle, Errc, PlatformHandle};
 
 static DEVICES: OnceLock<Vec<Device>> = OnceLock::new();
@@ -84,10 +84,10 @@ impl Device {
 
     /// Submits work to a queue that has no other, and waits for it.
     pub(crate) fn run_now(&self, submit: impl FnOnce(&Queue) -> offload::Result<()>) -> Result<()> {
-        let spare = lock(&self.spare_queues).pop();
+        let spare = self.spare_queues.lock().pop();
         let queue = spare.map_or_else(|| self.runtime.queue(), Ok)?;
         let outcome = submit(&queue).and_then(|()| queue.sync());
-        lock(&self.spare_queues).push(queue);
+        self.spare_queues.lock().push(queue);
         Ok(outcome?)
     }
 
@@ -98,7 +98,8 @@ impl Device {
 
     /// Gives the driver all that the device keeps for reuse.
     pub(crate) fn trim(&self) -> Result<()> {
-        lock(&self.spare_queues).clear();
+        let spare_queues = std::mem::take(&mut *self.spare_queues.lock());
+        drop(spare_queues);
         if self.has_pool.swap(false, Relaxed) {
             self.runtime.trim()?;
         }

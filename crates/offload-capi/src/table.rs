@@ -6,12 +6,14 @@
 
 use std::marker::PhantomData;
 use std::ops::Deref;
-use std::sync::{Mutex, OnceLock, RwLock, RwLockReadGuard};
+use std::sync::{OnceLock, RwLock, RwLockReadGuard};
+
+use offload_core::sync::Mutex;
 
 use crate::error::{Error, Result};
 use crate::handle::{Handle, HandleKind, INDEX_BITS};
 use crate::types::Errc;
-use crate::{lock, read, write};
+use crate::{read, write};
 
 /// Chunk `n` has `2^n` slots.
 const CHUNKS: usize = INDEX_BITS as usize;
@@ -94,7 +96,7 @@ impl<K: HandleKind, T> Table<K, T> {
 
     /// Drops every object, with no lock held.
     pub(crate) fn clear(&self) {
-        let end = lock(&self.vacancies).end;
+        let end = self.vacancies.lock().end;
         (0..end).for_each(|index| drop(self.take(index, |_| true)));
     }
 
@@ -103,7 +105,7 @@ impl<K: HandleKind, T> Table<K, T> {
         let object = occupant.object.take()?;
         occupant.generation = occupant.generation.wrapping_add(1);
         drop(occupant);
-        lock(&self.vacancies).freed.push(index);
+        self.vacancies.lock().freed.push(index);
         Some(object)
     }
 
@@ -114,7 +116,7 @@ impl<K: HandleKind, T> Table<K, T> {
     }
 
     fn vacancy(&self) -> Result<usize> {
-        let Vacancies { end, freed } = &mut *lock(&self.vacancies);
+        let Vacancies { end, freed } = &mut *self.vacancies.lock();
         if let Some(index) = freed.pop() {
             return Ok(index);
         }

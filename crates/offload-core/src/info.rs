@@ -107,6 +107,9 @@ pub struct Features {
     pub driver_graphs: bool,
     /// Its events can be timed.
     pub timed_events: bool,
+    /// Its kernels' atomics work in managed memory, and in memory that the caller has pinned. An AMD
+    /// card on a bus without atomics drops them there. They always work in all other memory.
+    pub host_atomics: bool,
 }
 
 /// The largest launch that a device takes. Arrays are in the order x, y, z.

@@ -1,40 +1,31 @@
-//! Runs host functions in a stream's order.
+//! Has the driver call a function when a stream reaches it.
 //!
-//! They go through `cuStreamAddCallback`, which runs its callback even after a fault. The newer
+//! This goes through `cuStreamAddCallback`, which runs its callback even after a fault. The newer
 //! `cuLaunchHostFunc` does not, and would leak the function.
 #![allow(unsafe_code)]
 
 use std::ffi::c_void;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use offload_core::{HostFunction, Result};
+use offload_core::Result;
 use offload_sys::{self as sys, Status};
 
-use crate::{Driver, call};
+use crate::call;
+use crate::stream::Stream;
 
-/// The functions that any stream has yet to finish.
-static PENDING: AtomicUsize = AtomicUsize::new(0);
+/// It is told whether the stream's earlier work was done, and may not call the driver.
+type Callback = Box<dyn FnOnce(bool) + Send>;
 
-/// Whether some stream may be held up for as long as a host function likes.
-pub(crate) fn any_pending() -> bool {
-    PENDING.load(SeqCst) > 0
-}
-
-/// # Safety
-///
-/// `stream` must be live, and its device current.
-pub(crate) unsafe fn add(
-    driver: &Driver,
-    stream: sys::Stream,
-    function: HostFunction,
-) -> Result<()> {
-    PENDING.fetch_add(1, SeqCst);
-    let data = Box::into_raw(Box::new(function)).cast();
-    // SAFETY: `run` takes the box back, once: from the driver if it accepts it, and else from here.
-    unsafe {
-        call!(driver, driver.api.stream_add_callback(stream, run, data, 0))
-            .inspect_err(|_| run(stream, Status::NOT_READY, data))
-    }
+/// If this fails, `callback` is dropped.
+pub(crate) fn add(stream: &Stream, callback: impl FnOnce(bool) + Send + 'static) -> Result<()> {
+    stream.session.enter(|driver| {
+        let data = Box::into_raw(Box::<Callback>::new(Box::new(callback)));
+        // SAFETY: the stream is live. The box is taken back once: by `run` if the driver accepts
+        // it, and else here.
+        unsafe {
+            call!(driver, driver.api.stream_add_callback(stream.handle, run, data.cast(), 0))
+                .inspect_err(|_| drop(Box::from_raw(data)))
+        }
+    })
 }
 
 /// # Safety
@@ -42,9 +33,6 @@ pub(crate) unsafe fn add(
 /// `data` must be a box from [`add`], which this consumes.
 unsafe extern "C" fn run(_: sys::Stream, status: Status, data: *mut c_void) {
     // SAFETY: the caller's promise.
-    let function = unsafe { Box::from_raw(data.cast::<HostFunction>()) };
-    if status == Status::SUCCESS {
-        function();
-    }
-    PENDING.fetch_sub(1, SeqCst);
+    let callback = unsafe { Box::from_raw(data.cast::<Callback>()) };
+    callback(status == Status::SUCCESS);
 }

@@ -70,7 +70,7 @@ impl Functions {
         let outcome = enqueued.and(stream.synchronize());
         if bytes > 0 {
             // SAFETY: the work that used it is over.
-            _ = session.destroy(|driver| unsafe { call!(driver, driver.api.free(array)) });
+            _ = session.free(|driver| unsafe { call!(driver, driver.api.free(array)) });
         }
         outcome.map_err(|error| error.context(format_args!("running {:?}", self.kernel)))
     }

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::any::Any;
+use std::ffi::c_uint;
 use std::ptr;
 use std::sync::Arc;
 
@@ -26,6 +27,18 @@ impl GpuDevice {
     pub(crate) fn new(session: Arc<Session>, info: DeviceInfo) -> Self {
         Self { session, info }
     }
+
+    fn queue_on(&self, stream: Stream) -> Result<Box<dyn Queue>> {
+        Ok(Box::new(GpuQueue::new(stream, self.info.features.host_atomics)?))
+    }
+
+    fn pinned_flags(&self) -> c_uint {
+        let vendor = &self.session.driver().vendor;
+        let has_atomics = self.info.features.host_atomics;
+        let mapped =
+            if has_atomics { vendor.mapped_memory_flags() } else { vendor.cached_memory_flags() };
+        mapped | sys::HOST_ALLOC_PORTABLE
+    }
 }
 
 // SAFETY: both drivers give distinct allocations, aligned to at least 256 bytes. Managed memory is
@@ -36,7 +49,8 @@ unsafe impl Device for GpuDevice {
         // SAFETY: the pointer is valid for writes.
         self.session.enter(|driver| unsafe {
             match kind {
-                MemoryKind::Pinned => allocate_pinned(driver, bytes).map(|pinned| memory = pinned),
+                MemoryKind::Pinned => allocate_pinned(driver, bytes, self.pinned_flags())
+                    .map(|pinned| memory = pinned),
                 MemoryKind::Managed => {
                     call!(
                         driver,
@@ -46,12 +60,17 @@ unsafe impl Device for GpuDevice {
                 _ => call!(driver, driver.api.allocate(&mut memory, bytes)),
             }
         })?;
-        Ok(Address(memory.0))
+        let address = Address(memory.0);
+        if kind != MemoryKind::Device {
+            self.session.driver().host_memory.add(address, address, bytes);
+        }
+        Ok(address)
     }
 
     unsafe fn free(&self, kind: MemoryKind, address: Address, _: usize) -> Result<()> {
+        self.session.driver().host_memory.remove(address);
         // SAFETY: the caller has finished with the allocation.
-        self.session.destroy(|driver| unsafe {
+        self.session.free(|driver| unsafe {
             if kind == MemoryKind::Pinned {
                 let memory = ptr::with_exposed_provenance_mut(address.0 as usize);
                 call!(driver, driver.api.host_free(memory))
@@ -70,13 +89,16 @@ unsafe impl Device for GpuDevice {
             call!(driver, driver.api.host_device_pointer(&mut mapped, start, 0))
                 .inspect_err(|_| _ = (driver.api.host_unregister.call)(start))
         })?;
-        Ok(Address(mapped.0))
+        let (on_host, on_device) = (Address(start.addr() as u64), Address(mapped.0));
+        self.session.driver().host_memory.add(on_host, on_device, bytes);
+        Ok(on_device)
     }
 
     unsafe fn unpin(&self, start: *mut u8) -> Result<()> {
+        self.session.driver().host_memory.remove(Address(start.addr() as u64));
         // SAFETY: the caller has finished with the range.
         self.session
-            .destroy(|driver| unsafe { call!(driver, driver.api.host_unregister(start.cast())) })
+            .free(|driver| unsafe { call!(driver, driver.api.host_unregister(start.cast())) })
     }
 
     fn free_bytes(&self) -> Result<u64> {
@@ -89,7 +111,7 @@ unsafe impl Device for GpuDevice {
     }
 
     fn queue(&self) -> Result<Box<dyn Queue>> {
-        Ok(Box::new(GpuQueue::new(Stream::new(&self.session)?)?))
+        self.queue_on(Stream::new(&self.session)?)
     }
 
     unsafe fn load(&self, image: &Image<'_>) -> Result<Box<dyn Program>> {
@@ -137,13 +159,12 @@ unsafe impl Device for GpuDevice {
 
     unsafe fn queue_from_raw(&self, queue: RawHandle) -> Result<Box<dyn Queue>> {
         // SAFETY: the caller's promise.
-        Ok(Box::new(GpuQueue::new(unsafe { Stream::borrowed(&self.session, sys::Stream(queue)) })?))
+        self.queue_on(unsafe { Stream::borrowed(&self.session, sys::Stream(queue)) })
     }
 }
 
-fn allocate_pinned(driver: &Driver, bytes: usize) -> Result<DevicePointer> {
-    let (api, flags) =
-        (&driver.api, driver.vendor.mapped_memory_flags() | sys::HOST_ALLOC_PORTABLE);
+fn allocate_pinned(driver: &Driver, bytes: usize, flags: c_uint) -> Result<DevicePointer> {
+    let api = &driver.api;
     let (mut memory, mut mapped) = (ptr::null_mut(), DevicePointer::default());
     // SAFETY: the pointers are valid for writes. Memory that is freed here was given to nobody.
     unsafe {

@@ -7,6 +7,7 @@ use offload_core::{DriverError, Error, ErrorKind, Result};
 use offload_sys::{self as sys, Attribute, Common, Status};
 
 use crate::Vendor;
+use crate::host_memory::HostMemory;
 
 /// Calls a function of a table, and checks its status. It must stand in an `unsafe` block.
 ///
@@ -23,6 +24,7 @@ macro_rules! call {
 pub struct Driver {
     pub(crate) api: Common,
     pub(crate) vendor: Box<dyn Vendor>,
+    pub(crate) host_memory: HostMemory,
 }
 
 impl Driver {

@@ -11,7 +11,12 @@ const MAX_SPELLED_BYTES: usize = 128;
 
 /// Whether the fill reads `pattern` later, and not only in the call.
 pub(crate) fn uploads(to: DevicePointer, pattern: &[u8]) -> bool {
-    pattern.len() > MAX_SPELLED_BYTES && short_period(to, pattern).is_none()
+    pattern.len() > MAX_SPELLED_BYTES && copies(to, pattern)
+}
+
+/// Whether the fill doubles what it has written, with copies.
+pub(crate) fn copies(to: DevicePointer, pattern: &[u8]) -> bool {
+    short_period(to, pattern).is_none()
 }
 
 /// Whether one call sets `pattern` at `to`, and with how many of its bytes.

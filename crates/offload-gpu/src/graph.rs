@@ -1,13 +1,15 @@
 //! The drivers' graphs, built node by node as one chain.
 #![allow(unsafe_code)]
 
-use std::any::Any;
+use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{Ordering::Acquire, fence};
 
+use offload_core::sync::Mutex;
 use offload_core::{Error, ErrorKind, Graph, Kernel, Launch, Result, Step, Submission};
 use offload_sys::{self as sys, DevicePointer, Graphs};
 
-use crate::params::Params;
+use crate::params::{OwnedLaunch, Params};
 use crate::program::GpuKernel;
 use crate::session::Session;
 use crate::{Driver, Node, call};
@@ -25,7 +27,24 @@ pub(crate) struct GpuGraph {
     record: u64,
     api: Graphs,
     session: Arc<Session>,
+    /// The updates that the driver has not been given, because earlier replays were in a backlog.
+    /// Each [`Replay`] has a handle to this.
+    late: Arc<Mutex<Updates>>,
 }
+
+/// By the index of the step.
+type Updates = BTreeMap<usize, Arc<OwnedLaunch>>;
+
+/// A replay that has not been issued.
+pub(crate) struct Replay {
+    graph: *const GpuGraph,
+    /// The late updates as they stood when it was submitted.
+    updates: Updates,
+    late: Arc<Mutex<Updates>>,
+}
+
+// SAFETY: a graph is `Sync`.
+unsafe impl Send for Replay {}
 
 impl GpuGraph {
     /// # Safety
@@ -38,9 +57,9 @@ impl GpuGraph {
         steps: &[Step<'_>],
     ) -> Result<Self> {
         session.enter(|driver| {
-            let (template, ready, nodes) = Default::default();
+            let (template, ready, nodes, late) = Default::default();
             let (api, session) = (api.clone(), session.clone());
-            let mut this = Self { template, ready, nodes, record, api, session };
+            let mut this = Self { template, ready, nodes, record, api, session, late };
             let mut params = Params::default();
             // SAFETY: the pointers are valid for writes, and the caller vouches for the steps.
             unsafe {
@@ -83,27 +102,55 @@ impl GpuGraph {
         }
     }
 
+    pub(crate) fn replay(&self) -> Replay {
+        Replay { graph: self, updates: self.late.lock().clone(), late: self.late.clone() }
+    }
+
     /// # Safety
     ///
-    /// The promises of [`Queue::replay`](offload_core::Queue::replay) must hold.
-    pub(crate) unsafe fn replay(graph: &dyn Graph, driver: &Driver, on: sys::Stream) -> Result<()> {
-        let graph: &Self = (graph as &dyn Any).downcast_ref().expect("a GPU graph");
-        // SAFETY: the caller's promise.
-        unsafe { call!(driver, graph.api.launch(graph.ready, on)) }
+    /// As for [`Graph::update`], and the device must be current.
+    unsafe fn set(&self, index: usize, launch: (&GpuKernel, &Launch<'_>)) -> Result<()> {
+        let driver = self.session.driver();
+        // SAFETY: the node is this graph's, and the caller vouches for the launch.
+        Params::default().with(driver, launch, (self.record, REPLAYED), |call| unsafe {
+            driver.vendor.update_node(driver, self.ready, self.nodes[index], call)
+        })
     }
 }
 
-// SAFETY: each node follows the one before. An update leaves alone the replays already submitted.
+impl Replay {
+    /// # Safety
+    ///
+    /// The promises of [`Queue::replay`](offload_core::Queue::replay) must hold.
+    pub(crate) unsafe fn issue(self, driver: &Driver, on: sys::Stream) -> Result<()> {
+        // SAFETY: the caller's promise. The graph's kernels outlive it.
+        unsafe {
+            let graph = &*self.graph;
+            for (&index, update) in &self.updates {
+                update.with(|launch| graph.set(index, launch))?;
+                let is_made = |_: &usize, late: &mut _| Arc::ptr_eq(late, update);
+                self.late.lock().extract_if(index..=index, is_made).for_each(drop);
+            }
+            call!(driver, graph.api.launch(graph.ready, on))
+        }
+    }
+}
+
+// SAFETY: each node follows the one before. The driver leaves alone the replays that it has been
+// given, and is given no update ahead of an earlier replay.
 unsafe impl Graph for GpuGraph {
     unsafe fn update(&self, index: usize, kernel: &dyn Kernel, launch: &Launch<'_>) -> Result<()> {
         // SAFETY: it is the kernel that was recorded.
-        let (launch, node) = ((unsafe { GpuKernel::of(kernel) }, launch), self.nodes[index]);
-        self.session.enter(|driver| {
-            // SAFETY: the node is this graph's, and the caller vouches for the launch.
-            Params::default().with(driver, launch, (self.record, REPLAYED), |call| unsafe {
-                driver.vendor.update_node(driver, self.ready, node, call)
-            })
-        })
+        let (kernel, mut late) = (unsafe { GpuKernel::of(kernel) }, self.late.lock());
+        if Arc::strong_count(&self.late) > 1 || late.contains_key(&index) {
+            late.insert(index, Arc::new(OwnedLaunch::new(kernel, launch)));
+            return Ok(());
+        }
+        drop(late);
+        // This puts the call after that of the last replay, which another thread may have made.
+        fence(Acquire);
+        // SAFETY: the caller's promise.
+        self.session.enter(|_| unsafe { self.set(index, (kernel, launch)) })
     }
 }
 

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_void;
+use std::mem::MaybeUninit;
 use std::ptr;
 
 use offload_core::abi::PanicSink;
@@ -10,6 +11,37 @@ use offload_sys as sys;
 
 use crate::program::{GpuKernel, Layout};
 use crate::{Driver, KernelCall};
+
+/// A launch that is made later.
+pub(crate) struct OwnedLaunch {
+    kernel: *const GpuKernel,
+    /// It has no arguments.
+    shape: Launch<'static>,
+    arguments: Box<[MaybeUninit<u8>]>,
+}
+
+// SAFETY: a kernel is `Sync`.
+unsafe impl Send for OwnedLaunch {}
+// SAFETY: as above.
+unsafe impl Sync for OwnedLaunch {}
+
+impl OwnedLaunch {
+    pub(crate) fn new(kernel: &GpuKernel, launch: &Launch<'_>) -> Self {
+        let mut shape = Launch::new(launch.grid, launch.block, &[]);
+        (shape.dynamic_shared_bytes, shape.tag) = (launch.dynamic_shared_bytes, launch.tag);
+        Self { kernel, shape, arguments: launch.arguments.into() }
+    }
+
+    /// # Safety
+    ///
+    /// The kernel must still be live.
+    pub(crate) unsafe fn with<T>(&self, call: impl FnOnce((&GpuKernel, &Launch<'_>)) -> T) -> T {
+        let mut launch = self.shape;
+        launch.arguments = &self.arguments;
+        // SAFETY: the caller's promise.
+        call((unsafe { &*self.kernel }, &launch))
+    }
+}
 
 /// Room for the pointers to a launch's parameters, which is reused.
 #[derive(Default)]

@@ -19,7 +19,7 @@ use crate::{Current, Driver, Vendor, call};
 /// `api` and `vendor` must call the same driver, which must keep its vendor's contracts and stay
 /// loaded.
 pub unsafe fn platform(api: Common, vendor: impl Vendor) -> Result<Box<dyn Platform>> {
-    let driver = Driver { api, vendor: Box::new(vendor) };
+    let driver = Driver { api, vendor: Box::new(vendor), host_memory: Default::default() };
     let init = driver.api.init;
     // SAFETY: the flags must be 0.
     match unsafe { (init.call)(0) } {
@@ -64,6 +64,7 @@ impl Gpus {
         (features.pinned_memory, features.peer_copies, features.timed_events) = (true, true, true);
         features.managed_memory =
             get(numbers.managed)? != 0 && get(numbers.concurrent_managed)? != 0;
+        features.host_atomics = true;
         features.driver_graphs = driver.vendor.graphs().is_some();
         let limits = &mut info.limits;
         limits.shared_bytes = get(numbers.shared_bytes)? as usize;

@@ -96,11 +96,12 @@ impl Module {
         device: &DeviceInfo,
     ) -> Result<Self> {
         let (_code, shared_bytes) = (aligned_and_terminated(code), device.limits.shared_bytes);
-        let handle = session.enter(|driver| {
+        let load = |driver: &Driver| {
             // SAFETY: the caller vouches for the code, which is kept with the module.
             unsafe { load_module(driver, &_code) }
                 .map_err(|error| driver.vendor.explain_refusal(error, code, target, device))
-        })?;
+        };
+        let handle = session.device_wide(|| session.enter(load))?;
         let session = session.clone();
         Ok(Self { handle, _code, foreign: None, destructors: None, shared_bytes, session })
     }
@@ -162,7 +163,7 @@ impl Drop for Module {
         // SAFETY: every kernel has been dropped, which happens only after its launches are complete.
         _ = self
             .session
-            .destroy(|driver| unsafe { call!(driver, driver.api.module_unload(self.handle)) });
+            .free(|driver| unsafe { call!(driver, driver.api.module_unload(self.handle)) });
     }
 }
 

@@ -3,152 +3,254 @@
 
 use std::any::Any;
 use std::collections::VecDeque;
-use std::sync::Mutex;
+use std::mem::ManuallyDrop;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::{ptr, thread};
 
 use offload_core::abi::PanicRecord;
+use offload_core::sync::Mutex;
 use offload_core::{
-    Address, Graph, HostFunction, Kernel, Launch, Queue, RawHandle, Result, Step, Submission,
-    Timestamp,
+    Address, Graph, HostFunction, Kernel, Launch, LogReader, Queue, RawHandle, Result, Step,
+    Submission, Timestamp,
 };
 use offload_sys::{self as sys, DevicePointer};
 
+use crate::backlog::Held;
 use crate::graph::{GpuGraph, REPLAYED};
-use crate::panic::MappedRecord;
+use crate::panic::Record;
+use crate::params::OwnedLaunch;
 use crate::program::GpuKernel;
-use crate::progress::Progress;
-use crate::stream::{Event, Stream};
-use crate::{Driver, KernelCall, call, callback, fill, lock};
+use crate::progress::{Issue, Lead, Progress};
+use crate::stream::{Event, Stream, Time};
+use crate::{Driver, KernelCall, call, fill, log};
 
 pub(crate) struct GpuQueue {
-    progress: Progress,
-    panic: MappedRecord,
-    last_replay: AtomicU64,
+    /// Other threads have it only while they feed the queue, or one that follows it.
+    progress: ManuallyDrop<Arc<Progress>>,
+    /// The latest to be issued.
+    last_replay: Arc<AtomicU64>,
     /// The fill patterns that the stream may yet read, oldest first.
-    patterns: Mutex<VecDeque<(Submission, Vec<u8>)>>,
+    patterns: Mutex<VecDeque<(Submission, Arc<[u8]>)>>,
+}
+
+/// When the driver's calls for a copy or a fill return.
+#[derive(Clone, Copy)]
+enum Returns {
+    AtOnce,
+    /// Perhaps only once the stream has reached the work, which the caller will wait for too.
+    WhenDone,
+    /// The same, but the caller must not be held up.
+    TooLate,
 }
 
 impl GpuQueue {
-    pub(crate) fn new(stream: Stream) -> Result<Self> {
+    pub(crate) fn new(stream: Stream, has_host_atomics: bool) -> Result<Self> {
+        let panic = Record::new(&stream.session, has_host_atomics)?;
+        let (last_replay, patterns) = Default::default();
         Ok(Self {
-            panic: MappedRecord::new(&stream.session)?,
-            progress: Progress::new(stream),
-            last_replay: AtomicU64::new(0),
-            patterns: Mutex::default(),
+            progress: ManuallyDrop::new(Progress::new(stream, panic)),
+            last_replay,
+            patterns,
         })
     }
 
-    fn stream(&self) -> sys::Stream {
-        self.progress.stream.handle
+    fn driver(&self) -> &Driver {
+        self.progress.stream.session.driver()
     }
 
-    /// The drivers disagree about a size of 0, so they never see one.
+    /// Both drivers make a copy within the host's memory on the calling thread.
+    fn copies_in_call(&self, to: Address, from: Address) -> bool {
+        [to, from].into_iter().all(|side| self.driver().host_memory.holds(side))
+    }
+
+    fn fills_in_call(&self, to: Address) -> bool {
+        self.driver().vendor.fills_host_memory_in_call() && self.driver().host_memory.holds(to)
+    }
+
+    /// Only a copy between pinned memory and the device's own is sure to leave the caller free.
+    fn transfer_returns(&self, host: *const u8, device: Address, otherwise: Returns) -> Returns {
+        let known = &self.driver().host_memory;
+        let is_direct = known.holds(Address(host.addr() as u64)) && !known.holds(device);
+        if is_direct { Returns::AtOnce } else { otherwise }
+    }
+
     fn submit_bytes(
         &self,
         bytes: usize,
-        enqueue: impl FnOnce(&Driver) -> Result<()>,
+        returns: Returns,
+        enqueue: impl FnOnce(&Driver, sys::Stream) -> Result<()> + Send + 'static,
     ) -> Result<Submission> {
-        self.progress.submit(|driver, _, _| if bytes == 0 { Ok(()) } else { enqueue(driver) })
+        let will_wait = match returns {
+            // The drivers disagree about a size of 0, so they never see one.
+            _ if bytes == 0 => return self.progress.submit(|_| Ok(())),
+            Returns::AtOnce => {
+                return self.progress.submit(|it| enqueue(it.driver, it.queue.stream.handle));
+            }
+            Returns::WhenDone => true,
+            Returns::TooLate => false,
+        };
+        self.progress.submit_slow(will_wait, |Progress { stream, .. }| {
+            stream.session.enter(|driver| enqueue(driver, stream.handle))
+        })
     }
 
-    /// A copy of pageable memory may block until the stream reaches it, so it holds no lock.
-    fn submit_pageable(
+    /// # Safety
+    ///
+    /// As for [`Queue::upload`].
+    unsafe fn submit_upload(
         &self,
-        bytes: usize,
-        enqueue: impl FnOnce(&Driver) -> Result<()>,
+        (to, from, bytes): (Address, *const u8, usize),
+        if_pageable: Returns,
     ) -> Result<Submission> {
-        if bytes > 0 {
-            self.progress.stream.session.enter(enqueue)?;
-        }
-        Ok(self.progress.count())
+        let returns = self.transfer_returns(from, to, if_pageable);
+        let (to, from) = (DevicePointer(to.0), from.expose_provenance());
+        // SAFETY: the caller keeps both ranges valid until the copy is complete.
+        self.submit_bytes(bytes, returns, move |driver, stream| unsafe {
+            call!(driver, driver.api.upload(to, ptr::with_exposed_provenance(from), bytes, stream))
+        })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Queue::download`].
+    unsafe fn submit_download(
+        &self,
+        (to, from, bytes): (*mut u8, Address, usize),
+        if_pageable: Returns,
+    ) -> Result<Submission> {
+        let returns = self.transfer_returns(to, from, if_pageable);
+        let (to, from) = (to.expose_provenance(), DevicePointer(from.0));
+        // SAFETY: the caller keeps both ranges valid until the copy is complete.
+        self.submit_bytes(bytes, returns, move |driver, stream| unsafe {
+            let to = ptr::with_exposed_provenance_mut(to);
+            call!(driver, driver.api.download(to, from, bytes, stream))
+        })
+    }
+
+    /// Keeps a pattern until its fill is complete, and lets go of earlier ones.
+    fn keep_pattern(&self, fill: Submission, pattern: Arc<[u8]>) {
+        let oldest = self.patterns.lock().front().map(|&(oldest, _)| oldest);
+        oldest.inspect(|&oldest| _ = self.is_complete(oldest));
+        let mut patterns = self.patterns.lock();
+        while patterns.pop_front_if(|(fill, _)| self.progress.is_known_complete(*fill)).is_some() {}
+        patterns.push_back((fill, pattern));
     }
 }
 
-// SAFETY: a stream runs its work in order. A number counts as complete only after the driver has
-// said so of the stream or of an event, at a time when that work was already in the stream.
+/// # Safety
+///
+/// As for [`Queue::launch`].
+#[inline]
+unsafe fn issue_launch(mut it: Issue<'_>, launch: (&GpuKernel, &Launch<'_>)) -> Result<()> {
+    let Issue { driver, queue: Progress { panic, stream, .. }, number, .. } = it;
+    panic.prepare(stream, number)?;
+    it.params().with(driver, launch, (panic.address(), number), |call| {
+        let KernelCall { kernel, dynamic_shared_bytes: shared, params, extra, .. } = *call;
+        let ([gx, gy, gz], [bx, by, bz]) = (call.grid, call.block);
+        let (api, stream) = (&driver.api, stream.handle);
+        // SAFETY: the caller vouches for the kernel, the shape and the arguments, from which the
+        // driver only copies.
+        unsafe {
+            call!(driver, api.launch(kernel, gx, gy, gz, bx, by, bz, shared, stream, params, extra))
+        }
+    })
+}
+
+// SAFETY: work is issued in order, and a stream runs it in order. A number counts as complete only
+// after the driver has said so of the stream or of an event, at a time when that work was already
+// in the stream, or after a function that began in that way has returned.
 unsafe impl Queue for GpuQueue {
     unsafe fn launch(&self, kernel: &dyn Kernel, launch: &Launch<'_>) -> Result<Submission> {
-        // SAFETY: the kernel belongs to this device.
-        let (launch, stream) = ((unsafe { GpuKernel::of(kernel) }, launch), self.stream());
-        self.progress.submit(|driver, state, number| {
-            state.params.with(driver, launch, (self.panic.address(), number), |call| {
-                let KernelCall { kernel, dynamic_shared_bytes: shared, params, extra, .. } = *call;
-                let ([gx, gy, gz], [bx, by, bz], api) = (call.grid, call.block, &driver.api);
-                // SAFETY: the caller vouches for the kernel, the shape and the arguments, from
-                // which the driver only copies.
-                unsafe {
-                    call!(
-                        driver,
-                        api.launch(kernel, gx, gy, gz, bx, by, bz, shared, stream, params, extra)
-                    )
-                }
-            })
-        })
+        // SAFETY: the kernel belongs to this device, and the caller vouches for the launch. It
+        // keeps the kernel until that is complete.
+        unsafe {
+            let (kernel, mut state) = (GpuKernel::of(kernel), self.progress.lock());
+            if state.backlog.is_empty() {
+                return self
+                    .progress
+                    .submit_now(&mut state, |it| issue_launch(it, (kernel, launch)));
+            }
+            let owned = OwnedLaunch::new(kernel, launch);
+            let later = move |it: Issue<'_>| owned.with(|launch| issue_launch(it, launch));
+            self.progress.hold(state, Held::Quick(Box::new(later)))
+        }
     }
 
     unsafe fn upload(&self, to: Address, from: *const u8, bytes: usize) -> Result<Submission> {
-        // SAFETY: the caller keeps both ranges valid until the copy is complete.
-        self.submit_pageable(bytes, |driver| unsafe {
-            call!(driver, driver.api.upload(DevicePointer(to.0), from.cast(), bytes, self.stream()))
-        })
+        // SAFETY: the caller's promise.
+        unsafe { self.submit_upload((to, from, bytes), Returns::WhenDone) }
+    }
+
+    unsafe fn upload_detached(
+        &self,
+        to: Address,
+        from: *const u8,
+        bytes: usize,
+    ) -> Result<Submission> {
+        // SAFETY: the caller's promise.
+        unsafe { self.submit_upload((to, from, bytes), Returns::TooLate) }
     }
 
     unsafe fn download(&self, to: *mut u8, from: Address, bytes: usize) -> Result<Submission> {
-        let from = DevicePointer(from.0);
-        // SAFETY: the caller keeps both ranges valid until the copy is complete.
-        self.submit_pageable(bytes, |driver| unsafe {
-            call!(driver, driver.api.download(to.cast(), from, bytes, self.stream()))
-        })
+        // SAFETY: the caller's promise.
+        unsafe { self.submit_download((to, from, bytes), Returns::WhenDone) }
+    }
+
+    unsafe fn download_detached(
+        &self,
+        to: *mut u8,
+        from: Address,
+        bytes: usize,
+    ) -> Result<Submission> {
+        // SAFETY: the caller's promise.
+        unsafe { self.submit_download((to, from, bytes), Returns::TooLate) }
     }
 
     unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<Submission> {
+        let returns =
+            if self.copies_in_call(to, from) { Returns::TooLate } else { Returns::AtOnce };
         let (to, from) = (DevicePointer(to.0), DevicePointer(from.0));
         // SAFETY: the caller keeps both ranges valid until the copy is complete.
-        self.submit_bytes(bytes, |driver| unsafe {
-            driver.vendor.copy(driver, to, from, bytes, self.stream())
+        self.submit_bytes(bytes, returns, move |driver, stream| unsafe {
+            driver.vendor.copy(driver, to, from, bytes, stream)
         })
     }
 
     unsafe fn fill(&self, to: Address, pattern: &[u8], bytes: usize) -> Result<Submission> {
-        let to = DevicePointer(to.0);
-        // SAFETY: the caller keeps the range valid, and a long pattern is kept below.
-        let submit = |pattern: &[u8]| unsafe {
-            self.submit_bytes(bytes, |driver| {
-                fill::enqueue(driver, self.stream(), to, pattern, bytes)
-            })
-        };
-        if !fill::uploads(to, pattern) {
-            return submit(pattern);
-        }
-        let (mut patterns, pattern) = (lock(&self.patterns), pattern.to_vec());
-        while let Some(&(oldest, _)) = patterns.front()
-            && self.is_complete(oldest)?
-        {
-            patterns.pop_front();
-        }
-        submit(&pattern).inspect(|&submission| patterns.push_back((submission, pattern)))
+        let start = DevicePointer(to.0);
+        let uploads = fill::uploads(start, pattern);
+        let copies_in_call = fill::copies(start, pattern) && self.copies_in_call(to, to);
+        let blocks = uploads || copies_in_call || self.fills_in_call(to);
+        let returns = if blocks { Returns::TooLate } else { Returns::AtOnce };
+        let pattern = Arc::<[u8]>::from(pattern);
+        let kept = uploads.then(|| pattern.clone());
+        // SAFETY: the caller keeps the range valid, and a pattern that is uploaded is kept below.
+        let fill = self.submit_bytes(bytes, returns, move |driver, stream| unsafe {
+            fill::enqueue(driver, stream, start, &pattern, bytes)
+        })?;
+        kept.into_iter().for_each(|pattern| self.keep_pattern(fill, pattern));
+        Ok(fill)
     }
 
     fn call(&self, function: HostFunction) -> Result<Submission> {
-        self.progress.submit(|driver, state, _| {
-            self.progress.mark(state)?;
-            // SAFETY: the stream is live, and its device is current.
-            unsafe { callback::add(driver, self.stream(), function) }
+        self.progress.hold(self.progress.lock(), Held::Function(function))
+    }
+
+    unsafe fn drain_log(&self, log: Address, bytes: usize, read: LogReader) -> Result<Submission> {
+        self.progress.submit_slow(false, move |Progress { stream, .. }| {
+            // SAFETY: the caller's promise.
+            unsafe { log::take(stream, log, bytes) }.map(|words| read(&words))
         })
     }
 
     unsafe fn follow(&self, other: &dyn Queue, submission: Submission) -> Result<Submission> {
         let other: &Self = (other as &dyn Any).downcast_ref().expect("a GPU queue");
-        // This may take in later work too, but only work that exists, so there is no cycle.
-        let event = other.progress.event_after(submission)?;
-        self.progress.submit(|driver, state, _| {
-            let Some(event) = &event else { return Ok(()) };
-            if callback::any_pending() {
-                self.progress.mark(state)?;
-            }
-            // SAFETY: the stream and the event are live. They may belong to different devices.
-            unsafe { call!(driver, driver.api.stream_wait_event(self.stream(), event.handle, 0)) }
-        })
+        let (ours, leader) = (&self.progress, &other.progress);
+        match leader.lead(submission, ours)? {
+            Lead::Issued(event) => ours.submit(move |it| it.wait_for(event.as_deref())),
+            Lead::Held => ours.hold(ours.lock(), Held::Follow(leader.this.clone(), submission)),
+        }
     }
 
     fn submitted(&self) -> Submission {
@@ -156,14 +258,14 @@ unsafe impl Queue for GpuQueue {
     }
 
     fn mark(&self) -> Result<Submission> {
-        self.progress.mark(&mut self.progress.lock())
+        self.progress.mark()
     }
 
     fn timestamp(&self) -> Result<(Submission, Box<dyn Timestamp>)> {
-        let stream = &self.progress.stream;
-        let event = Event::timed(&stream.session)?;
-        self.progress.submit(|_, _, _| event.record(stream))?;
-        Ok((self.mark()?, Box::new(event)))
+        let event = Arc::new(Event::timed(&self.progress.stream.session)?);
+        let time = Time(event.clone());
+        self.progress.submit(move |it| event.record(&it.queue.stream))?;
+        Ok((self.mark()?, Box::new(time)))
     }
 
     fn is_complete(&self, submission: Submission) -> Result<bool> {
@@ -175,14 +277,18 @@ unsafe impl Queue for GpuQueue {
     }
 
     fn take_panic(&self, through: Submission) -> Result<Option<PanicRecord>> {
-        // Another device that followed this work learns here that it may have been abandoned.
-        if !self.progress.is_known_complete(through) {
-            self.progress.stream.session.check()?;
+        let progress = &self.progress;
+        // A queue that followed this work learns here that it may have been abandoned.
+        if !progress.is_known_complete(through) {
+            progress.check(&progress.lock(), through)?;
+            if progress.panic.is_copied() {
+                self.wait(through)?;
+            }
         }
-        self.panic.take(through, |launch| match launch {
+        progress.panic.take(through, progress.completed(), |launch| match launch {
             // Under the lock, a replay that has reached the driver has its number stored.
             REPLAYED => self.wait({
-                let _submitting = self.progress.lock();
+                let _issuing = progress.lock();
                 Submission(self.last_replay.load(SeqCst))
             }),
             launch => self.wait(launch),
@@ -190,36 +296,66 @@ unsafe impl Queue for GpuQueue {
     }
 
     unsafe fn record(&self, steps: &[Step<'_>]) -> Result<Option<Box<dyn Graph>>> {
-        let session = &self.progress.stream.session;
-        let Some(api) = session.driver().vendor.graphs() else { return Ok(None) };
+        let Progress { panic, stream, .. } = &**self.progress;
+        let blocks = |step: &Step<'_>| match *step {
+            Step::Copy { to, from, .. } => self.copies_in_call(to, from),
+            Step::Zero { to, .. } => self.fills_in_call(to),
+            _ => false,
+        };
+        let api = self.driver().vendor.graphs().filter(|_| !steps.iter().any(blocks));
+        let Some(api) = api else { return Ok(None) };
         // SAFETY: the caller's promise.
-        Ok(Some(Box::new(unsafe { GpuGraph::new(session, api, self.panic.address(), steps) }?)))
+        Ok(Some(Box::new(unsafe { GpuGraph::new(&stream.session, api, panic.address(), steps) }?)))
     }
 
     unsafe fn replay(&self, graph: &dyn Graph) -> Result<Submission> {
-        self.progress.submit(|driver, _, number| {
-            // SAFETY: the caller's promise.
-            unsafe { GpuGraph::replay(graph, driver, self.stream()) }?;
-            self.last_replay.store(number.0, SeqCst);
+        let graph: &GpuGraph = (graph as &dyn Any).downcast_ref().expect("a GPU graph");
+        let (replay, last_replay) = (graph.replay(), self.last_replay.clone());
+        self.progress.submit(move |it| {
+            let Progress { panic, stream, .. } = it.queue;
+            panic.prepare(stream, it.number)?;
+            // SAFETY: the caller keeps the graph until the replay is complete.
+            unsafe { replay.issue(it.driver, stream.handle) }?;
+            last_replay.store(it.number.0, SeqCst);
             Ok(())
         })
     }
 
     fn raw(&self) -> Option<RawHandle> {
-        Some(self.stream().0)
+        self.progress.lock().is_exposed = true;
+        // Like any failure of held work, this one comes from a wait.
+        _ = self.progress.hand_over(self.submitted());
+        Some(self.progress.stream.handle.0)
     }
 
     fn lend(&self, enqueue: &mut dyn FnMut()) -> Result<Submission> {
-        self.progress.stream.session.enter(|_| {
-            enqueue();
-            Ok(self.progress.count())
-        })
+        self.lend_raw(&mut |_| enqueue())
+    }
+
+    fn lend_raw(&self, enqueue: &mut dyn FnMut(Option<RawHandle>)) -> Result<Submission> {
+        let progress = &self.progress;
+        progress.hand_over(self.submitted())?;
+        progress.restore_mark(&mut progress.lock())?;
+        progress.stream.session.enter(|_| {
+            enqueue(Some(progress.stream.handle.0));
+            Ok(())
+        })?;
+        progress.count()
     }
 }
 
 impl Drop for GpuQueue {
     fn drop(&mut self) {
+        // No gate can be added now, so the wait needs no mark.
+        self.progress.lock().is_exposed = false;
         // Destroying a stream does not wait, and its launches may still write the panic record.
         let _ = self.wait(self.submitted());
+        // SAFETY: it is not used again.
+        let mut progress = unsafe { ManuallyDrop::take(&mut self.progress) };
+        // A thread that has just fed the queue must not be the one to release it, at some later time.
+        while let Err(shared) = Arc::try_unwrap(progress) {
+            progress = shared;
+            thread::yield_now();
+        }
     }
 }

@@ -2,12 +2,15 @@
 #![allow(unsafe_code)]
 
 use std::ptr;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
+use offload_core::sync::{Mutex, may_block};
 use offload_core::{Error, ErrorKind, Result};
 use offload_sys as sys;
 
-use crate::{Current, Driver, call, lock};
+use crate::gates::Gates;
+use crate::panic::Spares;
+use crate::{Current, Driver, call};
 
 /// Every handle of a device holds this, so the device stops only after the last is destroyed.
 pub(crate) struct Session {
@@ -18,8 +21,8 @@ pub(crate) struct Session {
     is_retained: bool,
     /// Why the device is lost. A driver may say that only once.
     fault: OnceLock<Error>,
-    /// The panic records of dropped queues. Freeing pinned memory may wait for every other queue.
-    pub(crate) spare_records: Mutex<Vec<usize>>,
+    pub(crate) spare_records: Mutex<Spares>,
+    pub(crate) gates: Arc<Gates>,
 }
 
 impl Session {
@@ -45,8 +48,8 @@ impl Session {
         current: Current,
         is_retained: bool,
     ) -> Arc<Self> {
-        let (fault, spare_records) = Default::default();
-        Arc::new(Self { driver, device, current, is_retained, fault, spare_records })
+        let (fault, spare_records, gates) = Default::default();
+        Arc::new(Self { driver, device, current, is_retained, fault, spare_records, gates })
     }
 
     pub(crate) fn driver(&self) -> &Driver {
@@ -120,6 +123,8 @@ impl Session {
     /// owners assume: any call may report some earlier failure, so the wait is tried again, and a
     /// device that cannot be waited for is lost.
     pub(crate) fn wait(&self, call: impl Fn(&Driver) -> Result<()>) -> Result<()> {
+        self.check()?;
+        may_block();
         self.enter(&call).map_err(|error| match self.enter(&call) {
             Ok(()) => error,
             Err(_) => self.lose(&error).clone(),
@@ -137,6 +142,18 @@ impl Session {
         })
     }
 
+    /// Makes calls that may wait for all the device's streams: a load, an unload or a free.
+    pub(crate) fn device_wide<T>(&self, calls: impl FnOnce() -> T) -> T {
+        may_block();
+        let may_lock_context = self.driver.vendor.has_contexts() && self.check().is_ok();
+        if may_lock_context { self.gates.without_any(calls) } else { calls() }
+    }
+
+    /// Like [`destroy`](Self::destroy), for memory or code.
+    pub(crate) fn free(&self, call: impl Fn(&Driver) -> Result<()>) -> Result<()> {
+        self.device_wide(|| self.destroy(call))
+    }
+
     /// Releases something, even if the device is lost. `call` is made at most once.
     pub(crate) fn destroy(&self, call: impl Fn(&Driver) -> Result<()>) -> Result<()> {
         let attempt = || self.with_current(|driver| Ok(call(driver)));
@@ -146,7 +163,12 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        for &record in &*lock(&self.spare_records) {
+        let Spares { on_host, on_device } = std::mem::take(self.spare_records.get_mut());
+        for record in on_device {
+            // SAFETY: the launches that knew the address are over.
+            _ = self.destroy(|driver| unsafe { call!(driver, driver.api.free(record)) });
+        }
+        for record in on_host {
             let memory = ptr::with_exposed_provenance_mut(record);
             // SAFETY: the launches that knew the address are over.
             _ = self.destroy(|driver| unsafe { call!(driver, driver.api.host_free(memory)) });

@@ -4,13 +4,20 @@
 use std::any::Any;
 use std::ffi::c_uint;
 use std::sync::Arc;
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use offload_core::{Result, Timestamp};
 use offload_sys as sys;
 
-use crate::call;
 use crate::session::Session;
+use crate::{Driver, call};
+
+/// A thread that polls an event does not sleep until it has waited this long.
+const SPIN: Duration = Duration::from_micros(200);
+/// It then sleeps for this part of the time so far, which bounds how late it is.
+const NAP_DIVISOR: u32 = 16;
+const LONGEST_NAP: Duration = Duration::from_millis(1);
 
 pub(crate) struct Stream {
     pub(crate) handle: sys::Stream,
@@ -33,6 +40,16 @@ impl Stream {
     /// `handle` must be a stream of the session's device, and outlive the result.
     pub(crate) unsafe fn borrowed(session: &Arc<Session>, handle: sys::Stream) -> Self {
         Self { handle, session: session.clone(), is_owned: false }
+    }
+
+    pub(crate) fn is_owned(&self) -> bool {
+        self.is_owned
+    }
+
+    /// Holds back later work until an event of any device is reached. This device must be current.
+    pub(crate) fn wait_for(&self, driver: &Driver, event: &Event) -> Result<()> {
+        // SAFETY: the stream and the event are live.
+        unsafe { call!(driver, driver.api.stream_wait_event(self.handle, event.handle, 0)) }
     }
 
     pub(crate) fn is_idle(&self) -> Result<bool> {
@@ -63,7 +80,7 @@ impl Drop for Stream {
 }
 
 pub(crate) struct Event {
-    pub(crate) handle: sys::Event,
+    handle: sys::Event,
     session: Arc<Session>,
 }
 
@@ -100,23 +117,43 @@ impl Event {
             .wait(|driver| unsafe { call!(driver, driver.api.event_synchronize(self.handle)) })
     }
 
-    pub(crate) fn is_reached(&self) -> Result<bool> {
-        self.session.enter(|driver| {
-            let query = driver.api.event_query;
-            // SAFETY: the event is live.
-            driver.is_ready(query.name, unsafe { (query.call)(self.handle) })
+    /// Like [`wait`](Self::wait), but leaves the event free for other threads.
+    pub(crate) fn poll_until_reached(&self) -> Result<()> {
+        let start = Instant::now();
+        self.session.wait(|driver| {
+            while !self.query(driver)? {
+                match start.elapsed() {
+                    waited if waited < SPIN => thread::yield_now(),
+                    waited => thread::sleep(LONGEST_NAP.min(waited / NAP_DIVISOR)),
+                }
+            }
+            Ok(())
         })
+    }
+
+    pub(crate) fn is_reached(&self) -> Result<bool> {
+        self.session.enter(|driver| self.query(driver))
+    }
+
+    fn query(&self, driver: &Driver) -> Result<bool> {
+        let query = driver.api.event_query;
+        // SAFETY: the event is live.
+        driver.is_ready(query.name, unsafe { (query.call)(self.handle) })
     }
 }
 
-impl Timestamp for Event {
+/// A timed event, which a backlog may have too.
+pub(crate) struct Time(pub(crate) Arc<Event>);
+
+impl Timestamp for Time {
     fn since(&self, earlier: &dyn Timestamp) -> Result<Duration> {
-        let earlier: &Self = (earlier as &dyn Any).downcast_ref().expect("a GPU timestamp");
-        self.session.check_shares_driver(&earlier.session)?;
+        let Self(start) = (earlier as &dyn Any).downcast_ref().expect("a GPU timestamp");
+        let Self(end) = self;
+        end.session.check_shares_driver(&start.session)?;
         let mut milliseconds = 0.0;
         // SAFETY: the events are live, and the pointer is valid for writes.
-        self.session.enter(|driver| unsafe {
-            call!(driver, driver.api.event_elapsed(&mut milliseconds, earlier.handle, self.handle))
+        end.session.enter(|driver| unsafe {
+            call!(driver, driver.api.event_elapsed(&mut milliseconds, start.handle, end.handle))
         })?;
         Ok(Duration::try_from_secs_f64(f64::from(milliseconds) / 1e3).unwrap_or_default())
     }

@@ -111,6 +111,22 @@ pub unsafe trait Vendor: Send + Sync + 'static {
         sys::HOST_ALLOC_MAPPED
     }
 
+    /// The flags for pinned memory in which atomics work, on a device without
+    /// [`host_atomics`](offload_core::Features::host_atomics). The host may use it between kernels.
+    fn cached_memory_flags(&self) -> c_uint {
+        self.mapped_memory_flags()
+    }
+
+    /// Whether a call that sets the host's memory may wait for the stream, and do the work itself.
+    fn fills_host_memory_in_call(&self) -> bool {
+        false
+    }
+
+    /// Whether a thread that waits for an event keeps all others from using it.
+    fn waits_lock_events(&self) -> bool {
+        false
+    }
+
     /// Queues a copy between any two places in the address space that all devices share.
     ///
     /// # Safety

@@ -102,14 +102,18 @@ pub const ATTRIBUTES: Attributes = Attributes {
     clock_khz: Attribute(5),
     memory_clock_khz: Attribute(60),
 };
+/// Whether the bus carries the device's atomics to the host's memory.
+pub const HOST_NATIVE_ATOMICS: Attribute = Attribute(15);
 
 /// A copy whose direction the runtime tells from the addresses.
 pub const COPY_DEFAULT: c_int = 4;
 /// The option that ends the list of a launch's `extra` options.
 pub const LAUNCH_BUFFER_END: usize = 3;
 
-/// Pinned host memory that the device does not cache, and on which its atomics work.
+/// Pinned host memory that the device does not cache. Atomics on it need [`HOST_NATIVE_ATOMICS`].
 pub const HOST_ALLOC_COHERENT: c_uint = 0x4000_0000;
+/// Pinned host memory that the device caches while a kernel runs. Atomics on it work in that cache.
+pub const HOST_ALLOC_NON_COHERENT: c_uint = 0x8000_0000;
 
 /// Splits the result of `hipRuntimeGetVersion` into major, minor and patch.
 pub const fn split_version(version: c_int) -> [c_int; 3] {

@@ -8,9 +8,11 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use offload_core::abi::MAX_ALIGN;
 use offload_core::{Address, MemoryKind};
 
+use crate::cache::Block;
 use crate::context::Context;
 use crate::history::{History, Records, Span};
-use crate::pool::{Block, Owner};
+use crate::pool::Owner;
+use crate::reservation::Reservations;
 use crate::timeline::Timeline;
 use crate::{Error, ErrorKind, Result, guard};
 
@@ -27,6 +29,8 @@ pub(crate) struct Allocation {
     pub(crate) is_global: bool,
     /// The host's guards on it, while it is shared. See [`mapped`](crate::mapped).
     pub(crate) guards: AtomicUsize,
+    /// The uses that threads are making, while it is shared.
+    pub(crate) reservations: Reservations,
     source: Source,
 }
 
@@ -47,6 +51,7 @@ impl Allocation {
             is_shared: AtomicBool::new(false),
             is_global: false,
             guards: AtomicUsize::new(0),
+            reservations: Reservations::default(),
             source,
         }
     }

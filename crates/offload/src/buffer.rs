@@ -13,6 +13,7 @@ use offload_core::{Address, MemoryKind};
 
 use crate::allocation::Allocation;
 use crate::context::Context;
+use crate::guard::Guarded;
 use crate::timeline::Timeline;
 use crate::{Device, Error, ErrorKind, Result, View, ViewMut};
 
@@ -115,7 +116,7 @@ impl<T> Buffer<T> {
 
 impl<T: Pod> Buffer<T> {
     /// Makes a buffer of another library's device memory. `owner` is dropped after the buffer is,
-    /// once no work uses the memory.
+    /// once no work uses the memory, and perhaps on another thread.
     ///
     /// # Safety
     ///
@@ -135,8 +136,8 @@ impl<T: Pod> Buffer<T> {
             return Err(Error::new(ErrorKind::InvalidArgument, message));
         }
         context.pool.throttle();
-        let allocation =
-            Allocation::owned(context, Address(address as u64), bytes, Box::new(owner));
+        let owner = Box::new(Guarded::disposed_by(&context.pool, owner));
+        let allocation = Allocation::owned(context, Address(address as u64), bytes, owner);
         // SAFETY: the caller's promise.
         Ok(unsafe { Self::new(Arc::new(allocation), len) })
     }

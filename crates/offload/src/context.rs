@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 use std::ptr;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+
+use offload_core::sync::{Mutex, rank};
 
 use crate::kernel::Registry;
 use crate::pool::Pool;
 use crate::profile::DeviceProfile;
-use crate::{Device, DeviceInfo, Error, ErrorKind, Program, Queue, Result, lock};
+use crate::{Device, DeviceInfo, Error, ErrorKind, Program, Queue, Result};
 
 pub(crate) struct Context {
     pub(crate) device: Device,
@@ -16,16 +18,17 @@ pub(crate) struct Context {
     /// Fills new buffers, so that an upload does not wait for a queue's earlier work.
     pub(crate) uploads: Box<dyn offload_core::Queue>,
     pub(crate) pool: Pool,
-    /// Held while work that uses a shared allocation is ordered, submitted and recorded.
-    pub(crate) sharing: Mutex<()>,
     /// The embedded images that have been loaded, by address. They stay loaded.
-    pub(crate) programs: Mutex<HashMap<usize, Program>>,
+    pub(crate) programs: Mutex<HashMap<usize, Arc<Embedded>>>,
     pub(crate) kernels: &'static Registry,
     pub(crate) profile: Option<&'static DeviceProfile>,
     /// Idle queues for this device's half of a copy that goes through the host.
     pub(crate) bridges: Mutex<Vec<Queue>>,
-    connected: Mutex<Vec<Device>>,
+    connected: Mutex<Vec<Device>, { rank::SETUP }>,
 }
+
+/// One embedded image. It is locked while it loads.
+pub(crate) type Embedded = Mutex<Option<Program>, { rank::SETUP }>;
 
 impl Context {
     pub(crate) fn start(
@@ -40,8 +43,7 @@ impl Context {
             uploads = profile.wrap("uploads".into(), uploads);
         }
         Ok(Box::leak(Box::new(Self {
-            pool: Pool::new(backend.clone(), info.memory_bytes),
-            sharing: Mutex::default(),
+            pool: Pool::new(backend.clone(), &info),
             programs: Mutex::default(),
             bridges: Mutex::default(),
             connected: Mutex::default(),
@@ -67,7 +69,7 @@ impl Context {
 
     /// Prepares for copies with a device that this one [reaches](Self::reaches).
     pub(crate) fn connect(&self, peer: &Self) -> Result<()> {
-        let mut connected = lock(&self.connected);
+        let mut connected = self.connected.lock();
         if self.info.ordinal != peer.info.ordinal && !connected.contains(&peer.device) {
             self.backend.connect(&*peer.backend)?;
             connected.push(peer.device.clone());

@@ -1,18 +1,20 @@
 //! Choosing a device, and what is made from one.
 #![allow(unsafe_code)]
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::{env, fmt, ptr};
 
 use offload_kernel::block::Shared as Slots;
 use offload_kernel::{Global, KernelDescriptor};
+
+use offload_core::sync::{Mutex, rank};
 
 use crate::context::Context;
 use crate::platforms::{self, CHECKED, HOST};
 use crate::trace::operation;
 use crate::{
     Buffer, DeviceInfo, DeviceKind, Error, ErrorKind, Kernel, Platform, PoolStats, Program, Queue,
-    RawHandle, Result, guard, layout, lock,
+    RawHandle, Result, guard, layout,
 };
 
 const DEVICE_VARIABLE: &str = "OFFLOAD_DEVICE";
@@ -27,9 +29,9 @@ pub struct Device(&'static Shared);
 struct Shared {
     info: DeviceInfo,
     platform: Arc<dyn offload_core::Platform>,
-    context: Mutex<Option<&'static Context>>,
+    context: Mutex<Option<&'static Context>, { rank::SETUP }>,
     /// This device in other libraries' contexts, by the address of each.
-    adopted: Mutex<Vec<(usize, Device)>>,
+    adopted: Mutex<Vec<(usize, Device)>, { rank::SETUP }>,
 }
 
 impl Device {
@@ -175,11 +177,15 @@ impl Device {
 
     /// Gives the memory of all dropped buffers back to the driver, waiting for work that uses it.
     pub fn trim(&self) -> Result<()> {
-        operation!("trim", device = self; || self.context().map(|context| context.pool.trim()))
+        operation!("trim", device = self; || {
+            self.context()?.pool.trim();
+            trim_heap();
+            Ok(())
+        })
     }
 
     /// Sets how much of the memory of dropped buffers is kept for new ones. It starts as an eighth
-    /// of the device's memory.
+    /// of the device's memory. Memory whose work goes on stays until that is over.
     pub fn set_cache_limit(&self, bytes: usize) -> Result<()> {
         operation!("set_cache_limit", device = self, bytes = bytes; || {
             self.context().map(|context| context.pool.set_limit(bytes))
@@ -201,14 +207,14 @@ impl Device {
     pub unsafe fn in_raw_context(&self, raw: RawHandle) -> Result<Self> {
         let Shared { info, platform, adopted, .. } = self.0;
         operation!("in_raw_context", device = self, raw = raw; || {
-            let mut adopted = lock(adopted);
+            let mut adopted = adopted.lock();
             if let Some((_, known)) = adopted.iter().find(|(address, _)| *address == raw.addr()) {
                 return Ok(known.clone());
             }
             // SAFETY: the caller's promise.
             let backend = unsafe { platform.open_raw(info, raw) }?;
             let device = Self::new(info.clone(), platform.clone());
-            *lock(&device.0.context) = Some(Context::start(device.clone(), backend)?);
+            *device.0.context.lock() = Some(Context::start(device.clone(), backend)?);
             adopted.push((raw.addr(), device.clone()));
             Ok(device)
         })
@@ -232,7 +238,7 @@ impl Device {
     pub(crate) fn context(&self) -> Result<&'static Context> {
         guard::check()?;
         let Shared { info, platform, context, .. } = self.0;
-        match &mut *lock(context) {
+        match &mut *context.lock() {
             Some(context) => Ok(context),
             none => operation!("start", device = self; || {
                 let started = platform.open(info).and_then(|backend| Context::start(self.clone(), backend));
@@ -240,6 +246,15 @@ impl Device {
             }),
         }
     }
+}
+
+/// The GNU C library keeps the pages of small allocations that have been freed, until it is asked.
+fn trim_heap() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0)
+    };
 }
 
 impl PartialEq for Device {

@@ -169,9 +169,10 @@ impl Recorder {
             // SAFETY: the steps are checked, and `Prepared` drops their memory and code last.
             if let Some(backend) = unsafe { graph.queue.backend().record(&steps) }? {
                 let prepared = Arc::new(Guarded::new(Prepared { graph: backend, _held: graph.held.clone() }));
-                let life = Allocation::keeping(graph.queue.context, Box::new(prepared.clone()));
-                // That makes every replay take the device's lock, so no two calls overlap.
+                let mut life = Allocation::keeping(graph.queue.context, Box::new(prepared.clone()));
+                // That makes each replay conflict with every other, so no two calls overlap.
                 life.allocation.share();
+                life.span.writes = true;
                 graph.held.push(life);
                 graph.backend = Some(prepared);
             }

@@ -5,12 +5,16 @@
 use std::cell::Cell;
 use std::mem::{self, ManuallyDrop};
 use std::ops::Deref;
-use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, Once};
 
-use crate::{Error, ErrorKind, Result, background};
+use crate::chores::Chores;
+use crate::pool::Pool;
+use crate::{Error, ErrorKind, Result};
 
 static FORKED: AtomicBool = AtomicBool::new(false);
+/// What host functions have dropped.
+static DROPPED: LazyLock<Arc<Chores>> = LazyLock::new(Arc::default);
 
 thread_local! {
     static CALLED_BACK: Cell<bool> = const { Cell::new(false) };
@@ -24,6 +28,10 @@ pub(crate) fn watch_for_forks() {
     }
     // SAFETY: the handler only stores to an atomic, which is allowed after a fork.
     WATCH.call_once(|| _ = unsafe { libc::pthread_atfork(None, None, Some(in_child)) });
+}
+
+pub(crate) fn is_forked() -> bool {
+    FORKED.load(Relaxed)
 }
 
 /// Whether this thread may use the runtime.
@@ -56,18 +64,28 @@ pub(crate) fn clean_up(work: impl FnOnce() + Send + 'static) {
     if FORKED.load(Relaxed) {
         mem::forget(work);
     } else if CALLED_BACK.get() {
-        background::clean_up(Box::new(work));
+        DROPPED.add(work);
+        DROPPED.start();
     } else {
         work();
     }
 }
 
 /// Something whose destructor calls a backend, and so goes through [`clean_up`].
-pub(crate) struct Guarded<T: Send + 'static>(ManuallyDrop<T>);
+pub(crate) struct Guarded<T: Send + 'static> {
+    value: ManuallyDrop<T>,
+    /// What disposes of it, if its destructor may wait for a whole device.
+    pool: Option<&'static Pool>,
+}
 
 impl<T: Send> Guarded<T> {
     pub(crate) fn new(value: T) -> Self {
-        Self(ManuallyDrop::new(value))
+        Self { value: ManuallyDrop::new(value), pool: None }
+    }
+
+    /// For something that holds code or memory on the device of `pool`.
+    pub(crate) fn disposed_by(pool: &'static Pool, value: T) -> Self {
+        Self { value: ManuallyDrop::new(value), pool: Some(pool) }
     }
 }
 
@@ -76,14 +94,17 @@ impl<T: Send> Deref for Guarded<T> {
 
     #[inline]
     fn deref(&self) -> &T {
-        &self.0
+        &self.value
     }
 }
 
 impl<T: Send> Drop for Guarded<T> {
     fn drop(&mut self) {
         // SAFETY: the value is not used again.
-        let value = unsafe { ManuallyDrop::take(&mut self.0) };
-        clean_up(|| drop(value));
+        let value = unsafe { ManuallyDrop::take(&mut self.value) };
+        match self.pool {
+            Some(pool) => clean_up(|| pool.dispose(value)),
+            None => clean_up(|| drop(value)),
+        }
     }
 }

@@ -3,12 +3,13 @@
 use std::any::Any;
 use std::mem;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
 
+use offload_core::sync::Mutex;
 use offload_core::{HostFunction, Submission};
 
-use crate::{Error, ErrorKind, guard, lock};
+use crate::{Error, ErrorKind, guard};
 
 /// A queue's first host function to panic since the last was reported.
 #[derive(Default)]
@@ -23,14 +24,14 @@ impl Failure {
     #[inline]
     pub(crate) fn position(&self) -> Option<Submission> {
         if self.is_set.load(SeqCst) {
-            lock(&self.first).as_ref().map(|first| first.0)
+            self.first.lock().as_ref().map(|first| first.0)
         } else {
             None
         }
     }
 
     pub(crate) fn take(&self) -> Option<Error> {
-        let mut first = lock(&self.first);
+        let mut first = self.first.lock();
         self.is_set.store(false, SeqCst);
         first.take().map(|(_, error)| error)
     }
@@ -59,7 +60,7 @@ impl Call {
             guard::call_back(|| panic::catch_unwind(AssertUnwindSafe(|| consume(function))));
         if let Err(payload) = outcome {
             let message = format!("a host function panicked: {}", describe(payload));
-            let mut first = lock(&self.failure.first);
+            let mut first = self.failure.first.lock();
             first.get_or_insert((self.previous, Error::new(ErrorKind::HostFunctionPanic, message)));
             self.failure.is_set.store(true, SeqCst);
         }

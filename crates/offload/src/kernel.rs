@@ -4,10 +4,11 @@ use std::collections::{HashMap, VecDeque};
 use std::fmt;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use offload_core::abi::{MAX_ALIGN, PanicRecord};
 use offload_core::image::{KernelInfo, KernelTable};
+use offload_core::sync::Mutex;
 use offload_core::{Launch, Submission};
 
 use crate::allocation::{Allocation, Held};
@@ -16,7 +17,7 @@ use crate::grid::{BlockRules, Shape};
 use crate::guard::Guarded;
 use crate::log::Log;
 use crate::trace::operation;
-use crate::{Device, Error, ErrorKind, Grid, KernelAttributes, KernelPanic, Result, lock};
+use crate::{Device, Error, ErrorKind, Grid, KernelAttributes, KernelPanic, Result};
 
 /// The largest argument struct that every GPU driver takes.
 const MAX_FOREIGN_ARGUMENT_BYTES: usize = 4096;
@@ -142,7 +143,7 @@ impl Loaded {
     ) -> Self {
         let (attributes, registry) = (backend.attributes(), context.kernels);
         let tag = registry.add(info.name.clone(), table);
-        let code = Arc::new(Guarded::new(Code { backend, tag, registry }));
+        let code = Arc::new(Guarded::disposed_by(&context.pool, Code { backend, tag, registry }));
         let KernelAttributes { max_block_threads: max_threads, shared_bytes, .. } = attributes;
         let rules = BlockRules { declared: info.block, max_threads, shared_bytes };
         Self { context, code, info, attributes, rules, implicit: globals, log: None }
@@ -232,20 +233,20 @@ struct Tags {
 
 impl Registry {
     fn add(&self, name: String, table: Arc<KernelTable>) -> u64 {
-        let tags = &mut *lock(&self.0);
+        let tags = &mut *self.0.lock();
         tags.next += 1;
         tags.known.insert(tags.next, (name, table));
         tags.next
     }
 
     pub(crate) fn name(&self, tag: u64) -> String {
-        lock(&self.0).known.get(&tag).map_or(UNLOADED, |(name, _)| name).into()
+        self.0.lock().known.get(&tag).map_or(UNLOADED, |(name, _)| name).into()
     }
 
     /// The error for a panic of one of these kernels.
     #[cold]
     pub(crate) fn explain(&self, record: &PanicRecord) -> Error {
-        match lock(&self.0).known.get(&record.kernel) {
+        match self.0.lock().known.get(&record.kernel) {
             Some((name, table)) => KernelPanic::new(name, table, record).into(),
             None => KernelPanic::new(UNLOADED, &KernelTable::default(), record).into(),
         }
@@ -254,7 +255,7 @@ impl Registry {
 
 impl Drop for Code {
     fn drop(&mut self) {
-        let tags = &mut *lock(&self.registry.0);
+        let tags = &mut *self.registry.0.lock();
         tags.unloaded.push_back(self.tag);
         if tags.unloaded.len() > MAX_UNLOADED
             && let Some(oldest) = tags.unloaded.pop_front()

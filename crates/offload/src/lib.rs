@@ -43,10 +43,14 @@
 mod allocation;
 mod arguments;
 mod background;
+mod brake;
 mod buffer;
+mod cache;
+mod chores;
 mod context;
 mod device;
 mod event;
+mod fence;
 mod graph;
 mod grid;
 mod guard;
@@ -54,6 +58,7 @@ mod history;
 mod host_function;
 mod kernel;
 mod layout;
+mod leaders;
 mod lifecycle;
 mod log;
 mod mapped;
@@ -64,6 +69,7 @@ mod primitive;
 mod profile;
 mod program;
 mod queue;
+mod reservation;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -72,10 +78,9 @@ pub mod unmanaged;
 mod view;
 mod wakers;
 
-use std::sync::PoisonError;
-
 pub use arguments::{Argument, Arguments};
 pub use buffer::Buffer;
+pub use cache::PoolStats;
 pub use device::Device;
 pub use event::Event;
 pub use graph::{Graph, Node, Recorder};
@@ -89,8 +94,6 @@ pub use offload_core::{
 pub use offload_kernel::signature::{In, Out};
 pub use pending::Pending;
 pub use platforms::Platform;
-pub use pool::PoolStats;
-use primitive::{Mutex, MutexGuard};
 pub use program::Program;
 pub use queue::Queue;
 pub use view::{Access, View, ViewMut};
@@ -101,8 +104,3 @@ const _: () = {
     shareable::<(Platform, Program, Event, Pending<Vec<f32>>, Graph, Recorder, Node<(f32,)>)>();
     shareable::<(View<'_, f32>, ViewMut<'_, f32>, MappedMut<'_, f32>, Access<'_>)>();
 };
-
-/// Locks a mutex whose data is valid between any two statements, so that poison means nothing.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::sync::Arc;
+use std::{ptr, slice};
 
 use offload_core::image::{KernelTable, Log as Layout};
 use offload_core::{Address, Queue, Submission};
@@ -14,6 +15,8 @@ pub(crate) struct Log {
     pub(crate) address: Address,
     pub(crate) bytes: usize,
     pub(crate) table: Arc<KernelTable>,
+    /// Whether the host can read it where it is.
+    pub(crate) is_on_host: bool,
 }
 
 impl Log {
@@ -24,21 +27,25 @@ impl Log {
     /// The queue must be of the log's device, and the result must be recorded as a write of it.
     #[cold]
     pub(crate) unsafe fn drain(&self, queue: &dyn Queue) -> Result<Submission> {
-        let (mut words, table) = (vec![0u64; self.bytes / 8], self.table.clone());
-        // SAFETY: the words move into a function that comes after the copy. If that cannot be
-        // submitted they are leaked, since the copy may still run.
-        let submitted = unsafe {
-            queue.download(words.as_mut_ptr().cast(), self.address, self.bytes).and_then(|_| {
-                let words = std::mem::ManuallyDrop::new(words);
-                queue.call(Box::new(move || {
-                    let text = Layout::read(&table, &std::mem::ManuallyDrop::into_inner(words));
-                    // Like any output, it is lost if nothing reads it.
-                    let _ = std::panic::catch_unwind(|| print!("{text}"));
-                }))?;
-                queue.fill(self.address, &[0], 8 * Layout::HEADER)
-            })
+        let Self { address, bytes, table, is_on_host } = self.clone();
+        let print = move |words: &[u64]| {
+            let text = Layout::read(&table, words);
+            // Like any output, it is lost if nothing reads it.
+            let _ = std::panic::catch_unwind(|| print!("{text}"));
         };
-        // Work before a failure will not be recorded.
+        let submitted = if is_on_host {
+            queue.call(Box::new(move || {
+                let start = ptr::with_exposed_provenance_mut::<u64>(address.0 as usize);
+                // SAFETY: the log is made of words, and the function is its only user meanwhile.
+                let words = unsafe { slice::from_raw_parts_mut(start, bytes / 8) };
+                print(words);
+                words.iter_mut().take(Layout::HEADER).for_each(|word| *word = 0);
+            }))
+        } else {
+            // SAFETY: the caller's promise.
+            unsafe { queue.drain_log(address, bytes, Box::new(print)) }
+        };
+        // The launch before a failure will not be recorded.
         submitted.inspect_err(|_| _ = queue.wait(queue.submitted()))
     }
 }

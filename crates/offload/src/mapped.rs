@@ -1,19 +1,20 @@
 //! The host's direct access to pinned and managed memory.
 //!
 //! A guard borrows its buffer, which keeps out all conflicting work except a graph's. So a guard on
-//! a shared allocation is also counted there, under the lock that a replay holds.
+//! a shared allocation is also counted there, under a reservation that keeps out such a replay.
 #![allow(unsafe_code)]
 
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::Ordering::SeqCst;
-use std::{fmt, ptr, slice};
+use std::{fmt, iter, ptr, slice};
 
 use bytemuck::Pod;
 
 use crate::allocation::{Allocation, Use};
 use crate::history::Span;
+use crate::reservation::Reservation;
 use crate::trace::operation;
-use crate::{Buffer, Error, ErrorKind, MemoryKind, Pending, Result, lock};
+use crate::{Buffer, Error, ErrorKind, MemoryKind, Pending, Result};
 
 /// The count of an allocation whose one guard writes.
 const WRITER: usize = usize::MAX;
@@ -69,13 +70,13 @@ impl<T: Pod> Buffer<T> {
 struct Claim<'a>(Option<&'a Allocation>);
 
 impl<'a> Claim<'a> {
-    fn wait_for(Use { allocation, span }: Use<'a>) -> Result<Self> {
+    fn wait_for(used @ Use { allocation, span }: Use<'a>) -> Result<Self> {
         if allocation.kind == MemoryKind::Device {
             let message = "only a pinned or managed buffer can be mapped";
             return Err(Error::new(ErrorKind::InvalidArgument, message));
         }
         let claim = Self(allocation.is_shared().then(|| {
-            let _sharing = lock(&allocation.context.sharing);
+            let _reservation = Reservation::new(iter::once(used));
             // The borrow shows that any conflicting guard in the count was leaked.
             allocation.guards.update(SeqCst, SeqCst, |count| match count {
                 _ if span.writes => WRITER,
@@ -97,7 +98,7 @@ impl Drop for Claim<'_> {
     }
 }
 
-/// Checks that no guard conflicts with a use of a shared allocation, whose lock must be held.
+/// Checks that no guard conflicts with a use of a shared allocation, which must be reserved.
 pub(crate) fn check_unmapped(used: Use<'_>) -> Result<()> {
     match used.allocation.guards.load(SeqCst) {
         0 => Ok(()),

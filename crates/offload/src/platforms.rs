@@ -1,12 +1,13 @@
 //! The backends of this process. Each is asked for its devices once, when they are first wanted.
 
 use std::fmt;
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use offload_core::Connect;
+use offload_core::sync::Mutex;
 
 use crate::trace::operation;
-use crate::{Device, Error, ErrorKind, Result, guard, lock};
+use crate::{Device, Error, ErrorKind, Result, guard};
 
 pub(crate) const HOST: &str = "host";
 pub(crate) const CHECKED: &str = "checked";
@@ -50,8 +51,8 @@ impl Platform {
         static KNOWN: Mutex<Vec<Platform>> = Mutex::new(Vec::new());
         guard::check()?;
         guard::watch_for_forks();
-        let mut known = lock(&KNOWN);
         let all = BUILT_IN.iter().copied().chain(offload_core::registered());
+        let mut known = KNOWN.lock();
         for (name, connect) in all.skip(known.len()) {
             known.push(Self(Box::leak(Box::new(Shared {
                 name,

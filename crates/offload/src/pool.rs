@@ -1,21 +1,30 @@
 //! Allocates a device's memory, and uses it again once that is safe.
 //!
 //! Dropping a buffer does not wait. Its block joins the cache with the record of its work, and is
-//! handed out again when that work is over, or at once to the queue that all of it is on. Blocks go
-//! back to the driver oldest first, when the cache is over its limit or the device is full.
+//! handed out again when that work is over, or at once to the queue that all of it is on. Idle
+//! blocks go back to the driver when the cache is over its limit or the device is full. A GPU's
+//! driver may wait for all its queues before it frees anything, so there that is a chore.
+//!
+//! A block is always in the cache or in a chore. So a thread that finds the cache empty, and then
+//! finishes the chores, knows that no more memory is on its way back.
 #![allow(unsafe_code)]
 
 use std::any::Any;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use offload_core::abi::MAX_ALIGN;
-use offload_core::{Address, Device, Error, ErrorKind, MemoryKind, Result};
+use offload_core::sync::rank;
+use offload_core::{Device, DeviceInfo, DeviceKind, Error, ErrorKind, MemoryKind, Result};
 
+use crate::brake::Brake;
+use crate::cache::{Block, Cache, PoolStats};
+use crate::chores::Chores;
+use crate::fence::Fence;
 use crate::history::Records;
-use crate::lock;
-use crate::primitive::{AtomicUsize, Mutex};
+use crate::primitive::{AtomicUsize, Mutex, MutexGuard};
 use crate::timeline::Timeline;
 
 /// The cache's limit starts as this part of the device's memory.
@@ -24,32 +33,8 @@ const CACHE_DIVISOR: u64 = 8;
 const LARGEST_STEP: usize = 2 << 20;
 /// A collection gives up after this many retired owners in a row whose work goes on.
 const PATIENCE: usize = 8;
-
-/// What a device's memory pool holds and has done. Bytes are counted after rounding up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct PoolStats {
-    /// Bytes in live buffers.
-    pub used_bytes: usize,
-    /// The most that `used_bytes` has been.
-    pub peak_used_bytes: usize,
-    /// Bytes of dropped buffers that have not gone back to the driver.
-    pub cached_bytes: usize,
-    /// The most that the cache keeps.
-    pub cache_limit: usize,
-    /// Allocations that the cache served.
-    pub hits: u64,
-    /// Allocations that the driver served.
-    pub misses: u64,
-}
-
-/// Memory from the driver.
-#[derive(Clone, Copy)]
-pub(crate) struct Block {
-    pub(crate) address: Address,
-    pub(crate) kind: MemoryKind,
-    bytes: usize,
-}
+/// How often a thread that must have memory looks for some, while the oldest work is stuck.
+const POLL_INTERVAL: Duration = Duration::from_millis(1);
 
 /// What keeps memory or code alive that is not the pool's.
 pub(crate) type Owner = Box<dyn Any + Send + Sync>;
@@ -57,28 +42,22 @@ pub(crate) type Owner = Box<dyn Any + Send + Sync>;
 pub(crate) struct Pool {
     backend: Arc<dyn Device>,
     capacity: u64,
-    cache: Mutex<Cache>,
-    /// Held from when a block leaves the cache until the driver has it. So its holder, on finding
-    /// the cache empty, knows that no more memory is on its way back.
-    evicting: Mutex<()>,
-    /// Owners that work still needs, with their sizes, oldest first.
-    retired: Mutex<VecDeque<(Owner, usize, Records)>>,
-    /// The sum of those sizes. None is 0.
+    /// Whether a free or an unload may wait for all the device's work.
+    releases_wait: bool,
+    cache: Mutex<Cache, { rank::POOL }>,
+    retired: Mutex<VecDeque<Retired>, { rank::POOL }>,
+    /// The sum of their sizes.
     retired_bytes: AtomicUsize,
+    chores: Arc<Chores>,
+    brake: Arc<Brake>,
 }
 
-#[derive(Default)]
-struct Cache {
-    /// The blocks of each size and kind, oldest first.
-    bins: BTreeMap<(usize, u8), VecDeque<Cached>>,
-    releases: u64,
-    stats: PoolStats,
-}
-
-struct Cached {
-    block: Block,
+/// An owner that work still needs.
+struct Retired {
+    _owner: Owner,
+    /// It is not 0.
+    bytes: usize,
     records: Records,
-    release: u64,
 }
 
 fn round_up(bytes: usize) -> Option<usize> {
@@ -86,45 +65,14 @@ fn round_up(bytes: usize) -> Option<usize> {
     bytes.checked_next_multiple_of(step)
 }
 
-impl Cache {
-    /// The newest block is the likeliest to be in a cache or on this queue, and the oldest to be idle.
-    fn take(&mut self, kind: MemoryKind, bytes: usize, on: Option<&Timeline>) -> Option<Cached> {
-        let bin = self.bins.get_mut(&(bytes, kind as u8))?;
-        let is_free = |cached: &mut Cached| cached.records.is_free_for(on);
-        let cached = bin.pop_back_if(is_free).or_else(|| bin.pop_front_if(is_free))?;
-        self.stats.cached_bytes -= bytes;
-        self.stats.hits += 1;
-        self.note_used(bytes);
-        Some(cached)
-    }
-
-    fn take_oldest(
-        &mut self,
-        wanted: impl FnOnce(&PoolStats, &mut Cached) -> bool,
-    ) -> Option<Cached> {
-        self.bins.retain(|_, bin| !bin.is_empty());
-        let bin = self.bins.values_mut().min_by_key(|bin| bin[0].release)?;
-        let oldest = bin.pop_front_if(|oldest| wanted(&self.stats, oldest))?;
-        self.stats.cached_bytes -= oldest.block.bytes;
-        Some(oldest)
-    }
-
-    fn note_used(&mut self, bytes: usize) {
-        self.stats.used_bytes += bytes;
-        self.stats.peak_used_bytes = self.stats.peak_used_bytes.max(self.stats.used_bytes);
-    }
-}
-
-fn is_over_limit(stats: &PoolStats) -> bool {
-    stats.cached_bytes > stats.cache_limit
-}
-
 impl Pool {
-    pub(crate) fn new(backend: Arc<dyn Device>, capacity: u64) -> Self {
+    pub(crate) fn new(backend: Arc<dyn Device>, info: &DeviceInfo) -> Self {
+        let (capacity, releases_wait) = (info.memory_bytes, info.kind != DeviceKind::Cpu);
         let mut cache = Cache::default();
         cache.stats.cache_limit = (capacity / CACHE_DIVISOR) as usize;
-        let (evicting, retired, retired_bytes) = Default::default();
-        Self { backend, capacity, cache: Mutex::new(cache), evicting, retired, retired_bytes }
+        let (cache, (retired, retired_bytes, chores, brake)) =
+            (Mutex::new(cache), Default::default());
+        Self { backend, capacity, releases_wait, cache, retired, retired_bytes, chores, brake }
     }
 
     /// Allocates uninitialised memory. Any work that still uses it is on `on`, and is returned.
@@ -145,36 +93,30 @@ impl Pool {
         let Some(rounded) = round_up(bytes) else {
             return refuse(format!("{bytes} bytes cannot be addressed"));
         };
-        let mut cache = lock(&self.cache);
-        if let Some(Cached { block, mut records, .. }) = cache.take(kind, rounded, on) {
+        let mut cache = self.cache.lock();
+        if let Some((block, mut records)) = cache.reuse(kind, rounded, on) {
+            drop(cache);
             records.collapse(bytes);
             self.backend.set_used(block.address, bytes);
             return Ok((block, records));
         }
-        let over_limit = is_over_limit(&cache.stats);
+        let is_over_limit = cache.excess() > 0;
         drop(cache);
 
-        // Waiting here keeps a loop from running far ahead of its work.
         self.collect();
-        if over_limit {
+        if is_over_limit {
             self.shrink();
         }
         // SAFETY: the caller's promise.
         let ask = || unsafe { self.backend.allocate(kind, rounded) };
-        let is_full =
-            |result: &Result<_>| matches!(result, Err(e) if e.kind() == ErrorKind::OutOfMemory);
-        let mut address = ask();
-        if is_full(&address) {
-            while self.outlast_oldest_retired() {}
-            let _evicting = lock(&self.evicting);
+        let (mut address, mut has_hope) = (ask(), true);
+        while has_hope && matches!(&address, Err(error) if error.kind() == ErrorKind::OutOfMemory) {
+            has_hope = self.make_room();
             address = ask();
-            while is_full(&address) && self.evict(|_, _| true) {
-                address = ask();
-            }
         }
         let block = Block { address: address?, kind, bytes: rounded };
         self.backend.set_used(block.address, bytes);
-        let mut cache = lock(&self.cache);
+        let mut cache = self.cache.lock();
         cache.stats.misses += 1;
         cache.note_used(rounded);
         Ok((block, Records::default()))
@@ -186,64 +128,134 @@ impl Pool {
     pub(crate) unsafe fn release(&self, block: Block, mut records: Records) {
         self.backend.set_used(block.address, 0);
         records.forget_closed();
-        let mut cache = lock(&self.cache);
-        cache.releases += 1;
-        let cached = Cached { block, records, release: cache.releases };
-        cache.bins.entry((block.bytes, block.kind as u8)).or_default().push_back(cached);
-        cache.stats.used_bytes -= block.bytes;
-        cache.stats.cached_bytes += block.bytes;
-        let over_limit = is_over_limit(&cache.stats);
-        drop(cache);
-        if over_limit && let Ok(_evicting) = self.evicting.try_lock() {
-            while self.evict(|stats, oldest| is_over_limit(stats) && oldest.records.is_idle()) {}
+        let mut cache = self.cache.lock();
+        cache.add(block, records);
+        if cache.excess() > 0 {
+            self.evict(cache, Cache::take_idle_excess);
         }
     }
 
-    /// Waits for the oldest block's work and frees it, if there is one and it is `wanted`.
-    fn evict(&self, wanted: impl FnOnce(&PoolStats, &mut Cached) -> bool) -> bool {
-        let oldest = lock(&self.cache).take_oldest(wanted);
-        let Some(Cached { block, records, .. }) = oldest else { return false };
-        records.outlast();
-        // SAFETY: the block is live and its work is over. Only a failed device refuses, and its
-        // queues report that.
-        let _ = unsafe { self.backend.free(block.kind, block.address, block.bytes) };
+    /// Starts to free the blocks that `take` gives, and says whether there were any.
+    fn evict(
+        &self,
+        mut cache: MutexGuard<'_, Cache>,
+        take: impl FnOnce(&mut Cache) -> Vec<Block>,
+    ) -> bool {
+        let (blocks, backend) = (take(&mut cache), self.backend.clone());
+        if blocks.is_empty() {
+            return false;
+        }
+        self.chores.add(move || {
+            for Block { address, kind, bytes } in blocks {
+                // SAFETY: the block is live and its work is over. Only a failed device refuses, and
+                // its queues report that.
+                let _ = unsafe { backend.free(kind, address, bytes) };
+            }
+        });
+        drop(cache);
+        if self.releases_wait {
+            self.chores.start()
+        } else {
+            _ = self.chores.run()
+        }
         true
     }
 
+    /// Brings the cache under its limit, as far as its work keeps ending.
     fn shrink(&self) {
-        let _evicting = lock(&self.evicting);
-        while self.evict(|stats, _| is_over_limit(stats)) {}
+        loop {
+            self.evict(self.cache.lock(), Cache::take_idle_excess);
+            let mut cache = self.cache.lock();
+            let (excess, oldest) = (cache.excess(), cache.oldest_work());
+            drop(cache);
+            if !self.hold_back(excess, oldest) {
+                break;
+            }
+        }
+    }
+
+    /// Keeps a loop from running far ahead of its work, and says whether to look again. Work that
+    /// is stuck is waited for only if it holds half the device's memory too much, since the host's
+    /// allocator does not say when it is full.
+    fn hold_back(&self, excess: usize, oldest: Option<Records>) -> bool {
+        match oldest {
+            Some(work) if excess as u64 > self.capacity / 2 => self.wait_a_while(work),
+            Some(work) if excess > 0 => return self.brake.wait(work),
+            _ => return false,
+        }
+        true
+    }
+
+    /// Returns soon, since other work may end before this does.
+    fn wait_a_while(&self, work: Records) {
+        if !self.brake.wait(work) {
+            std::thread::sleep(POLL_INTERVAL);
+        }
+    }
+
+    /// Frees something for a full device, or waits a while. Says whether there may be more to free.
+    fn make_room(&self) -> bool {
+        self.collect_some(usize::MAX);
+        self.chores.finish();
+        let take = |cache: &mut Cache| match cache.take_oldest_if_idle() {
+            Some(oldest) => vec![oldest],
+            None => cache.take_all_idle(),
+        };
+        if self.evict(self.cache.lock(), take) {
+            self.chores.finish();
+            return true;
+        }
+        let cached = self.cache.lock().oldest_work();
+        let Some(work) = cached.or_else(|| self.first_retired_work()) else {
+            self.chores.finish();
+            return false;
+        };
+        self.wait_a_while(work);
+        true
     }
 
     /// Gives the driver all that has been released so far, waiting for work that uses it.
     pub(crate) fn trim(&self) {
-        let retired = lock(&self.retired).len();
-        (0..retired).for_each(|_| _ = self.outlast_oldest_retired());
-        let (_evicting, last) = (lock(&self.evicting), lock(&self.cache).releases);
-        while self.evict(|_, oldest| oldest.release <= last) {}
+        let retired = Vec::from_iter(self.retired.lock().iter().map(|it| it.records.clone()));
+        retired.into_iter().for_each(Records::outlast);
+        self.collect_some(usize::MAX);
+        // An owner may have buffers of its own.
+        self.chores.finish();
+
+        self.evict(self.cache.lock(), Cache::take_all_idle);
+        let busy = self.cache.lock().all_work();
+        busy.into_iter().for_each(Records::outlast);
+        self.evict(self.cache.lock(), Cache::take_all_idle);
+        self.chores.finish();
     }
 
     pub(crate) fn set_limit(&self, bytes: usize) {
-        lock(&self.cache).stats.cache_limit = bytes;
+        self.cache.lock().stats.cache_limit = bytes;
         self.shrink();
     }
 
     pub(crate) fn stats(&self) -> PoolStats {
-        lock(&self.cache).stats
+        self.cache.lock().stats
     }
 
-    /// Lets go of the queues that have been dropped.
-    pub(crate) fn forget_closed(&self) {
-        let mut cache = lock(&self.cache);
-        cache.bins.values_mut().flatten().for_each(|cached| cached.records.forget_closed());
+    pub(crate) fn note_closed_queue(&self) {
+        self.cache.lock().note_closed_queue();
+    }
+
+    /// Drops something that no work uses, and whose destructor may free memory or unload code.
+    pub(crate) fn dispose(&self, value: impl Send + 'static) {
+        if self.releases_wait && !self.chores.is_in_chore() && Fence::now().is_some() {
+            self.chores.add(|| drop(value));
+            self.chores.start();
+        }
     }
 
     /// Drops the owner of `bytes` once its work is over.
     pub(crate) fn retire(&self, owner: Owner, bytes: usize, mut records: Records) {
         if !records.is_idle() {
-            let mut retired = lock(&self.retired);
-            self.retired_bytes.fetch_add(bytes.max(1), Relaxed);
-            retired.push_back((owner, bytes.max(1), records));
+            let (bytes, mut retired) = (bytes.max(1), self.retired.lock());
+            self.retired_bytes.fetch_add(bytes, Relaxed);
+            retired.push_back(Retired { _owner: owner, bytes, records });
         }
     }
 
@@ -251,37 +263,40 @@ impl Pool {
     #[inline]
     pub(crate) fn collect(&self) {
         if self.retired_bytes.load(Relaxed) > 0 {
-            self.collect_some();
+            self.collect_some(PATIENCE);
         }
     }
 
-    fn collect_some(&self) {
-        let (count, mut busy) = (lock(&self.retired).len(), 0);
-        for _ in 0..count {
-            let Some((owner, bytes, mut records)) = self.take_retired() else { break };
-            busy = if records.is_idle() { 0 } else { busy + 1 };
-            self.retire(owner, bytes, records);
-            if busy == PATIENCE {
+    fn collect_some(&self, patience: usize) {
+        let (mut idle, mut busy, mut retired) = (Vec::new(), 0, self.retired.lock());
+        for _ in 0..retired.len() {
+            if let Some(first) = retired.pop_front_if(|first| first.records.is_idle()) {
+                self.retired_bytes.fetch_sub(first.bytes, Relaxed);
+                idle.push(first);
+                busy = 0;
+            } else if busy == patience {
+                break;
+            } else {
+                retired.rotate_left(1);
+                busy += 1;
+            }
+        }
+        drop(retired);
+        drop(idle);
+    }
+
+    /// Like [`shrink`](Self::shrink), while retired owners hold more than the cache may.
+    pub(crate) fn throttle(&self) {
+        loop {
+            self.collect();
+            let excess = self.retired_bytes.load(Relaxed).saturating_sub(self.stats().cache_limit);
+            if excess == 0 || !self.hold_back(excess, self.first_retired_work()) {
                 break;
             }
         }
     }
 
-    /// Waits while retired owners hold more than the cache may.
-    pub(crate) fn throttle(&self) {
-        self.collect();
-        while self.retired_bytes.load(Relaxed) > self.stats().cache_limit
-            && self.outlast_oldest_retired()
-        {}
-    }
-
-    fn outlast_oldest_retired(&self) -> bool {
-        self.take_retired().map(|(_owner, _, records)| records.outlast()).is_some()
-    }
-
-    fn take_retired(&self) -> Option<(Owner, usize, Records)> {
-        let oldest = lock(&self.retired).pop_front()?;
-        self.retired_bytes.fetch_sub(oldest.1, Relaxed);
-        Some(oldest)
+    fn first_retired_work(&self) -> Option<Records> {
+        self.retired.lock().front().map(|first| first.records.clone())
     }
 }

@@ -3,12 +3,12 @@
 
 use std::any::type_name;
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use bytemuck::Pod;
 use offload_core::image::{self, Image, ImageError, KernelInfo, KernelTable};
+use offload_core::sync::Mutex;
 use offload_kernel::signature::Signature;
 
 use crate::allocation::{Allocation, Held};
@@ -19,7 +19,7 @@ use crate::history::Span;
 use crate::kernel::Loaded;
 use crate::log::Log;
 use crate::trace::operation;
-use crate::{Buffer, Device, Error, ErrorKind, Kernel, Result, Untyped, lifecycle, lock};
+use crate::{Buffer, Device, Error, ErrorKind, Kernel, Result, Untyped, lifecycle};
 
 /// Code that was loaded at run time. The kernels of a Rust package need none: see
 /// [`Device::kernel`].
@@ -103,7 +103,8 @@ impl Program {
                 }
             }
         };
-        let (backend, (kernels, globals)) = (Arc::new(Guarded::new(backend)), Default::default());
+        let backend = Arc::new(Guarded::disposed_by(&context.pool, backend));
+        let (kernels, globals) = Default::default();
         Ok(Self(Arc::new(Shared { context, backend, table, origin, kernels, globals })))
     }
 
@@ -113,13 +114,14 @@ impl Program {
     ///
     /// `image` must be empty, or have been built by `offload-build`.
     pub(crate) unsafe fn embedded(context: &'static Context, image: &'static [u8]) -> Result<Self> {
-        Ok(match lock(&context.programs).entry(image.as_ptr().addr()) {
-            Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(new) => {
-                // SAFETY: the caller's promise.
-                new.insert(unsafe { Self::new(context, image, Origin::Embedded) }?).clone()
+        let embedded = context.programs.lock().entry(image.as_ptr().addr()).or_default().clone();
+        match &mut *embedded.lock() {
+            Some(known) => Ok(known.clone()),
+            // SAFETY: the caller's promise.
+            none => {
+                Ok(none.insert(unsafe { Self::new(context, image, Origin::Embedded) }?).clone())
             }
-        })
+        }
     }
 
     /// The device that has loaded it.
@@ -213,8 +215,7 @@ impl Program {
                 return Err(not_found(name, "kernel", instead, known));
             }
         };
-        let mut kernels = lock(kernels);
-        if let Some(known) = kernels.get(&info.symbol) {
+        if let Some(known) = kernels.lock().get(&info.symbol) {
             return Ok(known.clone());
         }
 
@@ -241,26 +242,31 @@ impl Program {
             (used.find(|global| global.name == image::Log::NAME), table)
         {
             let Allocation { address, bytes, .. } = *self.find_global(&log.symbol)?;
-            loaded.log = Some(Log { address, bytes, table: table.clone() });
+            let is_on_host = context.info.features.host_memory;
+            loaded.log = Some(Log { address, bytes, table: table.clone(), is_on_host });
         }
         if *origin == Origin::Loaded {
             loaded.track_launches(backend.clone());
         }
-        Ok(kernels.entry(loaded.info.symbol.clone()).or_insert(Arc::new(loaded)).clone())
+        let loaded = Arc::new(loaded);
+        Ok(keep_first(kernels, &loaded.info.symbol, &loaded))
     }
 
     fn find_global(&self, symbol: &str) -> Result<Arc<Allocation>> {
         let Shared { context, backend, globals, .. } = &*self.0;
-        Ok(match lock(globals).entry(symbol.into()) {
-            Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(new) => {
-                let explain = |error: Error| error.context(format_args!("looking up `{symbol}`"));
-                let (address, bytes) = backend.global(symbol).map_err(explain)?;
-                let global = Allocation::global(context, address, bytes, Box::new(backend.clone()));
-                new.insert(Arc::new(global)).clone()
-            }
-        })
+        if let Some(known) = globals.lock().get(symbol) {
+            return Ok(known.clone());
+        }
+        let explain = |error: Error| error.context(format_args!("looking up `{symbol}`"));
+        let (address, bytes) = backend.global(symbol).map_err(explain)?;
+        let global = Allocation::global(context, address, bytes, Box::new(backend.clone()));
+        Ok(keep_first(globals, symbol, &Arc::new(global)))
     }
+}
+
+/// A driver may block in a lookup, so that holds no lock, and two threads may make the same one.
+fn keep_first<T>(known: &Mutex<HashMap<String, Arc<T>>>, symbol: &str, new: &Arc<T>) -> Arc<T> {
+    known.lock().entry(symbol.into()).or_insert_with(|| new.clone()).clone()
 }
 
 /// Lists some of the `known` names. Those that hold `name` are first, as its path or template would.

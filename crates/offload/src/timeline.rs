@@ -1,22 +1,20 @@
 //! A backend's queue, as the buffers and queues that depend on its work see it.
 #![allow(unsafe_code)]
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::{Arc, OnceLock};
 
 use offload_core::Submission;
+use offload_core::sync::may_block;
 
 use crate::context::Context;
+use crate::fence::Listing;
 use crate::guard::Guarded;
 use crate::host_function::Failure;
+use crate::leaders::Leaders;
 use crate::wakers::Wakers;
-use crate::{Error, Result, lock};
-
-/// How many queues one remembers having followed, once it has collected their panics.
-const MAX_REMEMBERED: usize = 64;
-
-/// Every timeline of the process, and some that are gone.
-static ALL: Mutex<Vec<Weak<Timeline>>> = Mutex::new(Vec::new());
+use crate::{Error, Result};
 
 /// It outlives its [`Queue`](crate::Queue) for as long as a buffer or an event remembers its work.
 pub(crate) struct Timeline {
@@ -26,18 +24,12 @@ pub(crate) struct Timeline {
     pub(crate) backend: Guarded<Box<dyn offload_core::Queue>>,
     pub(crate) failure: Arc<Failure>,
     pub(crate) wakers: Wakers,
-    followed: Mutex<Vec<Followed>>,
-    has_unchecked: AtomicBool,
+    pub(crate) listing: Listing,
+    leaders: Leaders,
+    /// All work up to here is over, even if it was abandoned.
+    outlasted: AtomicU64,
     /// How the last wait went, once the queue has been dropped.
     closed: OnceLock<Result<()>>,
-}
-
-/// The latest work of another queue that this one has followed.
-struct Followed {
-    id: u64,
-    theirs: Submission,
-    /// That queue, and our submission that follows it, until its panics have been collected.
-    unchecked: Option<(Arc<Timeline>, Submission)>,
 }
 
 /// One submission of one queue.
@@ -62,12 +54,14 @@ impl Work {
 
     /// Whether the work has finished with its memory.
     pub(crate) fn is_over(&self) -> bool {
-        self.timeline.is_closed() || self.poll().unwrap_or(false)
+        let is_outlasted = self.timeline.outlasted.load(SeqCst) >= self.submission.0;
+        is_outlasted || self.timeline.is_closed() || self.poll().unwrap_or(false)
     }
 
     /// Blocks until the work is complete, or abandoned by a failed device.
     pub(crate) fn outlast(&self) {
         let _ = self.timeline.block_on(self.submission);
+        self.timeline.outlasted.fetch_max(self.submission.0, SeqCst);
     }
 }
 
@@ -87,22 +81,13 @@ impl Timeline {
             backend: Guarded::new(backend),
             failure: Arc::default(),
             wakers: Wakers::default(),
-            followed: Mutex::default(),
-            has_unchecked: AtomicBool::new(false),
+            listing: Listing::new(),
+            leaders: Leaders::default(),
+            outlasted: AtomicU64::new(0),
             closed: OnceLock::new(),
         });
-        let mut all = lock(&ALL);
-        all.retain(|known| known.strong_count() > 0);
-        all.push(Arc::downgrade(&this));
+        this.join_list();
         this
-    }
-
-    /// The latest work of every queue of the process that has not finished it.
-    pub(crate) fn all_unfinished() -> impl Iterator<Item = Work> {
-        let all = Vec::from_iter(lock(&ALL).iter().filter_map(Weak::upgrade));
-        let latest =
-            |timeline: Arc<Self>| Work { submission: timeline.backend.submitted(), timeline };
-        all.into_iter().map(latest).filter(|work| !work.is_over())
     }
 
     pub(crate) fn is_closed(&self) -> bool {
@@ -115,36 +100,23 @@ impl Timeline {
     ///
     /// `work` must have been submitted to a queue of this device or of a peer.
     pub(crate) unsafe fn follow(&self, work: &Work) -> Result<()> {
-        let (id, theirs) = (work.timeline.id, work.submission);
-        let covers = |known: &Followed| known.id == id && known.theirs >= theirs;
-        if id == self.id || lock(&self.followed).iter().any(covers) {
+        if work.is_on(self) || self.leaders.include(work) {
             return Ok(());
         }
+        may_block();
         let ours = match work.timeline.closed.get() {
             Some(outcome) => outcome.clone().map(|()| self.backend.submitted()),
             // SAFETY: it is another queue that this one may follow, and it returned the submission.
-            None => unsafe { self.backend.follow(&**work.timeline.backend, theirs) },
+            None => unsafe { self.backend.follow(&**work.timeline.backend, work.submission) },
         }?;
-
-        let new = Followed { id, theirs, unchecked: Some((work.timeline.clone(), ours)) };
-        let mut followed = lock(&self.followed);
-        match followed.iter().position(|known| known.id == id) {
-            Some(at) if covers(&followed[at]) => {}
-            Some(at) => followed[at] = new,
-            None => {
-                if followed.len() >= MAX_REMEMBERED {
-                    followed.retain(Followed::may_matter);
-                }
-                followed.push(new);
-            }
-        }
-        self.has_unchecked.store(true, SeqCst);
+        self.leaders.add(work, ours);
         Ok(())
     }
 
     /// Blocks until a submission is complete. An error means that the device has failed.
     #[inline]
     pub(crate) fn block_on(&self, submission: Submission) -> Result<()> {
+        may_block();
         match self.closed.get() {
             Some(outcome) => outcome.clone(),
             None => self.backend.wait(submission),
@@ -167,45 +139,50 @@ impl Timeline {
     /// Takes the panics of the complete work up to `through`, and of all that it followed, and
     /// returns the one furthest upstream.
     fn take_panic(&self, through: Submission) -> Result<Option<Error>> {
-        let mut upstream = None;
-        while let Some(Work { timeline, submission }) = self.take_unchecked(through) {
-            upstream = upstream.or(timeline.take_panic(submission)?);
+        let upstream =
+            if self.leaders.has_unchecked() { self.take_upstream_panic(through)? } else { None };
+        Ok(upstream.or(self.take_own_panic(through)?))
+    }
+
+    /// A chain of queues may be too long for recursion.
+    fn take_upstream_panic(&self, through: Submission) -> Result<Option<Error>> {
+        thread_local!(static ROOM: Cell<Vec<(Work, u64)>> = const { Cell::new(Vec::new()) });
+        // Each leads the one before, and has the id from which to look for its own next leader.
+        let mut path = ROOM.try_with(Cell::take).unwrap_or_default();
+        let (mut first, mut own_from) = (None, 0);
+        loop {
+            let leader = match path.last_mut() {
+                Some((work, from)) => work.timeline.leaders.take_unchecked(work.submission, from),
+                None => self.leaders.take_unchecked(through, &mut own_from),
+            };
+            if let Some(leader) = leader {
+                path.push((leader, 0));
+            } else if let Some((work, _)) = path.pop() {
+                first = first.or(work.timeline.take_own_panic(work.submission)?);
+            } else {
+                _ = ROOM.try_with(|room| room.set(path));
+                return Ok(first);
+            }
         }
+    }
+
+    #[inline]
+    fn take_own_panic(&self, through: Submission) -> Result<Option<Error>> {
         let before_host = self.failure.position().filter(|&before| before < through);
         let through = before_host.unwrap_or(through);
-        let own = match self.backend.take_panic(through)? {
+        Ok(match self.backend.take_panic(through)? {
             Some(record) => Some(self.context.kernels.explain(&record)),
             None => self
                 .backend
                 .take_error(through)
                 .or_else(|| before_host.and_then(|_| self.failure.take())),
-        };
-        Ok(upstream.or(own))
+        })
     }
 
-    fn take_unchecked(&self, through: Submission) -> Option<Work> {
-        if !self.has_unchecked.load(SeqCst) {
-            return None;
-        }
-        let mut followed = lock(&self.followed);
-        let work = followed.iter_mut().find_map(|known| {
-            let (timeline, _) = known.unchecked.take_if(|(_, ours)| *ours <= through)?;
-            Some(Work { timeline, submission: known.theirs })
-        });
-        self.has_unchecked.store(followed.iter().any(Followed::may_matter), SeqCst);
-        work
-    }
-
-    /// Waits for all work, and lets go of other queues, which may hold this one in turn.
+    /// Waits for all work, and lets go of other queues.
     pub(crate) fn close(&self) {
-        self.closed.get_or_init(|| self.backend.wait(self.backend.submitted()));
-        let followed = std::mem::take(&mut *lock(&self.followed));
-        drop(followed);
-    }
-}
-
-impl Followed {
-    fn may_matter(&self) -> bool {
-        self.unchecked.is_some()
+        self.closed.get_or_init(|| self.block_on(self.backend.submitted()));
+        self.leaders.clear();
+        self.leave_list();
     }
 }

@@ -158,3 +158,11 @@ pub fn bump(bytes: &[Slot<u8>]) {
         byte.set(byte.get() + 1);
     }
 }
+
+/// Prints its value, unless that is 0.
+#[kernel(block = 1)]
+pub fn say(value: u32) {
+    if value != 0 {
+        kprintln!("the kernel says {value}");
+    }
+}

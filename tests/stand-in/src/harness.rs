@@ -63,7 +63,7 @@ impl Driver {
     pub const CUDA_12: Self = Self::new(Api::Cuda, (12, 0), Temper::Blocking);
     /// Its devices are `sm_90` and `sm_120`.
     pub const CUDA_13: Self = Self::new(Api::Cuda, (13, 0), Temper::Lazy);
-    /// Its devices are `gfx90a` and `gfx1100`.
+    /// Its devices are `gfx90a` and `gfx1100`, which has no PCIe atomics.
     pub const HIP_6: Self = Self::new(Api::Hip, (6, 2), Temper::Blocking);
     /// Its devices are `gfx942` and `gfx1201`.
     pub const HIP_7: Self = Self::new(Api::Hip, (7, 1), Temper::Lazy);
@@ -139,9 +139,7 @@ impl Driver {
 
     /// Runs this program's tests on the driver's second device, but for those named `again_...`.
     pub fn run_again(self) -> Result<(), String> {
-        // A test that holds up its queue would hold up every other test's frees.
-        let threads = if self.temper == Temper::Blocking { "1" } else { "4" };
-        self.install().run_tests(&["--skip", "again_", "--nocapture", "--test-threads", threads])
+        self.install().run_tests(&["--skip", "again_", "--nocapture", "--test-threads", "4"])
     }
 }
 

@@ -14,7 +14,8 @@
 //! - host memory that changes or is freed before its copy is complete, or before HIP unloads it;
 //! - anything left alive when the last reference to a context goes.
 //!
-//! Work is put off until something depends on it, so that a missing wait gives a wrong result.
+//! Work is put off until something depends on it, so that a missing wait gives a wrong result. A call
+//! blocks, and holds its locks, wherever a real driver's is known to.
 //!
 //! The crate is built twice. The shared library is the driver, and the Rust library is the harness
 //! that runs tests against it: see [`Driver`].

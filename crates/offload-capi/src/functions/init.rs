@@ -1,16 +1,17 @@
 //! Starting and stopping.
 
-use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
+use offload_core::sync::{Mutex, rank};
+
 use super::{event, memory, pinning, program, queue};
 use crate::error::{Result, refuse_if};
+use crate::machine;
 use crate::types::Errc;
-use crate::{lock, machine};
 
 /// It is held while the library starts or stops.
-static USERS: Mutex<usize> = Mutex::new(0);
+static USERS: Mutex<usize, { rank::SETUP }> = Mutex::new(0);
 static IS_STARTED: AtomicBool = AtomicBool::new(false);
 
 #[inline]
@@ -23,7 +24,7 @@ pub(crate) fn check_started() -> Result<()> {
 }
 
 pub(crate) fn init() -> Result<()> {
-    let mut users = lock(&USERS);
+    let mut users = USERS.lock();
     machine::survey()?;
     *users += 1;
     IS_STARTED.store(true, Release);
@@ -31,7 +32,7 @@ pub(crate) fn init() -> Result<()> {
 }
 
 pub(crate) fn shut_down() -> Result<()> {
-    let mut users = lock(&USERS);
+    let mut users = USERS.lock();
     check_started()?;
     *users -= 1;
     if *users > 0 {

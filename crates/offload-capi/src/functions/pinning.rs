@@ -4,27 +4,29 @@
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ptr;
-use std::sync::Mutex;
 
 use offload::DeviceKind;
 use offload::unmanaged::PinnedRange;
+use offload_core::sync::{Condvar, Mutex, rank};
 
 use super::memory::{self, Region};
 use crate::error::{Error, Result};
-use crate::lock;
 use crate::machine::{self, Device};
 use crate::ranges::Ranges;
 use crate::types::{AllocType, DeviceHandle, Errc, MemoryRegisterFlags};
 
-/// By the number of the platform. It is held while a range is pinned or unpinned.
-static REGISTERED: Mutex<BTreeMap<usize, Ranges<Registration>>> = Mutex::new(BTreeMap::new());
+/// By the number of the platform. It is held while a range is pinned, and not while one is unpinned,
+/// which waits for work.
+static REGISTERED: Mutex<BTreeMap<usize, Ranges<Registration>>, { rank::SETUP }> =
+    Mutex::new(BTreeMap::new());
+static UNPINNED: Condvar = Condvar::new();
 
 struct Registration {
-    /// The device of each call that has yet to be undone.
+    /// The device of each call that has yet to be undone. With none, the range is being unpinned.
     users: Vec<DeviceHandle>,
     on_device: usize,
     /// Memory that the platform has allocated needs none.
-    _pinned: Option<PinnedRange>,
+    pinned: Option<PinnedRange>,
 }
 
 /// # Safety
@@ -40,8 +42,14 @@ pub(crate) unsafe fn mem_register(
     let end = start.addr().checked_add(size).ok_or_else(|| {
         Error::new(Errc::InvalidSize, format_args!("{size} bytes pass the end of all memory"))
     })?;
-    let (range, mut registered) = (start.addr()..end, lock(&REGISTERED));
-    let ranges = registered.entry(device.platform.index()).or_default();
+    let (range, mut registered) = (start.addr()..end, REGISTERED.lock());
+    let platform = device.platform.index();
+    while let Some((_, known)) = registered.entry(platform).or_default().overlapping(&range)
+        && known.users.is_empty()
+    {
+        registered = UNPINNED.wait(registered);
+    }
+    let ranges = registered.entry(platform).or_default();
     let on_device = match ranges.overlapping(&range) {
         Some((old, known)) if old.start <= range.start && range.end <= old.end => {
             known.users.push(device.handle);
@@ -60,7 +68,7 @@ pub(crate) unsafe fn mem_register(
             let pinned = unsafe { pin(device, start, size) }?;
             let on_device = pinned.as_ref().map_or(start.addr(), |it| it.as_ptr().addr());
             let users = vec![device.handle];
-            ranges.insert(range, Registration { users, on_device, _pinned: pinned });
+            ranges.insert(range, Registration { users, on_device, pinned });
             on_device
         }
     };
@@ -85,18 +93,22 @@ unsafe fn pin(device: &Device, start: *mut c_void, size: usize) -> Result<Option
 
 pub(crate) fn mem_unregister(device: DeviceHandle, pointer: *mut c_void) -> Result<()> {
     let (device, address) = (machine::device(device)?, pointer.addr());
-    let mut registered = lock(&REGISTERED);
+    let mut registered = REGISTERED.lock();
     let ranges = registered.entry(device.platform.index()).or_default();
     let found = ranges.holding(address).or_else(|| {
         ranges.iter().find(|(range, it)| address.wrapping_sub(it.on_device) < range.len())
     });
     if let Some((range, _)) = found
-        && let Some((_, Registration { users, .. })) = ranges.overlapping(&range)
+        && let Some((_, Registration { users, pinned, .. })) = ranges.overlapping(&range)
         && let Some(user) = users.iter().position(|user| *user == device.handle)
     {
         users.swap_remove(user);
         if users.is_empty() {
-            ranges.remove(range.start);
+            let pinned = pinned.take();
+            drop(registered);
+            drop(pinned);
+            REGISTERED.lock().entry(device.platform.index()).or_default().remove(range.start);
+            UNPINNED.notify_all();
         }
         return Ok(());
     }
@@ -105,9 +117,10 @@ pub(crate) fn mem_unregister(device: DeviceHandle, pointer: *mut c_void) -> Resu
 }
 
 pub(super) fn is_registered(pointer: *const c_void) -> bool {
-    lock(&REGISTERED).values().any(|ranges| ranges.holding(pointer.addr()).is_some())
+    REGISTERED.lock().values().any(|ranges| ranges.holding(pointer.addr()).is_some())
 }
 
 pub(super) fn unregister_all() {
-    lock(&REGISTERED).clear();
+    let all = std::mem::take(&mut *REGISTERED.lock());
+    drop(all);
 }

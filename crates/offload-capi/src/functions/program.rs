@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::ffi::{CStr, c_void};
 use std::slice;
-use std::sync::Mutex;
 
 use offload::{Buffer, Kernel, Untyped, unmanaged};
+use offload_core::sync::{Mutex, rank};
 
 use super::memory::{VARIABLES, Variable};
 use crate::error::{Error, Result, refuse_if};
@@ -17,7 +17,7 @@ use crate::types::{
     DeviceHandle, Errc, ProgramHandle, ProgramHandleKind, SymbolHandle, SymbolHandleKind,
     SymbolKind, SymbolProperties,
 };
-use crate::{lock, write};
+use crate::write;
 
 static PROGRAMS: Table<ProgramHandleKind, Program> = Table::new();
 pub(super) static SYMBOLS: Table<SymbolHandleKind, Symbol> = Table::new();
@@ -25,7 +25,7 @@ pub(super) static SYMBOLS: Table<SymbolHandleKind, Symbol> = Table::new();
 struct Program {
     device: &'static Device,
     runtime: unmanaged::Program,
-    symbols: Mutex<HashMap<Identity, SymbolHandle>>,
+    symbols: Mutex<HashMap<Identity, SymbolHandle>, { rank::SYMBOLS }>,
 }
 
 /// A Rust item has two names, which give one symbol.
@@ -98,7 +98,7 @@ pub(super) fn destroy_programs() {
 impl Drop for Program {
     /// Once its symbols are gone no launch can be on its way, so the code outlasts them all.
     fn drop(&mut self) {
-        for (identity, symbol) in lock(&self.symbols).drain() {
+        for (identity, symbol) in self.symbols.get_mut().drain() {
             if let Identity::Variable(start) = identity {
                 write(&VARIABLES).remove(start);
             }
@@ -125,7 +125,7 @@ pub(crate) fn get_symbol(
             (Identity::Variable(variable.as_ptr().addr()), Item::Variable(variable))
         }
     };
-    match lock(symbols).entry(identity) {
+    match symbols.lock().entry(identity) {
         Entry::Occupied(known) => Ok(*known.get()),
         Entry::Vacant(new) => {
             let range = match &item {

@@ -1,19 +1,22 @@
 //! Queues.
 #![allow(unsafe_code)]
 
+use std::collections::VecDeque;
 use std::ffi::c_void;
-use std::sync::Mutex;
 use std::{mem, ptr};
 
+use offload_core::sync::Mutex;
+
 use crate::error::Result;
-use crate::lock;
 use crate::machine::{self, Device};
 use crate::table::{Ref, Table};
 use crate::types::{DeviceHandle, HostFunctionCb, QueueHandle, QueueHandleKind, QueueProperties};
 
 pub(super) static QUEUES: Table<QueueHandleKind, Queue> = Table::new();
 /// Destroyed queues that still have work, for which dropping them would wait.
-static DRAINING: Mutex<Vec<offload::Queue>> = Mutex::new(Vec::new());
+static DRAINING: Mutex<VecDeque<offload::Queue>> = Mutex::new(VecDeque::new());
+/// A search for those that have drained gives up after this many that have not.
+const PATIENCE: usize = 4;
 
 pub(crate) struct Queue {
     pub(super) device: &'static Device,
@@ -28,21 +31,27 @@ pub(crate) fn create_queue(device: DeviceHandle) -> Result<QueueHandle> {
 
 pub(crate) fn destroy_queue(queue: QueueHandle) -> Result<()> {
     let queue = QUEUES.remove(queue)?;
-    lock(&DRAINING).push(queue.runtime);
+    DRAINING.lock().push_front(queue.runtime);
     drop_drained();
     Ok(())
 }
 
 fn drop_drained() {
-    let is_drained = |queue: &mut offload::Queue| queue.is_idle().unwrap_or(true);
-    let drained = Vec::from_iter(lock(&DRAINING).extract_if(.., is_drained));
-    drop(drained);
+    let patience = PATIENCE.min(DRAINING.lock().len());
+    let mut busy = 0;
+    while busy < patience {
+        let Some(queue) = DRAINING.lock().pop_front() else { break };
+        if !queue.is_idle().unwrap_or(true) {
+            DRAINING.lock().push_back(queue);
+            busy += 1;
+        }
+    }
 }
 
 /// Waits for the work of every queue, whether or not it has been destroyed.
 pub(super) fn destroy_queues() {
     QUEUES.clear();
-    let draining = mem::take(&mut *lock(&DRAINING));
+    let draining = mem::take(&mut *DRAINING.lock());
     drop(draining);
 }
 

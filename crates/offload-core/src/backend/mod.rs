@@ -1,4 +1,4 @@
-//! The traits that a backend implements. This module declares contracts and runs nothing unsafe.
+//! The traits that a backend implements. This module declares their contracts.
 #![allow(unsafe_code)]
 
 mod device;
@@ -11,7 +11,7 @@ use std::ffi::c_void;
 pub use device::{Device, Platform};
 pub use program::{Kernel, KernelAttributes, Program};
 pub use queue::{Graph, Queue, Timestamp};
-pub use work::{HostFunction, Launch, Step};
+pub use work::{HostFunction, Launch, LogReader, Step};
 
 use crate::{Error, ErrorKind, Result};
 

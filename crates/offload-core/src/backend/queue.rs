@@ -1,10 +1,14 @@
 //! Queues, and what they make.
 
 use std::any::Any;
+use std::mem::ManuallyDrop;
 use std::time::Duration;
 
-use super::{Address, HostFunction, Kernel, Launch, RawHandle, Step, Submission, unsupported};
+use super::{
+    Address, HostFunction, Kernel, Launch, LogReader, RawHandle, Step, Submission, unsupported,
+};
 use crate::abi::PanicRecord;
+use crate::image::Log;
 use crate::{Error, Result};
 
 /// Work that runs in order, and makes progress whether or not anything waits for it.
@@ -33,7 +37,7 @@ pub unsafe trait Queue: Any + Send + Sync {
     ///   only read what it reads.
     unsafe fn launch(&self, kernel: &dyn Kernel, launch: &Launch<'_>) -> Result<Submission>;
 
-    /// Submits a copy from the host to the device.
+    /// Submits a copy from the host to the device. It may block until the queue has reached it.
     ///
     /// # Safety
     ///
@@ -41,13 +45,43 @@ pub unsafe trait Queue: Any + Send + Sync {
     /// that no other queue uses. The two must not overlap.
     unsafe fn upload(&self, to: Address, from: *const u8, bytes: usize) -> Result<Submission>;
 
-    /// Submits a copy from the device to the host.
+    /// Like [`upload`](Self::upload), for a caller that will not wait and so must not be blocked.
+    ///
+    /// # Safety
+    ///
+    /// As for [`upload`](Self::upload).
+    unsafe fn upload_detached(
+        &self,
+        to: Address,
+        from: *const u8,
+        bytes: usize,
+    ) -> Result<Submission> {
+        // SAFETY: the caller's promise.
+        unsafe { self.upload(to, from, bytes) }
+    }
+
+    /// Submits a copy from the device to the host. It may block until the queue has reached it.
     ///
     /// # Safety
     ///
     /// Until the copy is complete, `to` must be writable and otherwise unused, and `from` must be
     /// memory of this device that no other queue writes. The two must not overlap.
     unsafe fn download(&self, to: *mut u8, from: Address, bytes: usize) -> Result<Submission>;
+
+    /// Like [`download`](Self::download), for a caller that will not wait and so must not be blocked.
+    ///
+    /// # Safety
+    ///
+    /// As for [`download`](Self::download).
+    unsafe fn download_detached(
+        &self,
+        to: *mut u8,
+        from: Address,
+        bytes: usize,
+    ) -> Result<Submission> {
+        // SAFETY: the caller's promise.
+        unsafe { self.download(to, from, bytes) }
+    }
 
     /// Submits a copy between memory of any kind. With [`peer_copies`], either side may belong to
     /// another device of the platform that has them too.
@@ -71,6 +105,27 @@ pub unsafe trait Queue: Any + Send + Sync {
     /// Submits a function, which holds back this queue's later work and no other until it returns.
     /// If the device fails first, the function is dropped.
     fn call(&self, function: HostFunction) -> Result<Submission>;
+
+    /// Submits work that gives a program's [`Log`] to `read`, and empties it. The default copies
+    /// all of it to the host.
+    ///
+    /// # Safety
+    ///
+    /// Until that is complete, `log` must be a log of `bytes` on this device that no other queue uses.
+    unsafe fn drain_log(&self, log: Address, bytes: usize, read: LogReader) -> Result<Submission> {
+        let mut words = vec![0u64; bytes / 8];
+        // SAFETY: the words move into a function that comes after the copy. If that cannot be
+        // submitted they are leaked, since the copy may still run.
+        let submitted = unsafe {
+            self.download_detached(words.as_mut_ptr().cast(), log, bytes).and_then(|_| {
+                let words = ManuallyDrop::new(words);
+                self.call(Box::new(move || read(&ManuallyDrop::into_inner(words))))?;
+                self.fill(log, &[0], 8 * Log::HEADER)
+            })
+        };
+        // A failure must leave nothing in flight.
+        submitted.inspect_err(|_| _ = self.wait(self.submitted()))
+    }
 
     /// Holds back later work until `submission` of `other` is complete, without blocking the
     /// caller. The result is complete no sooner than `submission` is.
@@ -100,8 +155,8 @@ pub unsafe trait Queue: Any + Send + Sync {
     /// Blocks until a submission of this queue is complete, and perhaps some later ones, though
     /// never a later [function](Self::call).
     ///
-    /// An error means that the device has failed and abandoned the work. A kernel's panic is not
-    /// such an error: see [`take_panic`](Self::take_panic).
+    /// An error means that the device or the queue has failed, and abandoned the work. A kernel's
+    /// panic is not such an error: see [`take_panic`](Self::take_panic).
     fn wait(&self, submission: Submission) -> Result<()>;
 
     /// Takes the queue's panic record, if a launch no later than `through` has filled it.
@@ -136,7 +191,7 @@ pub unsafe trait Queue: Any + Send + Sync {
         unsupported("graphs")
     }
 
-    /// The driver's queue, if it has such a thing.
+    /// The driver's queue, if it has such a thing. From then on, others may add work to it at any time.
     fn raw(&self) -> Option<RawHandle> {
         None
     }
@@ -150,6 +205,13 @@ pub unsafe trait Queue: Any + Send + Sync {
         self.wait(latest)?;
         enqueue();
         Ok(latest)
+    }
+
+    /// Like [`lend`](Self::lend), but gives `enqueue` the raw queue for the length of the call. A
+    /// backend may keep work out of a raw queue that nobody else can add to.
+    fn lend_raw(&self, enqueue: &mut dyn FnMut(Option<RawHandle>)) -> Result<Submission> {
+        let raw = self.raw();
+        self.lend(&mut || enqueue(raw))
     }
 }
 

@@ -56,3 +56,7 @@ pub enum Step<'a> {
 /// Code for a queue to run on the host. It does not unwind, and neither calling it nor dropping it
 /// calls a backend, so both may happen inside a driver's callback.
 pub type HostFunction = Box<dyn FnOnce() + Send>;
+
+/// Code that is given the words of a [`Log`](crate::image::Log), under the rules for a
+/// [`HostFunction`]. The words that no kernel has filled may be left out.
+pub type LogReader = Box<dyn FnOnce(&[u64]) + Send>;

@@ -10,7 +10,7 @@ pub const TURN: u8 = 1;
 /// The symbols of one program of the C API.
 pub const SYMBOLS: u8 = 2;
 /// The threads that wait for a shared allocation.
-pub const CLAIMS: u8 = 3;
+pub const RESERVATIONS: u8 = 3;
 /// A device's cached memory.
 pub const POOL: u8 = 4;
 /// The work that uses one allocation.
@@ -23,8 +23,12 @@ pub const SPANS: u8 = 7;
 pub const CLOCK: u8 = 8;
 /// One queue of a backend.
 pub const QUEUE: u8 = 9;
+/// The events in one GPU queue's stream.
+pub const MARKS: u8 = 10;
+/// The tasks that await one queue.
+pub const WAKERS: u8 = 11;
 /// Jobs that are waiting for a thread.
-pub const JOBS: u8 = 10;
+pub const JOBS: u8 = 12;
 /// Any lock under which no other is taken.
 pub const LEAF: u8 = 31;
 

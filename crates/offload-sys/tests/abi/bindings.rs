@@ -158,6 +158,7 @@ fn attributes(of: Attributes) -> Rows {
             "CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE" "hipDeviceAttributeMemoryClockRate",
         cuda::CAPABILITY_MAJOR.0 => "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR" "",
         cuda::CAPABILITY_MINOR.0 => "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR" "",
+        hip::HOST_NATIVE_ATOMICS.0 => "" "hipDeviceAttributeHostNativeAtomicSupported",
     }
 }
 
@@ -172,6 +173,7 @@ fn flags() -> Rows {
         sys::HOST_REGISTER_PORTABLE => "CU_MEMHOSTREGISTER_PORTABLE" "hipHostRegisterPortable",
         sys::HOST_REGISTER_MAPPED => "CU_MEMHOSTREGISTER_DEVICEMAP" "hipHostRegisterMapped",
         hip::HOST_ALLOC_COHERENT => "" "hipHostMallocCoherent",
+        hip::HOST_ALLOC_NON_COHERENT => "" "hipHostMallocNonCoherent",
         sys::KERNEL_MAX_BLOCK_THREADS =>
             "CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK" "HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK",
         sys::KERNEL_SHARED_BYTES =>

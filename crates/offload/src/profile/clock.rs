@@ -1,17 +1,17 @@
 //! Puts a device's timestamps on the trace's axis, which all devices share.
 
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use offload_core::sync::{Mutex, rank};
 use offload_core::{Queue, Timestamp};
 
-use crate::{Result, lock};
+use crate::Result;
 
 /// A GPU's driver gives an interval as an `f32`, which is exact to 0.1 µs only up to about this.
 const LONGEST_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A recent timestamp, and its place on the axis.
-pub(super) struct Clock(Mutex<(Box<dyn Timestamp>, Duration)>);
+pub(super) struct Clock(Mutex<(Box<dyn Timestamp>, Duration), { rank::CLOCK }>);
 
 impl Clock {
     /// Sets the clock by the host's, on which the axis begins at `start`. The queue must be idle.
@@ -23,7 +23,7 @@ impl Clock {
 
     /// The place of a complete timestamp.
     pub(super) fn place(&self, stamp: Box<dyn Timestamp>) -> Result<Duration> {
-        let mut anchor = lock(&self.0);
+        let mut anchor = self.0.lock();
         let (known, place) = (&*anchor.0, anchor.1);
         let interval = stamp.since(known)?;
         if interval.is_zero() {

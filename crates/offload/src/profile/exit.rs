@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use std::{process, thread};
 
 use super::{PROFILE, Profile};
-use crate::lock;
 
 /// How long an exit waits for work in flight.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -31,7 +30,7 @@ extern "C" fn finish() {
     if let Ok(collector) = thread::Builder::new().name("offload-profile".into()).spawn(collect) {
         poll_until(deadline, || collector.is_finished());
     }
-    let report = lock(&profile.report).take();
+    let report = profile.report.lock().take();
     if let Some(report) = report {
         report.finish(profile.submitted.load(SeqCst));
     }
@@ -39,7 +38,7 @@ extern "C" fn finish() {
 
 /// Says whether no span is left in flight.
 fn collect_all(profile: &Profile) -> bool {
-    let tracks = Vec::from_iter(lock(&profile.tracks).iter().filter_map(Weak::upgrade));
+    let tracks = Vec::from_iter(profile.tracks.lock().iter().filter_map(Weak::upgrade));
     tracks.iter().filter(|track| !track.collect()).count() == 0
 }
 

@@ -15,14 +15,15 @@ mod track;
 
 use std::any::Any;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex, Weak};
+use std::sync::{Arc, LazyLock, Weak};
 use std::time::Instant;
 use std::{env, process};
 
+use offload_core::sync::Mutex;
 use offload_core::{Queue, Submission};
 
 use crate::kernel::Registry;
-use crate::{DeviceInfo, Result, lock};
+use crate::{DeviceInfo, Result};
 use clock::Clock;
 use queue::Profiled;
 use report::{Report, say};
@@ -81,8 +82,13 @@ impl DeviceProfile {
     /// Gives one of the device's queues a track.
     pub(crate) fn wrap(&'static self, name: String, queue: Box<dyn Queue>) -> Box<dyn Queue> {
         let track = Arc::new(Track::new(self, name, queue));
-        let mut tracks = lock(&self.profile.tracks);
-        tracks.retain(|track| track.strong_count() > 0);
+        let mut tracks = self.profile.tracks.lock();
+        if tracks.len() == tracks.capacity() {
+            tracks.retain(|track| track.strong_count() > 0);
+            // The next sweep waits for as many more.
+            let live = tracks.len();
+            tracks.reserve(live);
+        }
         tracks.push(Arc::downgrade(&track));
         Box::new(Profiled { track })
     }

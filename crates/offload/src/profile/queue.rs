@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use offload_core::abi::PanicRecord;
 use offload_core::{
-    Address, Graph, HostFunction, Kernel, Launch, Queue, RawHandle, Step, Submission, Timestamp,
+    Address, Graph, HostFunction, Kernel, Launch, LogReader, Queue, RawHandle, Step, Submission,
+    Timestamp,
 };
 
 use super::span::Activity;
@@ -43,6 +44,34 @@ unsafe impl Queue for Profiled {
         // SAFETY: the caller's promise.
         let download = || unsafe { self.inner().download(to, from, bytes) };
         self.track.time_shared(Activity::Download { bytes }, download)
+    }
+
+    unsafe fn upload_detached(
+        &self,
+        to: Address,
+        from: *const u8,
+        bytes: usize,
+    ) -> Result<Submission> {
+        // SAFETY: the caller's promise.
+        let upload = || unsafe { self.inner().upload_detached(to, from, bytes) };
+        self.track.time_shared(Activity::Upload { bytes }, upload)
+    }
+
+    unsafe fn download_detached(
+        &self,
+        to: *mut u8,
+        from: Address,
+        bytes: usize,
+    ) -> Result<Submission> {
+        // SAFETY: the caller's promise.
+        let download = || unsafe { self.inner().download_detached(to, from, bytes) };
+        self.track.time_shared(Activity::Download { bytes }, download)
+    }
+
+    unsafe fn drain_log(&self, log: Address, bytes: usize, read: LogReader) -> Result<Submission> {
+        // SAFETY: the caller's promise.
+        let drain = || unsafe { self.inner().drain_log(log, bytes, read) };
+        self.track.time_shared(Activity::HostFunction {}, drain)
     }
 
     unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<Submission> {
@@ -111,6 +140,10 @@ unsafe impl Queue for Profiled {
 
     fn lend(&self, enqueue: &mut dyn FnMut()) -> Result<Submission> {
         self.inner().lend(enqueue)
+    }
+
+    fn lend_raw(&self, enqueue: &mut dyn FnMut(Option<RawHandle>)) -> Result<Submission> {
+        self.inner().lend_raw(enqueue)
     }
 
     fn raw(&self) -> Option<RawHandle> {

@@ -2,22 +2,22 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
+use offload_core::sync::{Mutex, MutexGuard, rank};
 use offload_core::{Queue, Submission, Timestamp};
 
 use super::span::{Activity, Span};
 use super::{DeviceProfile, next_number};
-use crate::{Result, lock};
+use crate::Result;
 
 pub(super) struct Track {
     pub(super) device: &'static DeviceProfile,
     number: u64,
     name: String,
     /// Held from a span's first timestamp to its last, to keep other threads' work out of it.
-    turn: Mutex<()>,
-    spans: Mutex<Spans>,
+    turn: Mutex<(), { rank::TURN }>,
+    spans: Mutex<Spans, { rank::SPANS }>,
     pub(super) queue: Box<dyn Queue>,
 }
 
@@ -43,7 +43,7 @@ impl Track {
     }
 
     pub(super) fn take_turn(&self) -> MutexGuard<'_, ()> {
-        lock(&self.turn)
+        self.turn.lock()
     }
 
     /// Submits work as a span of its own. The outcome is that of `enqueue`, even if the clock fails.
@@ -86,7 +86,7 @@ impl Track {
     ) -> Option<Submission> {
         self.device.profile.submitted.fetch_add(1, SeqCst);
         let (start, (submission, end)) = (start?, self.queue.timestamp().ok()?);
-        lock(&self.spans).in_flight.push_back(InFlight { activity, start, end, submission });
+        self.spans.lock().in_flight.push_back(InFlight { activity, start, end, submission });
         drop(turn);
         self.collect();
         Some(submission)
@@ -95,7 +95,7 @@ impl Track {
     /// Reports the spans that are complete, and says whether that was all. Those that a failed
     /// device has abandoned are dropped.
     pub(super) fn collect(&self) -> bool {
-        let Spans { in_flight, reported } = &mut *lock(&self.spans);
+        let Spans { in_flight, reported } = &mut *self.spans.lock();
         let is_over = |span: &mut InFlight| self.queue.is_complete(span.submission).unwrap_or(true);
         while let Some(span) = in_flight.pop_front_if(is_over) {
             *reported = self.report(span, *reported).or(*reported);
@@ -114,7 +114,7 @@ impl Track {
         let start = end.saturating_sub(length).max(earliest);
 
         let (device, track) = (self.device.number, self.number);
-        let mut report = lock(&self.device.profile.report);
+        let mut report = self.device.profile.report.lock();
         let report = report.as_mut()?;
         if previous_end.is_none() {
             report.name_track((device, &self.device.name), (track, &self.name));

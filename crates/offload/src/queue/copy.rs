@@ -2,13 +2,12 @@
 
 use bytemuck::Pod;
 
-use super::Queue;
-use super::transfer::room_for;
+use super::{Caller, Queue, room_for};
 use crate::allocation::{Use, check_aliases};
 use crate::context::Context;
 use crate::history::Span;
 use crate::trace::operation;
-use crate::{Error, ErrorKind, Result, View, ViewMut, lock};
+use crate::{Error, ErrorKind, Result, View, ViewMut};
 
 /// How much of a copy between platforms is in the host's memory at once.
 pub(crate) const STAGE_BYTES: usize = 16 << 20;
@@ -51,7 +50,7 @@ impl Queue {
     }
 
     fn stage(&self, other: &'static Context, to: Use<'_>, from: Use<'_>) -> Result<()> {
-        let spare = lock(&other.bridges).pop();
+        let spare = other.bridges.lock().pop();
         let bridge = spare.map_or_else(|| other.device.queue(), Ok)?;
         let (reader, writer) = if self.context.is(from.allocation.context) {
             (self, &bridge)
@@ -69,11 +68,15 @@ impl Queue {
             });
             // SAFETY: the stage has room for the piece, and each copy is waited for.
             unsafe {
-                reader.timeline.wait(reader.start_download(stage.as_mut_ptr(), from)?)?;
-                writer.timeline.wait(writer.start_upload(to, stage.as_ptr())?)?;
+                reader.timeline.wait(reader.start_download(
+                    stage.as_mut_ptr(),
+                    from,
+                    Caller::Waits,
+                )?)?;
+                writer.timeline.wait(writer.start_upload(to, stage.as_ptr(), Caller::Waits)?)?;
             }
         }
-        lock(&other.bridges).push(bridge);
+        other.bridges.lock().push(bridge);
         Ok(())
     }
 }

@@ -9,20 +9,23 @@ mod transfer;
 
 pub(crate) use copy::{STAGE_BYTES, check_lengths};
 pub(crate) use memory::check_pattern;
+use transfer::Caller;
 pub(crate) use transfer::room_for;
 
+use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, MutexGuard};
-use std::{fmt, ptr};
 
 use offload_core::Submission;
+use offload_core::sync::may_block;
 
 use crate::allocation::Use;
 use crate::context::Context;
 use crate::guard::{self, Guarded};
+use crate::reservation::Reservation;
 use crate::timeline::{Timeline, Work};
 use crate::trace::operation;
-use crate::{Device, Event, Recorder, Result, lock};
+use crate::{Device, Event, Recorder, Result};
 
 /// Work for one device, which runs in order and without being waited for.
 ///
@@ -126,7 +129,7 @@ impl Queue {
     pub fn call(&self, function: impl FnOnce() + Send + 'static) -> Result<()> {
         operation!("call", queue = self; || {
             let function = self.timeline.failure.wrap(self.backend().submitted(), Box::new(function));
-            self.backend().call(function).map(drop)
+            self.backend().call(function).map(|_| self.timeline.note_work())
         })
     }
 
@@ -158,12 +161,14 @@ impl Queue {
         enqueue: impl FnOnce(&dyn offload_core::Queue) -> Result<Submission>,
     ) -> Result<Submission> {
         let shared = uses.clone().filter(|used| used.allocation.is_shared());
-        let _sharing = shared.clone().next().map(|_| lock_sharing(shared));
+        let _reservation = shared.clone().next().map(|_| Reservation::new(shared));
         for Use { allocation, span } in uses.clone() {
             // SAFETY: the caller's promise, which held for all recorded work too.
             unsafe { allocation.history.before(&self.timeline, span) }?;
         }
+        may_block();
         let submission = enqueue(self.backend())?;
+        self.timeline.note_work();
         for Use { allocation, span } in uses {
             allocation.history.after(&self.timeline, submission, span);
         }
@@ -171,22 +176,12 @@ impl Queue {
     }
 }
 
-/// Takes the locks of the one or two devices that own these allocations, in a fixed order.
-fn lock_sharing<'a>(
-    uses: impl Iterator<Item = Use<'a>> + Clone,
-) -> [Option<MutexGuard<'static, ()>>; 2] {
-    let contexts = uses.map(|used| used.allocation.context);
-    let address = |context: &&Context| ptr::from_ref(*context).addr();
-    let (first, last) = (contexts.clone().min_by_key(address), contexts.max_by_key(address));
-    let second = last.filter(|last| first.is_some_and(|first| !first.is(last)));
-    [first, second].map(|context| context.map(|context| lock(&context.sharing)))
-}
-
 impl Open {
     #[inline]
     fn count_foreign_work(&self) -> Result<()> {
         if self.is_exposed.load(Relaxed) {
             self.timeline.backend.lend(&mut || {})?;
+            self.timeline.note_work();
         }
         Ok(())
     }
@@ -200,7 +195,7 @@ impl Drop for Open {
                 let _ = timeline.backend.lend(&mut || {});
             }
             timeline.close();
-            timeline.context.pool.forget_closed();
+            timeline.context.pool.note_closed_queue();
             timeline.context.pool.collect();
         });
     }

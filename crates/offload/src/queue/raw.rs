@@ -5,10 +5,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Pod;
 
-use super::Queue;
+use super::{Caller, Queue};
+use crate::allocation::Use;
 use crate::profile::{self, Activity};
 use crate::trace::operation;
-use crate::{Access, Device, RawHandle, Result, View, ViewMut, guard};
+use crate::{Access, Device, DeviceKind, RawHandle, Result, View, ViewMut, guard};
 
 impl Queue {
     /// Lets another library add work that uses `buffers`, in order with all other uses of them.
@@ -37,15 +38,18 @@ impl Queue {
         let outcome = operation!("with_raw", queue = self, buffers = buffers; || {
             let uses = buffers.iter().map(|access| access.0);
             self.check_buffers(uses.clone())?;
-            let (mut enqueue, mut outcome, raw) = (Some(enqueue), None, self.backend().raw());
+            if self.context.info.kind == DeviceKind::Cpu {
+                self.wait_before_reserving(uses.clone());
+            }
+            let (mut enqueue, mut outcome) = (Some(enqueue), None);
             // What it queued before a panic must still be recorded.
-            let mut run = || {
+            let mut run = |raw| {
                 outcome = enqueue.take().map(|enqueue| {
                     guard::call_back(|| panic::catch_unwind(AssertUnwindSafe(|| enqueue(raw))))
                 });
             };
             let lend = |queue: &dyn offload_core::Queue| {
-                profile::enclose(queue, || Activity::WithRaw {}, || queue.lend(&mut run))
+                profile::enclose(queue, || Activity::WithRaw {}, || queue.lend_raw(&mut run))
             };
             // SAFETY: the buffers are this device's, and are borrowed.
             unsafe { self.submit(uses, lend) }?;
@@ -54,12 +58,28 @@ impl Queue {
         Ok(outcome.unwrap_or_else(|payload| panic::resume_unwind(payload)))
     }
 
+    /// A queue with no stream is lent only once it is idle. Other users of a shared buffer would
+    /// wait for that too, if it were reserved by then.
+    fn wait_before_reserving<'a>(&self, uses: impl Iterator<Item = Use<'a>> + Clone) {
+        /// More work may come meanwhile, but other threads must not put this one off for ever.
+        const ROUNDS: usize = 4;
+        let has_shared = uses.clone().any(|used| used.allocation.is_shared());
+        for _ in (0..ROUNDS).filter(|_| has_shared) {
+            let others = uses.clone().flat_map(|used| used.allocation.history.conflicts(used.span));
+            others.chain([self.work(self.backend().submitted())]).for_each(|work| work.outlast());
+        }
+    }
+
     /// The driver's `CUstream` or `hipStream_t`, which lives as long as the queue.
     ///
     /// Work that is added to it is in the queue's order, and waits and events take it in. For its
     /// buffers to be ordered against other queues and kept alive, use [`with_raw`](Self::with_raw).
+    ///
+    /// From then on the queue's [host functions](Self::call) are the driver's to run, and one that
+    /// blocks may hold up other queues. `with_raw` does that only to those that are unfinished.
     pub fn raw(&self) -> Option<RawHandle> {
-        self.backend().raw().inspect(|_| self.open.is_exposed.store(true, Relaxed))
+        let raw = (!guard::is_forked()).then(|| self.backend().raw())?;
+        raw.inspect(|_| self.open.is_exposed.store(true, Relaxed))
     }
 
     /// Makes a queue of another library's `CUstream` or `hipStream_t`, which it does not destroy.
@@ -90,7 +110,7 @@ impl Queue {
         let to = to.into().writing();
         // SAFETY: the caller's promise.
         operation!("upload_raw", queue = self, to = to, from = from; || unsafe {
-            self.start_upload(to, from.cast()).map(drop)
+            self.start_upload(to, from.cast(), Caller::GoesOn).map(drop)
         })
     }
 
@@ -107,7 +127,7 @@ impl Queue {
         let from = from.into().reading();
         // SAFETY: the caller's promise.
         operation!("download_raw", queue = self, to = to, from = from; || unsafe {
-            self.start_download(to.cast(), from).map(drop)
+            self.start_download(to.cast(), from, Caller::GoesOn).map(drop)
         })
     }
 }

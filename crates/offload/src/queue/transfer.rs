@@ -14,6 +14,20 @@ use crate::history::Span;
 use crate::trace::operation;
 use crate::{Buffer, Error, ErrorKind, Pending, Result, View, ViewMut};
 
+/// What the caller of a copy does next.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Caller {
+    Waits,
+    GoesOn,
+}
+
+impl Caller {
+    /// Other threads may be waiting to use a shared allocation.
+    fn may_be_blocked(self, used: Use<'_>) -> bool {
+        self == Self::Waits && !used.allocation.is_shared()
+    }
+}
+
 /// The owner of an allocation that is a `Vec`'s memory.
 struct HostVec<T>(Vec<T>);
 
@@ -33,7 +47,7 @@ impl Queue {
             // SAFETY: `data` has room, and the copy is waited for. It fills every element, and any
             // bytes are a valid `T`.
             unsafe {
-                self.timeline.wait(self.start_download(data.as_mut_ptr().cast(), from.reading())?)?;
+                self.timeline.wait(self.start_download(data.as_mut_ptr().cast(), from.reading(), Caller::Waits)?)?;
                 data.set_len(from.len());
             }
             Ok(data)
@@ -50,14 +64,11 @@ impl Queue {
         operation!("download_into", queue = self, from = from; || {
             check_lengths(to.len(), from.len())?;
             // SAFETY: `to` has room, and stays borrowed until the copy has been waited for.
-            self.timeline.wait(unsafe { self.start_download(to.as_mut_ptr().cast(), from.reading()) }?)
+            self.timeline.wait(unsafe { self.start_download(to.as_mut_ptr().cast(), from.reading(), Caller::Waits) }?)
         })
     }
 
     /// Like [`download`](Self::download), but returns before the copy is complete.
-    ///
-    /// A GPU's driver may still block, unless the copy is to a [pinned](crate::MemoryKind::Pinned)
-    /// buffer by [`copy`](Self::copy).
     pub fn download_async<'a, T: Pod>(
         &self,
         from: impl Into<View<'a, T>>,
@@ -66,7 +77,7 @@ impl Queue {
         operation!("download_async", queue = self, from = from; || {
             // SAFETY: the vector has room, and the copy fills that many elements.
             unsafe {
-                self.in_flight(room_for(from.len())?, from.len(), |to| self.start_download(to, from.reading()))
+                self.in_flight(room_for(from.len())?, from.len(), |to| self.start_download(to, from.reading(), Caller::GoesOn))
             }
         })
     }
@@ -80,7 +91,7 @@ impl Queue {
         operation!("upload_into", queue = self, to = to; || {
             check_lengths(len, from.len())?;
             // SAFETY: `from` is as large as `to`, and stays borrowed until the copy has been waited for.
-            self.timeline.wait(unsafe { self.start_upload(to, from.as_ptr().cast()) }?)
+            self.timeline.wait(unsafe { self.start_upload(to, from.as_ptr().cast(), Caller::Waits) }?)
         })
     }
 
@@ -96,7 +107,7 @@ impl Queue {
         operation!("upload_async", queue = self, to = to; || {
             check_lengths(len, from.len())?;
             // SAFETY: the vector has that many elements, and is as large as `to`.
-            unsafe { self.in_flight(from, len, |from| self.start_upload(to, from)) }
+            unsafe { self.in_flight(from, len, |from| self.start_upload(to, from, Caller::GoesOn)) }
         })
     }
 
@@ -159,12 +170,23 @@ impl Queue {
     /// # Safety
     ///
     /// `to` must be borrowed for writing, and `from` be readable until the copy is complete.
-    pub(super) unsafe fn start_upload(&self, to: Use<'_>, from: *const u8) -> Result<Submission> {
+    pub(super) unsafe fn start_upload(
+        &self,
+        to: Use<'_>,
+        from: *const u8,
+        caller: Caller,
+    ) -> Result<Submission> {
         self.context
             .check_owns("the buffer", to.allocation.context)
             // SAFETY: the buffer is this device's. The rest is the caller's promise.
             .and_then(|()| unsafe {
-                self.submit(iter::once(to), |queue| queue.upload(to.address(), from, to.bytes()))
+                self.submit(iter::once(to), |queue| {
+                    if caller.may_be_blocked(to) {
+                        queue.upload(to.address(), from, to.bytes())
+                    } else {
+                        queue.upload_detached(to.address(), from, to.bytes())
+                    }
+                })
             })
             .map_err(|error| error.context(format_args!("uploading {} bytes", to.bytes())))
     }
@@ -172,13 +194,22 @@ impl Queue {
     /// # Safety
     ///
     /// `from` must be borrowed, and `to` be writable and otherwise unused until the copy is complete.
-    pub(super) unsafe fn start_download(&self, to: *mut u8, from: Use<'_>) -> Result<Submission> {
+    pub(super) unsafe fn start_download(
+        &self,
+        to: *mut u8,
+        from: Use<'_>,
+        caller: Caller,
+    ) -> Result<Submission> {
         self.context
             .check_owns("the buffer", from.allocation.context)
             // SAFETY: the buffer is this device's. The rest is the caller's promise.
             .and_then(|()| unsafe {
                 self.submit(iter::once(from), |queue| {
-                    queue.download(to, from.address(), from.bytes())
+                    if caller.may_be_blocked(from) {
+                        queue.download(to, from.address(), from.bytes())
+                    } else {
+                        queue.download_detached(to, from.address(), from.bytes())
+                    }
                 })
             })
             .map_err(|error| error.context(format_args!("downloading {} bytes", from.bytes())))

@@ -2,16 +2,17 @@
 #![allow(unsafe_code)]
 
 use std::any::Any;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use offload_core::abi::PanicRecord;
 use offload_core::image::{Image, KernelInfo};
+use offload_core::sync::Mutex;
 use offload_core::{
     Address, HostFunction, Kernel, KernelAttributes, Launch, MemoryKind, Platform, Program, Queue,
     Submission,
 };
 
-use crate::{Device, DeviceInfo, DeviceKind, Error, ErrorKind, Result, lock};
+use crate::{Device, DeviceInfo, DeviceKind, Error, ErrorKind, Result};
 
 /// A launch with this many blocks along x panics.
 pub(super) const PANICKING_BLOCKS: usize = 13;
@@ -24,6 +25,8 @@ struct State {
     log: Vec<String>,
     queues: Vec<QueueState>,
     free_bytes: usize,
+    /// How often a queue has been asked about its work.
+    questions: usize,
 }
 
 #[derive(Default)]
@@ -33,6 +36,8 @@ struct QueueState {
     /// A submission of this queue, and the queue and submission that it follows.
     follows: Vec<(u64, usize, u64)>,
     panic: Option<PanicRecord>,
+    /// A wait for it blocks while this is set.
+    is_stuck: bool,
 }
 
 impl Mock {
@@ -44,16 +49,27 @@ impl Mock {
 
     /// What has been loaded, followed and freed since the last call.
     pub(super) fn log(&self) -> Vec<String> {
-        std::mem::take(&mut lock(&self.0).log)
+        std::mem::take(&mut self.0.lock().log)
+    }
+
+    /// How often the queues have been asked about their work since the last call.
+    pub(super) fn questions(&self) -> usize {
+        std::mem::take(&mut self.0.lock().questions)
+    }
+
+    pub(super) fn set_stuck(&self, queue: usize, is_stuck: bool) {
+        self.0.lock().queues[queue].is_stuck = is_stuck;
     }
 }
 
 impl State {
     fn complete(&mut self, queue: usize, through: u64) {
-        let state = &mut self.queues[queue];
-        state.completed = state.completed.max(through);
-        let reached: Vec<_> = state.follows.extract_if(.., |(at, ..)| *at <= through).collect();
-        reached.into_iter().for_each(|(_, other, theirs)| self.complete(other, theirs));
+        let mut reached = vec![(0, queue, through)];
+        while let Some((_, queue, through)) = reached.pop() {
+            let state = &mut self.queues[queue];
+            state.completed = state.completed.max(through);
+            reached.extend(state.follows.extract_if(.., |(at, ..)| *at <= through));
+        }
     }
 }
 
@@ -73,27 +89,27 @@ unsafe impl Platform for Mock {
 // SAFETY: as above.
 unsafe impl offload_core::Device for Mock {
     unsafe fn allocate(&self, _: MemoryKind, bytes: usize) -> Result<Address> {
-        let mut state = lock(&self.0);
+        let mut state = self.0.lock();
         let full = || Error::new(ErrorKind::OutOfMemory, "full");
         state.free_bytes = state.free_bytes.checked_sub(bytes).ok_or_else(full)?;
         Ok(Address(0x1000))
     }
 
     unsafe fn free(&self, _: MemoryKind, _: Address, bytes: usize) -> Result<()> {
-        let mut state = lock(&self.0);
+        let mut state = self.0.lock();
         state.free_bytes += bytes;
         state.log.push(format!("free {bytes}"));
         Ok(())
     }
 
     fn queue(&self) -> Result<Box<dyn Queue>> {
-        let queues = &mut lock(&self.0).queues;
+        let queues = &mut self.0.lock().queues;
         queues.push(QueueState::default());
         Ok(Box::new(MockQueue(self.clone(), queues.len() - 1)))
     }
 
     unsafe fn load(&self, _: &Image<'_>) -> Result<Box<dyn Program>> {
-        lock(&self.0).log.push("load".into());
+        self.0.lock().log.push("load".into());
         Ok(Box::new(self.clone()))
     }
 }
@@ -116,7 +132,7 @@ struct MockQueue(Mock, usize);
 
 impl MockQueue {
     fn with<T>(&self, change: impl FnOnce(&mut QueueState) -> T) -> T {
-        change(&mut lock(&self.0.0).queues[self.1])
+        change(&mut self.0.0.lock().queues[self.1])
     }
 
     fn submit(&self, note: impl FnOnce(&mut QueueState, u64)) -> Result<Submission> {
@@ -163,20 +179,25 @@ unsafe impl Queue for MockQueue {
 
     unsafe fn follow(&self, other: &dyn Queue, theirs: Submission) -> Result<Submission> {
         let other = (other as &dyn Any).downcast_ref::<Self>().unwrap().1;
-        lock(&self.0.0).log.push(format!("q{} follows q{other}#{}", self.1, theirs.0));
+        self.0.0.lock().log.push(format!("q{} follows q{other}#{}", self.1, theirs.0));
         self.submit(|queue, ours| queue.follows.push((ours, other, theirs.0)))
     }
 
     fn submitted(&self) -> Submission {
+        self.0.0.lock().questions += 1;
         self.with(|queue| Submission(queue.submitted))
     }
 
     fn is_complete(&self, submission: Submission) -> Result<bool> {
+        self.0.0.lock().questions += 1;
         Ok(self.with(|queue| queue.completed >= submission.0))
     }
 
     fn wait(&self, submission: Submission) -> Result<()> {
-        lock(&self.0.0).complete(self.1, submission.0);
+        while self.with(|queue| queue.is_stuck) {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        self.0.0.lock().complete(self.1, submission.0);
         Ok(())
     }
 

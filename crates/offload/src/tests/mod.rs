@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 mod mock;
+mod scale;
 
 use std::sync::LazyLock;
 
@@ -166,6 +167,21 @@ fn a_full_device_frees_its_cache_before_it_fails() {
     let error = rig.q(2).zeroed::<u16>(20_000).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::OutOfMemory);
     assert_eq!(error.to_string(), "allocating 20000 of `u16` on mock:0: full");
+}
+
+#[test]
+fn a_full_device_frees_any_memory_whose_work_ends_and_not_only_the_oldest() {
+    let rig = Rig::new(ROOM);
+    rig.mock.set_stuck(1, true);
+    drop(rig.q(1).zeroed::<u8>(1).unwrap());
+    drop(rig.q(2).zeroed::<u8>(60 << 10).unwrap());
+    std::thread::scope(|scope| {
+        let allocation = scope.spawn(|| rig.q(3).zeroed::<u8>(72 << 10));
+        rig.q(2).sync().unwrap();
+        allocation.join().unwrap().unwrap();
+    });
+    assert_eq!(rig.mock.log(), ["free 61440"]);
+    rig.mock.set_stuck(1, false);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use offload_core::Address;
 use super::retire;
 use crate::allocation::Allocation;
 use crate::context::Context;
-use crate::timeline::Timeline;
+use crate::fence::Fence;
 use crate::trace::operation;
 use crate::{Device, MemoryKind, Result, guard};
 
@@ -81,7 +81,9 @@ impl Drop for PinnedRange {
         let Self { context, start, .. } = *self;
         guard::clean_up(move || {
             if !context.info.features.host_memory {
-                Timeline::all_unfinished()
+                Fence::now()
+                    .into_iter()
+                    .flat_map(Fence::work)
                     .filter(|work| work.timeline.context.device.shares_platform(&context.device))
                     .for_each(|work| work.outlast());
             }

@@ -14,8 +14,7 @@ pub use program::Program;
 pub use transfer::{Place, copy, fill};
 
 use crate::allocation::Allocation;
-use crate::history::Span;
-use crate::timeline::{Timeline, Work};
+use crate::fence::Fence;
 use crate::{Result, guard, trace};
 
 const _: () = {
@@ -36,11 +35,9 @@ pub fn is_tracing() -> bool {
 }
 
 /// Drops `allocation` as if all unfinished work used it.
-fn retire(allocation: Allocation) {
+fn retire(mut allocation: Allocation) {
     guard::clean_up(move || {
-        let span = Span { start: 0, end: allocation.bytes, writes: false };
-        for Work { timeline, submission } in Timeline::all_unfinished() {
-            allocation.history.after(&timeline, submission, span);
-        }
+        allocation.history.outlive(Fence::now());
+        drop(allocation);
     });
 }

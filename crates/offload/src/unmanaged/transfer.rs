@@ -53,6 +53,7 @@ pub unsafe fn copy(queue: &Queue, to: Place<'_>, from: Place<'_>, bytes: usize) 
             // SAFETY: the caller's promise, and the ranges do not overlap.
             _ => unsafe { route(queue, to, from, bytes) },
         };
+        queue.timeline.note_work();
         copied.map_err(|error| error.context(format_args!("copying {bytes} bytes")))
     })
 }
@@ -65,9 +66,9 @@ unsafe fn route(queue: &Queue, to: Place<'_>, from: Place<'_>, bytes: usize) -> 
     // SAFETY: the caller's promise. Each call is given only memory that it can reach.
     unsafe {
         if is_own(to) && from.is_on_host() {
-            backend.upload(to.address(), from.start, bytes).map(drop)
+            backend.upload_detached(to.address(), from.start, bytes).map(drop)
         } else if is_own(from) && to.is_on_host() {
-            backend.download(to.start.cast_mut(), from.address(), bytes).map(drop)
+            backend.download_detached(to.start.cast_mut(), from.address(), bytes).map(drop)
         } else if connect(queue, to.device)? && connect(queue, from.device)? {
             backend.copy(to.address(), from.address(), bytes).map(drop)
         } else {
@@ -135,7 +136,7 @@ pub unsafe fn fill(queue: &Queue, to: *mut u8, pattern: &[u8], bytes: usize) -> 
         check_pattern(pattern.len(), bytes)?;
         // SAFETY: the caller's promise, and the pattern fits.
         unsafe { queue.backend().fill(Place::new(queue.device(), to).address(), pattern, bytes) }
-            .map(drop)
+            .map(|_| queue.timeline.note_work())
             .map_err(|error| error.context(format_args!("filling {bytes} bytes")))
     })
 }

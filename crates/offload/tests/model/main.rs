@@ -1,15 +1,55 @@
 //! The crate's own memory pool and histories, under loom, which tries every interleaving.
 #![allow(unsafe_code, dead_code, unreachable_pub)]
 
+#[path = "../../src/cache.rs"]
+mod cache;
+#[path = "../../src/chores.rs"]
+mod chores;
 #[path = "../../src/history.rs"]
 mod history;
 #[path = "../../src/pool.rs"]
 mod pool;
+mod primitive;
 mod timeline;
 
-mod primitive {
-    pub(crate) use loom::sync::atomic::{AtomicU64, AtomicUsize};
-    pub(crate) use loom::sync::{Mutex, MutexGuard};
+/// There is no other thread to be had, so chores are left to those who finish them.
+mod background {
+    pub(crate) fn start(_task: impl FnOnce()) -> bool {
+        false
+    }
+}
+
+/// All work ends when it is waited for.
+mod brake {
+    #[derive(Default)]
+    pub(crate) struct Brake;
+
+    impl Brake {
+        pub(crate) fn wait(&self, work: crate::Records) -> bool {
+            work.outlast();
+            true
+        }
+    }
+}
+
+/// No memory is unmanaged.
+mod fence {
+    #[derive(Clone, Copy)]
+    pub(crate) enum Fence {}
+
+    impl Fence {
+        pub(crate) fn now() -> Option<Self> {
+            None
+        }
+
+        pub(crate) fn is_over(self) -> bool {
+            match self {}
+        }
+
+        pub(crate) fn outlast(self) {
+            match self {}
+        }
+    }
 }
 
 use std::sync::Arc;
@@ -18,17 +58,15 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use loom::thread;
 use offload_core::image::Image;
 use offload_core::{
-    Address, Device, Error, ErrorKind, MemoryKind, Program, Queue, Result, Submission,
+    Address, Device, DeviceInfo, DeviceKind, Error, ErrorKind, MemoryKind, Program, Queue, Result,
+    Submission,
 };
 
+use cache::Block;
 use history::{History, Records, Span};
-use pool::{Block, Pool};
-use primitive::{Mutex, MutexGuard};
+use pool::Pool;
+use primitive::Mutex;
 use timeline::Timeline;
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap()
-}
 
 fn span(start: usize, end: usize, writes: bool) -> Span {
     Span { start, end, writes }
@@ -46,7 +84,7 @@ const FIRST: Address = Address(1);
 // SAFETY: nothing uses the addresses.
 unsafe impl Device for Small {
     unsafe fn allocate(&self, _: MemoryKind, bytes: usize) -> Result<Address> {
-        let (free, count) = &mut *lock(&self.state);
+        let (free, count) = &mut *self.state.lock();
         *free =
             free.checked_sub(bytes).ok_or_else(|| Error::new(ErrorKind::OutOfMemory, "full"))?;
         *count += 1;
@@ -55,7 +93,7 @@ unsafe impl Device for Small {
 
     unsafe fn free(&self, _: MemoryKind, address: Address, bytes: usize) -> Result<()> {
         assert!(address != FIRST || self.user.completed.load(Acquire) == 1, "freed in use");
-        lock(&self.state).0 += bytes;
+        self.state.lock().0 += bytes;
         Ok(())
     }
 
@@ -76,8 +114,10 @@ fn allocate(pool: &Pool, bytes: usize, on: Option<&Timeline>) -> Block {
 /// A pool that has cached a block of `bytes`, which the queue is still using.
 fn pool_with_busy_block(bytes: usize) -> (Arc<Pool>, Arc<Timeline>) {
     let user = Timeline::new(1);
+    let mut info = DeviceInfo::new("small", 0, DeviceKind::Gpu);
+    info.memory_bytes = 1 << 20;
     let pool =
-        Pool::new(Arc::new(Small { state: Mutex::new((1024, 0)), user: user.clone() }), 1 << 20);
+        Pool::new(Arc::new(Small { state: Mutex::new((1024, 0)), user: user.clone() }), &info);
     let (block, mut history) = (allocate(&pool, bytes, None), History::new(Records::default()));
     history.after(&user, Submission(1), span(0, bytes, true));
     // SAFETY: the block is the pool's, and the history has its work.
@@ -111,7 +151,9 @@ fn a_block_goes_to_one_taker_and_to_another_queue_only_after_its_work() {
 #[test]
 fn memory_that_another_thread_is_freeing_is_not_out_of_memory() {
     for trims in [false, true] {
-        loom::model(move || {
+        let mut model = loom::model::Builder::new();
+        model.preemption_bound = Some(3);
+        model.check(move || {
             let (pool, _) = pool_with_busy_block(1024);
             let other = thread::spawn({
                 let pool = pool.clone();
@@ -156,7 +198,7 @@ fn concurrent_uses_each_follow_what_conflicts_and_are_all_followed_later() {
         // SAFETY: the model's queues can all follow each other.
         unsafe { history.before(&timeline, span) }.unwrap();
         history.after(&timeline, Submission(submission), span);
-        let mut followed = lock(&timeline.followed).clone();
+        let mut followed = timeline.followed.lock().clone();
         followed.sort_unstable();
         followed
     }

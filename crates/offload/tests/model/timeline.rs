@@ -5,7 +5,6 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
 use offload_core::{Result, Submission};
 
-use crate::lock;
 use crate::primitive::{AtomicU64, Mutex};
 
 pub(crate) struct Timeline {
@@ -28,7 +27,7 @@ impl Timeline {
     /// There is nothing to promise.
     pub(crate) unsafe fn follow(&self, work: &Work) -> Result<()> {
         if !work.is_on(self) {
-            lock(&self.followed).push((work.timeline.id, work.submission.0));
+            self.followed.lock().push((work.timeline.id, work.submission.0));
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 
 use super::state::lock;
-use super::{schedule, twins};
+use super::{kernels, schedule, twins};
 
 /// What a test can ask of the driver. See [`controls`](crate::controls).
 #[derive(Debug)]
@@ -21,6 +21,12 @@ pub struct Controls {
     /// the host's kernel ABI, whose arguments are laid out as the module says. Or it is an image
     /// with host code, which is then one more of the program's.
     pub set_twin: fn(code: &[u8]),
+    /// With `true`, the next launch goes on running until this is called with `false`.
+    pub set_stalled: fn(bool),
+    /// The bytes of all downloads so far.
+    pub downloaded: fn() -> usize,
+    /// Whether a kernel's atomic operations do nothing at this address.
+    pub drops_atomics: fn(address: usize) -> bool,
 }
 
 #[unsafe(no_mangle)]
@@ -38,4 +44,7 @@ static OFFLOAD_STAND_IN_CONTROLS: Controls = Controls {
     },
     fault: |device, status| schedule::fault(&mut lock(), device, status),
     set_twin: twins::set,
+    set_stalled: kernels::set_stalled,
+    downloaded: || lock().downloaded,
+    drops_atomics: |address| lock().block(address, 1).drops_atomics(),
 };

@@ -29,6 +29,11 @@ pub(super) fn shared_bytes() -> usize {
     if is_cuda() { 99 << 10 } else { 64 << 10 }
 }
 
+/// Whether a device's atomics reach the host's memory. HIP 6's second device is on a bus without them.
+pub(super) fn has_host_atomics(device: usize) -> bool {
+    is_cuda() || settings().version.0 > 6 || device == 0
+}
+
 fn ordinal(device: c_int) -> Outcome<usize> {
     require((0..2).contains(&device), INVALID_DEVICE).map(|()| device as usize)
 }
@@ -104,6 +109,7 @@ pub(super) unsafe fn hip_attribute(to: *mut u32, attribute: u32, device: c_int) 
         5 => CLOCK_KHZ,
         // Managed memory, and its use by the host while kernels run.
         9 | 24 => 1,
+        15 => has_host_atomics(device).into(),
         26..=28 => MAX_BLOCK[attribute - 26],
         29..=31 => MAX_GRID[attribute - 29],
         56 => 1024,

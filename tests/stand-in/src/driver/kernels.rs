@@ -1,7 +1,7 @@
 //! Kernels, and their launches.
 
 use std::ffi::{CStr, c_char, c_int, c_uint};
-use std::sync::Arc;
+use std::sync::{Arc, Condvar, Mutex};
 
 use offload_core::Kernel;
 use offload_core::abi::PanicRecord;
@@ -18,6 +18,20 @@ use super::{
 
 const PLAIN_SHARED_BYTES: usize = 48 << 10;
 const MAX_DYNAMIC_SHARED_SIZE: c_int = 8;
+
+/// Whether the launches that a test has stalled are still running.
+static IS_STALLED: Mutex<bool> = Mutex::new(false);
+static RESUMED: Condvar = Condvar::new();
+
+pub(super) fn set_stalled(is_stalled: bool) {
+    *IS_STALLED.lock().expect("no panic") = is_stalled;
+    lock().stalls_next_launch = is_stalled;
+    RESUMED.notify_all();
+}
+
+fn run_until_resumed() {
+    drop(RESUMED.wait_while(IS_STALLED.lock().expect("no panic"), |is_stalled| *is_stalled));
+}
 
 pub(super) struct Function {
     pub(super) module: Handle,
@@ -108,11 +122,13 @@ impl Call {
                     uses.push(state.reachable(word_at(&own, slice.offset), bytes));
                 }
             }
-            uses.push(state.reachable(last.record as usize, size_of::<PanicRecord>()));
+            let record = state.reachable(last.record as usize, size_of::<PanicRecord>());
             if last.dynamic_shared_bytes > dynamic_shared_bytes.into() {
                 violation!("the kernel is told of more shared memory than it has");
             }
-            (arguments, sink) = (own, Some(last));
+            // With no atomics, no thread can claim the record.
+            (arguments, sink) = (own, Some(last).filter(|_| !record.drops_atomics()));
+            uses.push(record);
         }
         // SAFETY: the slices are in allocations that the operation keeps. The caller vouches for
         // any other pointer.
@@ -213,5 +229,8 @@ pub(super) unsafe fn launch(
     let (mut state, shape) = (lock(), [[grid_x, grid_y, grid_z], [block_x, block_y, block_z]]);
     let call = Call::new(&state, function, shape, shared_bytes, (params, extra))?;
     let operation = call.operation(&state)?;
+    if std::mem::take(&mut state.stalls_next_launch) {
+        state.enqueue(stream, Operation::Work(Box::new(run_until_resumed), Vec::new()))?;
+    }
     state.enqueue(stream, operation).map(drop)
 }

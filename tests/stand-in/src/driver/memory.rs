@@ -6,9 +6,9 @@ use std::ops::Range;
 use std::ptr;
 use std::sync::{Arc, Mutex, Weak};
 
-use super::devices::MEMORY_BYTES;
+use super::devices::{MEMORY_BYTES, has_host_atomics};
 use super::schedule::{self, Operation, Uses};
-use super::state::{State, blocks, is_cuda, lock};
+use super::state::{State, blocks, is_cuda, lock, settings};
 use super::{Handle, INVALID_VALUE, OUT_OF_MEMORY, Outcome, give, require, violation};
 
 const ALIGN: usize = 256;
@@ -17,6 +17,7 @@ const SCRIBBLE: u8 = 0xa5;
 const SCRIBBLED_BYTES: usize = 64 << 20;
 /// CUDA stages a smaller upload from pageable memory without waiting for the stream.
 const STAGED_BYTES: usize = 64 << 10;
+const HIP_NON_COHERENT: c_uint = 0x8000_0000;
 const ALREADY_REGISTERED: c_int = 712;
 pub(super) const HIP_COPY_DEFAULT: c_int = 4;
 
@@ -25,6 +26,8 @@ pub(super) enum Kind {
     Device,
     Managed,
     Pinned,
+    /// Pinned memory that an AMD device caches as it does its own.
+    NonCoherent,
     /// The caller's own memory, which it has pinned.
     Registered,
     /// A module's variable.
@@ -40,6 +43,16 @@ pub(super) struct Block {
 impl Block {
     pub(super) fn is_variable(&self) -> bool {
         self.kind == Kind::Variable
+    }
+
+    fn is_pinned(&self) -> bool {
+        matches!(self.kind, Kind::Pinned | Kind::NonCoherent | Kind::Registered)
+    }
+
+    /// Whether an atomic operation of its device does nothing here.
+    pub(super) fn drops_atomics(&self) -> bool {
+        matches!(self.kind, Kind::Pinned | Kind::Registered | Kind::Managed)
+            && !has_host_atomics(self.device)
     }
 }
 
@@ -135,7 +148,11 @@ pub(super) unsafe fn allocate_managed(to: *mut usize, bytes: usize, flags: c_uin
 pub(super) unsafe fn allocate_pinned(to: *mut usize, bytes: usize, flags: c_uint) -> Outcome {
     let known = if is_cuda() { 0x7 } else { 0xe000_0007 };
     require(flags & !known == 0, INVALID_VALUE)?;
-    allocate(to, bytes, Kind::Pinned)
+    allocate(
+        to,
+        bytes,
+        if flags & HIP_NON_COHERENT == 0 { Kind::Pinned } else { Kind::NonCoherent },
+    )
 }
 
 fn free(address: usize, kinds: &[Kind]) -> Outcome {
@@ -147,7 +164,7 @@ fn free(address: usize, kinds: &[Kind]) -> Outcome {
     if Arc::strong_count(&block) > 1 {
         violation!("queued work still uses the memory at {address:#x}");
     }
-    if blocks() {
+    if blocks() || !is_cuda() {
         drop(schedule::reach_all(state, block.device));
     }
     Ok(())
@@ -158,7 +175,7 @@ pub(super) unsafe fn free_device(address: usize) -> Outcome {
 }
 
 pub(super) unsafe fn free_pinned(address: usize) -> Outcome {
-    free(address, &[Kind::Pinned])
+    free(address, &[Kind::Pinned, Kind::NonCoherent])
 }
 
 pub(super) unsafe fn register(address: usize, bytes: usize, flags: c_uint) -> Outcome {
@@ -178,8 +195,7 @@ pub(super) unsafe fn unregister(address: usize) -> Outcome {
 pub(super) unsafe fn mapped_address(to: *mut usize, address: usize, flags: c_uint) -> Outcome {
     let state = lock();
     state.current()?;
-    let is_pinned = matches!(state.block(address, 1).kind, Kind::Pinned | Kind::Registered);
-    require(flags == 0 && is_pinned, INVALID_VALUE)?;
+    require(flags == 0 && state.block(address, 1).is_pinned(), INVALID_VALUE)?;
     give(to, address)
 }
 
@@ -202,7 +218,10 @@ pub(super) fn copying(state: &State, to: usize, from: usize, bytes: usize) -> Op
 pub(super) unsafe fn copy(to: usize, from: usize, bytes: usize, stream: Handle) -> Outcome {
     let mut state = lock();
     let operation = copying(&state, to, from, bytes);
-    state.enqueue(stream, operation).map(drop)
+    let end = state.enqueue(stream, operation)?;
+    // The calling thread makes a copy within the host itself.
+    let is_within_host = [to, from].iter().all(|&side| state.block(side, bytes).is_pinned());
+    if is_within_host { schedule::reach(state, end).1 } else { Ok(()) }
 }
 
 pub(super) unsafe fn hip_copy(
@@ -229,6 +248,7 @@ unsafe fn transfer(to: usize, from: usize, bytes: usize, stream: Handle, is_up: 
 
     let ((host, device), mut state) = (if is_up { (from, to) } else { (to, from) }, lock());
     let mut uses: Uses = vec![state.reachable(device, bytes)];
+    state.downloaded += if is_up { 0 } else { bytes };
     if bytes > 0 && state.holder(host, bytes).is_some() {
         drop((state, uses));
         return copy(to, from, bytes, stream);
@@ -281,5 +301,7 @@ pub(super) unsafe fn set<T: Into<u32>>(
 ) -> Outcome {
     let mut state = lock();
     let operation = setting(&state, to, value.into(), size_of::<T>(), count)?;
-    state.enqueue(stream, operation).map(drop)
+    let end = state.enqueue(stream, operation)?;
+    let is_set_by_caller = !is_cuda() && settings().version.0 < 7 && state.block(to, 0).is_pinned();
+    if is_set_by_caller { schedule::reach(state, end).1 } else { Ok(()) }
 }

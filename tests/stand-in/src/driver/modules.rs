@@ -9,7 +9,7 @@ use offload_foreign::{Format, Package, Parameters};
 
 use super::devices::{capability, target_id};
 use super::memory::{Block, Borrowed, Kind};
-use super::state::{State, blocks, find, is_cuda, lock, settings};
+use super::state::{Guard, State, blocks, find, is_cuda, lock, settings};
 use super::twins::Twin;
 use super::{Handle, INVALID_IMAGE, NO_BINARY_FOR_GPU, NOT_FOUND, Outcome};
 use super::{UNSUPPORTED_PTX_VERSION, give, schedule, violation};
@@ -115,7 +115,7 @@ pub(super) unsafe fn load(
         image: (!is_cuda()).then(|| Borrowed::new(image.as_ptr() as usize, image.len())),
         variables: Mutex::default(),
     };
-    let mut state = if blocks() { schedule::reach_all(lock(), device) } else { lock() };
+    let mut state = before_changing_code(lock(), device);
     let handle = state.new_handle();
     state.modules.insert(handle, Arc::new(module));
     give(to, handle)
@@ -133,10 +133,18 @@ pub(super) unsafe fn unload(handle: Handle) -> Outcome {
     {
         violation!("queued work still uses the module");
     }
-    if blocks() {
-        drop(schedule::reach_all(state, module.device));
-    }
+    drop(before_changing_code(state, module.device));
     Ok(())
+}
+
+fn before_changing_code(state: Guard, device: usize) -> Guard {
+    if is_cuda() {
+        schedule::reach_all_under_lock(state, device)
+    } else if blocks() {
+        schedule::reach_all(state, device)
+    } else {
+        state
+    }
 }
 
 pub(super) unsafe fn variable(

@@ -19,6 +19,9 @@ const NEGLECT: Duration = Duration::from_secs(2);
 /// A thread that runs a kernel's twin may recurse.
 const STACK_BYTES: usize = 64 << 20;
 
+/// HIP deals a device's streams out to this many hardware queues.
+pub(super) const HARDWARE_QUEUES: usize = 4;
+
 static PROGRESS: Condvar = Condvar::new();
 
 /// A stream, and how many of its operations come before.
@@ -36,6 +39,7 @@ pub(super) enum Operation {
 #[derive(Default)]
 pub(super) struct Stream {
     pub(super) device: usize,
+    pub(super) hardware_queue: usize,
     pub(super) is_destroyed: bool,
     pub(super) submitted: u64,
     done: u64,
@@ -55,10 +59,10 @@ enum Activity {
 }
 
 impl Stream {
-    pub(super) fn new(device: usize) -> Self {
+    pub(super) fn new(device: usize, hardware_queue: usize) -> Self {
         static CLOCK: Once = Once::new();
         CLOCK.call_once(|| _ = thread::spawn(run_clock));
-        Self { device, ..Self::default() }
+        Self { device, hardware_queue, ..Self::default() }
     }
 
     pub(super) fn push(&mut self, operation: Operation) {
@@ -97,6 +101,24 @@ pub(super) fn reach_all(mut state: Guard, device: usize) -> Guard {
         state = reach(state, end).0;
     }
     state
+}
+
+/// Like [`reach_all`], while no other call can use the device's context.
+pub(super) fn reach_all_under_lock(state: Guard, device: usize) -> Guard {
+    let mut state = sleep_while(state, |state| state.devices[device].is_locked);
+    state.devices[device].is_locked = true;
+    state = reach_all(state, device);
+    state.devices[device].is_locked = false;
+    wake_sleepers();
+    state
+}
+
+pub(super) fn sleep_while(state: Guard, condition: impl Fn(&State) -> bool) -> Guard {
+    PROGRESS.wait_while(state, |state| condition(state)).expect("see `lock`")
+}
+
+pub(super) fn wake_sleepers() {
+    PROGRESS.notify_all();
 }
 
 /// Abandons a device's work. Its callbacks still run, and are told the status.

@@ -9,7 +9,7 @@ use super::graphs::Graph;
 use super::kernels::Function;
 use super::memory::Block;
 use super::modules::Module;
-use super::schedule::{self, Stream};
+use super::schedule::{self, HARDWARE_QUEUES, Position, Stream};
 use super::streams::Event;
 use super::{Handle, ILLEGAL_ADDRESS, Outcome, violation};
 use crate::{Api, Temper};
@@ -68,6 +68,10 @@ pub(super) struct State {
     pub(super) failure: Option<(usize, c_int)>,
     /// A call that does nothing, as if its caller had left it out.
     pub(super) ignored: Option<String>,
+    /// Whether the next launch is to run until a test lets it end.
+    pub(super) stalls_next_launch: bool,
+    /// The bytes of all downloads.
+    pub(super) downloaded: usize,
 }
 
 #[derive(Default)]
@@ -76,6 +80,11 @@ pub(super) struct Device {
     pub(super) fault: Option<c_int>,
     pub(super) peers: BTreeSet<usize>,
     pub(super) is_in_callback: bool,
+    /// Whether a call holds the lock of CUDA's context, which all other calls need.
+    pub(super) is_locked: bool,
+    pub(super) streams_made: usize,
+    /// The end of the latest callback in each of HIP's hardware queues.
+    pub(super) last_callbacks: [Position; HARDWARE_QUEUES],
 }
 
 impl State {
@@ -142,7 +151,8 @@ pub(super) fn enter(name: &'static str, kind: Kind, body: impl FnOnce() -> Outco
     if IN_CALLBACK.get() {
         violation!("a callback may not call the driver");
     }
-    let mut state = lock();
+    let is_locked_out = |state: &State| CURRENT.get().is_some_and(|at| state.devices[at].is_locked);
+    let mut state = schedule::sleep_while(lock(), is_locked_out);
     if kind != Kind::Early && !state.is_initialised {
         violation!("the driver is not initialised");
     }

@@ -4,8 +4,8 @@ use std::ffi::{c_int, c_uint};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use super::schedule::{self, Operation, Position, Stream};
-use super::state::{State, find, lock};
+use super::schedule::{self, HARDWARE_QUEUES, Operation, Position, Stream};
+use super::state::{Guard, State, find, is_cuda, lock};
 use super::{Handle, INVALID_HANDLE, INVALID_VALUE, NOT_READY, Outcome, give, require, violation};
 
 const EVENT_DISABLE_TIMING: c_uint = 2;
@@ -15,6 +15,8 @@ pub(super) type Callback = unsafe extern "C" fn(stream: Handle, status: c_int, d
 pub(super) struct Event {
     pub(super) device: usize,
     is_timed: bool,
+    /// Whether a thread is waiting for it under HIP, which holds the event's lock meanwhile.
+    is_locked: bool,
     /// Its latest record, and when that was reached.
     record: Option<(Position, Arc<OnceLock<Instant>>)>,
 }
@@ -36,9 +38,19 @@ impl State {
 
     pub(super) fn enqueue(&mut self, stream: Handle, operation: Operation) -> Outcome<Position> {
         self.end_of(stream);
-        self.current()?;
+        let (device, queue) = (self.current()?, self.streams[&stream].hardware_queue);
+        // Under HIP, a callback holds back all later work of its hardware queue.
+        let barrier = self.devices[device].last_callbacks[queue];
+        if barrier.0 != stream && !schedule::poll(self, barrier) {
+            self.stream_even_if_lost(stream).push(Operation::Wait(barrier));
+        }
+        let is_barrier = !is_cuda() && matches!(operation, Operation::Callback(_));
         self.stream_even_if_lost(stream).push(operation);
-        Ok(self.end_of(stream))
+        let end = self.end_of(stream);
+        if is_barrier {
+            self.devices[device].last_callbacks[queue] = end;
+        }
+        Ok(end)
     }
 
     fn own_event(&self, handle: Handle) -> &Event {
@@ -55,11 +67,18 @@ impl Event {
     }
 }
 
+/// The driver's state, once the lock of an event is free.
+fn lock_for(event: Handle) -> Guard {
+    schedule::sleep_while(lock(), |state| find(&state.events, "event", event).is_locked)
+}
+
 pub(super) unsafe fn create(to: *mut Handle, flags: c_uint) -> Outcome {
     let mut state = lock();
     let (device, handle) = (state.current()?, state.new_handle());
     require(flags <= 1, INVALID_VALUE)?;
-    state.streams.insert(handle, Stream::new(device));
+    state.devices[device].streams_made += 1;
+    let hardware_queue = state.devices[device].streams_made % HARDWARE_QUEUES;
+    state.streams.insert(handle, Stream::new(device, hardware_queue));
     give(to, handle)
 }
 
@@ -91,7 +110,7 @@ pub(super) unsafe fn synchronize_device() -> Outcome {
 
 /// The event may be another device's. The wait is for its record as of now.
 pub(super) unsafe fn wait_event(stream: Handle, event: Handle, flags: c_uint) -> Outcome {
-    let mut state = lock();
+    let mut state = lock_for(event);
     require(flags == 0, INVALID_VALUE)?;
     let position = find(&state.events, "event", event).position();
     state.enqueue(stream, Operation::Wait(position)).map(drop)
@@ -113,7 +132,7 @@ pub(super) unsafe fn create_event(to: *mut Handle, flags: c_uint) -> Outcome {
     let (device, handle) = (state.current()?, state.new_handle());
     require(flags <= 3, INVALID_VALUE)?;
     let is_timed = flags & EVENT_DISABLE_TIMING == 0;
-    state.events.insert(handle, Event { device, is_timed, record: None });
+    state.events.insert(handle, Event { device, is_timed, is_locked: false, record: None });
     give(to, handle)
 }
 
@@ -125,7 +144,7 @@ pub(super) unsafe fn destroy_event(event: Handle) -> Outcome {
 }
 
 pub(super) unsafe fn record(event: Handle, stream: Handle) -> Outcome {
-    let (mut state, time) = (lock(), Arc::new(OnceLock::new()));
+    let (mut state, time) = (lock_for(event), Arc::new(OnceLock::new()));
     state.own_event(event);
     let reached = time.clone();
     let note = move || _ = reached.set(Instant::now());
@@ -135,16 +154,19 @@ pub(super) unsafe fn record(event: Handle, stream: Handle) -> Outcome {
 }
 
 pub(super) unsafe fn query_event(event: Handle) -> Outcome {
-    let mut state = lock();
+    let mut state = lock_for(event);
     let position = state.own_event(event).position();
     state.current()?;
     require(schedule::poll(&mut state, position), NOT_READY)
 }
 
 pub(super) unsafe fn synchronize_event(event: Handle) -> Outcome {
-    let state = lock();
+    let mut state = lock_for(event);
     let position = state.own_event(event).position();
-    let (state, outcome) = schedule::reach(state, position);
+    state.events.entry(event).and_modify(|event| event.is_locked = !is_cuda());
+    let (mut state, outcome) = schedule::reach(state, position);
+    state.events.entry(event).and_modify(|event| event.is_locked = false);
+    schedule::wake_sleepers();
     outcome.and(state.current().map(drop))
 }
 
