@@ -9,7 +9,7 @@ mod nodes;
 mod vendor;
 
 use offload_core::{Error, ErrorKind, Platform, Result};
-use offload_sys::{Api, Common, Graphs, LoadError, Symbols, hip};
+use offload_sys::{Api, Common, Graphs, Limits, LoadError, Symbols, hip};
 
 /// The platform's name in device ids.
 pub const NAME: &str = "amdgpu";
@@ -36,7 +36,8 @@ pub unsafe fn platform_from(symbols: Symbols<'_>) -> Result<Box<dyn Platform>> {
         let common = Common::load(Api::Hip, symbols).map_err(unavailable)?;
         let own = hip::Functions::load(symbols).map_err(unavailable)?;
         let graphs = Graphs::load(Api::Hip, symbols).ok().zip(hip::Nodes::load(symbols).ok());
-        offload_gpu::platform(common, vendor::Hip { api: own, graphs })
+        let limits = Limits::load(Api::Hip, symbols).ok();
+        offload_gpu::platform(common, vendor::Hip { api: own, graphs, limits })
     }
 }
 

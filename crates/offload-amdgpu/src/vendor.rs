@@ -2,13 +2,13 @@
 
 use std::ffi::{CStr, c_int, c_uint};
 
-use offload_core::image::{Entry, Image};
-use offload_core::{DeviceInfo, Result};
+use offload_core::image::{self, Entry, Image};
+use offload_core::{DeviceInfo, Error, ErrorKind, Result};
 use offload_foreign::{Format, Module};
 use offload_gpu::{Current, Driver, KernelCall, Node, Vendor, call};
 use offload_sys::{
     Attributes, Device, DevicePointer, Graph, GraphExec, GraphNode, Graphs, HOST_ALLOC_MAPPED,
-    Status, Stream, hip,
+    Limits, Status, Stream, hip,
 };
 
 use crate::{chips, nodes};
@@ -16,6 +16,7 @@ use crate::{chips, nodes};
 pub(crate) struct Hip {
     pub(crate) api: hip::Functions,
     pub(crate) graphs: Option<(Graphs, hip::Nodes)>,
+    pub(crate) limits: Option<Limits>,
 }
 
 impl Hip {
@@ -137,6 +138,15 @@ unsafe impl Vendor for Hip {
         hip::LAUNCH_BUFFER_END
     }
 
+    fn limits(&self) -> Option<&Limits> {
+        self.limits.as_ref()
+    }
+
+    /// HIP 6 cuts a dispatch's stack down to this in silence.
+    fn max_stack_bytes(&self) -> usize {
+        16 << 10
+    }
+
     fn graphs(&self) -> Option<&Graphs> {
         self.graphs.as_ref().map(|(common, _)| common)
     }
@@ -184,5 +194,17 @@ unsafe impl Vendor for Hip {
         let [major, minor, _] = hip::split_version(driver.version()?);
         let rank = chips::rank(module.target(), &self.target_id(driver, device)?, (major, minor));
         Ok(rank.filter(|_| module.format() == Format::CodeObject))
+    }
+
+    fn adapt(&self, driver: &Driver, code: &mut [u8], is_foreign: bool) -> Result<()> {
+        let [major, minor, _] = hip::split_version(driver.version()?);
+        let had_size = (major, minor) < (6, 1) && image::omit_dynamic_lds_size(code);
+        // Another compiler's kernel may read it.
+        if had_size && is_foreign {
+            let message =
+                "the code has the argument `hidden_dynamic_lds_size`, which needs HIP 6.1";
+            return Err(Error::new(ErrorKind::IncompatibleImage, message));
+        }
+        Ok(())
     }
 }

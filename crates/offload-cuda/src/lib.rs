@@ -9,7 +9,7 @@ mod nodes;
 mod vendor;
 
 use offload_core::{Error, ErrorKind, Platform, Result};
-use offload_sys::{Api, Common, Graphs, LoadError, Symbols, cuda};
+use offload_sys::{Api, Common, Graphs, Limits, LoadError, Symbols, cuda};
 
 /// The platform's name in device ids.
 pub const NAME: &str = "cuda";
@@ -36,7 +36,8 @@ pub unsafe fn platform_from(symbols: Symbols<'_>) -> Result<Box<dyn Platform>> {
         let own = cuda::Functions::load(symbols).map_err(unavailable)?;
         let graphs = Graphs::load(Api::Cuda, symbols).ok().zip(cuda::Nodes::load(symbols).ok());
         let parameters = cuda::Parameters::load(symbols).ok();
-        offload_gpu::platform(common, vendor::Cuda { api: own, graphs, parameters })
+        let limits = Limits::load(Api::Cuda, symbols).ok();
+        offload_gpu::platform(common, vendor::Cuda { api: own, graphs, limits, parameters })
     }
 }
 

@@ -10,7 +10,7 @@ use offload_foreign::Module;
 use offload_gpu::{Current, Driver, KernelCall, Node, Vendor, call};
 use offload_sys::{
     Attributes, Context, Device, DevicePointer, Graph, GraphExec, GraphNode, Graphs, Kernel,
-    Status, Stream, cuda,
+    Limits, Status, Stream, cuda,
 };
 
 use crate::{chips, nodes};
@@ -18,6 +18,7 @@ use crate::{chips, nodes};
 pub(crate) struct Cuda {
     pub(crate) api: cuda::Functions,
     pub(crate) graphs: Option<(Graphs, cuda::Nodes)>,
+    pub(crate) limits: Option<Limits>,
     pub(crate) parameters: Option<cuda::Parameters>,
 }
 
@@ -168,6 +169,10 @@ unsafe impl Vendor for Cuda {
             }
             found.push(offset..offset + size);
         }
+    }
+
+    fn limits(&self) -> Option<&Limits> {
+        self.limits.as_ref()
     }
 
     fn graphs(&self) -> Option<&Graphs> {

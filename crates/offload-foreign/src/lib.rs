@@ -24,6 +24,7 @@
 
 mod bundle;
 mod bytes;
+mod c_layout;
 mod code_object;
 mod compression;
 mod cubin;
@@ -37,6 +38,7 @@ use std::borrow::Cow;
 
 use offload_core::Result;
 
+pub use c_layout::{Ambiguous, CLayouts};
 pub use module::{Checked, Format, Module, Parameters, none_fits};
 
 /// The largest input, and the most that compressed code may grow to: 2 GiB.

@@ -23,6 +23,7 @@ mod program;
 mod progress;
 mod queue;
 mod session;
+mod stack;
 mod stream;
 mod vendor;
 

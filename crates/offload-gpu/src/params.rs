@@ -9,7 +9,7 @@ use offload_core::abi::PanicSink;
 use offload_core::{Launch, Result, Submission};
 use offload_sys as sys;
 
-use crate::program::{GpuKernel, Layout};
+use crate::program::{GpuKernel, Layout, offsets_in};
 use crate::{Driver, KernelCall};
 
 /// A launch that is made later.
@@ -80,6 +80,10 @@ impl Params {
                 pointers.extend(last.map(|field| ptr::from_ref(field).cast()));
             }
             Layout::Foreign(offsets) => pointers.extend(offsets.iter().map(argument)),
+            Layout::Cubin(layouts) => {
+                let offsets = offsets_in(layouts, size)?.unwrap_or(layouts.shortest().0);
+                pointers.extend(offsets.iter().map(argument));
+            }
             Layout::Unknown if size == 0 => {}
             Layout::Unknown => pointers.extend([
                 ptr::without_provenance(sys::LAUNCH_BUFFER_POINTER),

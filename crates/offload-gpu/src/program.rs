@@ -15,13 +15,13 @@ use offload_core::image::{Image, KernelInfo};
 use offload_core::{
     Address, DeviceInfo, Error, ErrorKind, Kernel, KernelAttributes, Program, Result,
 };
-use offload_foreign::{Checked, Format, Parameters};
+use offload_foreign::{CLayouts, Checked, Format, Parameters};
 use offload_sys::{self as sys, Status};
 
 use crate::constructors::Functions;
 use crate::driver::text;
 use crate::session::Session;
-use crate::{Driver, call, foreign};
+use crate::{Driver, call, foreign, stack};
 
 const LOG_BYTES: usize = 16 << 10;
 
@@ -34,6 +34,8 @@ struct Module {
     /// The kernels of foreign code.
     foreign: Option<Kernels>,
     destructors: Option<Functions>,
+    /// The largest frame of a kernel that recurses, or 0.
+    recursing_frame: usize,
     /// The device's limit.
     shared_bytes: usize,
     session: Arc<Session>,
@@ -43,6 +45,7 @@ struct Kernels {
     parameters: BTreeMap<String, Option<Parameters>>,
     /// Whether the format is documented. If not, the driver knows better.
     is_certain: bool,
+    chip: String,
 }
 
 impl GpuProgram {
@@ -54,11 +57,13 @@ impl GpuProgram {
         image: &Image<'_>,
         device: &DeviceInfo,
     ) -> Result<Self> {
-        session.enter(|driver| {
-            let entry = driver.vendor.choose(driver, image, device)?;
-            // SAFETY: the code is well formed, and in the driver's format.
-            Ok(Self(Arc::new(unsafe { Module::new(session, entry.code, entry.arch, device) }?)))
-        })
+        let entry = session.enter(|driver| driver.vendor.choose(driver, image, device))?;
+        // SAFETY: the code is well formed, and in the driver's format.
+        let mut module = unsafe { Module::new(session, entry.code, entry.arch, device, None) }?;
+        module.recursing_frame = image.table().stack_before_recursion.unwrap_or(0);
+        let this = Self(Arc::new(module));
+        stack::provide(&this, image.table())?;
+        Ok(this)
     }
 
     /// # Safety
@@ -70,18 +75,24 @@ impl GpuProgram {
         device: &DeviceInfo,
     ) -> Result<Self> {
         foreign::load_best(session, code, device, |chosen, checked: Checked<'_>| {
+            let constructors = Functions::constructors(&checked);
+            let destructors = Functions::destructors(&checked);
+            let (is_certain, chip) = (chosen.format() != Format::Cubin, device.arch.clone());
+            let kernels = Some(Kernels { parameters: checked.kernels, is_certain, chip });
             // SAFETY: the structure is checked, and the caller vouches for the rest.
             let mut module =
-                unsafe { Module::new(session, checked.image, chosen.target(), device) }?;
-            if let Some(constructors) = Functions::constructors(&checked) {
+                unsafe { Module::new(session, checked.image, chosen.target(), device, kernels) }?;
+            if let Some(constructors) = constructors {
                 // SAFETY: they are this module's.
                 unsafe { constructors.run(session, module.handle) }?;
             }
-            module.destructors = Functions::destructors(&checked);
-            let is_certain = chosen.format() != Format::Cubin;
-            module.foreign = Some(Kernels { parameters: checked.kernels, is_certain });
+            module.destructors = destructors;
             Ok(Self(Arc::new(module)))
         })
+    }
+
+    pub(crate) fn session(&self) -> &Arc<Session> {
+        &self.0.session
     }
 }
 
@@ -94,45 +105,59 @@ impl Module {
         code: &[u8],
         target: &str,
         device: &DeviceInfo,
+        foreign: Option<Kernels>,
     ) -> Result<Self> {
-        let (_code, shared_bytes) = (aligned_and_terminated(code), device.limits.shared_bytes);
+        let (driver, mut _code) = (session.driver(), aligned_and_terminated(code));
+        driver.vendor.adapt(driver, bytes_of(&mut _code), foreign.is_some())?;
         let load = |driver: &Driver| {
             // SAFETY: the caller vouches for the code, which is kept with the module.
             unsafe { load_module(driver, &_code) }
                 .map_err(|error| driver.vendor.explain_refusal(error, code, target, device))
         };
         let handle = session.device_wide(|| session.enter(load))?;
-        let session = session.clone();
-        Ok(Self { handle, _code, foreign: None, destructors: None, shared_bytes, session })
+        let (session, shared_bytes) = (session.clone(), device.limits.shared_bytes);
+        let (destructors, recursing_frame) = (None, 0);
+        Ok(Self { handle, _code, foreign, destructors, recursing_frame, shared_bytes, session })
     }
 }
 
 impl Kernels {
+    /// Also gives the least size of the argument struct, if that is known.
+    ///
     /// # Safety
     ///
     /// `kernel` must be live, and be the one with that name.
-    unsafe fn parameters(
+    unsafe fn layout(
         &self,
         driver: &Driver,
         name: &str,
         kernel: sys::Kernel,
-    ) -> Result<Option<Parameters>> {
+    ) -> Result<(Layout, Option<usize>)> {
         let stated = self.parameters.get(name).cloned().flatten();
-        if self.is_certain && stated.is_some() {
-            return Ok(stated);
+        if let Some(params) = stated.as_ref().filter(|_| self.is_certain) {
+            let offsets = params.iter().map(|param| param.start).collect();
+            return Ok((Layout::Foreign(offsets), Some(params.last().map_or(0, |last| last.end))));
         }
         // SAFETY: the caller's promise.
-        Ok(unsafe { driver.vendor.parameters(driver, kernel) }?.or(stated))
+        let Some(params) = unsafe { driver.vendor.parameters(driver, kernel) }?.or(stated) else {
+            return Ok((Layout::Unknown, None));
+        };
+        let layouts = CLayouts::new(&params, &self.chip);
+        let (_, bytes) = layouts.shortest();
+        Ok((Layout::Cubin(layouts), Some(bytes)))
     }
 }
 
 /// A copy that is aligned as ELF headers must be, and ends in a NUL as PTX must.
 fn aligned_and_terminated(code: &[u8]) -> Vec<u64> {
     let mut words = vec![0u64; code.len() / 8 + 1];
-    // SAFETY: the words have more bytes than `code`, and any bytes make a word.
-    unsafe { slice::from_raw_parts_mut(words.as_mut_ptr().cast(), code.len()) }
-        .copy_from_slice(code);
+    bytes_of(&mut words)[..code.len()].copy_from_slice(code);
     words
+}
+
+fn bytes_of(words: &mut [u64]) -> &mut [u8] {
+    // SAFETY: any bytes make a word.
+    unsafe { slice::from_raw_parts_mut(words.as_mut_ptr().cast(), size_of_val(words)) }
 }
 
 /// # Safety
@@ -191,24 +216,20 @@ unsafe impl Program for GpuProgram {
             let mut attributes = KernelAttributes::default();
             attributes.max_block_threads = get(sys::KERNEL_MAX_BLOCK_THREADS)?;
             attributes.shared_bytes = get(sys::KERNEL_SHARED_BYTES)? as usize;
-            attributes.private_bytes = Some(get(sys::KERNEL_PRIVATE_BYTES)? as usize);
+            let frame = get(sys::KERNEL_PRIVATE_BYTES)? as usize;
+            stack::check_frame(driver, module.recursing_frame, frame)?;
+            attributes.private_bytes = Some(frame);
             attributes.registers = Some(get(sys::KERNEL_REGISTERS)?);
 
-            let layout = match &module.foreign {
+            let (layout, argument_bytes) = match &module.foreign {
                 None => {
-                    attributes.argument_bytes = Some(info.argument_bytes());
-                    Layout::Ours(info.fields().map(|field| field.offset).collect())
+                    let offsets = info.fields().map(|field| field.offset).collect();
+                    (Layout::Ours(offsets), Some(info.argument_bytes()))
                 }
                 // SAFETY: the kernel is live.
-                Some(kernels) => match unsafe { kernels.parameters(driver, &info.symbol, handle) }?
-                {
-                    Some(params) => {
-                        attributes.argument_bytes = Some(params.last().map_or(0, |last| last.end));
-                        Layout::Foreign(params.iter().map(|param| param.start).collect())
-                    }
-                    None => Layout::Unknown,
-                },
+                Some(kernels) => unsafe { kernels.layout(driver, &info.symbol, handle) }?,
             };
+            attributes.argument_bytes = argument_bytes;
             let (opted_in, module) = (AtomicBool::new(false), module.clone());
             Ok(Box::new(GpuKernel { handle, layout, attributes, opted_in, module }) as _)
         })
@@ -233,8 +254,22 @@ pub(crate) enum Layout {
     /// A `PanicSink` follows them.
     Ours(Box<[usize]>),
     Foreign(Box<[usize]>),
+    /// It depends on the struct's size.
+    Cubin(CLayouts),
     /// The driver is given the whole struct.
     Unknown,
+}
+
+/// The offsets in a struct of exactly `bytes`, if there is one.
+#[inline]
+pub(crate) fn offsets_in(layouts: &CLayouts, bytes: usize) -> Result<Option<&[usize]>> {
+    layouts.offsets(bytes).map_err(|_| {
+        let message = format!(
+            "a cubin does not say which parameters are aligned to 32 or more, and {bytes} bytes of \
+             arguments could be laid out in several ways: load the kernel's PTX"
+        );
+        Error::new(ErrorKind::SignatureMismatch, message)
+    })
 }
 
 pub(crate) struct GpuKernel {
@@ -275,6 +310,11 @@ impl GpuKernel {
 unsafe impl Kernel for GpuKernel {
     fn attributes(&self) -> KernelAttributes {
         self.attributes
+    }
+
+    fn takes_argument_bytes(&self, bytes: usize) -> Result<bool> {
+        let Layout::Cubin(layouts) = &self.layout else { return Ok(false) };
+        Ok(offsets_in(layouts, bytes)?.is_some())
     }
 
     fn resident_blocks(&self, block_threads: u32, dynamic_shared_bytes: u32) -> Result<u32> {

@@ -7,7 +7,7 @@ use std::ops::Range;
 use offload_core::image::{Entry, Image};
 use offload_core::{DeviceInfo, Error, ErrorKind, Result};
 use offload_foreign::Module;
-use offload_sys::{self as sys, Attributes, DevicePointer, Graphs, Status};
+use offload_sys::{self as sys, Attributes, DevicePointer, Graphs, Limits, Status};
 
 use crate::Driver;
 
@@ -178,6 +178,16 @@ pub unsafe trait Vendor: Send + Sync + 'static {
         Ok(None)
     }
 
+    /// The calls for limits, if the driver has them. Otherwise recursion has the stack it starts with.
+    fn limits(&self) -> Option<&Limits> {
+        None
+    }
+
+    /// The most stack that a kernel that recurses is given, whatever the limit.
+    fn max_stack_bytes(&self) -> usize {
+        usize::MAX
+    }
+
     /// The calls for graphs that both drivers have, if this one has those and its own.
     fn graphs(&self) -> Option<&Graphs>;
 
@@ -223,6 +233,11 @@ pub unsafe trait Vendor: Send + Sync + 'static {
         info: &DeviceInfo,
         module: &Module<'_>,
     ) -> Result<Option<u32>>;
+
+    /// Makes a copy of some code fit for this version of the driver, or refuses it.
+    fn adapt(&self, _driver: &Driver, _code: &mut [u8], _is_foreign: bool) -> Result<()> {
+        Ok(())
+    }
 
     /// The module options for an error log and for its size, if the driver writes one.
     fn log_options(&self) -> Option<[c_int; 2]> {

@@ -138,3 +138,11 @@ table! {
             fn(instance: GraphExec, stream: Stream) -> Status;
     }
 }
+
+table! {
+    /// The calls for the limits of the current context or device. A driver may lack them.
+    Limits(api: Api) {
+        get = "cuCtxGetLimit" | "hipDeviceGetLimit": fn(value: *mut usize, limit: c_int) -> Status;
+        set = "cuCtxSetLimit" | "hipDeviceSetLimit": fn(limit: c_int, value: usize) -> Status;
+    }
+}

@@ -15,7 +15,7 @@ mod nodes;
 mod table;
 mod types;
 
-pub use common::{Api, Common, Graphs};
+pub use common::{Api, Common, Graphs, Limits};
 pub use library::{Library, LoadError};
 pub use nodes::*;
 pub use table::{Function, Symbols};

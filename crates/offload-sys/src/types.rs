@@ -153,6 +153,8 @@ pub const KERNEL_PRIVATE_BYTES: c_int = 3;
 pub const KERNEL_REGISTERS: c_int = 4;
 /// The shared memory that a kernel may have without opting in to more.
 pub const DEFAULT_SHARED_BYTES: usize = 48 << 10;
+/// The limit on each thread's stack, for a kernel whose need is not known.
+pub const LIMIT_STACK_BYTES: c_int = 0;
 /// The launch option whose value is the argument struct.
 pub const LAUNCH_BUFFER_POINTER: usize = 1;
 /// The launch option whose value points to the size of that struct.

@@ -203,7 +203,10 @@ impl Loaded {
             }
             None => 0..=MAX_FOREIGN_ARGUMENT_BYTES,
         };
-        if expected.contains(&size) {
+        let is_taken = self.backend().takes_argument_bytes(size);
+        if is_taken.map_err(|error| error.context(format_args!("`{}`", self.name())))?
+            || expected.contains(&size)
+        {
             return Ok(());
         }
         let takes = self

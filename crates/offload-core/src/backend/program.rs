@@ -36,6 +36,12 @@ pub unsafe trait Kernel: Any + Send + Sync {
     /// What the kernel needs.
     fn attributes(&self) -> KernelAttributes;
 
+    /// Judges the size of an argument struct, for a kernel that may take several. With `Ok(false)`,
+    /// it must be [`argument_bytes`](KernelAttributes::argument_bytes) and some tail padding.
+    fn takes_argument_bytes(&self, _bytes: usize) -> Result<bool> {
+        Ok(false)
+    }
+
     /// How many blocks one compute unit runs at once. The sizes are within the kernel's limits.
     fn resident_blocks(&self, _block_threads: u32, _dynamic_shared_bytes: u32) -> Result<u32> {
         Ok(1)

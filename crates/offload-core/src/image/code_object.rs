@@ -10,10 +10,13 @@ const OMITTED: [u8; 43] =
 /// Takes `hidden_dynamic_lds_size` out of the metadata of an image's code object.
 ///
 /// LLVM lists it for each kernel with dynamic shared memory, and HIP 6.0, which does not know it,
-/// then drops all of that kernel's parameters. Our kernels never read it.
-pub fn omit_dynamic_lds_size(mut code: &mut [u8]) {
+/// then drops all of that kernel's parameters. Our kernels never read it. This says whether it was there.
+pub fn omit_dynamic_lds_size(mut code: &mut [u8]) -> bool {
+    let mut was_there = false;
     while let Some(at) = code.array_windows().position(|window| *window == DESCRIBED) {
         code = &mut code[at..];
         code[..OMITTED.len()].copy_from_slice(&OMITTED);
+        was_there = true;
     }
+    was_there
 }

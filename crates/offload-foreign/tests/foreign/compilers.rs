@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use offload_foreign::Package;
+use offload_foreign::{CLayouts, Package};
 
 use crate::{read, scale};
 
@@ -92,5 +92,47 @@ fn clang_writes_what_is_read() {
     let packager = "llvm-offload-binary-22 -o out --image=file=k.co,triple=amdgcn-amd-amdhsa";
     for wrap in [bundler, &format!("{bundler} --compress"), packager] {
         assert_has(&build(&[&format!("{amd} k.co"), wrap]), &["a code object for gfx90a:xnack+"]);
+    }
+}
+
+/// The C struct of each of many random kernels is found from its size, or is said to be ambiguous.
+#[test]
+#[ignore = "needs ptxas"]
+fn ptxas_lays_out_what_is_traced_back_to_c() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut ptx = String::from(".version 8.8\n.target sm_70\n.address_size 64\n");
+    let mut aligns = Vec::new();
+    for kernel in 0..300 {
+        let own = Vec::from_iter((0..random.usize(1..6)).map(|_| 1usize << random.u32(0..8)));
+        let parameters = Vec::from_iter(own.iter().enumerate().map(|(index, align)| {
+            format!(".param .align {align} .b8 p{index}[{}]", align * random.usize(1..5))
+        }));
+        ptx += &format!(".visible .entry k{kernel}({}) {{ ret; }}\n", parameters.join(", "));
+        aligns.push(own.into_iter().max().unwrap());
+    }
+    let kernels_of =
+        |code: &[u8]| Package::open(code).unwrap().modules().unwrap()[0].check().unwrap().kernels;
+    let in_c = kernels_of(ptx.as_bytes());
+
+    for chip in ["sm_70", "sm_75", "sm_80", "sm_89", "sm_90", "sm_100", "sm_101", "sm_120"] {
+        let in_cubin =
+            kernels_of(&build("k.ptx", &ptx, &[&format!("ptxas -arch {chip} k.ptx -o out")]));
+        let (mut moved, mut ambiguous) = (0, 0);
+        for (kernel, align) in aligns.iter().enumerate() {
+            let [c, cubin] =
+                [&in_c, &in_cubin].map(|all| all[&format!("k{kernel}")].clone().unwrap());
+            let (offsets, end) =
+                (Vec::from_iter(c.iter().map(|it| it.start)), c.last().unwrap().end);
+            moved += usize::from(c != cubin);
+            for (known_as, bytes) in [(chip, end), (chip, end.next_multiple_of(*align)), ("", end)]
+            {
+                match CLayouts::new(&cubin, known_as).offsets(bytes) {
+                    Ok(found) => assert_eq!(found, Some(&*offsets), "{cubin:?} on {chip}"),
+                    Err(_) => ambiguous += usize::from(known_as == chip),
+                }
+            }
+        }
+        println!("{chip}: {moved} kernels differ from C, and {ambiguous} sizes are ambiguous");
+        assert!(ambiguous < aligns.len() / 5);
     }
 }

@@ -1,5 +1,7 @@
 //! Writes small files in each format.
 
+use std::ops::Range;
+
 use serde_json::json;
 
 pub(crate) fn words(values: &[usize]) -> Vec<u8> {
@@ -42,10 +44,16 @@ fn elf(machine: usize, flags: usize, sections: &[(&str, usize, Vec<u8>)]) -> Vec
 
 /// Has the same `scale`.
 pub(crate) fn cubin(chip: usize) -> Vec<u8> {
+    cubin_taking(chip, &[0..4, 8..16, 16..18])
+}
+
+/// Has a `scale` with these parameters.
+pub(crate) fn cubin_taking(chip: usize, parameters: &[Range<usize>]) -> Vec<u8> {
     let symbols = words(&[0, 0, 0, 1 | 0x1012 << 32 | 1 << 48, 0, 0]);
-    let mut attributes = vec![3, 0x19, 18, 0];
-    for (offset, size) in [(16, 2), (8, 8), (0, 4)] {
-        attributes.extend(words(&[0x000c_1704, offset << 16 | size << 50]));
+    let mut attributes = vec![3, 0x19, 0, 0];
+    put(&mut attributes, 2, 2, parameters.last().map_or(0, |last| last.end));
+    for place in parameters.iter().rev() {
+        attributes.extend(words(&[0x000c_1704, place.start << 16 | place.len() << 50]));
     }
     elf(190, chip << 8, &[(".symtab", 2, symbols), (".nv.info.scale", 0x7000_0000, attributes)])
 }

@@ -2,7 +2,9 @@
 
 use std::mem::offset_of;
 
-use offload_sys::{self as sys, Api, Attribute, Attributes, Common, Graphs, Status, cuda, hip};
+use offload_sys::{
+    self as sys, Api, Attribute, Attributes, Common, Graphs, Limits, Status, cuda, hip,
+};
 
 pub(crate) struct Signature {
     pub(crate) name: &'static str,
@@ -18,7 +20,7 @@ pub(crate) fn signatures(api: Api) -> impl Iterator<Item = Signature> {
         }
         _ => [hip::Functions::SIGNATURES, hip::Nodes::SIGNATURES].concat(),
     };
-    [Common::SIGNATURES, Graphs::SIGNATURES, &own].concat().into_iter().map(
+    [Common::SIGNATURES, Graphs::SIGNATURES, Limits::SIGNATURES, &own].concat().into_iter().map(
         move |(names, parameters, result)| Signature {
             name: names[(api as usize).min(names.len() - 1)],
             parameters,
@@ -181,6 +183,7 @@ fn flags() -> Rows {
         sys::KERNEL_PRIVATE_BYTES =>
             "CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES" "HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES",
         sys::KERNEL_REGISTERS => "CU_FUNC_ATTRIBUTE_NUM_REGS" "HIP_FUNC_ATTRIBUTE_NUM_REGS",
+        sys::LIMIT_STACK_BYTES => "CU_LIMIT_STACK_SIZE" "hipLimitStackSize",
         cuda::KERNEL_MAX_DYNAMIC_SHARED_BYTES => "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES" "",
         sys::LAUNCH_BUFFER_POINTER =>
             "CU_LAUNCH_PARAM_BUFFER_POINTER" "HIP_LAUNCH_PARAM_BUFFER_POINTER",

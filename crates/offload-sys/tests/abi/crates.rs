@@ -67,7 +67,7 @@ fn the_functions_agree() {
             cuCtxSetCurrent cuMemHostUnregister;
         (_, _) cuDeviceGet cuDeviceTotalMem_v2 cuMemAlloc_v2 cuMemGetInfo_v2 cuStreamCreate
             cuEventCreate cuEventRecord cuGraphCreate cuGraphLaunch cuGetErrorName
-            cuDevicePrimaryCtxRetain cuCtxEnablePeerAccess;
+            cuDevicePrimaryCtxRetain cuCtxEnablePeerAccess cuCtxGetLimit cuCtxSetLimit;
         (_, _, _) cuDeviceGetName cuDeviceCanAccessPeer cuDeviceGetAttribute cuMemAllocManaged
             cuMemHostAlloc cuMemHostGetDevicePointer_v2 cuStreamWaitEvent cuEventElapsedTime
             cuModuleGetFunction cuFuncGetAttribute cuFuncSetAttribute cuMemHostRegister_v2;

@@ -4,12 +4,12 @@ use std::fs;
 use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
-use offload::{Device, ErrorKind, Grid, Program, Queue, Result};
+use offload::{Access, Device, ErrorKind, Grid, Program, Queue, Result};
 use offload_stand_in::{Api, Driver, controls};
 
 use crate::faults::{CLEAN_UP, fail_each_call};
 use crate::queue_on;
-use crate::samples::{bundle, code_object, cubin, fatbin, offload_binary, ptx};
+use crate::samples::{bundle, code_object, cubin, cubin_taking, fatbin, offload_binary, ptx};
 
 /// What the samples' kernels do. The constructors leave 23 in `state` if they run in order, and the
 /// destructor counts in `unloads`.
@@ -37,8 +37,12 @@ const TWIN: &str = r#"
 type Scale = (f32, *mut f32, u16);
 
 fn twin() -> Vec<u8> {
+    compile(TWIN)
+}
+
+fn compile(source: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("k.c"), TWIN).unwrap();
+    fs::write(folder.path().join("k.c"), source).unwrap();
     let mut cc = Command::new("cc");
     cc.current_dir(&folder).args(["-shared", "-fPIC", "-o", "k.so", "k.c"]);
     assert!(cc.status().expect("a C compiler").success());
@@ -187,5 +191,38 @@ fn code_that_is_cut_short_or_for_another_chip_never_reaches_the_driver() {
             "{error}"
         );
         assert!(!(controls().calls)().iter().any(|call| call.contains("Module")));
+    });
+}
+
+/// On `sm_90`, `ptxas` puts a parameter that is aligned to 32 where C puts one that is aligned to 16.
+#[test]
+fn a_cubin_gets_each_parameter_from_where_c_has_it() {
+    const COPIER: &str = "
+        static unsigned run(const char *arguments) {
+            **(unsigned **)arguments = *(unsigned *)(arguments + 16);
+            return 0;
+        }
+        const struct { void *run; long scratch; } scale = { run, 0 };";
+    Driver::each(&[Driver::CUDA_13], |driver| {
+        (controls().set_twin)(&compile(COPIER));
+        let queue = queue_on(driver, 0);
+        let word_copied = |parameters, bytes| {
+            let mut seen = queue.zeroed::<u32>(1)?;
+            let mut arguments: [u64; 32] = std::array::from_fn(|word| word as u64);
+            arguments[0] = seen.as_ptr().addr() as u64;
+            let kernel = load(&queue, &cubin_taking(90, parameters))?.kernel("scale")?;
+            let (start, uses) = (arguments.as_ptr().cast(), [Access::write(&mut seen)]);
+            // SAFETY: the twin writes one word through the first parameter.
+            unsafe { queue.launch_raw(&kernel, Grid::new(1, 1), start, bytes, uses) }?;
+            Result::<_>::Ok(queue.download(&seen)?[0])
+        };
+        let one = [0..8, 16..48];
+        assert_eq!([48, 64].map(|bytes| word_copied(&one, bytes).unwrap()), [2, 4]);
+        assert_eq!(word_copied(&one, 40).unwrap_err().kind(), ErrorKind::SignatureMismatch);
+
+        let two = [0..8, 16..48, 48..80];
+        assert_eq!(word_copied(&two, 80).unwrap(), 2);
+        let error = word_copied(&two, 96).unwrap_err().to_string();
+        assert!(error.contains("could be laid out in several ways"), "{error}");
     });
 }

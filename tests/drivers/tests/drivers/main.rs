@@ -5,6 +5,7 @@ mod economy;
 mod faults;
 mod foreign;
 mod libraries;
+mod released;
 #[path = "../../../../crates/offload-foreign/tests/foreign/samples.rs"]
 mod samples;
 mod strangers;

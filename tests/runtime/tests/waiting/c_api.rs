@@ -25,8 +25,8 @@ unsafe extern "C" {
     safe fn olWaitEvents(queue: Handle, events: &Handle, count: usize) -> Outcome;
     safe fn olLaunchHostFunction(
         queue: Handle,
-        function: extern "C" fn(&Barrier),
-        data: &'static Barrier,
+        function: extern "C" fn(usize),
+        data: usize,
     ) -> Outcome;
     fn olMemRegister(
         device: Handle,
@@ -57,13 +57,13 @@ fn start_blocked() -> (Handle, Handle) {
         *first = device;
         false
     }
-    extern "C" fn block(release: &Barrier) {
-        release.wait();
+    extern "C" fn block(_: usize) {
+        RELEASE.wait();
     }
     check(olInit());
     let device = made(|first| olIterateDevices(take_first, first));
     let queue = made(|queue| olCreateQueue(device, queue));
-    check(olLaunchHostFunction(queue, block, &RELEASE));
+    check(olLaunchHostFunction(queue, block, 0));
     (device, queue)
 }
 

@@ -25,6 +25,8 @@ pub struct Controls {
     pub set_stalled: fn(bool),
     /// The bytes of all downloads so far.
     pub downloaded: fn() -> usize,
+    /// The limit on each thread's stack that a device has been given, if any.
+    pub stack_bytes: fn(device: usize) -> Option<usize>,
     /// Whether a kernel's atomic operations do nothing at this address.
     pub drops_atomics: fn(address: usize) -> bool,
 }
@@ -46,5 +48,6 @@ static OFFLOAD_STAND_IN_CONTROLS: Controls = Controls {
     set_twin: twins::set,
     set_stalled: kernels::set_stalled,
     downloaded: || lock().downloaded,
+    stack_bytes: |device| lock().devices[device].stack_bytes,
     drops_atomics: |address| lock().block(address, 1).drops_atomics(),
 };

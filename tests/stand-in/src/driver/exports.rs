@@ -6,7 +6,7 @@ use std::{env, ptr};
 use super::graphs::{CudaCopy, CudaKernel, CudaSet, HipKernel, HipSet};
 use super::state::{self, Kind, SETTINGS, Settings, enter};
 use super::streams::Callback;
-use super::{Handle, devices, give, graphs, kernels, memory, modules, streams};
+use super::{Handle, devices, give, graphs, kernels, memory, modules, stack, streams};
 use crate::harness::IGNORED_VARIABLE;
 use crate::{Api, Temper};
 
@@ -72,6 +72,9 @@ exports! {
     Plain "" "hipSetDevice" (device: c_int) devices::set_device(device);
     Plain "" "hipDeviceEnablePeerAccess" (peer: c_int, flags: c_uint)
         devices::enable_device(peer, flags);
+    Plain "cuCtxGetLimit" "hipDeviceGetLimit" (to: Out, which: c_int) stack::get_limit(to, which);
+    Plain "cuCtxSetLimit" "hipDeviceSetLimit" (which: c_int, bytes: usize)
+        stack::set_limit(which, bytes);
 
     Plain "cuMemAlloc_v2" "hipMalloc" (to: Out, bytes: usize) memory::allocate_device(to, bytes);
     Plain "cuMemAllocManaged" "hipMallocManaged" (to: Out, bytes: usize, flags: c_uint)

@@ -112,7 +112,9 @@ impl Call {
         let Self { function, shape, dynamic_shared_bytes, packed } = self;
         let function = state.own_function(function)?;
         let twin = function.twin.clone().unwrap_or_else(|| violation!("the kernel has no twin"));
-        let mut uses: Uses = vec![state.modules[&function.module].clone()];
+        let module = &state.modules[&function.module];
+        module.twin.iter().for_each(|twin| state.check_stack(module.device, twin));
+        let mut uses: Uses = vec![module.clone()];
         let (mut arguments, mut sink) = (packed, None);
         if let Some(info) = function.info {
             let (own, last) = twins::rearrange(info, &function.layout, &arguments);

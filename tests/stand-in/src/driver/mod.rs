@@ -10,6 +10,7 @@ mod kernels;
 mod memory;
 mod modules;
 mod schedule;
+mod stack;
 mod state;
 mod streams;
 mod twins;

@@ -10,7 +10,7 @@ use offload_foreign::{Format, Package, Parameters};
 use super::devices::{capability, target_id};
 use super::memory::{Block, Borrowed, Kind};
 use super::state::{Guard, State, blocks, find, is_cuda, lock, settings};
-use super::twins::Twin;
+use super::twins::{self, Twin};
 use super::{Handle, INVALID_IMAGE, NO_BINARY_FOR_GPU, NOT_FOUND, Outcome};
 use super::{UNSUPPORTED_PTX_VERSION, give, schedule, violation};
 
@@ -106,6 +106,13 @@ pub(super) unsafe fn load(
             (log as *mut u8).copy_from(text.as_ptr(), text.len().min(size));
         }
         return Err(UNSUPPORTED_PTX_VERSION);
+    }
+
+    // It logs an error, and goes on as if that kernel had no parameters.
+    if (is_cuda(), settings().version) == (false, (6, 0))
+        && twins::from_first(image, b"hidden_dynamic_lds_size").is_some()
+    {
+        violation!("HIP 6.0 cannot read the code's metadata");
     }
 
     let module = Module {

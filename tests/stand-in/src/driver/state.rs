@@ -82,6 +82,8 @@ pub(super) struct Device {
     pub(super) is_in_callback: bool,
     /// Whether a call holds the lock of CUDA's context, which all other calls need.
     pub(super) is_locked: bool,
+    /// The limit on each thread's stack, once it has been set.
+    pub(super) stack_bytes: Option<usize>,
     pub(super) streams_made: usize,
     /// The end of the latest callback in each of HIP's hardware queues.
     pub(super) last_callbacks: [Position; HARDWARE_QUEUES],

@@ -44,7 +44,7 @@ static IMAGES: LazyLock<Vec<Image<'static>>> = LazyLock::new(|| {
 });
 
 /// The rest of `bytes` from where `wanted` first occurs. The C library is fast in any profile.
-fn from_first<'a>(bytes: &'a [u8], wanted: &[u8]) -> Option<&'a [u8]> {
+pub(super) fn from_first<'a>(bytes: &'a [u8], wanted: &[u8]) -> Option<&'a [u8]> {
     let start = bytes.as_ptr();
     // SAFETY: both are slices.
     let found =
@@ -84,6 +84,10 @@ impl Twin {
         };
         let program = program.unwrap_or_else(|error| violation!("the twin does not load: {error}"));
         Some(Self { program, table: image.map(Image::table) })
+    }
+
+    pub(super) fn stack_before_recursion(&self) -> Option<usize> {
+        self.table?.stack_before_recursion
     }
 
     pub(super) fn info(&self, symbol: &str) -> Option<&'static KernelInfo> {
