@@ -4,14 +4,13 @@ use std::env;
 use std::ffi::OsString;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use cargo_metadata::semver::Version;
-use offload_compiler::Toolchain;
+use offload_compiler::{RustcVersion, Toolchain};
 
 /// The oldest Rust that builds kernels.
 const OLDEST: &str = env!("CARGO_PKG_RUST_VERSION");
 
-/// What `rustc -vV` says.
 pub(crate) struct Rustc {
     path: OsString,
     pub(crate) release: String,
@@ -22,10 +21,12 @@ pub(crate) struct Rustc {
 impl Rustc {
     pub(crate) fn find() -> Result<Self> {
         let path = program("RUSTC", "rustc");
-        let said = output_of(Command::new(&path).arg("-vV"))?;
+        let version = RustcVersion::of(path.as_ref()).map_err(|why| {
+            anyhow!("cannot run {}, which rustup installs with Rust: {why}", path.display())
+        })?;
         let field = |name: &str| {
-            let value = said.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "));
-            value.map(String::from).with_context(|| format!("`rustc -vV` gives no {name}"))
+            let value = version.field(name).map(String::from);
+            value.with_context(|| format!("{} does not give its {name}", path.display()))
         };
         Ok(Self {
             release: field("release")?,

@@ -7,6 +7,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::NonEmptyStringValueParser;
+use offload_build::GitSource;
 use toml_edit::{DocumentMut, InlineTable};
 
 #[derive(clap::Args)]
@@ -86,11 +87,8 @@ impl Source {
             let path: Vec<_> = percent_encoding::percent_decode_str(path).collect();
             return Some(Self::in_checkout(OsStr::from_bytes(&path).as_ref()));
         }
-        let url = id.strip_prefix("git+")?;
-        let url = url.rsplit_once('#').map_or(url, |(url, _commit)| url);
-        let (url, query) = url.split_once('?').unwrap_or((url, ""));
-        let reference = form_urlencoded::parse(query.as_bytes()).into_owned().next();
-        Some(Ok(Self::Git { url: url.into(), reference }))
+        let GitSource { url, reference, .. } = GitSource::from_id(id)?;
+        Some(Ok(Self::Git { url, reference }))
     }
 
     /// `dir` is a checkout, its `crates`, or one of those.

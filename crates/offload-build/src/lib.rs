@@ -18,11 +18,16 @@ mod script;
 mod targets;
 
 #[cfg(not(offload_nested))]
+mod git_source;
+#[cfg(not(offload_nested))]
 mod nested;
 #[cfg(not(offload_nested))]
 mod outer;
 
 pub use c::{CKernels, Compiled, Error};
+#[cfg(not(offload_nested))]
+#[doc(hidden)]
+pub use git_source::GitSource;
 
 /// Compiles the `#[kernel]` functions of this package's library, and links their image into it.
 ///

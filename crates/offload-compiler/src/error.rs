@@ -4,6 +4,8 @@ use std::fmt::Write;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
 /// Why kernels could not be compiled. Its `Display` is a whole message, of one line or more.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

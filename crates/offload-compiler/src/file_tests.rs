@@ -14,11 +14,14 @@ use std::{env, fs};
 use filecheck::{CheckerBuilder, NO_VARIABLES};
 use offload_core::image::{AMDGPU_TRIPLE, KernelInfo, KernelTable, Param, ParamKind, TypeInfo};
 
-use crate::gpu::{amdgpu, nvptx};
-use crate::host::{self, Isa};
+use crate::error::{Error, Result};
+use crate::front_ends::rust;
 use crate::llvm::{FileKind, Machine, Module};
 use crate::portable::{self, Query};
-use crate::{Compiler, Error, Result, Targets, Toolchain, checked, rust};
+use crate::settings::Settings;
+use crate::targets::common::cpu::Isa;
+use crate::targets::{Code, Selected, Targets};
+use crate::toolchain::Toolchain;
 
 /// Host code is never run here, so it is for this target on every machine.
 const TRIPLE: &str = "x86_64-unknown-linux-gnu";
@@ -78,9 +81,10 @@ fn check(toolchain: &Toolchain, file: &str) -> Result<(), Box<dyn std::error::Er
     let words: Vec<_> = first.ok_or("the first line names no step")?.split(' ').collect();
     let (step, must_fail) = words.strip_suffix(&["fails"]).map_or((&*words, false), |s| (s, true));
 
-    let work_dir = tempfile::tempdir()?;
-    let compiler = Compiler::new(toolchain.clone(), Targets::default(), work_dir.path());
-    let output = match (run(&compiler.keep_ir(true), step, file), must_fail) {
+    let directory = tempfile::tempdir()?;
+    let (toolchain, work_dir) = (toolchain.clone(), directory.path().into());
+    let settings = Settings { toolchain, work_dir, keep_ir: true, source_root: None };
+    let output = match (run(&settings, step, file), must_fail) {
         (Ok(output), false) => output,
         (Err(error), true) => error.to_string(),
         (Ok(_), true) => return Err("the step did not fail".into()),
@@ -99,9 +103,9 @@ fn check(toolchain: &Toolchain, file: &str) -> Result<(), Box<dyn std::error::Er
     }
 }
 
-/// Runs one step on a file. A `stage` is the name of a [checkpoint](Compiler::checkpoint), or of a
+/// Runs one step on a file. A `stage` is the name of a [checkpoint](Settings::checkpoint), or of a
 /// form of the target's code.
-fn run(compiler: &Compiler, step: &[&str], file: &str) -> Result<String> {
+fn run(settings: &Settings, step: &[&str], file: &str) -> Result<String> {
     let module = Module::parse(file.replace("PARAMS", &params()).as_bytes())?;
     module.verify("input")?;
     let mut table = KernelTable::default();
@@ -110,7 +114,7 @@ fn run(compiler: &Compiler, step: &[&str], file: &str) -> Result<String> {
         portable::describe_params(function, &table.kernels[0]);
     }
     let kept = |stage: &str| {
-        let path = compiler.work_dir.join(format!("{stage}.ll"));
+        let path = settings.work_dir.join(format!("{stage}.ll"));
         fs::read_to_string(&path).map_err(Error::io(&path))
     };
     let mut step = step;
@@ -120,14 +124,14 @@ fn run(compiler: &Compiler, step: &[&str], file: &str) -> Result<String> {
     }
     let output = match *step {
         ["rust", stage] => {
-            table = rust::read(compiler, &module, "describe")?;
+            table = rust::read(settings, &module, "describe")?;
             portable::finish(&module, &mut table)?;
-            compiler.checkpoint(&module, "portable")?;
+            settings.checkpoint(&module, "portable")?;
             kept(stage)?
         }
         ["portable", pass] => {
             match pass {
-                "inline" => portable::inline(&module, &table)?,
+                "inline" => portable::inline(&module, &table, |_, _| true)?,
                 "finish" => portable::finish(&module, &mut table)?,
                 _ => return Err(Error::Input(format!("there is no pass `{pass}`"))),
             }
@@ -135,14 +139,14 @@ fn run(compiler: &Compiler, step: &[&str], file: &str) -> Result<String> {
             module.to_text()
         }
         ["nvptx", chip, stage] => {
-            let code = nvptx::compile(compiler, &module, &table, chip)?;
+            let code = compile(settings, &module, &mut table, chip)?;
             match stage {
                 "ptx" => String::from_utf8_lossy(&code.bytes).into(),
                 _ => kept(&format!("{chip}.{stage}"))?,
             }
         }
         ["amdgpu", chip, stage] => {
-            let code = amdgpu::compile(compiler, &module, &table, chip)?;
+            let code = compile(settings, &module, &mut table, chip)?;
             match stage {
                 "object" => String::from_utf8_lossy(&code.bytes).into(),
                 "assembly" => {
@@ -152,7 +156,7 @@ fn run(compiler: &Compiler, step: &[&str], file: &str) -> Result<String> {
             }
         }
         ["host", name, stage] if let Some(&isa) = Isa::ALL.iter().find(|i| i.name() == name) => {
-            let warnings = match host::compile(compiler, &module, &mut table, isa) {
+            let warnings = match compile(settings, &module, &mut table, name) {
                 // Linking comes last, and needs the standard library for `TRIPLE`.
                 Err(Error::Toolchain(_)) if !cfg!(target_arch = "x86_64") => Vec::new(),
                 code => code?.warnings,
@@ -165,7 +169,7 @@ fn run(compiler: &Compiler, step: &[&str], file: &str) -> Result<String> {
             }
         }
         ["checked"] => {
-            match checked::compile(compiler, &module, &mut table) {
+            match compile(settings, &module, &mut table, "checked") {
                 Err(Error::Toolchain(_)) if !cfg!(target_arch = "x86_64") => {}
                 code => _ = code?,
             }
@@ -174,6 +178,16 @@ fn run(compiler: &Compiler, step: &[&str], file: &str) -> Result<String> {
         _ => return Err(Error::Input(format!("there is no step `{}`", step.join(" ")))),
     };
     Ok(format!("{output}\n{table:?}"))
+}
+
+fn compile(
+    settings: &Settings,
+    module: &Module,
+    table: &mut KernelTable,
+    arch: &str,
+) -> Result<Code> {
+    let Selected { target, arch } = arch.parse::<Targets>()?.resolve(TRIPLE)?[0];
+    target.compile(settings, module, table, arch)
 }
 
 fn assembly(ir: &str, triple: &str, (cpu, features): (&str, &str)) -> Result<String> {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use crate::{Error, Result, llvm};
+use crate::error::{Error, Result};
+use crate::llvm;
 
 const LLVM_VARIABLE: &str = "OFFLOAD_LLVM_LIBRARY";
 

@@ -16,6 +16,7 @@
 
 #![no_std]
 
+mod c_names;
 mod double;
 mod single;
 
@@ -29,7 +30,7 @@ macro_rules! sources {
 /// This crate's own files, from which `offload-build` makes the library for kernels in C.
 #[doc(hidden)]
 pub const SOURCES: &[(&str, &str)] = sources! {
-    "lib.rs" "double.rs" "single/mod.rs" "single/approximate.rs" "single/bits.rs"
+    "lib.rs" "c_names.rs" "double.rs" "single/mod.rs" "single/approximate.rs" "single/bits.rs"
     "single/coefficients.rs" "single/exponential.rs" "single/hyperbolic.rs"
     "single/inverse_trigonometric.rs" "single/logarithm.rs" "single/pair.rs" "single/power.rs"
     "single/quadrant.rs" "single/trigonometric.rs"

@@ -96,7 +96,7 @@ fn build(options: &Options) -> Result<Built> {
         extension == Some("rs") || !options.source.are_given(),
         "--git and --path are for a lone .rs file, and {shown} is not one"
     );
-    let is_c = matches!(extension, Some("c" | "cpp" | "cc" | "cxx" | "c++" | "C"));
+    let is_c = !is_package && offload_compiler::is_c_source(input);
     ensure!(
         is_c || !options.c.are_given(),
         "-I, -D and arguments for clang are for a C or C++ file, and {shown} is not one"

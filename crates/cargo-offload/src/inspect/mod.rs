@@ -9,10 +9,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use offload_core::abi::checked;
-use offload_core::image::{
-    AMDGPU_TRIPLE, Entry, GlobalInfo, Image, ImageError, KernelInfo, Log, NVPTX_TRIPLE,
-};
+use offload_core::image::{Entry, GlobalInfo, Image, ImageError, KernelInfo, Log};
 
 use crate::text::{self, join};
 
@@ -84,12 +81,7 @@ fn find_entry<'a>(image: &'a Image<'a>, target: &str) -> Result<&'a Entry<'a>> {
 
 /// The platform that runs an entry.
 fn platform(entry: &Entry<'_>) -> &'static str {
-    match (entry.triple, entry.arch) {
-        (NVPTX_TRIPLE, _) => "cuda",
-        (AMDGPU_TRIPLE, _) => "amdgpu",
-        (_, checked::ARCH) => "checked",
-        _ => "host",
-    }
+    offload_compiler::platform_of(entry).unwrap_or("unknown")
 }
 
 /// The variables that the user declared: all of the image's, or those that one kernel uses.

@@ -152,11 +152,13 @@ fn nonsense_under_a_right_checksum_does_no_harm() {
     let entries = vec![
         Entry::new(AMDGPU_TRIPLE, "gfx0", amd.code),
         Entry::new(AMDGPU_TRIPLE, "gfx942", b"no"),
+        Entry::new("spirv64-unknown-unknown", "later", b"no"),
     ];
     place.write("odd", Image::new(table, entries).to_bytes());
 
     assert!(!output(&mut place.tool("inspect odd")).contains('\x1b'));
     assert_eq!(json(&mut place.tool("inspect odd --json"))["kernels"][0]["name"], "\x1b[2J");
+    assert_eq!(json(&mut place.tool("inspect odd --json"))["targets"][2]["platform"], "unknown");
     assert_fails(&mut place.tool("inspect odd --asm gfx0"), 1, "cannot be disassembled");
     assert_fails(&mut place.tool("inspect odd --asm gfx942"), 1, "cannot list the code");
 }

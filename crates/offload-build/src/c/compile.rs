@@ -2,9 +2,8 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use offload_compiler::{Compiler, Toolchain};
+use offload_compiler::{Compiler, RustcVersion, Toolchain};
 
 use super::{CKernels, Compiled, math};
 use crate::script;
@@ -50,7 +49,7 @@ impl Setting {
 pub(super) fn run(kernels: &CKernels, setting: &Setting) -> Result<Compiled, String> {
     let targets = kernels.targets.resolve(setting.checked_by_default)?;
     let version = rustc_version(&setting.rustc)?;
-    let host = version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default();
+    let host = version.field("host").unwrap_or_default();
     let triple = setting.target.as_deref().unwrap_or(host);
 
     let scratch = tempfile::tempdir().map_err(|why| format!("no temporary directory: {why}"))?;
@@ -80,16 +79,11 @@ pub(super) fn run(kernels: &CKernels, setting: &Setting) -> Result<Compiled, Str
     }
 }
 
-fn rustc_version(rustc: &Path) -> Result<String, String> {
-    let why = match Command::new(rustc).arg("-vV").output() {
-        Ok(said) if said.status.success() => {
-            return Ok(String::from_utf8_lossy(&said.stdout).into());
-        }
-        Ok(said) => String::from_utf8_lossy(&said.stderr).trim_end().to_owned(),
-        Err(cause) => cause.to_string(),
-    };
-    Err(format!(
-        "kernels are compiled with the LLVM of a Rust toolchain from rustup, and {} cannot be run: {why}",
-        rustc.display()
-    ))
+fn rustc_version(rustc: &Path) -> Result<RustcVersion, String> {
+    RustcVersion::of(rustc).map_err(|why| {
+        format!(
+            "kernels are compiled with the LLVM of a Rust toolchain from rustup, and {} cannot be run: {why}",
+            rustc.display()
+        )
+    })
 }

@@ -7,6 +7,8 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
+use offload_compiler::RustcVersion;
+
 use super::compile::Setting;
 use crate::nested::{BITCODE, Build, UNOPTIMISED};
 use crate::script::digest;
@@ -18,8 +20,12 @@ const FILES: [(&str, &str); 3] = [
     ("math/Cargo.toml", include_str!("math/math.toml")),
 ];
 
-/// `version` is what `rustc -vV` says, and `host` the triple in it.
-pub(super) fn library(setting: &Setting, version: &str, host: &str) -> Result<Vec<u8>, String> {
+/// `host` is the triple of the rustc that has `version`.
+pub(super) fn library(
+    setting: &Setting,
+    version: &RustcVersion,
+    host: &str,
+) -> Result<Vec<u8>, String> {
     static BUILDING: Mutex<()> = Mutex::new(());
     let _building = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
 

@@ -10,6 +10,7 @@ use toml::{Table, Value, toml};
 use super::consumer::Workspace;
 use super::error::{Error, Result};
 use super::package::{Package, Profile};
+use crate::git_source::GitSource;
 use crate::script::digest;
 
 /// Writes the wrapper and gives its manifest's path. It takes the package from `source`, in a lock
@@ -71,11 +72,8 @@ pub(super) fn write(
 fn locked_dependency(source: &str, version: &str) -> Table {
     const CRATES_IO: &str = "registry+https://github.com/rust-lang/crates.io-index";
     let mut dependency = Table::new();
-    if let Some(url) = source.strip_prefix("git+") {
-        let url = url.rsplit_once('#').map_or(url, |(url, _commit)| url);
-        let (url, reference) = url.split_once('?').unwrap_or((url, ""));
+    if let Some(GitSource { url, reference }) = GitSource::from_id(source) {
         dependency.insert("git".into(), url.into());
-        let reference = form_urlencoded::parse(reference.as_bytes()).into_owned();
         dependency.extend(reference.map(|(kind, name)| (kind, name.into())));
     } else if source != CRATES_IO {
         let index = source.strip_prefix("registry+").unwrap_or(source);

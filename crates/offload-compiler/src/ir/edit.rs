@@ -187,3 +187,14 @@ pub(crate) fn rebuild_constant(
     places.insert(value, rebuilt);
     rebuilt
 }
+
+/// Puts a declaration in a function's place.
+pub(crate) fn drop_body(module: &Module, function: Function) -> Function {
+    let name = function.name();
+    function.0.set_name("");
+    let declaration = module.add_function(&name, function.signature());
+    function.calls().into_iter().for_each(|call| call.use_default_convention());
+    function.0.replace_uses_with(declaration.0);
+    function.erase();
+    declaration.add_attributes(Place::Function, &["nounwind"])
+}

@@ -87,6 +87,19 @@ impl<N: Copy + Eq + std::hash::Hash> Graph<N> {
         parent
     }
 
+    /// Whether every loop has one way in.
+    pub(crate) fn is_reducible(&self) -> bool {
+        let parent = self.dominators();
+        let dominates = |above: usize, mut node: usize| {
+            while node > above {
+                node = parent[node];
+            }
+            node == above
+        };
+        let mut edges = self.successors.iter().enumerate();
+        edges.all(|(from, targets)| targets.iter().all(|&to| to > from || dominates(to, from)))
+    }
+
     /// The loops of a reducible graph.
     pub(crate) fn loops(&self) -> Loops {
         let mut around = vec![Vec::new(); self.len()];
@@ -139,5 +152,12 @@ mod tests {
         let loops = graph.loops();
         let around: Vec<_> = (0..6).map(|node| loops.around(node)).collect();
         assert_eq!(around, [&[][..], &[1], &[1, 2], &[1, 2], &[1], &[]]);
+        assert!(graph.is_reducible());
+    }
+
+    #[test]
+    fn a_loop_with_two_ways_in_is_not_reducible() {
+        let edges = [vec![1, 2], vec![2], vec![1]];
+        assert!(!Graph::new(0, |node: usize| edges[node].clone()).is_reducible());
     }
 }

@@ -76,6 +76,17 @@ pub(crate) fn with_callers(functions: impl IntoIterator<Item = Function>) -> Has
     found
 }
 
+/// `values` and all that is computed from them.
+pub(crate) fn with_users(values: impl IntoIterator<Item = Value>) -> HashSet<Value> {
+    let (mut found, mut waiting) = (HashSet::new(), Vec::from_iter(values));
+    while let Some(value) = waiting.pop() {
+        if found.insert(value) {
+            waiting.extend(value.users());
+        }
+    }
+    found
+}
+
 /// Whether a function can call itself.
 pub(crate) fn is_recursive(function: Function) -> bool {
     reachable(&callees(function)).contains(&function)

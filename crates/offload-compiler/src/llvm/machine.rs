@@ -7,7 +7,7 @@ use llvm_sys::target_machine::{
 };
 
 use super::{Module, c_string, take_buffer, take_message};
-use crate::Error;
+use crate::error::Error;
 
 #[derive(Clone, Copy)]
 pub(crate) enum FileKind {

@@ -14,7 +14,7 @@ use super::{
     Context, Function, Global, Machine, Type, UNNAMED, Value, c_string, copy_c_text, linked_list,
     take_buffer, take_message, types,
 };
-use crate::Error;
+use crate::error::Error;
 
 type Errors = RefCell<Vec<String>>;
 

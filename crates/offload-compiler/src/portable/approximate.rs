@@ -2,7 +2,7 @@
 //!
 //! In the portable form each is a call of a `float (float)` function, whose body is for the host.
 
-use crate::Result;
+use crate::error::Result;
 use crate::llvm::{Function, Module, Place};
 
 /// The start of their symbols, which end in their names in `offload_kernel::fast`.

@@ -6,10 +6,10 @@ use offload_core::abi::MAX_ALIGN;
 use offload_core::image::{KernelInfo, KernelTable};
 
 use super::{LaneOp, NUM_LANES, PANIC, Query, SYNC, function_of, shared};
-use crate::error::{Frame, diagnostic};
+use crate::error::{Error, Frame, Result, diagnostic};
+use crate::ir;
 use crate::llvm::{Function, Global, Module, Op, Value};
 use crate::symbols::path_of;
-use crate::{Error, Result, ir};
 
 /// The most bytes of one function's variables. AMD's limit for a whole thread is just above it.
 const MAX_PRIVATE_BYTES: u64 = 120 << 10;

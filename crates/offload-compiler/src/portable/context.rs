@@ -7,8 +7,8 @@ use std::collections::HashSet;
 
 use offload_core::image::KernelTable;
 
-use super::{PANIC, Query, answers, function_of, panic, panic_values, stack};
-use crate::Result;
+use super::{Answers, PANIC, Query, function_of, panic, panic_values, stack};
+use crate::error::Result;
 use crate::ir::{self, edit};
 use crate::llvm::{Builder, Function, Kind, Module, Op, Place, Predicate, Value};
 
@@ -21,10 +21,10 @@ const VALUES: usize = STACK_START + 1;
 pub(crate) fn answer_in_kernels(module: &Module, table: &KernelTable) {
     for kernel in &table.kernels {
         let function = function_of(module, kernel);
-        let answers = answers(function);
-        answer(module, function, |b, index, query| {
+        let answers = Answers::of(function);
+        answer(module, function, |b, _, query| {
             let range = query.range(kernel);
-            if range.end - range.start == 1 { b.cx.i64(range.start) } else { answers[index] }
+            if range.end - range.start == 1 { b.cx.i64(range.start) } else { answers.to(query) }
         });
     }
 }
@@ -106,7 +106,8 @@ fn context_of(function: Function) -> Value {
 fn create(module: &Module, kernel: Function) -> Value {
     let b = Builder::at_start(module, kernel.entry());
     let context = b.alloca(b.cx.bytes(8 * (VALUES + panic_values(module)) as u64)).aligned(8);
-    for (index, value) in answers(kernel).into_iter().chain([b.cx.i64(0); 2]).enumerate() {
+    let answers = Query::all().map(|query| Answers::of(kernel).to(query));
+    for (index, value) in answers.chain([b.cx.i64(0); 2]).enumerate() {
         b.store(value, word(&b, context, index));
     }
     context

@@ -3,9 +3,9 @@
 use offload_core::image::KernelTable;
 
 use super::function_of;
+use crate::error::Result;
 use crate::ir::{self, edit};
 use crate::llvm::{Function, Module, Predicate, Value};
-use crate::{Result, rust};
 
 /// The first of the made-up addresses that functions are given, if they may be called and if not.
 const CALLED: u64 = 0x1000;
@@ -33,17 +33,15 @@ pub(crate) fn number_the_rest(module: &Module, table: &KernelTable) -> Result<()
     module.run("globaldce", None)
 }
 
-/// Only formatting calls the formatters, which a panic's message merely names.
-fn may_call(call: Value, target: Function) -> bool {
-    let is_formatting = || {
-        let is_in_fmt = |name: &str| name.starts_with("core::fmt::") || name.ends_with("::fmt");
-        call.frames().first().is_none_or(|frame| is_in_fmt(&frame.function))
-    };
-    target.signature() == call.called_type() && (!rust::is_formatter(target) || is_formatting())
+/// What a front end knows of whether a call through a pointer can reach a function of the right type.
+pub(crate) type MayCall = fn(call: Value, target: Function) -> bool;
+
+fn fits(call: Value, target: Function, may_call: MayCall) -> bool {
+    target.signature() == call.called_type() && may_call(call, target)
 }
 
 /// The calls through pointers that kernels can make, and the functions that those may reach.
-fn find(kernels: &[Function]) -> (Vec<Value>, Vec<Function>) {
+fn find(kernels: &[Function], may_call: MayCall) -> (Vec<Value>, Vec<Function>) {
     let is_indirect = |call: &Value| {
         call.called().is_some_and(|to| to.as_function().is_none() && to.as_assembly().is_none())
     };
@@ -52,7 +50,7 @@ fn find(kernels: &[Function]) -> (Vec<Value>, Vec<Function>) {
         let live = ir::reachable(&[kernels, &targets].concat());
         let calls: Vec<_> =
             live.iter().flat_map(|f| f.instructions()).filter(is_indirect).collect();
-        let is_called = |&target: &Function| calls.iter().any(|&call| may_call(call, target));
+        let is_called = |&target: &Function| calls.iter().any(|&call| fits(call, target, may_call));
         let more: Vec<_> = taken.iter().copied().filter(is_called).collect();
         if more.len() == targets.len() {
             return (calls, targets);
@@ -62,8 +60,8 @@ fn find(kernels: &[Function]) -> (Vec<Value>, Vec<Function>) {
 }
 
 /// Says whether there were any such calls.
-pub(super) fn make_direct(module: &Module, kernels: &[Function]) -> bool {
-    let (calls, targets) = find(kernels);
+pub(super) fn make_direct(module: &Module, kernels: &[Function], may_call: MayCall) -> bool {
+    let (calls, targets) = find(kernels, may_call);
     if calls.is_empty() {
         return false;
     }
@@ -71,8 +69,8 @@ pub(super) fn make_direct(module: &Module, kernels: &[Function]) -> bool {
     for call in calls {
         edit::expand(module, call, |b| {
             let (after, mut results) = (b.new_block(""), Vec::new());
-            let fits = |&(_, &target): &(usize, &Function)| may_call(call, target);
-            for (index, &target) in targets.iter().enumerate().filter(fits) {
+            let is_possible = |&(_, &target): &(usize, &Function)| fits(call, target, may_call);
+            for (index, &target) in targets.iter().enumerate().filter(is_possible) {
                 let (yes, no) = (b.new_block(""), b.new_block(""));
                 let is_this =
                     b.compare(Predicate::Eq, call.called()?, address(module, CALLED, index));

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use offload_core::image::KernelTable;
 
 use super::{LaneOp, NUM_LANES, PINNED, Query, SYNC, function_of, indirect, shared};
+use crate::error::Result;
+use crate::ir;
 use crate::llvm::{Function, Module, Place};
-use crate::{Result, ir};
 
 /// The most instructions that copies of one function may add to one of its callers.
 const GROWTH: usize = 20_000;
@@ -22,7 +23,11 @@ const TIDY: &str = "function(sroa,early-cse,simplifycfg<no-speculate-blocks>,\
 pub(super) const NO_SPECULATION: &str = "sanitize_thread";
 
 /// Inlines all but recursive functions, and huge ones that are called many times.
-pub(crate) fn inline(module: &Module, table: &KernelTable) -> Result<()> {
+pub(crate) fn inline(
+    module: &Module,
+    table: &KernelTable,
+    may_call: indirect::MayCall,
+) -> Result<()> {
     let kernels: Vec<_> = table.kernels.iter().map(|kernel| function_of(module, kernel)).collect();
     let queries = Query::all().map(Query::intrinsic);
     let queries = queries.chain([NUM_LANES, LaneOp::Id.intrinsic()].map(String::from));
@@ -40,7 +45,7 @@ pub(crate) fn inline(module: &Module, table: &KernelTable) -> Result<()> {
         while choose(module, &kernels) {
             module.run(&format!("always-inline,globaldce,{TIDY},globaldce"), None)?;
         }
-        if !indirect::make_direct(module, &kernels) {
+        if !indirect::make_direct(module, &kernels, may_call) {
             return Ok(());
         }
         // What was inlined where it was called by name has new callers.

@@ -18,17 +18,19 @@ pub(crate) mod approximate;
 mod atomics;
 mod check;
 mod context;
+pub(crate) mod divergence;
 mod indirect;
 mod inline;
 mod lanes;
 mod legalise;
+mod prune;
+mod queries;
 pub(crate) mod races;
 mod shared;
 pub(crate) mod stack;
 mod values;
 mod wide_integers;
 
-use offload_core::abi::MAX_BLOCK_THREADS;
 use offload_core::image::{Field, KernelInfo, KernelTable, ParamKind};
 
 pub(crate) use atomics::{define_float_atomics, make_plain};
@@ -38,12 +40,15 @@ pub(crate) use indirect::number_the_rest;
 pub(crate) use inline::inline;
 pub(crate) use lanes::{LaneOp, NUM_LANES, fix_lane_count};
 pub(crate) use legalise::{address_in_bytes, expand_saturating_casts};
+pub(crate) use prune::keep_only;
+pub(crate) use queries::{Answers, Query};
 pub(crate) use shared::{ALLOCATE as ALLOCATE_SHARED, FIND_DYNAMIC as FIND_DYNAMIC_SHARED};
 pub(crate) use shared::{DYNAMIC_SHARED, is_shared_memory, shared_variables};
 use wide_integers::expand_wide_integers;
 
+use crate::error::Result;
+use crate::ir;
 use crate::llvm::{Builder, Function, Module, Place, Value};
-use crate::{Result, ir};
 
 /// `void ()`: the block's barrier.
 pub(crate) const SYNC: &str = "__gpu_sync_threads";
@@ -60,51 +65,6 @@ pub(crate) const C_POINTER: &str = "void *";
 
 /// LLVM's usual optimisations, up to those that vectorise within one thread or unroll at run time.
 pub(crate) const SIMPLIFY: &str = "thinlto-pre-link<O2>";
-
-/// What a thread can ask about its launch. The numbers are axes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Query {
-    ThreadId(usize),
-    BlockId(usize),
-    NumThreads(usize),
-    NumBlocks(usize),
-    DynamicSharedBytes,
-}
-
-impl Query {
-    pub(crate) const COUNT: usize = 13;
-
-    /// In the order of a kernel's last parameters.
-    pub(crate) fn all() -> impl Iterator<Item = Self> {
-        let kinds = [Self::ThreadId, Self::BlockId, Self::NumThreads, Self::NumBlocks];
-        kinds.into_iter().flat_map(|kind| (0..3).map(kind)).chain([Self::DynamicSharedBytes])
-    }
-
-    pub(crate) fn intrinsic(self) -> String {
-        let (name, axis) = match self {
-            Self::ThreadId(axis) => ("thread_id", axis),
-            Self::BlockId(axis) => ("block_id", axis),
-            Self::NumThreads(axis) => ("num_threads", axis),
-            Self::NumBlocks(axis) => ("num_blocks", axis),
-            Self::DynamicSharedBytes => return "__gpu_dynamic_shared_size".into(),
-        };
-        format!("__gpu_{name}_{}", ["x", "y", "z"][axis])
-    }
-
-    /// The answers that are possible in a kernel.
-    pub(crate) fn range(self, kernel: &KernelInfo) -> std::ops::Range<u64> {
-        let most =
-            |axis: usize| u64::from(kernel.block.map_or(MAX_BLOCK_THREADS, |block| block[axis]));
-        match self {
-            Self::ThreadId(axis) => 0..most(axis),
-            Self::NumThreads(axis) if kernel.block.is_some() => most(axis)..most(axis) + 1,
-            Self::NumThreads(axis) => 1..most(axis) + 1,
-            Self::BlockId(_) => 0..u32::MAX.into(),
-            Self::NumBlocks(_) => 1..1 << 32,
-            Self::DynamicSharedBytes => 0..1 << 32,
-        }
-    }
-}
 
 /// What a kernel's parameter is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -169,12 +129,6 @@ pub(crate) fn describe_params(function: Function, kernel: &KernelInfo) {
 
 pub(crate) fn function_of(module: &Module, kernel: &KernelInfo) -> Function {
     module.function(&kernel.symbol).expect("each kernel of the table is in the module")
-}
-
-/// The last parameters of a kernel's function, in the order of [`Query::all`].
-pub(crate) fn answers(kernel: Function) -> Vec<Value> {
-    let mut params = kernel.params();
-    params.split_off(params.len() - Query::COUNT)
 }
 
 /// Declares [`PANIC`] with as many values as the module's longest message has.

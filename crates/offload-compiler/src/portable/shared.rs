@@ -3,9 +3,9 @@
 use offload_core::image::KernelTable;
 
 use super::function_of;
-use crate::error::diagnostic;
+use crate::error::{Error, Result, diagnostic};
+use crate::ir;
 use crate::llvm::{Function, Global, Module, Value};
-use crate::{Error, Result, ir};
 
 /// `ptr (i64 size, i64 align)`, with constant arguments. The bytes of the variable's name may
 /// follow, and then the lengths of its nested arrays.

@@ -152,7 +152,7 @@ fn our_header_has_every_name_of_that_of_clang() {
 #[ignore = "needs clang 22"]
 fn the_kernels_compile_with_the_header_of_clang() {
     // Ours come last, for what a GPU's C library would bring.
-    let ours = Path::new("../../crates/offload-compiler/src/c/include");
+    let ours = Path::new("../../crates/offload-compiler/src/front_ends/c/include");
     let directory = tempfile::tempdir().unwrap();
     fs::write(directory.path().join("cmath"), "#include <math.h>\n").unwrap();
     for (target, convention) in [

@@ -38,32 +38,7 @@ fn split<F, T>((first, second): (F, T), place: &mut core::mem::MaybeUninit<T>) -
 
 type Place<'a, T> = &'a mut core::mem::MaybeUninit<T>;
 
-// What Rust kernels have, from the same code.
-export! {
-    acos(x) = offload_math::acos(x);
-    acosh(x) = offload_math::acosh(x);
-    asin(x) = offload_math::asin(x);
-    asinh(x) = offload_math::asinh(x);
-    atan(x) = offload_math::atan(x);
-    atan2(y, x) = offload_math::atan2(y, x);
-    atanh(x) = offload_math::atanh(x);
-    cbrt(x) = offload_math::cbrt(x);
-    cos(x) = offload_math::cos(x);
-    cosh(x) = offload_math::cosh(x);
-    exp(x) = offload_math::exp(x);
-    exp2(x) = offload_math::exp2(x);
-    expm1(x) = offload_math::exp_m1(x);
-    hypot(x, y) = offload_math::hypot(x, y);
-    log(x) = offload_math::ln(x);
-    log10(x) = offload_math::log10(x);
-    log1p(x) = offload_math::ln_1p(x);
-    log2(x) = offload_math::log2(x);
-    pow(x, y) = offload_math::powf(x, y);
-    sin(x) = offload_math::sin(x);
-    sinh(x) = offload_math::sinh(x);
-    tan(x) = offload_math::tan(x);
-    tanh(x) = offload_math::tanh(x);
-}
+offload_math::with_c_names!(export);
 
 // What only C has.
 export! {

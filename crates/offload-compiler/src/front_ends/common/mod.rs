@@ -1,0 +1,43 @@
+//! Rust's libraries, which the kernels of any language may call: the maths is written in Rust.
+//!
+//! A front end links their bitcode, and then calls [`Library::prepare`] and [`Library::inline`].
+
+mod messages;
+mod substitutes;
+mod system;
+
+use offload_core::image::KernelTable;
+
+pub(super) use substitutes::MATH;
+
+use crate::error::Result;
+use crate::llvm::{Function, Module, Value};
+use crate::portable;
+
+/// The Rust code in a module, once it is fit for a device.
+pub(super) struct Library {
+    panics: messages::Panics,
+}
+
+impl Library {
+    /// Drops the machinery of panics and the system, and supplies what rustc expects of the host.
+    pub(super) fn prepare(module: &Module) -> Result<Self> {
+        let panics = messages::Panics::cut_off(module);
+        system::cut_off(module);
+        substitutes::insert(module)?;
+        Ok(Self { panics })
+    }
+
+    /// Inlines the kernels, and gives each panic and print its site in `table`.
+    pub(super) fn inline(self, module: &Module, table: &mut KernelTable) -> Result<()> {
+        portable::inline(module, table, may_call)?;
+        messages::record(module, &self.panics, table)
+    }
+}
+
+/// Only formatting calls the formatters, which a panic's message merely names.
+fn may_call(call: Value, target: Function) -> bool {
+    let is_in_fmt = |name: &str| name.starts_with("core::fmt::") || name.ends_with("::fmt");
+    messages::formatted_by(target).is_none()
+        || call.frames().first().is_none_or(|frame| is_in_fmt(&frame.function))
+}

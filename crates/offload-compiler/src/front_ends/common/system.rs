@@ -1,0 +1,27 @@
+//! Cutting off what only the host has.
+
+use crate::ir::edit;
+use crate::llvm::Module;
+use crate::symbols::path_of;
+
+/// Drops the bodies of the allocator and of the ways into the operating system, so that an error
+/// names what the kernel called and not what lies below it.
+pub(super) fn cut_off(module: &Module) {
+    const SYSTEM: [&str; 9] = [
+        "__rustc::",
+        "std::io::",
+        "std::fs::",
+        "std::net::",
+        "std::env::",
+        "std::process::",
+        "std::thread::",
+        "std::time::",
+        "std::sys::",
+    ];
+    for function in module.definitions() {
+        let path = path_of(function);
+        if SYSTEM.iter().any(|start| path.trim_start_matches('<').starts_with(start)) {
+            edit::drop_body(module, function);
+        }
+    }
+}

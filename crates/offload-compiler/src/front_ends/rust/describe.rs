@@ -1,0 +1,120 @@
+//! Reading the descriptions that `#[kernel]` and `#[global]` export.
+
+use offload_core::abi::MAX_ALIGN;
+use offload_core::image::{GlobalInfo, KernelInfo, KernelTable, Param, ParamKind, TypeInfo};
+
+use crate::error::{Error, Result};
+use crate::ir::{self, constant};
+use crate::llvm::{Builder, Function, Global, Module, Place, Value};
+use crate::portable::{self, Role};
+
+/// Replaces the describing functions with kernels and exported variables.
+pub(super) fn table(module: &Module, prefix: &str) -> Result<KernelTable> {
+    let mut describers = module.definitions();
+    describers.retain(|function| function.name().starts_with(prefix));
+    describers.sort_by_key(|function| function.name());
+    let helpers = ir::reachable(&describers);
+    for &function in &helpers {
+        function.add_attributes(Place::Function, &["alwaysinline"]);
+    }
+    module.run("always-inline", None)?;
+
+    let mut table = KernelTable::default();
+    for describer in describers {
+        module.run_on(describer, "sroa,instsimplify,simplifycfg,sroa,instsimplify")?;
+        if let Some((mut kernel, entry)) = read_kernel(module, describer) {
+            kernel.symbol = symbol(module, &kernel.name);
+            define(module, &kernel, entry);
+            table.kernels.push(kernel);
+        } else if let Some((global, variable)) = read_global(module, describer) {
+            variable.0.set_name(&global.symbol);
+            variable.export();
+            table.globals.push(global);
+        } else {
+            let name = describer.name();
+            return Err(Error::Input(format!(
+                "`{name}` is not a description that this version knows"
+            )));
+        }
+        describer.global().internalise();
+    }
+    module.run("globaldce", None)?;
+    table.kernels.sort_by(|a, b| a.name.cmp(&b.name));
+    table.globals.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(table)
+}
+
+/// The arguments of each call of `name`.
+fn calls(describer: Function, name: &str) -> impl Iterator<Item = Vec<Value>> {
+    let calls = describer.instructions().into_iter().filter(move |call| call.is_call_to(name));
+    calls.map(Value::arguments)
+}
+
+fn text(module: &Module, start: Value, len: Value) -> Option<String> {
+    constant::text(module, start, len.as_unsigned()?)
+}
+
+fn number(value: Value) -> Option<usize> {
+    value.as_unsigned().map(|number| number as usize)
+}
+
+fn read_global(module: &Module, describer: Function) -> Option<(GlobalInfo, Global)> {
+    let [name, name_len, variable, size, align, len, ty, ty_len] =
+        calls(describer, "__offload_global").next()?[..]
+    else {
+        return None;
+    };
+    let name = text(module, name, name_len)?;
+    let ty = TypeInfo::new(text(module, ty, ty_len)?, number(size)?, number(align)?, 0);
+    Some((GlobalInfo::new(&name, symbol(module, &name), ty, number(len)?), variable.as_variable()?))
+}
+
+fn read_kernel(module: &Module, describer: Function) -> Option<(KernelInfo, Function)> {
+    let [name, len, entry, x, y, z] = calls(describer, "__offload_kernel").next()?[..] else {
+        return None;
+    };
+    let mut kernel = KernelInfo::new(text(module, name, len)?, "");
+    let block = [number(x)?, number(y)?, number(z)?].map(|size| size as u32);
+    kernel.block = (block != [0; 3]).then_some(block);
+    kernel.is_unsafe = calls(describer, "__offload_unsafe").next().is_some();
+    for arguments in calls(describer, "__offload_param") {
+        let [name, len, kind, offset, size, align, digest, ty, ty_len] = arguments[..] else {
+            return None;
+        };
+        let kind = *[ParamKind::Value, ParamKind::Slice, ParamKind::Slots].get(number(kind)?)?;
+        let ty = text(module, ty, ty_len)?;
+        let ty = TypeInfo::new(ty, number(size)?, number(align)?, digest.as_unsigned()?);
+        kernel.params.push(Param::new(text(module, name, len)?, kind, number(offset)?, ty));
+    }
+    Some((kernel, entry.as_function()?))
+}
+
+/// An unused C identifier that reads like `name`. Its `__` keeps it apart from reserved words.
+fn symbol(module: &Module, name: &str) -> String {
+    let letter = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
+    let mut symbol: String = name.chars().map(letter).collect();
+    if symbol.starts_with('_') {
+        symbol.insert(0, 'k');
+    }
+    while module.function(&symbol).is_some() || module.variable(&symbol).is_some() {
+        symbol.push('_');
+    }
+    symbol
+}
+
+/// The kernel packs its parameters into the argument struct that `entry` reads.
+fn define(module: &Module, kernel: &KernelInfo, entry: Function) {
+    let function = portable::declare_kernel(module, kernel);
+    let b = Builder::at_end(module, function.add_block("entry"));
+    let arguments = b.alloca(b.cx.bytes(kernel.argument_bytes() as u64)).aligned(MAX_ALIGN as u64);
+    for ((field, role), param) in portable::params(kernel).into_iter().zip(function.params()) {
+        let place = b.field(arguments, field.offset);
+        if role == Role::Value {
+            b.copy_memory(place, param, field.size as u64, field.align as u64);
+        } else {
+            b.store(param, place);
+        }
+    }
+    b.call(entry, &[arguments]);
+    b.ret_void();
+}

@@ -1,0 +1,128 @@
+//! Code for the [checked device](offload_core::abi::checked).
+//!
+//! It starts from the kernels as they are just after inlining, and is never optimised. So each line
+//! is exact, no race is lost, and the result owes nothing to the vectoriser that it is compared with.
+//!
+//! 1. [`prepare`] removes what only the optimiser would have.
+//! 2. [`hooks`] puts a call before each access, with the [`objects`] that its pointer comes from.
+//! 3. [`pauses`] finds where a thread must let others run, and [`machine`] makes it resumable there.
+
+mod hooks;
+mod machine;
+mod objects;
+mod pauses;
+mod prepare;
+mod sites;
+
+use offload_core::abi::checked::{self, Hooks};
+use offload_core::image::{Entry, KernelTable};
+
+use objects::{Objects, Variables};
+use sites::Sites;
+
+use super::common::cpu::{self, Isa};
+use super::{Code, Input, MachineCode, Target, Wish};
+use crate::error::Result;
+use crate::llvm::{Machine, Module, Value};
+use crate::portable;
+use crate::settings::Settings;
+
+/// The checked device, which runs the host's baseline instruction set.
+pub(super) struct Checked;
+
+impl Target for Checked {
+    fn name(&self) -> &'static str {
+        checked::ARCH
+    }
+
+    fn archs(&self) -> Vec<&'static str> {
+        vec![checked::ARCH]
+    }
+
+    fn is_default(&self) -> bool {
+        false
+    }
+
+    fn choose(&self, _: Wish, _: &str) -> Result<Vec<&'static str>> {
+        Ok(self.archs())
+    }
+
+    fn triple<'a>(&self, host: &'a str) -> &'a str {
+        host
+    }
+
+    fn owns(&self, entry: &Entry<'_>) -> bool {
+        entry.arch == checked::ARCH
+    }
+
+    fn input(&self) -> Input {
+        Input::Inlined
+    }
+
+    fn compile(
+        &self,
+        settings: &Settings,
+        module: &Module,
+        table: &mut KernelTable,
+        _: &str,
+    ) -> Result<Code> {
+        compile(settings, module, table)
+    }
+
+    fn machine_code<'a>(&self, entry: &Entry<'a>) -> Option<MachineCode<'a>> {
+        cpu::machine_code(entry)
+    }
+}
+
+/// `module` is inlined and not yet finished. `table` gains the panic sites that only this code has.
+fn compile(settings: &Settings, module: &Module, table: &mut KernelTable) -> Result<Code> {
+    let triple = settings.toolchain.triple();
+    let (processor, features) = Isa::of(triple)?.last().expect("there is a baseline").processor();
+    let generator = Machine::unoptimised(triple, processor, features)?;
+    generator.adopt(module);
+    portable::number_the_rest(module, table)?;
+    prepare::module(module)?;
+    portable::answer_in_kernels(module, table);
+
+    let mut sites = Sites::new(settings.source_root.as_deref());
+    let variables = Variables::of(module, table, &mut sites.table);
+    let hooks = export(module, checked::HOOKS, module.cx.bytes(size_of::<Hooks>() as u64).zero());
+    let mut layouts = Vec::new();
+    for function in module.definitions() {
+        let kernel = table.kernels.iter().find(|kernel| kernel.symbol == function.name());
+        let objects = Objects::of(module, function, kernel, &variables, &mut sites);
+        hooks::insert(module, function, hooks, &objects, &mut sites);
+        layouts.extend(kernel.map(|kernel| (kernel.clone(), objects.shared)));
+    }
+    portable::pass_to_functions(module, table)?;
+
+    for (kernel, shared) in layouts {
+        let (symbol, dynamic_shared_offset) = (kernel.symbol.clone(), shared.end);
+        let frame_bytes = machine::build(module, &kernel, &shared, &mut sites);
+        let layout = checked::Kernel {
+            symbol,
+            frame_bytes,
+            shared: shared.variables,
+            dynamic_shared_offset,
+        };
+        sites.table.kernels.push(layout);
+    }
+    export(module, checked::TABLE, module.cx.const_bytes(&sites.table.to_bytes()));
+    if !sites.collectives.is_empty() {
+        let bytes = Vec::from_iter(sites.collectives.iter().flat_map(|site| site.to_le_bytes()));
+        export(module, checked::COLLECTIVES, module.cx.const_bytes(&bytes));
+    }
+    for function in module.definitions() {
+        function.add_text_attribute("probe-stack", "inline-asm");
+    }
+    module.strip_debug_info();
+    settings.checkpoint(module, checked::ARCH)?;
+
+    Ok(Code { bytes: cpu::shared_object(settings, &generator, module)?, warnings: Vec::new() })
+}
+
+fn export(module: &Module, symbol: &str, contents: Value) -> Value {
+    let variable = module.add_variable(symbol, contents, 0);
+    variable.protect();
+    variable.0.aligned(8)
+}

@@ -1,0 +1,237 @@
+//! Lowering the portable form for a GPU. What the vendors share is here.
+//!
+//! Each vendor defines the portable intrinsics in a short file of IR, which is linked in.
+
+mod atomics;
+
+use std::mem::offset_of;
+
+use offload_core::abi::PanicRecord;
+use offload_core::image::{Field, KernelInfo, KernelTable, Param};
+
+use super::workarounds;
+use crate::error::{Error, Result};
+use crate::ir::edit;
+use crate::llvm::{Builder, FileKind, Function, Global, Machine, Module, Place, Type, Value};
+use crate::portable::{self, LaneOp, Query, Role};
+use crate::settings::Settings;
+
+pub(crate) const GLOBAL: u32 = 1;
+pub(crate) const SHARED: u32 = 3;
+
+/// Defined in `report.ll`.
+const CLAIM: &str = "__offload_claim";
+const PUBLISH: &str = "__offload_publish";
+
+/// What differs between vendors.
+pub(crate) struct Vendor {
+    pub(crate) name: &'static str,
+    /// The calling convention of entry points.
+    pub(crate) convention: u32,
+    /// The attribute of a parameter that is passed as bytes, and its address space.
+    pub(crate) aggregate_attribute: &'static str,
+    pub(crate) aggregate_space: u32,
+    /// The most shared memory that a kernel can declare on every chip.
+    pub(crate) shared_bytes: usize,
+    /// LLVM's names for the scopes of a block and of the device.
+    pub(crate) block_scope: &'static str,
+    pub(crate) device_scope: &'static str,
+    /// Definitions of the portable intrinsics.
+    pub(crate) intrinsics: &'static str,
+    /// The other functions that those define.
+    pub(crate) own_intrinsics: &'static [&'static str],
+    /// Definitions of the [approximate](portable::approximate) float functions.
+    pub(crate) approximations: &'static str,
+    /// Tells the code generator what blocks an entry point is launched with.
+    pub(crate) describe_block: fn(Function, Option<[u32; 3]>),
+    /// Makes the changes that the optimiser must not see.
+    pub(crate) finish: fn(&Module) -> Result<()>,
+}
+
+/// Gives each kernel an entry point, and lowers its shared memory, barriers and panics.
+pub(crate) fn lower(
+    module: &Module,
+    table: &KernelTable,
+    vendor: &Vendor,
+    lanes: u32,
+) -> Result<()> {
+    module.strip_debug_info();
+    portable::approximate::lower_for_gpu(module, vendor.approximations)?;
+    atomics::lower(module, vendor);
+    for kernel in &table.kernels {
+        place_shared_memory(module, kernel, vendor)?;
+    }
+    if let Some(dynamic) = module.variable(portable::DYNAMIC_SHARED) {
+        move_variable(
+            module,
+            dynamic,
+            module.declare_variable_in("", dynamic.value_type(), SHARED),
+        );
+    }
+    let entries: Vec<_> =
+        table.kernels.iter().map(|kernel| add_entry(module, kernel, vendor)).collect();
+    module.run("always-inline,globaldce", None)?;
+    entries.into_iter().for_each(|entry| report_panics(module, entry));
+
+    let named =
+        [portable::SYNC, CLAIM, PUBLISH].into_iter().chain(LaneOp::ALL.map(LaneOp::intrinsic));
+    let named = named.chain(vendor.own_intrinsics.iter().copied()).map(String::from);
+    let supplied = Query::all().map(Query::intrinsic).chain(named);
+    module.link_text(&[include_str!("report.ll"), vendor.intrinsics].concat())?;
+    portable::fix_lane_count(module, lanes);
+    for function in supplied.filter_map(|name| module.function(&name)) {
+        function.global().internalise();
+        function.add_attributes(Place::Function, &["alwaysinline"]);
+    }
+    module.run("always-inline,globaldce", None)
+}
+
+fn place_shared_memory(module: &Module, kernel: &KernelInfo, vendor: &Vendor) -> Result<()> {
+    let (variables, bytes) =
+        portable::shared_variables(module, portable::function_of(module, kernel));
+    if bytes > vendor.shared_bytes as u64 {
+        return Err(Error::Target(format!(
+            "kernel `{}` uses {bytes} bytes of shared memory, and {} GPUs give a block {}; use less, \
+             or leave those GPUs out of OFFLOAD_TARGETS",
+            kernel.name, vendor.name, vendor.shared_bytes
+        )));
+    }
+    for (variable, _) in variables {
+        let ty = module.cx.bytes(module.size_of(variable.value_type()).max(1));
+        let placed = module.add_variable("", ty.undef(), SHARED);
+        // Without this, LLVM would take a load before any store to be undefined.
+        placed.set_externally_initialised();
+        placed.internalise();
+        move_variable(module, variable, placed);
+    }
+    Ok(())
+}
+
+/// Puts a variable in another address space in the place of `old`.
+pub(crate) fn move_variable(module: &Module, old: Global, new: Global) {
+    let name = old.0.name();
+    new.0.aligned(old.0.align());
+    old.0.replace_uses_with(new.0.const_address_cast(module.cx.ptr()));
+    old.erase_variable();
+    new.0.set_name(&name);
+}
+
+/// The integer that a by-value parameter is passed as, if there is one.
+fn as_integer(module: &Module, field: Field) -> Option<Type> {
+    (field.size == field.align && field.size <= 8).then(|| module.cx.int(8 * field.size as u32))
+}
+
+fn add_entry(module: &Module, kernel: &KernelInfo, vendor: &Vendor) -> Function {
+    let (cx, params) = (module.cx, portable::params(kernel));
+    let body = portable::function_of(module, kernel);
+    body.0.set_name("");
+    body.global().internalise();
+    body.add_attributes(Place::Function, &["alwaysinline"]);
+
+    // A launch can only be given global memory, which has faster instructions.
+    let is_pointer = |field: Field| {
+        let is_there = |it: &&Param| it.offset == field.offset && it.size() == field.align;
+        kernel.params.iter().find(is_there).is_some_and(|it| it.ty.name == portable::C_POINTER)
+    };
+    let own = params.iter().map(|&(field, role)| match role {
+        Role::Value if is_pointer(field) => cx.ptr_in(GLOBAL),
+        Role::Value => as_integer(module, field).unwrap_or(cx.ptr_in(vendor.aggregate_space)),
+        Role::Input | Role::Output => cx.ptr_in(GLOBAL),
+        Role::Length => cx.int(64),
+    });
+    let types: Vec<_> =
+        own.chain([cx.ptr_in(GLOBAL), cx.int(64), cx.int(64), cx.int(64)]).collect();
+    let entry = module.add_function(&kernel.symbol, cx.void().function(&types));
+    entry.set_calling_convention(vendor.convention);
+    entry
+        .add_attributes(Place::Function, &["convergent", "nounwind"])
+        .add_text_attribute("no-builtins", "");
+    (vendor.describe_block)(entry, kernel.block);
+
+    let b = Builder::at_end(module, entry.add_block("entry"));
+    let mut arguments = Vec::new();
+    for (index, (&(field, role), param)) in params.iter().zip(entry.params()).enumerate() {
+        let (place, size, align) = (Place::Param(index), field.size as u64, field.align as u64);
+        if role == Role::Input {
+            entry.add_attributes(place, &["noalias", "readonly"]);
+        }
+        arguments.push(match role {
+            Role::Length => param,
+            Role::Input | Role::Output => b.to_generic(param),
+            Role::Value => {
+                let copy = b.to_generic(b.alloca(cx.bytes(size)).aligned(align));
+                if is_pointer(field) {
+                    b.store(b.to_generic(param), copy).aligned(align);
+                } else if as_integer(module, field).is_some() {
+                    b.store(param, copy).aligned(align);
+                } else {
+                    entry.add_type_attribute(place, vendor.aggregate_attribute, cx.bytes(size));
+                    entry.add_number_attribute(place, "align", align);
+                    if vendor.aggregate_space == 0 {
+                        // Like a constant address space, this lets LLVM drop the copy.
+                        entry.add_attributes(place, &["noalias", "readonly"]);
+                    }
+                    b.copy_memory(copy, param, size, align);
+                }
+                copy
+            }
+        });
+    }
+    for query in Query::all().filter(|&query| query != Query::DynamicSharedBytes) {
+        let ask = module.declare(&query.intrinsic(), cx.int(32).function(&[]));
+        arguments.push(b.resize(b.call(ask, &[]), cx.int(64), false));
+    }
+    arguments.extend(entry.params().last());
+    b.call(body, &arguments);
+    b.ret_void();
+    entry
+}
+
+/// Sends every panic to one block, which reports it and returns. A trap would lose the device.
+fn report_panics(module: &Module, entry: Function) {
+    let mut panics = entry.instructions();
+    panics.retain(|call| call.is_call_to(portable::PANIC));
+    let Some(first) = panics.first() else { return };
+    let b = Builder::at_end(module, entry.add_block("panic"));
+    let arguments: Vec<_> = first.arguments().iter().map(|value| b.phi(value.ty(), &[])).collect();
+    for call in panics {
+        for (phi, value) in arguments.iter().zip(call.arguments()) {
+            phi.add_incoming(value, call.block());
+        }
+        edit::end_block_at(module, call).jump(b.block());
+    }
+    let params = entry.params();
+    let [sink @ .., _] = params.last_chunk::<4>().expect("a `PanicSink` ends the parameters");
+    let call = |name, returned: Type, arguments: &[Value]| {
+        let types: Vec<_> = arguments.iter().map(|value| value.ty()).collect();
+        b.call(module.declare(name, returned.function(&types)), arguments)
+    };
+    let is_first = call(CLAIM, b.cx.int(1), &[&arguments[..1], sink].concat());
+    is_first.add_call_attribute(Place::Function, "cold", 0);
+    edit::when(&b, is_first, || {
+        for (index, &value) in arguments[1..].iter().enumerate() {
+            b.store(value, b.field(sink[0], offset_of!(PanicRecord, values) + 8 * index));
+        }
+        call(PUBLISH, b.cx.void(), &sink[..1]);
+    });
+    b.ret_void();
+}
+
+/// Optimises for one chip, and generates its code.
+pub(crate) fn generate(
+    settings: &Settings,
+    module: &Module,
+    vendor: &Vendor,
+    machine: &Machine,
+    chip: &str,
+    kind: FileKind,
+) -> Result<Vec<u8>> {
+    settings.checkpoint(module, &format!("{chip}.lowered"))?;
+    module.run("default<O2>", Some(machine))?;
+    workarounds::freeze_choices_of_loads(module);
+    (vendor.finish)(module)?;
+    settings.checkpoint(module, &format!("{chip}.optimised"))?;
+    machine
+        .emit(module, kind)
+        .map_err(|why| Error::Target(format!("cannot build for {chip}: {why}")))
+}

@@ -1,0 +1,159 @@
+//! Host code: each kernel is vectorised across its threads, the way a GPU runs a warp.
+//!
+//! 1. [`prepare`] reduces a kernel to scalar operations, and the [`plan`] says
+//!    which threads share a vector. [`prefetch`] looks ahead in buffers, and [`scratch`] moves
+//!    shared memory and private arrays out of the function.
+//! 2. [`regions`] cuts the kernel at its barriers.
+//! 3. [`widen`] turns each region into a function that runs one group of lanes.
+//! 4. [`driver`] loops over blocks, regions and groups.
+//!
+//! On the way, [`remarks`] notes where the code is slower than plain vector code.
+
+mod atomics;
+mod driver;
+mod interleave;
+mod layout;
+mod plan;
+mod prefetch;
+mod prepare;
+mod regions;
+mod remarks;
+mod scratch;
+mod widen;
+mod width;
+
+use std::env;
+
+use offload_core::image::{Entry, KernelTable, Vectorisation};
+
+use layout::LANE_GROUP;
+use plan::Plan;
+
+use super::common::cpu::{self, Isa};
+use super::common::workarounds;
+use super::{Code, MachineCode, Target, Wish};
+use crate::error::{Error, Result};
+use crate::llvm::{FileKind, Machine, Module};
+use crate::portable;
+use crate::settings::Settings;
+use crate::toolchain::Toolchain;
+
+/// The host's processor, with an entry for each instruction set.
+pub(super) struct Host;
+
+impl Target for Host {
+    fn name(&self) -> &'static str {
+        "host"
+    }
+
+    fn archs(&self) -> Vec<&'static str> {
+        Isa::ALL.map(Isa::name).into()
+    }
+
+    fn choose(&self, wish: Wish, host: &str) -> Result<Vec<&'static str>> {
+        let all = Isa::of(host)?;
+        let best = || all.iter().find(|isa| isa.runs_here()).or(all.last());
+        Ok(match wish {
+            Wish::Usual => all.iter().map(|isa| isa.name()).collect(),
+            Wish::Native => best().map(|isa| isa.name()).into_iter().collect(),
+            Wish::Exactly(name) if all.contains(&Isa::named(name)) => vec![name],
+            Wish::Exactly(name) => {
+                return Err(Error::Target(format!("`{host}` cannot run `{name}` code")));
+            }
+        })
+    }
+
+    fn triple<'a>(&self, host: &'a str) -> &'a str {
+        host
+    }
+
+    fn owns(&self, entry: &Entry<'_>) -> bool {
+        Isa::of(entry.triple).is_ok_and(|all| all.iter().any(|isa| isa.name() == entry.arch))
+    }
+
+    fn compile(
+        &self,
+        settings: &Settings,
+        module: &Module,
+        table: &mut KernelTable,
+        arch: &str,
+    ) -> Result<Code> {
+        compile(settings, module, table, Isa::named(arch))
+    }
+
+    fn check(&self, toolchain: &Toolchain) -> Result<()> {
+        let (processor, features) = Isa::of(toolchain.triple())?[0].processor();
+        let machine = Machine::new(toolchain.triple(), processor, features)?;
+        let module = Module::parse(b"define void @nothing() { ret void }")?;
+        machine.adopt(&module);
+        let object = machine.emit(&module, FileKind::Object).map_err(Error::Internal)?;
+        toolchain.link_for_host(&object, &env::temp_dir()).map(drop)
+    }
+
+    fn machine_code<'a>(&self, entry: &Entry<'a>) -> Option<MachineCode<'a>> {
+        cpu::machine_code(entry)
+    }
+}
+
+/// Also gives each kernel of `table` its [`Vectorisation`].
+fn compile(
+    settings: &Settings,
+    module: &Module,
+    table: &mut KernelTable,
+    isa: Isa,
+) -> Result<Code> {
+    let (processor, features) = isa.processor();
+    let machine = Machine::new(settings.toolchain.triple(), processor, features)?;
+    machine.adopt(module);
+    portable::approximate::lower_for_host(module)?;
+    let kernels: Vec<_> = table.kernels.iter().map(|k| portable::function_of(module, k)).collect();
+    portable::fix_lane_count(module, LANE_GROUP);
+    prepare::kernels(module, &kernels)?;
+    if !isa.has_fma() {
+        prepare::expand_fma(module)?;
+    }
+    let mut warnings = Vec::new();
+    kernels.iter().for_each(|&f| remarks::mark_lines(f, settings.source_root.as_deref()));
+    let plans = table.kernels.iter().zip(&kernels);
+    let plans = plans.map(|(k, &f)| plan::choose(module, k, f, isa, &mut warnings));
+    let plans = plans.collect::<Result<Vec<_>>>()?;
+    module.strip_debug_info();
+    settings.checkpoint(module, &format!("{}.prepared", isa.name()))?;
+
+    for ((kernel, function), plan) in table.kernels.iter_mut().zip(kernels).zip(plans) {
+        let Plan { layouts, why_scalar } = plan;
+        atomics::mark_shared(function);
+        prefetch::insert(module, kernel, function);
+        let placed = scratch::place(module, function, layouts[0].lanes());
+        let regions = regions::cut(module, placed.function)?;
+        let widen =
+            |&layout| widen::regions(module, kernel, &regions, layout, isa, placed.private_bytes);
+        let variants = layouts.iter().map(widen).collect::<Vec<_>>();
+        regions.erase();
+        driver::export(module, kernel, &variants, placed.shared_bytes);
+
+        let of_lanes = || variants.into_iter().flat_map(|variant| variant.remarks).collect();
+        let mut remarks = why_scalar.map_or_else(of_lanes, |why| vec![why]);
+        remarks.sort();
+        remarks.dedup();
+        kernel.vectorisation.push(Vectorisation::new(isa.name(), layouts[0].lanes(), remarks));
+    }
+    atomics::simplify_marked(module);
+    for function in module.definitions() {
+        function.add_text_attribute("prefer-vector-width", "512");
+        function.add_text_attribute("min-legal-vector-width", "512");
+        function.add_text_attribute("probe-stack", "inline-asm");
+    }
+    module.run("globaldce", None)?;
+    settings.checkpoint(module, &format!("{}.widened", isa.name()))?;
+
+    let late = "vector-combine,loop-mssa(licm),instcombine<no-verify-fixpoint>,sink,simplifycfg";
+    let passes = format!("function(mem2reg),{},function({late})", portable::SIMPLIFY);
+    module.run(&passes, Some(&machine))?;
+    workarounds::freeze_choices_of_loads(module);
+    if isa == Isa::Avx512 {
+        workarounds::keep_mask_registers(module)?;
+    }
+    settings.checkpoint(module, &format!("{}.optimised", isa.name()))?;
+    Ok(Code { bytes: cpu::shared_object(settings, &machine, module)?, warnings })
+}

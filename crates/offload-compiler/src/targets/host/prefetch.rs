@@ -1,0 +1,208 @@
+//! Asking for a buffer's cache lines before they are needed.
+//!
+//! A GPU hides the latency of memory behind other blocks, and a core runs one block at a time. Its
+//! own prefetcher does not follow a tile's rows, nor does it run on while a block computes. But an
+//! address is mostly a function of the block's index or of a loop's counter, so the address of a
+//! later block or turn can be computed now.
+
+use std::collections::HashMap;
+
+use offload_core::image::KernelInfo;
+
+use crate::ir::graph::{Graph, Loops};
+use crate::ir::{self, edit};
+use crate::llvm::{Builder, Function, Module, Op, Value};
+use crate::portable::{self, Answers, Role};
+
+/// `void (ptr)`: stands for a prefetch until the address has a shape.
+pub(super) const PREFETCH: &str = "__offload_prefetch";
+
+/// The most prefetches of one buffer. Further accesses are mostly near the others.
+const MAX_PER_BUFFER: usize = 4;
+
+/// How deep an address's computation is searched.
+const MAX_DEPTH: u32 = 16;
+
+/// How far ahead to ask: in blocks, in turns of a loop, and in turns of one with a barrier, between
+/// which the whole block runs.
+const BLOCKS_AHEAD: i64 = 4;
+const TURNS_AHEAD: i64 = 4;
+const BLOCK_TURNS_AHEAD: i64 = 1;
+
+pub(super) fn insert(module: &Module, kernel: &KernelInfo, function: Function) {
+    let (graph, answers) = (Graph::of(function), Answers::of(function));
+    // The core follows a plain stream by itself, and looking ahead would only take lines from the
+    // core that has the next blocks.
+    let is_stream = !answers.reads_y()
+        && !function.instructions().iter().any(|call| call.is_call_to(portable::SYNC));
+    let [block_x, _, _] = answers.block_id;
+    let block_x = (!is_stream).then_some(block_x);
+    let finder = Finder { loops: graph.loops(), block_x, graph: &graph };
+    let instructions: Vec<_> = graph.nodes.iter().flat_map(|block| block.instructions()).collect();
+    for ((_, role), buffer) in portable::params(kernel).into_iter().zip(function.params()) {
+        if !matches!(role, Role::Input | Role::Output) {
+            continue;
+        }
+        let mut wanted: Vec<(Value, Ahead)> = Vec::new();
+        for &access in instructions.iter().filter(|access| !access.is_atomic()) {
+            if let Some(address) = ir::address_of(access).filter(|&at| ir::origins(at) == [buffer])
+                && !wanted.iter().any(|(other, _)| are_near(address, address_of(*other)))
+            {
+                wanted.extend(finder.ahead(access, address).map(|ahead| (access, ahead)));
+            }
+        }
+        for (access, ahead) in wanted.iter().step_by(wanted.len().div_ceil(MAX_PER_BUFFER).max(1)) {
+            let b = Builder::before(module, *access);
+            let later = |&(variable, step): &(Value, Value)| {
+                let amount = b.mul(step, step.ty().constant(ahead.distance));
+                (variable, edit::advance(&b, variable, amount))
+            };
+            let mut copies = ahead.steps.iter().map(later).collect();
+            let address = substitute(&b, address_of(*access), &mut copies);
+            b.call(module.declare(PREFETCH, b.cx.void().function(&[b.cx.ptr()])), &[address]);
+        }
+    }
+}
+
+fn address_of(access: Value) -> Value {
+    ir::address_of(access).expect("it is a load or a store")
+}
+
+/// Whether two values are the same but for small constants.
+fn are_near(left: Value, right: Value) -> bool {
+    let without_constant = |mut value: Value| {
+        while matches!(value.op(), Op::Add | Op::Or | Op::Gep)
+            && value.operand(1).as_signed().is_some_and(|offset| offset.unsigned_abs() < 16)
+        {
+            value = value.operand(0);
+        }
+        value
+    };
+    let (left, right) = (without_constant(left), without_constant(right));
+    left == right
+        || left.op() == right.op()
+            && match left.op() {
+                Op::Gep => {
+                    left.operand(0) == right.operand(0)
+                        && are_near(left.operand(1), right.operand(1))
+                }
+                Op::Shl | Op::Mul => {
+                    left.operand(1) == right.operand(1)
+                        && are_near(left.operand(0), right.operand(0))
+                }
+                _ => false,
+            }
+}
+
+/// Later values of what an address depends on.
+struct Ahead {
+    /// Each variable, with what a turn or a block adds to it.
+    steps: Vec<(Value, Value)>,
+    distance: i64,
+}
+
+struct Finder<'a> {
+    graph: &'a Graph,
+    loops: Loops,
+    /// The block's index, if later blocks are worth looking at.
+    block_x: Option<Value>,
+}
+
+impl Finder<'_> {
+    fn ahead(&self, access: Value, address: Value) -> Option<Ahead> {
+        let mut leaves = Vec::new();
+        collect_leaves(address, MAX_DEPTH, &mut leaves)?;
+        let Some(header) = self.loops.innermost(self.graph.number[&access.block()]) else {
+            let block_x = self.block_x.filter(|index| leaves.contains(index))?;
+            return Some(Ahead {
+                steps: vec![(block_x, block_x.ty().constant(1))],
+                distance: BLOCKS_AHEAD,
+            });
+        };
+        let is_inside = |value: Value| {
+            value.is_instruction()
+                && self
+                    .graph
+                    .number
+                    .get(&value.block())
+                    .is_some_and(|&node| self.loops.contains(header, node))
+        };
+        let next_of = |phi: Value| {
+            let is_own = phi.op() == Op::Phi && phi.block() == self.graph.nodes[header];
+            is_own.then(|| phi.operands().into_iter().find(|&next| is_inside(next)))?
+        };
+        let step_of = |counter: Value| {
+            // `step_by` gives a counter that lags one turn behind another.
+            let next = next_of(counter)?;
+            let (counter, next) = next_of(next).map_or((counter, next), |later| (next, later));
+            match next.operands()[..] {
+                [first, step] | [step, first] if first == counter && !is_inside(step) => {
+                    matches!(next.op(), Op::Add | Op::Gep).then_some(step)
+                }
+                _ => None,
+            }
+        };
+        let counters = leaves.into_iter().filter(|&leaf| is_inside(leaf));
+        let steps: Vec<_> =
+            counters.map(|counter| Some((counter, step_of(counter)?))).collect::<Option<_>>()?;
+        let blocks = (0..self.graph.len()).filter(|&node| self.loops.contains(header, node));
+        let mut body = blocks.flat_map(|node| self.graph.nodes[node].instructions());
+        let distance = if body.any(|call| call.is_call_to(portable::SYNC)) {
+            BLOCK_TURNS_AHEAD
+        } else {
+            TURNS_AHEAD
+        };
+        (!steps.is_empty()).then_some(Ahead { steps, distance })
+    }
+}
+
+/// Whether an instruction is cheap, and safe with any operands.
+fn is_arithmetic(value: Value) -> bool {
+    let op = value.op();
+    let is_clamp = || {
+        value.intrinsic().is_some_and(|name| {
+            ["umin", "umax", "smin", "smax", "usub.sat"].contains(&name.as_str())
+        })
+    };
+    value.is_instruction()
+        && (op.is_binary() && !op.is_division()
+            || op.is_cast()
+            || matches!(op, Op::Gep | Op::Select | Op::ICmp | Op::Freeze)
+            || is_clamp())
+}
+
+/// Finds what a value is computed from by arithmetic.
+fn collect_leaves(value: Value, depth: u32, leaves: &mut Vec<Value>) -> Option<()> {
+    if is_arithmetic(value) {
+        let depth = depth.checked_sub(1)?;
+        value
+            .operands()
+            .into_iter()
+            .try_for_each(|operand| collect_leaves(operand, depth, leaves))?;
+    } else if !value.is_constant() && !leaves.contains(&value) {
+        leaves.push(value);
+    }
+    Some(())
+}
+
+fn substitute(b: &Builder<'_>, value: Value, copies: &mut HashMap<Value, Value>) -> Value {
+    if let Some(&copy) = copies.get(&value) {
+        return copy;
+    }
+    if !is_arithmetic(value) {
+        return value;
+    }
+    let operands: Vec<_> = value.operands().into_iter().map(|o| substitute(b, o, copies)).collect();
+    let copy = match value.op() {
+        _ if operands == value.operands() => value,
+        // What the original promises about overflow and bounds need not hold further on.
+        Op::Gep => b.offset(operands[0], operands[1]),
+        Op::Or if value.is_disjoint() => b.add(operands[0], operands[1]),
+        Op::ICmp => b.compare(value.predicate(), operands[0], operands[1]),
+        op if op.is_binary() => b.binary(op, operands[0], operands[1]),
+        op if op.is_cast() => b.cast(op, operands[0], value.ty()),
+        _ => b.copy(value, |operand| copies.get(&operand).copied().unwrap_or(operand)),
+    };
+    copies.insert(value, copy);
+    copy
+}

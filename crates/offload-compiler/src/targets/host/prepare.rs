@@ -1,0 +1,105 @@
+//! Reducing a kernel to operations on scalars, which are what lanes can hold.
+
+use crate::error::Result;
+use crate::ir::transfer;
+use crate::llvm::{Builder, Function, Kind, Module, Op, Value};
+use crate::portable;
+
+pub(super) fn kernels(module: &Module, kernels: &[Function]) -> Result<()> {
+    for &kernel in kernels {
+        let transfers = kernel.instructions().into_iter().filter(|&call| transfer::is_one(call));
+        transfers.for_each(|call| transfer::expand(module, call));
+        kernel.instructions().into_iter().for_each(|part| separate_from_overflow(module, part));
+        module.run_on(kernel, "sroa,early-cse,instcombine<no-verify-fixpoint>")?;
+        kernel.instructions().into_iter().for_each(|cast| expand_vector_cast(module, cast));
+        module.run_on(kernel, "scalarizer<load-store>,instsimplify")?;
+        kernel.instructions().into_iter().for_each(|flip| flip_before_scaling(module, flip));
+        // What is promised about one thread need not hold for idle lanes, or between threads.
+        let markers =
+            ["assume", "lifetime.start", "lifetime.end", "experimental.noalias.scope.decl"];
+        calls_of(kernel, &markers).into_iter().for_each(Value::erase);
+        kernel.instructions().into_iter().for_each(Value::clear_metadata);
+        module.run_on(kernel, "adce")?;
+    }
+    // LLVM would convert each lane by itself.
+    portable::expand_saturating_casts(module, |_| true);
+    Ok(())
+}
+
+/// Writes out `mul_add` for `f32`, which LLVM would leave to a call of the C library for each lane.
+pub(super) fn expand_fma(module: &Module) -> Result<()> {
+    let fma = module.intrinsic("fma", &[module.cx.float()]);
+    let expanded = module.declare("__offload_fma", fma.signature());
+    for call in fma.calls() {
+        call.replace_with(Builder::before(module, call).call(expanded, &call.arguments()));
+    }
+    module.link_text(include_str!("fma.ll"))?;
+    module.run("always-inline", None)
+}
+
+fn calls_of(function: Function, intrinsics: &[&str]) -> Vec<Value> {
+    let mut calls = function.instructions();
+    calls.retain(|call| call.intrinsic().is_some_and(|name| intrinsics.contains(&name.as_str())));
+    calls
+}
+
+/// Computes the result of checked arithmetic apart from its check, so that it keeps its stride.
+fn separate_from_overflow(module: &Module, part: Value) {
+    if part.op() != Op::ExtractValue || part.indices() != [0] {
+        return;
+    }
+    let call = part.operand(0);
+    let op = match call.intrinsic().as_deref() {
+        Some("sadd.with.overflow" | "uadd.with.overflow") => Op::Add,
+        Some("ssub.with.overflow" | "usub.with.overflow") => Op::Sub,
+        Some("smul.with.overflow" | "umul.with.overflow") => Op::Mul,
+        _ => return,
+    };
+    part.replace_with(Builder::before(module, part).binary(op, call.operand(0), call.operand(1)));
+}
+
+/// LLVM writes `tile[63 - t]` and `tile[t ^ 16]` as flips of the offset in bytes. As flips of the
+/// index, they are seen to permute a row.
+fn flip_before_scaling(module: &Module, flip: Value) {
+    if flip.op() != Op::Xor || flip.operand(0).op() != Op::Shl {
+        return;
+    }
+    let (index, shift) = (flip.operand(0).operand(0), flip.operand(0).operand(1));
+    if let (Some(bits), Some(by @ 1..64)) = (flip.operand(1).as_unsigned(), shift.as_unsigned())
+        && u64::from(bits.trailing_zeros()) >= by
+    {
+        let b = Builder::before(module, flip);
+        let flipped = b.binary(Op::Xor, index, index.ty().constant((bits >> by) as i64));
+        flip.replace_with(b.binary(Op::Shl, flipped, shift));
+    }
+}
+
+/// Writes a cast between a vector and a scalar element by element, which the scalariser does not.
+fn expand_vector_cast(module: &Module, cast: Value) {
+    if cast.op() != Op::BitCast {
+        return;
+    }
+    let (b, from, to) = (Builder::before(module, cast), cast.operand(0), cast.ty());
+    let (vector, is_packing) = match (from.ty().kind() == Kind::Vector, to.kind() == Kind::Vector) {
+        (true, false) => (from.ty(), true),
+        (false, true) => (to, false),
+        _ => return,
+    };
+    let bits = module.bits_of(vector.element()) as u32;
+    let (whole, part) = (b.cx.int(bits * vector.lanes()), b.cx.int(bits));
+    let places =
+        (0..vector.lanes()).map(|index| (b.cx.i32(index), whole.constant((index * bits).into())));
+    cast.replace_with(if is_packing {
+        let packed = places.fold(whole.zero(), |packed, (index, shift)| {
+            let element = b.resize(b.reinterpret(b.extract_lane(from, index), part), whole, false);
+            b.binary(Op::Or, b.binary(Op::Shl, element, shift), packed)
+        });
+        b.reinterpret(packed, to)
+    } else {
+        places.fold(to.poison(), |unpacked, (index, shift)| {
+            let element =
+                b.resize(b.binary(Op::LShr, b.reinterpret(from, whole), shift), part, false);
+            b.insert_lane(unpacked, b.reinterpret(element, to.element()), index)
+        })
+    });
+}

@@ -1,0 +1,141 @@
+//! Edges that lead only to a panic.
+//!
+//! They are no part of the widened control flow, so a bounds check never makes lanes diverge. If
+//! any lane takes one, the first runs on alone, in scalar code, and its panic ends the launch.
+
+use std::collections::HashMap;
+use std::mem::offset_of;
+
+use offload_core::abi::PanicRecord;
+
+use super::{PANICKED, Widener};
+use crate::ir::edit;
+use crate::llvm::{Block, Op, Value};
+use crate::portable;
+
+/// The block that fills in the panic record.
+pub(super) struct Reporter {
+    block: Block,
+    /// Its phis: the lane, and then the arguments of the panic.
+    phis: Vec<Value>,
+}
+
+impl Reporter {
+    pub(super) fn new(w: &Widener<'_>, record: Value) -> Self {
+        let block = w.b.new_block("panic");
+        let (b, word, half, before) = (w.b, w.b.cx.int(64), w.b.cx.int(32), w.b.block());
+        b.move_to(block);
+        let types = [word, half].into_iter().chain(vec![word; portable::panic_values(b.module)]);
+        let phis: Vec<_> = types.map(|ty| b.phi(ty, &[])).collect();
+
+        let (answers, thread) = (w.tail.answers, w.thread_in(phis[0]));
+        for axis in 0..3 {
+            let write = |value, start| {
+                b.store(b.resize(value, half, false), b.field(record, start + 4 * axis))
+            };
+            write(thread[axis], offset_of!(PanicRecord, thread));
+            write(answers.block_id[axis], offset_of!(PanicRecord, block));
+        }
+        b.store(phis[1], b.field(record, offset_of!(PanicRecord, site)));
+        for (index, &value) in phis[2..].iter().enumerate() {
+            b.store(value, b.field(record, offset_of!(PanicRecord, values) + 8 * index));
+        }
+        b.ret(b.cx.i32(PANICKED));
+        b.move_to(before);
+        Self { block, phis }
+    }
+
+    /// Drops the block if nothing panics.
+    pub(super) fn finish(self) {
+        if self.phis[0].incoming().is_empty() {
+            self.block.erase();
+        }
+    }
+
+    /// Builds the way to `doomed`, which lanes take where a condition has the given value.
+    pub(super) fn check(
+        &self,
+        w: &Widener<'_>,
+        from: Block,
+        doomed: Block,
+        when: Option<(Value, bool)>,
+    ) {
+        let b = w.b;
+        if doomed.first().is_some_and(|first| first.op() == Op::Unreachable) {
+            return;
+        }
+        let fine = b.new_block("");
+        let unless = |condition| {
+            let rare = b.new_block("rare");
+            edit::expect(b.branch(condition, fine, rare), true);
+            b.move_to(rare);
+        };
+        let mut mask = w.mask;
+        if let Some((condition, side)) = when {
+            if let Some(condition) = w.wide(condition).as_uniform() {
+                unless(if side { b.not(condition) } else { condition });
+            } else {
+                let is_safe = w.surely(condition, !side);
+                if !is_safe.is_zero() {
+                    unless(is_safe);
+                }
+                let vector = w.vector(condition);
+                mask = w.lanes.restrict(mask, if side { vector } else { b.not(vector) });
+                unless(b.not(w.lanes.any(mask)));
+            }
+        }
+        let lane = w.lanes.first(w.lanes.bits(mask));
+        self.follow(w, lane, from, doomed, HashMap::new());
+        b.move_to(fine);
+    }
+
+    /// Copies a doomed block, and those after it, for one lane.
+    fn follow(
+        &self,
+        w: &Widener<'_>,
+        lane: Value,
+        from: Block,
+        block: Block,
+        mut copies: HashMap<Value, Value>,
+    ) {
+        let b = w.b;
+        let read = |copies: &HashMap<Value, Value>, value: Value| {
+            copies
+                .get(&value)
+                .copied()
+                .unwrap_or_else(|| w.wide(value).in_lane(&w.lanes, value.ty(), lane))
+        };
+        let end = block.terminator();
+        for instruction in
+            block.instructions().into_iter().filter(|&instruction| instruction != end)
+        {
+            if instruction.is_call_to(portable::PANIC) {
+                let arguments =
+                    instruction.arguments().into_iter().map(|value| read(&copies, value));
+                let values: Vec<_> = [lane].into_iter().chain(arguments).collect();
+                self.phis
+                    .iter()
+                    .zip(values)
+                    .for_each(|(phi, value)| phi.add_incoming(value, b.block()));
+                return b.jump(self.block);
+            }
+            let copy = match instruction.op() {
+                Op::Phi => read(&copies, instruction.incoming_from(from)),
+                _ => b.copy(instruction, |operand| read(&copies, operand)),
+            };
+            copies.insert(instruction, copy);
+        }
+        match (&block.successors()[..], end.condition()) {
+            (&[yes, no], Some(condition)) => {
+                let edges = [b.new_block(""), b.new_block("")];
+                b.branch(read(&copies, condition), edges[0], edges[1]);
+                for (edge, next) in edges.into_iter().zip([yes, no]) {
+                    b.move_to(edge);
+                    self.follow(w, lane, block, next, copies.clone());
+                }
+            }
+            (&[next], _) => self.follow(w, lane, block, next, copies),
+            _ => b.unreachable(),
+        }
+    }
+}

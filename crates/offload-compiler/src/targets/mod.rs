@@ -1,0 +1,122 @@
+//! Targets. Each makes one kind of device's code from the [portable](crate::portable) form.
+//!
+//! A target is a folder here and a line in [`ALL`]. None imports another, or a front end. What
+//! several need is in [`common`].
+
+mod amdgpu;
+mod checked;
+pub(crate) mod common;
+mod host;
+mod list;
+mod nvptx;
+mod tools;
+
+use offload_core::image::{Entry, KernelTable};
+
+pub(crate) use list::Selected;
+pub use list::Targets;
+
+use crate::error::Result;
+use crate::llvm::Module;
+use crate::settings::Settings;
+use crate::toolchain::Toolchain;
+
+pub(crate) const ALL: [&dyn Target; 4] =
+    [&checked::Checked, &host::Host, &nvptx::Nvptx, &amdgpu::Amdgpu];
+
+/// One kind of device. In each method, `host` is the triple of the program that will load the image.
+pub(crate) trait Target: Sync {
+    /// The platform that runs its code, which is also its name in a list of targets.
+    fn name(&self) -> &'static str;
+
+    /// All the chips or instruction sets that it can build for. No two targets share a name here.
+    fn archs(&self) -> Vec<&'static str>;
+
+    /// Whether it is built for when no list is given.
+    fn is_default(&self) -> bool {
+        true
+    }
+
+    /// Those of its archs that a wish stands for.
+    fn choose(&self, wish: Wish, host: &str) -> Result<Vec<&'static str>>;
+
+    /// The triple of its entries in an image.
+    fn triple<'a>(&self, host: &'a str) -> &'a str;
+
+    /// Whether an image's entry is of this kind.
+    fn owns(&self, entry: &Entry<'_>) -> bool {
+        entry.triple == self.triple("")
+    }
+
+    fn input(&self) -> Input {
+        Input::Portable
+    }
+
+    /// It may add to its copy of the `table` a kernel's vectorisation.
+    fn compile(
+        &self,
+        settings: &Settings,
+        module: &Module,
+        table: &mut KernelTable,
+        arch: &str,
+    ) -> Result<Code>;
+
+    /// Checks that a toolchain has what this target needs.
+    fn check(&self, _toolchain: &Toolchain) -> Result<()> {
+        Ok(())
+    }
+
+    /// How to read the machine code of one of its entries, if LLVM can.
+    fn machine_code<'a>(&self, _entry: &Entry<'a>) -> Option<MachineCode<'a>> {
+        None
+    }
+}
+
+/// What a list of targets asks of one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Wish {
+    /// By the target's name.
+    Usual,
+    /// By `native`, for a program that runs where it is built.
+    Native,
+    /// By one of its archs.
+    Exactly(&'static str),
+}
+
+impl Wish {
+    /// For a target whose archs have nothing to do with the host.
+    fn or_else(self, usual: &[&'static str]) -> Vec<&'static str> {
+        if let Self::Exactly(arch) = self { vec![arch] } else { usual.into() }
+    }
+}
+
+/// What a target starts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Input {
+    Portable,
+    /// The kernels as a front end gives them. Such a target may add panic sites to the table, so
+    /// there can be only one.
+    Inlined,
+}
+
+/// The code for one arch.
+pub(crate) struct Code {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) warnings: Vec<String>,
+}
+
+pub(crate) struct MachineCode<'a> {
+    /// LLVM's name for a processor that has all its instructions.
+    processor: &'a str,
+    /// The size of the shortest instruction.
+    unit_bytes: usize,
+}
+
+fn owner_of(entry: &Entry<'_>) -> Option<&'static dyn Target> {
+    ALL.into_iter().find(|target| target.owns(entry))
+}
+
+/// The platform that runs an image's entry, unless it is from a later release.
+pub fn platform_of(entry: &Entry<'_>) -> Option<&'static str> {
+    owner_of(entry).map(Target::name)
+}

@@ -1,0 +1,111 @@
+//! PTX for NVIDIA GPUs.
+
+mod accesses;
+mod cycles;
+
+use offload_core::image::{KernelTable, NVPTX_TRIPLE};
+
+use super::common::gpu::{self, Vendor};
+use super::common::workarounds;
+use super::{Code, Target, Wish};
+use crate::error::Result;
+use crate::llvm::{FileKind, Function, Machine, Module};
+use crate::settings::Settings;
+use crate::toolchain::Toolchain;
+
+/// The first chip whose threads wait at barriers independently. The driver compiles its PTX for
+/// every later one.
+const DEFAULT_CHIP: &str = "sm_70";
+
+/// Each chip with the oldest PTX version that has it, so that old drivers load the code.
+const CHIPS: [(&str, u32); 13] = [
+    ("sm_70", 63),
+    ("sm_72", 63),
+    ("sm_75", 63),
+    ("sm_80", 70),
+    ("sm_86", 71),
+    ("sm_87", 74),
+    ("sm_89", 78),
+    ("sm_90", 78),
+    ("sm_100", 86),
+    ("sm_103", 88),
+    ("sm_110", 90),
+    ("sm_120", 87),
+    ("sm_121", 88),
+];
+
+/// The first PTX version in which a thread can read its stack pointer.
+const STACK_POINTER_SINCE: u32 = 73;
+
+const NVIDIA: Vendor = Vendor {
+    name: "NVIDIA",
+    convention: llvm_sys::LLVMCallConv::LLVMPTXKernelCallConv as u32,
+    aggregate_attribute: "byval",
+    aggregate_space: 0,
+    shared_bytes: 48 << 10,
+    block_scope: "block",
+    device_scope: "device",
+    intrinsics: include_str!("intrinsics.ll"),
+    own_intrinsics: &[],
+    approximations: include_str!("approximations.ll"),
+    describe_block,
+    finish,
+};
+
+/// NVIDIA's GPUs.
+pub(super) struct Nvptx;
+
+impl Target for Nvptx {
+    fn name(&self) -> &'static str {
+        "cuda"
+    }
+
+    fn archs(&self) -> Vec<&'static str> {
+        CHIPS.map(|(chip, _)| chip).into()
+    }
+
+    fn choose(&self, wish: Wish, _: &str) -> Result<Vec<&'static str>> {
+        Ok(wish.or_else(&[DEFAULT_CHIP]))
+    }
+
+    fn triple<'a>(&self, _: &'a str) -> &'a str {
+        NVPTX_TRIPLE
+    }
+
+    fn compile(
+        &self,
+        settings: &Settings,
+        module: &Module,
+        table: &mut KernelTable,
+        chip: &str,
+    ) -> Result<Code> {
+        let &(_, mut version) =
+            CHIPS.iter().find(|(name, _)| *name == chip).expect("targets are checked");
+        if table.stack_before_recursion.is_some() {
+            version = version.max(STACK_POINTER_SINCE);
+        }
+        let machine = Machine::new(NVPTX_TRIPLE, chip, &format!("+ptx{version}"))?;
+        machine.adopt(module);
+        accesses::avoid_local_memory(module, table);
+        gpu::lower(module, table, &NVIDIA, 32)?;
+        let ptx = gpu::generate(settings, module, &NVIDIA, &machine, chip, FileKind::Assembly)?;
+        Ok(Code { bytes: cycles::join(ptx), warnings: Vec::new() })
+    }
+
+    fn check(&self, _: &Toolchain) -> Result<()> {
+        Machine::new(NVPTX_TRIPLE, DEFAULT_CHIP, "").map(drop)
+    }
+}
+
+fn finish(module: &Module) -> Result<()> {
+    accesses::read_once(module, &NVIDIA);
+    workarounds::drop_promises_of_top_shifts(module);
+    cycles::cut(module);
+    Ok(())
+}
+
+fn describe_block(entry: Function, block: Option<[u32; 3]>) {
+    if let Some([x, y, z]) = block {
+        entry.add_text_attribute("nvvm.maxntid", &format!("{x},{y},{z}"));
+    }
+}
