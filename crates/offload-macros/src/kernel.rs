@@ -41,22 +41,23 @@ pub(crate) fn parse(
 ) -> Result<(Option<TokenStream>, Vec<Kernel>)> {
     let function = Function::parse(item.clone())?;
     let (block, instances) = parse_options(options)?;
+    let block = block.map(block_sizes).transpose()?;
     if instances.is_empty() {
         return Ok((None, vec![Kernel::new(function, block)?]));
     }
     let kernel = |instance: &Instance| {
-        let own = |block: &Expr| {
-            syntax::parse(instance.substitute(&function.sig, block.to_token_stream())?)
-        };
-        Kernel::new(instance.define(&function)?, block.as_ref().map(own).transpose()?)
+        let mut block = block.clone();
+        for size in block.iter_mut().flatten() {
+            *size = instance.bind(&function.sig, size)?;
+        }
+        Kernel::new(instance.define(&function)?, block)
     };
     let kernels = instances.iter().map(kernel).collect::<Result<_>>()?;
     Ok((Some(item), kernels))
 }
 
 impl Kernel {
-    fn new(function: Function, block: Option<Expr>) -> Result<Self> {
-        let block = block.map(block_sizes).transpose()?;
+    fn new(function: Function, block: Option<[Expr; 3]>) -> Result<Self> {
         check_signature(&function.sig)?;
 
         let mut params = Vec::new();

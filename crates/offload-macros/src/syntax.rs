@@ -5,10 +5,10 @@
 //! inside a visible group that is passed on whole. So the macros pass on a kernel's body and a
 //! global's value unread, and what they must read goes through [`parse`].
 
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::parse::Parse;
-use syn::{ExprPath, PathArguments, Result, TypePath};
+use syn::parse::{Parse, Parser};
+use syn::{ExprPath, Path, PathArguments, Result, TypePath};
 
 use crate::nesting;
 
@@ -62,6 +62,9 @@ fn spell_out(Fragment { previous, contents, next }: Fragment<'_>) -> TokenStream
         // A statement ends itself.
         return if precedes(';') { contents } else { quote!(#contents;) };
     }
+    if precedes('!') && is_macro_path(contents.clone()) {
+        return contents;
+    }
     let is_inner_pattern = follows('@') || follows('&') && is_word(first.as_ref(), "mut");
     if is_inner_pattern || is_word(previous, "as") && precedes('<') {
         return quote!((#contents));
@@ -103,8 +106,11 @@ pub(crate) fn starts_attribute(before: &[TokenTree]) -> bool {
 
 /// Whether a group after these tokens is a macro's input, which syn passes on whole.
 pub(crate) fn starts_macro_input(before: &[TokenTree]) -> bool {
-    let is_name = |word: &Ident| syn::parse2::<Ident>(word.to_token_stream()).is_ok();
-    matches!(before, [.., TokenTree::Ident(word), last] if is_mark(last, '!') && is_name(word))
+    matches!(before, [.., name, last] if is_mark(last, '!') && is_macro_path(name.to_token_stream()))
+}
+
+fn is_macro_path(tokens: TokenStream) -> bool {
+    Path::parse_mod_style.parse2(tokens).is_ok()
 }
 
 /// Whether a `>` after these tokens is part of `->` or `=>`.

@@ -148,6 +148,38 @@ macro_rules! lengths {
 
 lengths!(let two: usize = 2, two, 1 | 2, size_of<u32>, usize);
 
+macro_rules! same {
+    ($($token:tt)*) => {
+        $($token)*
+    };
+}
+
+macro_rules! invocations {
+    ($sum:expr, $negative:literal, $macro:path) => {
+        /// Has fragments beside its generic parameters, in a macro's input.
+        #[kernel(block = same!($sum * N), instances(in_an_input = <u8, 2>))]
+        pub fn in_a_generic_input<T, const N: usize>(_: same!([T; $sum * 2])) {}
+
+        /// Calls a macro that a fragment names.
+        #[kernel(block = $macro!($negative.pow(2) as usize))]
+        pub fn in_a_macros_name(_: $macro!([u8; $sum * 2])) {}
+
+        /// So does its type.
+        #[global]
+        pub static IN_A_MACROS_NAME: $macro!(Slot<u32>) = Slot::new(0);
+
+        /// So does its field's.
+        #[derive(Clone, Copy, ByValue)]
+        pub struct InAMacrosName(pub $macro!(bool));
+    };
+}
+
+invocations!(1 + 2, -2i32, same);
+
+/// Its block depends on the type of `N`, and its instance names another `N`.
+#[kernel(block = ((N << 6) as usize, size_of::<T>().pow(2)), instances(narrow = <u16, { N as u8 + 4 }>))]
+pub fn shifted<T, const N: u8>() {}
+
 macro_rules! data {
     ($sum:expr, $statement:stmt, $construct:path, $cell:ty, $visibility:vis, $item:item) => {
         /// Has fragments in its type and its value.

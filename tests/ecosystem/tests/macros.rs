@@ -39,6 +39,19 @@ fn fragments_in_options_and_parameters_keep_their_meaning() -> Result<()> {
 }
 
 #[test]
+fn fragments_in_a_macro_call_keep_their_meaning() {
+    let instance: KernelDescriptor<([u8; 6],)> = fragments::in_an_input();
+    assert_eq!(instance.block(), Some([6, 1, 1]));
+    let named: KernelDescriptor<([u8; 6],)> = fragments::in_a_macros_name();
+    assert_eq!(named.block(), Some([4, 1, 1]));
+}
+
+#[test]
+fn a_generic_constant_keeps_its_type_in_a_block() {
+    assert_eq!(fragments::narrow().block(), Some([64, 4, 1]));
+}
+
+#[test]
 fn fragments_in_a_global_keep_their_meaning() -> Result<()> {
     let (device, queue) = start();
     assert_eq!(queue.download(&device.global(&fragments::IN_A_VALUE)?)?, [6; 6]);
