@@ -32,6 +32,20 @@ pub fn sum_of_outputs(_x: &[u32], y: &[Slot<u32>]) {
 }
 
 #[kernel]
+pub fn sums_of_outputs(_x: &[u32], y: &[Slot<u32>]) {
+    for bin in &y[..4] {
+        bin.set(bin.get() + y[4 + thread::index().x].get());
+    }
+}
+
+#[kernel]
+pub fn scattered_sums(_x: &[u32], y: &[Slot<u32>]) {
+    for i in grid::stride(120) {
+        y[i % 3].set(y[i % 3].get() + y[3 + i].get());
+    }
+}
+
+#[kernel]
 pub fn update_around_a_lane_operation(x: &[u32], y: &[Slot<u32>]) {
     let old = y[0].get();
     y[0].set(old + lane::all().reduce(x[thread::index().x], |a, b| a + b));
@@ -79,6 +93,17 @@ pub fn butterflies(_x: &[u32], y: &[Slot<u32>]) {
         let (a, b) = (low.get(), high.get());
         low.set(a.wrapping_add(b));
         high.set(a.wrapping_sub(b));
+    }
+}
+
+/// Several threads add to an element at one line, each on a turn of its own.
+#[kernel]
+pub fn strided_sum(_x: &[u32], y: &[Slot<u32>]) {
+    for step in [1, 2, 4, 8, 16, 32, 64] {
+        let low = 2 * step * thread::index().x;
+        if low < 128 {
+            y[low].set(y[low].get() + y[low + step].get());
+        }
     }
 }
 

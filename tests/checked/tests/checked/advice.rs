@@ -21,6 +21,8 @@ fn where_no_barrier_helps_none_is_named() {
         (shared_histogram, 1, 64),
         (maximum, 1, 64),
         (sum_of_outputs, 1, 2),
+        (sums_of_outputs, 1, 64),
+        (scattered_sums, 1, 64),
         (update_around_a_lane_operation, 1, 64),
         (update_in_each_arm, 1, 64),
         (half_atomic_increment, 1, 64),
@@ -45,6 +47,7 @@ fn where_a_barrier_helps_it_is_advised() {
         plain_read_of_a_counter,
         one_thread_updates_what_all_read,
         butterflies,
+        strided_sum,
         race_and_then_no_end,
     ];
     for (case, kernel) in kernels.into_iter().enumerate() {
