@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Weak};
 
+use offload_core::Submission;
 use offload_core::sync::{Mutex, rank};
 
 use crate::timeline::{Timeline, Work};
@@ -23,14 +24,24 @@ struct Ledger {
     /// By id.
     listed: BTreeMap<u64, Weak<Timeline>>,
     residents: usize,
-    work: VecDeque<Work>,
+    work: VecDeque<Entry>,
     /// How many entries are over, and have been removed.
     start: usize,
 }
 
+/// It may stand behind blocked work for a long time, so it does not keep its queue.
+struct Entry(Weak<Timeline>, Submission);
+
+impl Entry {
+    /// A queue that is gone has finished its work.
+    fn work(&self) -> Option<Work> {
+        Some(Work { timeline: self.0.upgrade()?, submission: self.1 })
+    }
+}
+
 impl Ledger {
     fn advance(&mut self) {
-        while self.work.pop_front_if(|work| work.is_over()).is_some() {
+        while self.work.pop_front_if(|entry| entry.work().is_none_or(|it| it.is_over())).is_some() {
             self.start += 1;
         }
     }
@@ -51,7 +62,7 @@ impl Fence {
             is_listed.swap(false, AcqRel);
             let submission = timeline.backend.submitted();
             if entered.swap(submission.0, Relaxed) < submission.0 {
-                ledger.work.push_back(Work { timeline, submission });
+                ledger.work.push_back(Entry(Arc::downgrade(&timeline), submission));
             }
             is_resident
         });
@@ -70,7 +81,12 @@ impl Fence {
     /// Its work that may not be over.
     pub(crate) fn work(self) -> Vec<Work> {
         let ledger = LEDGER.lock();
-        ledger.work.iter().take(self.0.saturating_sub(ledger.start)).cloned().collect()
+        ledger
+            .work
+            .iter()
+            .take(self.0.saturating_sub(ledger.start))
+            .filter_map(Entry::work)
+            .collect()
     }
 
     /// Blocks until it is over.

@@ -2,77 +2,81 @@
 
 use std::collections::BTreeMap;
 use std::mem;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use offload_core::Submission;
 use offload_core::sync::Mutex;
 
-use crate::timeline::{Timeline, Work};
+use crate::timeline::Work;
 
 /// About how many queues are remembered once their panics have been collected.
 const MAX_REMEMBERED: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Leaders {
-    /// By the queue's id.
-    all: Mutex<BTreeMap<u64, Followed>>,
-    /// How many are unchecked. It changes under the lock.
-    unchecked: AtomicUsize,
+    state: Mutex<State>,
+    /// It changes under the lock.
+    has_unchecked: AtomicBool,
 }
 
-/// The latest work of one queue that has been followed.
+#[derive(Default)]
+struct State {
+    /// By the queue's id.
+    all: BTreeMap<u64, Followed>,
+    /// The work whose panics have not been collected, by our submission that follows it and by id.
+    unchecked: BTreeMap<(Submission, u64), Work>,
+}
+
+/// The latest work of one queue that has been followed, and our submission that does so.
 struct Followed {
     theirs: Submission,
-    /// That queue, and our submission that follows it, until its panics have been collected.
-    unchecked: Option<(Arc<Timeline>, Submission)>,
+    ours: Submission,
 }
 
 impl Leaders {
     pub(crate) fn include(&self, work: &Work) -> bool {
-        self.all.lock().get(&work.timeline.id).is_some_and(|it| it.theirs >= work.submission)
+        self.state.lock().all.get(&work.timeline.id).is_some_and(|it| it.theirs >= work.submission)
     }
 
     /// Notes that `ours` follows `work`.
     pub(crate) fn add(&self, work: &Work, ours: Submission) {
-        let (mut all, theirs) = (self.all.lock(), work.submission);
-        if all.len() >= MAX_REMEMBERED + 2 * self.unchecked.load(SeqCst) {
-            all.retain(|_, known| known.unchecked.is_some());
+        let State { all, unchecked } = &mut *self.state.lock();
+        if all.len() >= MAX_REMEMBERED + 2 * unchecked.len() {
+            all.retain(|&id, known| unchecked.contains_key(&(known.ours, id)));
         }
-        let known = all.entry(work.timeline.id).or_insert(Followed { theirs, unchecked: None });
+        let (id, theirs) = (work.timeline.id, work.submission);
+        let known = all.entry(id).or_insert(Followed { theirs, ours });
         if known.theirs <= theirs {
-            known.theirs = theirs;
-            if known.unchecked.replace((work.timeline.clone(), ours)).is_none() {
-                self.unchecked.fetch_add(1, SeqCst);
-            }
+            unchecked.remove(&(known.ours, id));
+            unchecked.insert((ours, id), work.clone());
+            *known = Followed { theirs, ours };
+            self.has_unchecked.store(true, SeqCst);
         }
     }
 
     #[inline]
     pub(crate) fn has_unchecked(&self) -> bool {
-        self.unchecked.load(SeqCst) > 0
+        self.has_unchecked.load(SeqCst)
     }
 
     /// Takes work that our submissions up to `through` have followed, so that its panics can be
-    /// collected. The search begins at the id `from`, which it moves on.
-    pub(crate) fn take_unchecked(&self, through: Submission, from: &mut u64) -> Option<Work> {
+    /// collected.
+    pub(crate) fn take_unchecked(&self, through: Submission) -> Option<Work> {
         if !self.has_unchecked() {
             return None;
         }
-        self.all.lock().range_mut(*from..).find_map(|(&id, known)| {
-            let (timeline, _) = known.unchecked.take_if(|(_, ours)| *ours <= through)?;
-            self.unchecked.fetch_sub(1, SeqCst);
-            *from = id + 1;
-            Some(Work { timeline, submission: known.theirs })
-        })
+        let State { unchecked, .. } = &mut *self.state.lock();
+        let work = unchecked.first_entry().filter(|first| first.key().0 <= through)?.remove();
+        self.has_unchecked.store(!unchecked.is_empty(), SeqCst);
+        Some(work)
     }
 
     /// Lets go of the other queues, which may hold this one in turn.
     pub(crate) fn clear(&self) {
-        let mut all = self.all.lock();
-        let forgotten = mem::take(&mut *all);
-        self.unchecked.store(0, SeqCst);
-        drop(all);
+        let mut state = self.state.lock();
+        let forgotten = mem::take(&mut *state);
+        self.has_unchecked.store(false, SeqCst);
+        drop(state);
         drop(forgotten);
     }
 }

@@ -146,18 +146,17 @@ impl Timeline {
 
     /// A chain of queues may be too long for recursion.
     fn take_upstream_panic(&self, through: Submission) -> Result<Option<Error>> {
-        thread_local!(static ROOM: Cell<Vec<(Work, u64)>> = const { Cell::new(Vec::new()) });
-        // Each leads the one before, and has the id from which to look for its own next leader.
-        let mut path = ROOM.try_with(Cell::take).unwrap_or_default();
-        let (mut first, mut own_from) = (None, 0);
+        thread_local!(static ROOM: Cell<Vec<Work>> = const { Cell::new(Vec::new()) });
+        // Each leads the one before.
+        let (mut path, mut first) = (ROOM.try_with(Cell::take).unwrap_or_default(), None);
         loop {
-            let leader = match path.last_mut() {
-                Some((work, from)) => work.timeline.leaders.take_unchecked(work.submission, from),
-                None => self.leaders.take_unchecked(through, &mut own_from),
+            let leader = match path.last() {
+                Some(work) => work.timeline.leaders.take_unchecked(work.submission),
+                None => self.leaders.take_unchecked(through),
             };
             if let Some(leader) = leader {
-                path.push((leader, 0));
-            } else if let Some((work, _)) = path.pop() {
+                path.push(leader);
+            } else if let Some(work) = path.pop() {
                 first = first.or(work.timeline.take_own_panic(work.submission)?);
             } else {
                 _ = ROOM.try_with(|room| room.set(path));

@@ -78,8 +78,13 @@ impl Queue {
     /// Whether all work submitted so far is complete. This does not block, or report a panic.
     pub fn is_idle(&self) -> Result<bool> {
         operation!("is_idle", queue = self; || {
+            let is_complete = || self.backend().is_complete(self.backend().submitted());
+            // Counting waits for any work that another thread is still handing to the driver.
+            if self.open.is_exposed.load(Relaxed) && !is_complete()? {
+                return Ok(false);
+            }
             self.open.count_foreign_work()?;
-            self.backend().is_complete(self.backend().submitted())
+            is_complete()
         })
     }
 

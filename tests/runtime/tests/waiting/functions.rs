@@ -3,7 +3,8 @@
 use std::thread;
 
 use futures_lite::future::{block_on, poll_once};
-use offload::{ErrorKind, Grid, MemoryKind, Program, Result};
+use offload::unmanaged::{self, Place};
+use offload::{Device, ErrorKind, Grid, MemoryKind, Program, Result};
 use offload_runtime_tests::{WEIGHTS, nothing, say, step, weigh};
 use offload_stand_in::{Driver, controls};
 
@@ -40,6 +41,31 @@ fn every_call_that_submits_returns_at_once_and_keeps_its_place() {
         drop((idle, upload, a, b, time, release));
         assert_eq!((twin.map()?[0], twin.map()?[LEN - 1], pinned.map()?[0]), (9, 4, 0));
         assert_eq!(download.wait()?[LEN / 2 + 7], 7);
+        Ok(())
+    });
+}
+
+#[test]
+fn copies_fills_and_drops_by_address_return_at_once() {
+    everywhere(|device| {
+        let (host, queue) = (Device::host()?, device.queue()?);
+        let (from, mut to, mut end) = (vec![1u8; LEN], vec![0u8; LEN], vec![0u8; LEN]);
+        let memory = unmanaged::Memory::new(device, MemoryKind::Device, LEN)?;
+        let (mut buffer, release) = (queue.zeroed::<u8>(LEN)?, hold(&queue));
+        // SAFETY: the build made the image, and the vectors are left alone until the queue is idle.
+        unsafe {
+            let program = unmanaged::Program::load(device, step().image())?;
+            let (start, place) = (memory.as_ptr(), Place::new(device, memory.as_ptr()));
+            queue.upload_raw(&mut buffer, from.as_ptr())?;
+            queue.download_raw(to.as_mut_ptr(), &buffer)?;
+            unmanaged::copy(&queue, place, Place::new(&host, to.as_mut_ptr()), LEN)?;
+            unmanaged::fill(&queue, start, &[2], 1)?;
+            unmanaged::copy(&queue, Place::new(&host, end.as_mut_ptr()), place, LEN)?;
+            drop((memory, program));
+        }
+        drop(release);
+        queue.sync()?;
+        assert_eq!((end[0], end[LEN - 1]), (2, 1));
         Ok(())
     });
 }

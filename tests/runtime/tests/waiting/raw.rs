@@ -78,6 +78,23 @@ fn foreign_work_comes_after_a_blocked_function_and_all_that_was_held_back() {
 }
 
 #[test]
+fn a_copy_that_blocks_as_it_is_handed_over_holds_up_no_poll() {
+    on_each(&Driver::ALL, |device| {
+        let (leader, queue) = (device.queue()?, device.queue()?);
+        let (buffer, release) = (leader.upload(&[7u8])?, hold(&leader));
+        let (_download, event) = (leader.download_async(&buffer)?, leader.event()?);
+        queue.raw();
+        thread::scope(|scope| {
+            let follow = scope.spawn(|| queue.wait_for(&event));
+            let_others_block();
+            queue.is_idle()?;
+            drop(release);
+            follow.join().unwrap()
+        })
+    });
+}
+
+#[test]
 fn a_load_that_waits_for_a_function_in_the_drivers_stream_holds_up_no_other_call() {
     on_each(&[Driver::CUDA_12, Driver::CUDA_13], |device| {
         let (held, queue) = (device.queue()?, device.queue()?);
