@@ -52,7 +52,7 @@ impl Inputs {
 
         let names_no_input = files.is_empty() && variables.is_empty();
         if names_no_input && is_local(package_id) && !only_builds_kernels(&said, out_dir) {
-            self.add_package(dir);
+            self.add_directory(dir);
         }
         // A missing file counts as always changed, and a published package may name one in vain.
         self.files.extend(files.into_iter().filter(|file| is_local(package_id) || file.exists()));
@@ -60,11 +60,15 @@ impl Inputs {
     }
 
     /// Cargo looks at all that is under a directory, so one with a build in it is taken in parts.
-    fn add_package(&mut self, dir: PathBuf) {
+    fn add_directory(&mut self, dir: PathBuf) {
         let outputs = self.outputs.each_ref().map(|output| resolved(output));
+        let is_a_build = |entry: &PathBuf| {
+            ["CACHEDIR.TAG", ".rustc_info.json", "offload-device"]
+                .iter()
+                .any(|name| entry.join(name).exists())
+        };
         let holds_a_build = |entry: &PathBuf| {
-            entry.join("CACHEDIR.TAG").exists()
-                || outputs.iter().any(|output| output.starts_with(resolved(entry)))
+            is_a_build(entry) || outputs.iter().any(|output| output.starts_with(resolved(entry)))
         };
         let entries = fs::read_dir(&dir).into_iter().flatten().flatten().map(|entry| entry.path());
         let (builds, others): (Vec<_>, Vec<_>) = entries.partition(holds_a_build);
@@ -73,6 +77,10 @@ impl Inputs {
         } else {
             let is_source = |entry: &PathBuf| entry.exists() && !entry.ends_with(".git");
             self.files.extend(others.into_iter().filter(is_source));
+            // A link may lead back up.
+            let around =
+                builds.into_iter().filter(|entry| !is_a_build(entry) && !entry.is_symlink());
+            around.for_each(|entry| self.add_directory(entry));
         }
     }
 
@@ -156,5 +164,20 @@ mod tests {
         let rules = "/x.d: /a:\\ b/lib.rs /c/é.rs\n\n/a:\\ b/lib.rs:\n/c/é.rs:\n\n# env-dep:A=b:\n";
         let files = Vec::from_iter(prerequisites(rules));
         assert_eq!(files, [Path::new("/a: b/lib.rs"), Path::new("/c/é.rs")]);
+    }
+
+    #[test]
+    fn a_package_is_watched_all_around_its_target_directory() {
+        let package = tempfile::tempdir().unwrap();
+        let path = |name| package.path().join(name);
+        let outputs = ["build/target/debug/out", "build/target/offload-device"].map(path);
+        let sources = ["build/data", "src"].map(path);
+        outputs.iter().chain(&sources).for_each(|dir| fs::create_dir_all(dir).unwrap());
+        std::os::unix::fs::symlink(package.path(), path("build/up")).unwrap();
+
+        let (files, variables, packages) = Default::default();
+        let mut inputs = Inputs { files, variables, outputs, packages };
+        inputs.add_directory(package.path().into());
+        assert_eq!(inputs.files, BTreeSet::from(sources));
     }
 }
