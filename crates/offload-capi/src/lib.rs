@@ -17,24 +17,10 @@ mod generated {
 }
 mod handle;
 mod machine;
-mod ranges;
 mod store;
 mod table;
 #[cfg(test)]
 mod tests;
 mod trace;
 
-use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
-
 use generated::types;
-
-// What this crate locks is valid between any two statements, so poison means nothing. These locks have
-// no rank. A handle's is a borrow of its object, and nothing is locked or waited for under the others.
-
-fn read<T>(lock: &RwLock<T>) -> RwLockReadGuard<'_, T> {
-    lock.read().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn write<T>(lock: &RwLock<T>) -> RwLockWriteGuard<'_, T> {
-    lock.write().unwrap_or_else(PoisonError::into_inner)
-}

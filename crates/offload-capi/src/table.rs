@@ -6,14 +6,14 @@
 
 use std::marker::PhantomData;
 use std::ops::Deref;
-use std::sync::{OnceLock, RwLock, RwLockReadGuard};
+use std::sync::{OnceLock, RwLockReadGuard};
 
-use offload_core::sync::Mutex;
+use crossbeam_utils::CachePadded;
+use offload_core::sync::{Mutex, RwLock};
 
 use crate::error::{Error, Result};
 use crate::handle::{Handle, HandleKind, INDEX_BITS};
 use crate::types::Errc;
-use crate::{read, write};
 
 /// Chunk `n` has `2^n` slots.
 const CHUNKS: usize = INDEX_BITS as usize;
@@ -32,8 +32,7 @@ struct Vacancies {
 }
 
 /// Threads that use neighbouring objects share no cache line.
-#[repr(align(64))]
-struct Slot<T>(RwLock<Occupant<T>>);
+type Slot<T> = CachePadded<RwLock<Occupant<T>>>;
 
 struct Occupant<T> {
     generation: u32,
@@ -75,16 +74,17 @@ impl<K: HandleKind, T> Table<K, T> {
     pub(crate) fn insert(&self, object: T) -> Result<Handle<K>> {
         let index = self.vacancy()?;
         let (chunk, at) = locate(index);
-        let empty = |_| Slot(RwLock::new(Occupant { generation: 0, object: None }));
+        let empty = |_| Slot::new(RwLock::new(Occupant { generation: 0, object: None }));
         let slots = self.chunks[chunk].get_or_init(|| (0..1 << chunk).map(empty).collect());
-        let mut occupant = write(&slots[at].0);
+        let mut occupant = slots[at].write();
         occupant.object = Some(object);
         Ok(Handle::new(index, occupant.generation))
     }
 
     #[inline]
     pub(crate) fn get(&self, handle: Handle<K>) -> Result<Ref<'_, T>> {
-        let occupant = self.slot(handle.index()).map(read).filter(|it| it.answers_to(handle));
+        let occupant =
+            self.slot(handle.index()).map(RwLock::read).filter(|it| it.answers_to(handle));
         occupant.map(Ref).ok_or_else(|| handle.not_live())
     }
 
@@ -101,7 +101,7 @@ impl<K: HandleKind, T> Table<K, T> {
     }
 
     fn take(&self, index: usize, wanted: impl FnOnce(&Occupant<T>) -> bool) -> Option<T> {
-        let mut occupant = Some(write(self.slot(index)?)).filter(|it| wanted(it))?;
+        let mut occupant = Some(self.slot(index)?.write()).filter(|it| wanted(it))?;
         let object = occupant.object.take()?;
         occupant.generation = occupant.generation.wrapping_add(1);
         drop(occupant);
@@ -112,7 +112,7 @@ impl<K: HandleKind, T> Table<K, T> {
     #[inline]
     fn slot(&self, index: usize) -> Option<&RwLock<Occupant<T>>> {
         let (chunk, at) = locate(index);
-        Some(&self.chunks.get(chunk)?.get()?[at].0)
+        Some(&self.chunks.get(chunk)?.get()?[at])
     }
 
     fn vacancy(&self) -> Result<usize> {

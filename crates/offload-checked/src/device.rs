@@ -11,7 +11,7 @@ use offload_core::{
 };
 use offload_host::Host;
 
-use crate::memory::{Allocations, GAP};
+use crate::detect::memory::{Allocations, GAP};
 use crate::program::CheckedProgram;
 use crate::queue::CheckedQueue;
 

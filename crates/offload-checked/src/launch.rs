@@ -10,13 +10,14 @@ use offload_core::image::{Param, ParamKind};
 use offload_core::{Error, ErrorKind, Launch};
 use offload_host::__private::Failure;
 
-use crate::block::{Block, Stop};
-use crate::code::{Machine, Scratch};
-use crate::memory::{Live, Memory, Region, Space};
-use crate::monitor::Monitor;
-use crate::order::Order;
+use crate::detect::bug::Stop;
+use crate::detect::memory::{Live, Memory, Region, Space};
+use crate::detect::monitor::Monitor;
+use crate::detect::order::Order;
 use crate::program::LoadedKernel;
 use crate::report::Reporter;
+use crate::run::block::Block;
+use crate::run::code::{Machine, Scratch};
 
 /// Checked code is not optimised, and may be 1024 calls deep with 120 KiB of variables in each.
 const STACK_BYTES: usize = 256 << 20;
@@ -107,7 +108,7 @@ impl Job {
         let machine = machine.ok_or_else(no_room)?;
         let order = Order::new(machine.threads(), program.lanes, program.has_block_fences);
         let monitor = Monitor::new(&program.table.sites, memory, order);
-        let mut block = Block::new(machine, monitor, program);
+        let mut block = Block::new(machine, monitor, program.lanes, &program.collectives);
 
         let count = self.shape.grid.iter().map(|&blocks| u64::from(blocks)).product();
         (0..count).try_for_each(|number| block.run(number)).map_err(|stop| match stop {

@@ -8,8 +8,8 @@ use offload_core::abi::checked::{self, Action, Hooks, Object, Resume, Table};
 use offload_core::image::KernelInfo;
 use offload_core::{Address, Error, ErrorKind, Kernel, KernelAttributes, Program, Result};
 
-use crate::code;
-use crate::memory::{Region, Space};
+use crate::detect::memory::{Region, Space};
+use crate::run::code;
 
 /// The most that one thread may keep between pauses.
 const MAX_FRAME_BYTES: u64 = 4 << 20;

@@ -10,8 +10,8 @@ use offload_core::{
 };
 use offload_host::__private::submit_job;
 
+use crate::detect::memory::Allocations;
 use crate::launch::Job;
-use crate::memory::Allocations;
 use crate::program::CheckedKernel;
 
 pub(crate) struct CheckedQueue {

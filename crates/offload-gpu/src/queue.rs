@@ -4,10 +4,11 @@
 use std::any::Any;
 use std::collections::VecDeque;
 use std::mem::ManuallyDrop;
+use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
-use std::{ptr, thread};
 
+use crossbeam_utils::Backoff;
 use offload_core::abi::PanicRecord;
 use offload_core::sync::Mutex;
 use offload_core::{
@@ -353,9 +354,10 @@ impl Drop for GpuQueue {
         // SAFETY: it is not used again.
         let mut progress = unsafe { ManuallyDrop::take(&mut self.progress) };
         // A thread that has just fed the queue must not be the one to release it, at some later time.
+        let backoff = Backoff::new();
         while let Err(shared) = Arc::try_unwrap(progress) {
             progress = shared;
-            thread::yield_now();
+            backoff.snooze();
         }
     }
 }

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use crate::command::Command;
-use crate::primitive::DEPTH;
+use crate::primitive::BATCH_COMMANDS;
 
 /// A batch has room for 32 commands, then 512, then all. So a queue that is little used is small,
 /// and a busy one soon stops allocating.
@@ -31,7 +31,7 @@ impl Batch {
     }
 
     pub(crate) fn is_full(&self) -> bool {
-        self.commands.len() == DEPTH
+        self.commands.len() == BATCH_COMMANDS
     }
 
     /// Makes sure that [`push`](Self::push) has no need to allocate.
@@ -45,7 +45,8 @@ impl Batch {
 
     #[cold]
     fn grow(&mut self) -> Result<(), TryReserveError> {
-        let more = (self.commands.len() * GROWTH).max(FIRST_ROOM).min(DEPTH) - self.commands.len();
+        let more = (self.commands.len() * GROWTH).max(FIRST_ROOM).min(BATCH_COMMANDS)
+            - self.commands.len();
         self.commands.try_reserve_exact(more)?;
         self.arguments.try_reserve_exact(more * USUAL_ARGUMENT_BYTES)
     }

@@ -129,7 +129,7 @@ impl Launch {
                 return;
             }
             // SAFETY: the submitter vouched for the kernel, the shape and the arguments, and the
-            // board hands out each block once.
+            // shared loop hands out each block once.
             let run =
                 || unsafe { scratch::run_blocks(&self.kernel, &self.shape, arguments, blocks) };
             let outcome = if self.is_foreign { float::isolate_foreign(run) } else { run() };

@@ -1,6 +1,6 @@
 //! Those that wait, with no thread, for a stream to get to some command.
 //!
-//! A follower joins and then looks at how far the stream is. The driver counts a command complete
+//! A follower joins and then looks at how far the stream is. The runner counts a command complete
 //! and then looks at `earliest`. All four steps are `SeqCst`, so one of the two releases it.
 
 use std::collections::BTreeMap;

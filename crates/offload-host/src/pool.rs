@@ -1,22 +1,39 @@
 //! The worker threads that all of a device's queues share.
 //!
-//! A worker is *searching*, *working* or *parked*. A searcher looks at the roster's streams every
+//! A worker is *searching*, *working* or *parked*. A searcher looks at the watched streams every
 //! microsecond or two, and takes up one that has work and has not moved since its last look. Work
 //! that ends sooner stays on the thread that waits for it, and its submitter makes no system call.
 //!
-//! While any stream is watched, some worker is searching or none is parked. So the last searcher
-//! wakes another before it starts work, and parks only once every stream has been quiet for
-//! a while and is no longer watched.
+//! # How workers sleep
+//!
+//! The rule is that while any stream is watched, some worker is searching or none is parked. Three races
+//! could break it. In each, both sides write before they read, with `SeqCst` or under the lock, so at
+//! least one sees the other. `tests/model` tries every order of them.
+//!
+//! 1. **Work arrives as a worker stops watching its stream.** The submitter counts the command, and then
+//!    reads `watched`. The worker clears `watched`, and then looks for work. Either the worker finds the
+//!    command and keeps watching, or the submitter finds the flag clear and calls [`Pool::watch`].
+//! 2. **A stream is added as the last searcher parks.** Both hold the lock. If [`Pool::watch`] is first,
+//!    the list is not empty, so the searcher may not leave. If the searcher is first, `watch` finds
+//!    `searching` at 0, and wakes a worker.
+//! 3. **One of the last two searchers starts work as the other parks.** The first lowers `searching`, and
+//!    then reads `parked`. The second raises `parked`, and then lowers `searching` unless that would leave
+//!    none. If the second succeeds, the first was the last searcher, sees a parked worker and wakes it.
+//!    Otherwise the second takes back its count, and goes on searching.
+//!
+//! Whoever wakes a worker moves its count from `parked` to `searching` at once, so that others who come
+//! before it runs do not wake more. `wake_ups` lets just that many leave the condition variable.
 
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
-use crate::aside::Aside;
+use crossbeam_utils::CachePadded;
+
+use crate::function_threads::FunctionThreads;
 use crate::primitive::{self, AtomicU64, AtomicUsize, Condvar, Mutex, MutexGuard};
-use crate::roster::Roster;
 use crate::stream::Stream;
-use crate::sync::Padded;
+use crate::watch_list::WatchList;
 
 /// How many parked workers each helper of a job wakes, so that waking spreads as a tree.
 const FAN_OUT: usize = 2;
@@ -30,11 +47,11 @@ impl Workers {
     pub(crate) fn start(threads: usize) -> io::Result<Self> {
         let workers = Self(Arc::new(Pool {
             threads,
-            aside: Aside::new(threads),
+            function_threads: FunctionThreads::new(threads),
             state: Mutex::default(),
             wake: Condvar::new(),
-            version: Padded::default(),
-            searching: Padded::default(),
+            version: CachePadded::default(),
+            searching: CachePadded::default(),
             parked: AtomicUsize::new(0),
         }));
         for index in 0..(threads - 1).max(1) {
@@ -55,7 +72,7 @@ impl Drop for Workers {
         let mut state = self.0.state.lock();
         state.stopped = true;
         // A stream holds the pool, so one that is still watched would never be dropped.
-        state.roster = Roster::default();
+        state.watch_list = WatchList::default();
         self.0.version.fetch_add(1, SeqCst);
         drop(state);
         self.0.wake.notify_all();
@@ -64,20 +81,20 @@ impl Drop for Workers {
 
 pub(crate) struct Pool {
     threads: usize,
-    aside: Aside,
+    function_threads: FunctionThreads,
     state: Mutex<State>,
     wake: Condvar,
-    /// Changes with the roster, so that searchers can read a copy without the lock.
-    version: Padded<AtomicU64>,
+    /// Changes with the watch list, so that searchers can read a copy without the lock.
+    version: CachePadded<AtomicU64>,
     /// Searchers, counting those that have been told to wake.
-    searching: Padded<AtomicUsize>,
+    searching: CachePadded<AtomicUsize>,
     /// Workers that have not been told to wake. It changes only under the lock.
     parked: AtomicUsize,
 }
 
 #[derive(Default)]
 struct State {
-    roster: Roster,
+    watch_list: WatchList,
     /// Wake-ups that no worker has taken yet.
     wake_ups: usize,
     stopped: bool,
@@ -88,8 +105,8 @@ impl Pool {
         self.threads
     }
 
-    pub(crate) fn aside(&self) -> &Aside {
-        &self.aside
+    pub(crate) fn function_threads(&self) -> &FunctionThreads {
+        &self.function_threads
     }
 
     /// Makes sure that a worker will look at `stream`.
@@ -97,7 +114,7 @@ impl Pool {
     pub(crate) fn watch(&self, stream: Arc<Stream>) {
         let mut state = self.state.lock();
         if !state.stopped && stream.start_watch() {
-            state.roster.seat(stream);
+            state.watch_list.insert(stream);
             self.version.fetch_add(1, SeqCst);
         }
         if self.searching.load(SeqCst) == 0 {
@@ -105,21 +122,21 @@ impl Pool {
         }
     }
 
-    /// Frees the seat of `stream`, unless it has work.
+    /// Frees the slot of `stream`, unless it has work.
     pub(crate) fn release(&self, stream: &Arc<Stream>) {
-        self.release_if(&mut self.state.lock(), |_, seated| Arc::ptr_eq(seated, stream));
+        self.release_if(&mut self.state.lock(), |_, other| Arc::ptr_eq(other, stream));
     }
 
     fn release_if(&self, state: &mut State, quiet: impl Fn(usize, &Arc<Stream>) -> bool) {
-        if state.roster.release_if(quiet) {
+        if state.watch_list.release_if(quiet) {
             self.version.fetch_add(1, SeqCst);
         }
     }
 
-    fn call_unseated(&self) -> Option<Arc<Stream>> {
+    fn take_overflow(&self) -> Option<Arc<Stream>> {
         let mut state = self.state.lock();
         self.version.fetch_add(1, SeqCst);
-        state.roster.call_next()
+        state.watch_list.take_overflow()
     }
 
     /// Makes the calling searcher work on `stream`.
@@ -148,12 +165,12 @@ struct Worker {
     view: View,
 }
 
-/// The roster as it was at `version`. Version 0 is the empty one.
+/// The watch list as it was at `version`. Version 0 is the empty one.
 #[derive(Default)]
 struct View {
     version: u64,
-    seats: Vec<Option<Watch>>,
-    has_unseated: bool,
+    slots: Vec<Option<Watch>>,
+    has_overflow: bool,
 }
 
 struct Watch {
@@ -174,11 +191,11 @@ impl Worker {
         }
     }
 
-    /// Looks at each seat and at the head of the line. Says whether to look again with no pause.
+    /// Looks at each slot and at the head of the overflow. Says whether to look again with no pause.
     fn search(&mut self) -> bool {
         self.refresh();
-        let mut is_busy = self.view.has_unseated;
-        for watch in self.view.seats.iter_mut().flatten() {
+        let mut is_busy = self.view.has_overflow;
+        for watch in self.view.slots.iter_mut().flatten() {
             let completed = Some(watch.stream.completed());
             if completed != watch.completed {
                 // Each link of a chain of streams is new in its turn, and a pause may lose the core.
@@ -189,7 +206,7 @@ impl Worker {
                 is_busy = true;
             }
         }
-        if let Some(stream) = self.view.has_unseated.then(|| self.pool.call_unseated()).flatten() {
+        if let Some(stream) = self.view.has_overflow.then(|| self.pool.take_overflow()).flatten() {
             self.pool.take_up(&stream);
         }
         is_busy
@@ -200,12 +217,12 @@ impl Worker {
         if version == view.version {
             return;
         }
-        let roster = &self.pool.state.lock().roster;
-        (view.version, view.has_unseated) = (version, roster.has_unseated());
-        view.seats.resize_with(roster.seats().len(), || None);
-        for (watch, seat) in view.seats.iter_mut().zip(roster.seats()) {
-            if watch.as_ref().map(|it| Arc::as_ptr(&it.stream)) != seat.as_ref().map(Arc::as_ptr) {
-                *watch = seat.clone().map(|stream| Watch { stream, completed: None, moved: false });
+        let watch_list = &self.pool.state.lock().watch_list;
+        (view.version, view.has_overflow) = (version, watch_list.has_overflow());
+        view.slots.resize_with(watch_list.slots().len(), || None);
+        for (watch, slot) in view.slots.iter_mut().zip(watch_list.slots()) {
+            if watch.as_ref().map(|it| Arc::as_ptr(&it.stream)) != slot.as_ref().map(Arc::as_ptr) {
+                *watch = slot.clone().map(|stream| Watch { stream, completed: None, moved: false });
             }
         }
     }
@@ -215,14 +232,14 @@ impl Worker {
         let (pool, view) = (&*self.pool, &mut self.view);
         let mut state = pool.state.lock();
         pool.release_if(&mut state, |index, stream| {
-            let watch = view.seats.get(index).and_then(Option::as_ref);
+            let watch = view.slots.get(index).and_then(Option::as_ref);
             watch.is_some_and(|watch| !watch.moved && Arc::ptr_eq(&watch.stream, stream))
         });
-        view.seats.iter_mut().flatten().for_each(|watch| watch.moved = false);
+        view.slots.iter_mut().flatten().for_each(|watch| watch.moved = false);
 
         // `parked` rises first, so a searcher that starts work meanwhile sees a worker to wake.
         pool.parked.fetch_add(1, SeqCst);
-        let needed = usize::from(!state.roster.is_empty());
+        let needed = usize::from(!state.watch_list.is_empty());
         let leave = |searching| (searching > needed).then(|| searching - 1);
         if pool.searching.fetch_update(SeqCst, SeqCst, leave).is_err() {
             pool.parked.fetch_sub(1, SeqCst);
@@ -230,8 +247,8 @@ impl Worker {
         }
 
         // A parked worker keeps no stream alive.
-        view.seats.clear();
-        (view.version, view.has_unseated) = (0, false);
+        view.slots.clear();
+        (view.version, view.has_overflow) = (0, false);
         while state.wake_ups == 0 && !state.stopped {
             state = pool.wake.wait(state);
         }

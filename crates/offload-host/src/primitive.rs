@@ -10,12 +10,12 @@ pub(crate) use offload_core::sync::{Condvar, Mutex, MutexGuard};
 
 use crate::{float, stack};
 
-/// The commands in a batch. Submitting waits for the driver when the pending batch has this many.
-pub(crate) const DEPTH: usize = 8192;
+/// The commands in a batch. Submitting waits for the runner when the pending batch has this many.
+pub(crate) const BATCH_COMMANDS: usize = 8192;
 /// The streams that a searcher looks at again and again. Each adds a load or two to a look.
-pub(crate) const SEATS: usize = 32;
+pub(crate) const WATCH_SLOTS: usize = 32;
 /// How far up a chain of streams that follow each other one thread works. The pool does the rest.
-pub(crate) const REACH: u32 = 16;
+pub(crate) const MAX_CHAIN: u32 = 16;
 /// How long a thread with nothing to do stays awake. It is several times the cost of a wake-up.
 const SPIN: Duration = Duration::from_micros(250);
 /// Each look at a stream costs its submitter a few cache misses, so looks are kept this far apart.
@@ -38,7 +38,7 @@ pub(crate) fn lend_thread(work: impl FnOnce()) -> bool {
 }
 
 /// Sleeps for [`PATIENCE`].
-pub(crate) fn be_patient() {
+pub(crate) fn wait_for_functions() {
     thread::sleep(PATIENCE);
 }
 

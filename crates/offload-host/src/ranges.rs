@@ -8,17 +8,18 @@
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
+use crossbeam_utils::CachePadded;
+
 use crate::primitive::AtomicU64;
-use crate::sync::Padded;
 
 /// One range per thread. All are empty between jobs.
 ///
 /// `Relaxed` is enough: a seat carries only its own value, and each change is one atomic step.
-pub(crate) struct Ranges(Box<[Padded<AtomicU64>]>);
+pub(crate) struct Ranges(Box<[CachePadded<AtomicU64>]>);
 
 impl Ranges {
     pub(crate) fn new(seats: usize) -> Self {
-        Self((0..seats).map(|_| Padded::default()).collect())
+        Self((0..seats).map(|_| CachePadded::default()).collect())
     }
 
     pub(crate) fn seats(&self) -> usize {

@@ -1,16 +1,16 @@
 //! One queue's commands, from submission to completion.
 //!
-//! Submitters append to the `pending` batch. The thread that holds `running` is the driver: it
+//! Submitters append to the `pending` batch. The thread that holds `running` is the runner: it
 //! works through that batch, and swaps it for the pending one when it is used up. So the two sides
 //! share a lock once per batch, and both batches keep their memory.
 //!
-//! Whoever makes work available, by submitting, by opening a job or by giving up the driver's
+//! Whoever makes work available, by submitting, by opening a job or by giving up the runner's
 //! place, then makes sure that the pool is watching. The pool looks for work once more after it
 //! clears `watched`. All of those steps are `SeqCst`, so one side or the other notices.
 //!
-//! A command that would block *stalls* the stream instead: the driver leaves, and the stream has no
-//! work until it is resumed. The next driver runs that command again. A host function resumes its
-//! stream as it returns. A stream that follows another, its *leader*, is resumed by that one's driver.
+//! A command that would block *stalls* the stream instead: the runner leaves, and the stream has no
+//! work until it is resumed. The next runner runs that command again. A host function resumes its
+//! stream as it returns. A stream that follows another, its *leader*, is resumed by that one's runner.
 #![allow(unsafe_code)]
 
 use std::collections::TryReserveError;
@@ -19,23 +19,25 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Weak};
 
+use crossbeam_utils::CachePadded;
+
 use crate::batch::Batch;
-use crate::board::Board;
 use crate::command::Command;
 use crate::failure::Failed;
 use crate::followers::Followers;
 use crate::pool::Pool;
-use crate::primitive::{self, AtomicBool, AtomicU64, DEPTH, Mutex, REACH};
-use crate::sync::{Mailbox, Padded, Signal};
+use crate::primitive::{self, AtomicBool, AtomicU64, BATCH_COMMANDS, MAX_CHAIN, Mutex};
+use crate::shared_loop::SharedLoop;
+use crate::sync::{Mailbox, Signal};
 use crate::try_lock::TryLock;
 
 pub(crate) struct Stream {
-    pending: Padded<Mutex<Batch>>,
-    submitted: Padded<AtomicU64>,
-    running: Padded<TryLock<Batch>>,
-    completed: Padded<AtomicU64>,
-    board: Padded<Board>,
-    /// Notified when a command completes, a job opens or the driver leaves.
+    pending: CachePadded<Mutex<Batch>>,
+    submitted: CachePadded<AtomicU64>,
+    running: CachePadded<TryLock<Batch>>,
+    completed: CachePadded<AtomicU64>,
+    shared_loop: CachePadded<SharedLoop>,
+    /// Notified when a command completes, a job opens or the runner leaves.
     changed: Signal,
     watched: AtomicBool,
     stalled: AtomicBool,
@@ -47,7 +49,7 @@ pub(crate) struct Stream {
     this: Weak<Self>,
 }
 
-/// The driver's place at one command.
+/// The runner's place at one command.
 #[derive(Clone, Copy)]
 pub(crate) struct Turn<'a> {
     pub(crate) stream: &'a Stream,
@@ -59,11 +61,11 @@ pub(crate) struct Turn<'a> {
 impl Stream {
     pub(crate) fn new(pool: Arc<Pool>) -> Arc<Self> {
         Arc::new_cyclic(|this| Self {
-            pending: Padded::default(),
-            submitted: Padded::default(),
-            running: Padded(TryLock::new(Batch::default())),
-            completed: Padded::default(),
-            board: Padded(Board::new(pool.threads())),
+            pending: CachePadded::default(),
+            submitted: CachePadded::default(),
+            running: CachePadded::new(TryLock::new(Batch::default())),
+            completed: CachePadded::default(),
+            shared_loop: CachePadded::new(SharedLoop::new(pool.threads())),
             changed: Signal::default(),
             watched: AtomicBool::new(false),
             stalled: AtomicBool::new(false),
@@ -88,7 +90,7 @@ impl Stream {
     ) -> Result<u64, TryReserveError> {
         let mut pending = self.pending.lock();
         while pending.is_full() {
-            let first_pending = self.submitted() - (DEPTH as u64 - 1);
+            let first_pending = self.submitted() - (BATCH_COMMANDS as u64 - 1);
             drop(pending);
             self.wait(first_pending);
             pending = self.pending.lock();
@@ -113,7 +115,7 @@ impl Stream {
     /// on the stream meanwhile, if it is able to run kernels.
     pub(crate) fn wait(&self, number: u64) {
         let done = || self.completed() >= number;
-        if !done() && !primitive::lend_thread(|| self.work_until(number, REACH)) {
+        if !done() && !primitive::lend_thread(|| self.work_until(number, MAX_CHAIN)) {
             self.changed.wait_until(done);
         }
     }
@@ -121,42 +123,42 @@ impl Stream {
     #[inline]
     fn work_until(&self, number: u64, reach: u32) {
         while self.completed() < number {
-            if !self.drive(number, reach) {
+            if !self.run_through(number, reach) {
                 self.help(number, reach);
             }
         }
     }
 
-    /// Helps the driver or the leader, and then waits until there is more to do.
+    /// Helps the runner or the leader, and then waits until there is more to do.
     fn help(&self, number: u64, reach: u32) {
         let done = || self.completed() >= number;
         // A stall that comes after command `number` is no concern of this thread's.
         if let Some((leader, theirs)) = self.leader.take_if(|_| reach > 0 && !done()) {
             leader.work_until(theirs, reach - 1);
         }
-        self.board.help();
+        self.shared_loop.help();
         self.changed.wait_until(|| done() || self.has_work() || reach > 0 && self.leader.is_full());
     }
 
     /// Whether one more thread would find something to do.
     pub(crate) fn has_work(&self) -> bool {
-        let can_be_driven = || !self.running.is_locked() && !self.stalled.load(SeqCst);
-        self.has_open_job() || (self.completed() < self.submitted() && can_be_driven())
+        let can_be_run = || !self.running.is_locked() && !self.stalled.load(SeqCst);
+        self.has_open_job() || (self.completed() < self.submitted() && can_be_run())
     }
 
     pub(crate) fn has_open_job(&self) -> bool {
-        self.board.is_open()
+        self.shared_loop.is_open()
     }
 
     /// Runs what has been submitted so far, or helps the thread that is doing so.
     pub(crate) fn work(&self) {
-        if !self.drive(self.submitted(), REACH) {
-            self.board.help();
+        if !self.run_through(self.submitted(), MAX_CHAIN) {
+            self.shared_loop.help();
         }
     }
 
-    /// Runs commands up to `last`, unless the stream has a driver already or is stalled.
-    fn drive(&self, last: u64, reach: u32) -> bool {
+    /// Runs commands up to `last`, unless the stream has a runner already or is stalled.
+    fn run_through(&self, last: u64, reach: u32) -> bool {
         let Some(mut batch) = self.running.try_lock() else { return false };
         let stalled = self.stalled.load(SeqCst);
         let mut completed = self.completed();
@@ -165,7 +167,7 @@ impl Stream {
                 mem::swap(&mut *batch, &mut *self.pending.lock());
             }
             let (command, arguments) = batch.first();
-            // SAFETY: this thread is the driver, and the command is not yet complete.
+            // SAFETY: this thread is the runner, and the command is not yet complete.
             if !unsafe {
                 command.run(arguments, Turn { stream: self, number: completed + 1, reach })
             } {
@@ -184,7 +186,7 @@ impl Stream {
         !stalled
     }
 
-    /// Holds the stream at the driver's command, and gives what is needed to resume it.
+    /// Holds the stream at the runner's command, and gives what is needed to resume it.
     fn stall(&self) -> Arc<Self> {
         self.stalled.store(true, SeqCst);
         self.this.upgrade().expect("a stream is used through its `Arc`")
@@ -231,7 +233,7 @@ impl Turn<'_> {
     /// Stalls the stream until `function` has run on another thread.
     pub(crate) fn call(self, function: impl FnOnce() + Send + 'static) {
         let stalled = self.stream.stall();
-        self.stream.pool.aside().run(Box::new(move || {
+        self.stream.pool.function_threads().run(Box::new(move || {
             function();
             stalled.resume();
         }));
@@ -241,7 +243,7 @@ impl Turn<'_> {
     pub(crate) fn follow(self, leader: &Arc<Stream>, number: u64) -> bool {
         let reached = || leader.completed() >= number;
         if !reached() && self.reach > 0 {
-            leader.drive(number, self.reach - 1);
+            leader.run_through(number, self.reach - 1);
         }
         if reached() {
             return true;
@@ -259,7 +261,7 @@ impl Turn<'_> {
     /// The turn must not be over. `count` must be at most 2^63, and `body` must not unwind.
     #[inline]
     pub(crate) unsafe fn share(self, count: u64, body: &(impl Fn(Range<u64>) + Sync)) {
-        // SAFETY: a stream has one driver at a time.
-        unsafe { self.stream.board.share(count, body, || self.stream.offer_work()) };
+        // SAFETY: a stream has one runner at a time.
+        unsafe { self.stream.shared_loop.share(count, body, || self.stream.offer_work()) };
     }
 }

@@ -1,22 +1,8 @@
 //! Ways for threads to wait for each other: spin briefly, then sleep.
 
-use std::ops::Deref;
 use std::sync::atomic::Ordering::SeqCst;
 
 use crate::primitive::{AtomicBool, AtomicUsize, Condvar, Mutex, spin_until};
-
-/// A value with cache lines of its own.
-#[derive(Default)]
-#[repr(align(128))]
-pub(crate) struct Padded<T>(pub(crate) T);
-
-impl<T> Deref for Padded<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.0
-    }
-}
 
 /// Holds one value. Finding it empty costs one load.
 pub(crate) struct Mailbox<T> {

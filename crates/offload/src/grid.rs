@@ -2,7 +2,7 @@
 
 use std::{array, fmt};
 
-use crate::{Error, ErrorKind, Limits, Result};
+use offload_core::{Error, ErrorKind, Limits, Result};
 
 /// The block of [`Grid::cover`] for one, two and three axes.
 const DEFAULT_BLOCKS: [[u32; 3]; 3] = [[256, 1, 1], [32, 8, 1], [32, 4, 2]];

@@ -39,64 +39,49 @@
 //! `host`, `checked`, `cuda` and `amdgpu` each add one backend, and all are on by default. A GPU's
 //! driver is loaded at run time, so none is needed to build.
 
-// One launch goes through `queue::launch`, `arguments`, `grid` and `history`, to the backend.
-mod allocation;
-mod arguments;
-mod background;
-mod brake;
-mod buffer;
-mod cache;
-mod chores;
-mod context;
+// Each module imports only those that are listed before it.
+//
+// | Module | Holds |
+// |---|---|
+// | `support`, `grid` | Threads, guards and tracing; the shape of a launch |
+// | `ordering` | Numbered work, and which of it a new use must follow |
+// | `profile` | The timing of a backend's queue |
+// | `pool` | A device's free memory |
+// | `device` | Platforms, and the context of a started device |
+// | `memory` | Allocations, which outlive their work |
+// | `code` | Loaded programs and kernels |
+// | `handles` | Queues, buffers and the other public types |
+// | `unmanaged` | The same for callers that have only addresses |
+mod code;
 mod device;
-mod event;
-mod fence;
-mod graph;
 mod grid;
-mod guard;
-mod history;
-mod host_function;
-mod kernel;
-mod layout;
-mod leaders;
-mod lifecycle;
-mod log;
-mod mapped;
-mod pending;
-mod platforms;
+mod handles;
+mod memory;
+mod ordering;
 mod pool;
-mod primitive;
 mod profile;
-mod program;
-mod queue;
-mod reservation;
+mod support;
 #[cfg(test)]
 mod tests;
-mod timeline;
-mod trace;
 pub mod unmanaged;
-mod view;
-mod wakers;
 
-pub use arguments::{Argument, Arguments};
-pub use buffer::Buffer;
-pub use cache::PoolStats;
-pub use device::Device;
-pub use event::Event;
-pub use graph::{Graph, Node, Recorder};
+pub use device::{Device, Platform};
 pub use grid::{Extent, Grid};
-pub use kernel::{Kernel, Occupancy, Untyped};
-pub use mapped::{Mapped, MappedMut};
+pub use handles::arguments::{Argument, Arguments};
+pub use handles::buffer::mapped::{Mapped, MappedMut};
+pub use handles::buffer::{Access, Buffer, View, ViewMut};
+pub use handles::event::Event;
+pub use handles::graph::{Graph, Node, Recorder};
+pub use handles::kernel::{Kernel, Occupancy, Untyped};
+pub use handles::pending::Pending;
+pub use handles::program::Program;
+pub use handles::queue::Queue;
 pub use offload_core::{
     DeviceInfo, DeviceKind, DriverError, Error, ErrorKind, Features, Finding, FindingKind,
     KernelAttributes, KernelPanic, Limits, MemoryKind, RawHandle, Result, ThreadAt,
 };
 pub use offload_kernel::signature::{In, Out};
-pub use pending::Pending;
-pub use platforms::Platform;
-pub use program::Program;
-pub use queue::Queue;
-pub use view::{Access, View, ViewMut};
+pub use pool::PoolStats;
 
 const _: () = {
     const fn shareable<T: Send + Sync>() {}

@@ -19,13 +19,19 @@ use crate::types::{
 /// `callback` must be sound to call with `data`.
 pub(crate) unsafe fn iterate_devices(callback: DeviceIterateCb, data: *mut c_void) -> Result<()> {
     // SAFETY: the caller's promise.
-    let _ = machine::devices().iter().all(|device| unsafe { callback(device.handle, data) });
+    let _ = machine::devices()
+        .iter()
+        .all(|device| unsafe { callback(machine::handle_of(device), data) });
     Ok(())
 }
 
 pub(crate) fn platform_properties(platform: PlatformHandle) -> Result<impl PlatformProperties> {
     let first = platform.find_in(machine::devices())?;
-    if first.platform == platform { Ok(Platform(first)) } else { Err(platform.not_live()) }
+    if machine::platform_of(first) == platform {
+        Ok(Platform(first))
+    } else {
+        Err(platform.not_live())
+    }
 }
 
 pub(crate) fn device_properties(device: DeviceHandle) -> Result<&'static impl DeviceProperties> {
@@ -73,7 +79,7 @@ impl DeviceProperties for Device {
     }
 
     fn platform(&self) -> Result<PlatformHandle> {
-        Ok(self.platform)
+        Ok(machine::platform_of(self))
     }
 
     fn name(&self) -> Result<String> {

@@ -3,7 +3,7 @@
 
 use super::queue::QUEUES;
 use crate::error::{Error, Result};
-use crate::machine::Device;
+use crate::machine::{self, Device};
 use crate::table::{Ref, Table};
 use crate::types::{Errc, EventHandle, EventHandleKind, EventProperties, QueueHandle};
 
@@ -48,8 +48,8 @@ pub(crate) unsafe fn wait_events(
         let handle = unsafe { events.add(at).read_unaligned() }.non_null();
         let null = || Error::new(Errc::InvalidNullHandle, format_args!("Events[{at}] is null"));
         let event = EVENTS.get(handle.ok_or_else(null)?)?;
-        if event.device.platform != queue.device.platform {
-            return Err(queue.device.does_not_own(&format!("Events[{at}]"), event.device));
+        if event.device.platform() != queue.device.platform() {
+            return Err(machine::not_owned(queue.device, &format!("Events[{at}]"), event.device));
         }
         Ok(event.runtime.clone())
     };

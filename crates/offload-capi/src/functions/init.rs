@@ -25,7 +25,7 @@ pub(crate) fn check_started() -> Result<()> {
 
 pub(crate) fn init() -> Result<()> {
     let mut users = USERS.lock();
-    machine::survey()?;
+    offload_bindings::survey()?;
     *users += 1;
     IS_STARTED.store(true, Release);
     Ok(())
@@ -43,7 +43,7 @@ pub(crate) fn shut_down() -> Result<()> {
     queue::destroy_queues();
     event::destroy_events();
     program::destroy_programs();
-    pinning::unregister_all();
-    memory::free_all();
-    machine::devices().iter().try_for_each(machine::Device::trim)
+    pinning::PINS.clear();
+    memory::ADDRESSES.free_all();
+    Ok(machine::devices().iter().try_for_each(machine::Device::trim)?)
 }

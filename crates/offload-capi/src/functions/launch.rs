@@ -25,18 +25,18 @@ pub(crate) unsafe fn launch_kernel(
 ) -> Result<()> {
     let (device, queue) = (machine::device(device)?, queue.map(|it| QUEUES.get(it)).transpose()?);
     if let Some(queue) = &queue {
-        device.check_owns("the queue", queue.device)?;
+        machine::check_owns(device, "the queue", queue.device)?;
     }
     let symbol = SYMBOLS.get(kernel)?;
     let kernel = symbol.kernel()?;
-    device.check_owns("the kernel", symbol.device)?;
+    machine::check_owns(device, "the kernel", symbol.device)?;
     // SAFETY: the caller's promise. Memory and code that are freed meanwhile outlast the launch.
     let launch = |queue: &offload::Queue| unsafe {
         queue.launch_raw(kernel, grid(shape), arguments, size, [])
     };
     match &queue {
         Some(queue) => Ok(launch(&queue.runtime)?),
-        None => device.run_now(launch),
+        None => Ok(device.run_now(launch)?),
     }
 }
 
@@ -57,6 +57,6 @@ pub(crate) fn calculate_optimal_occupancy(
 ) -> Result<usize> {
     let (device, symbol) = (machine::device(device)?, SYMBOLS.get(kernel)?);
     let kernel = symbol.kernel()?;
-    device.check_owns("the kernel", symbol.device)?;
+    machine::check_owns(device, "the kernel", symbol.device)?;
     Ok(kernel.best_occupancy(shared_bytes)?.block_threads)
 }

@@ -1,100 +1,55 @@
 //! Allocations, and what is known about any address.
 
 use std::ffi::c_void;
-use std::ops::Range;
-use std::sync::RwLock;
-use std::{mem, ptr};
+use std::ptr;
 
 use offload::MemoryKind;
-use offload::unmanaged::Memory;
+use offload_bindings::{Addresses, Region};
 
 use crate::error::{Error, Result};
-use crate::machine::{self, Device};
-use crate::ranges::Ranges;
+use crate::machine;
 use crate::types::{AllocType, DeviceHandle, Errc, MemProperties};
-use crate::{read, write};
 
-static ALLOCATIONS: RwLock<Ranges<Allocation>> = RwLock::new(Ranges::new());
-/// The variables that have been looked up.
-pub(super) static VARIABLES: RwLock<Ranges<Variable>> = RwLock::new(Ranges::new());
-
-pub(super) struct Variable {
-    pub(super) device: &'static Device,
-    pub(super) is_read_only: bool,
-}
-
-struct Allocation {
-    device: &'static Device,
-    kind: AllocType,
-    _memory: Memory,
-}
-
-/// An allocation or a variable.
-pub(super) struct Region {
-    pub(super) range: Range<usize>,
-    pub(super) device: &'static Device,
-    pub(super) kind: AllocType,
-}
+pub(super) static ADDRESSES: Addresses = Addresses::new();
 
 pub(crate) fn mem_alloc(device: DeviceHandle, kind: AllocType, size: usize) -> Result<*mut c_void> {
-    let device = machine::device(device)?;
-    let runtime_kind = match kind {
+    let kind = match kind {
         AllocType::Device => MemoryKind::Device,
-        AllocType::Managed if device.info().features.managed_memory => MemoryKind::Managed,
-        AllocType::Managed | AllocType::Host => MemoryKind::Pinned,
+        AllocType::Managed => MemoryKind::Managed,
+        AllocType::Host => MemoryKind::Pinned,
     };
-    let memory = Memory::new(&device.runtime, runtime_kind, size)?;
-    device.note_use();
-    let start = memory.as_ptr();
-    let range = start.addr()..start.addr() + size;
-    write(&ALLOCATIONS).insert(range, Allocation { device, kind, _memory: memory });
-    Ok(start.cast())
+    Ok(ADDRESSES.allocate(machine::device(device)?, kind, size)?.cast())
 }
 
 pub(crate) fn mem_free(address: *mut c_void) -> Result<()> {
-    let freed = write(&ALLOCATIONS).remove(address.addr());
-    freed.map(drop).ok_or_else(|| {
-        let fault = match allocation_at(address) {
-            Some(Region { range, .. }) => format!("is inside the allocation at {:#x}", range.start),
-            None => "has been freed, or is not from olMemAlloc".into(),
-        };
-        Error::new(Errc::InvalidArgument, format_args!("{address:p} {fault}"))
-    })
-}
-
-pub(super) fn free_all() {
-    let all = mem::take(&mut *write(&ALLOCATIONS));
-    drop(all);
+    if ADDRESSES.free(address.addr()) {
+        return Ok(());
+    }
+    let fault = match ADDRESSES.allocation_at(address.addr()) {
+        Some(Region { range, .. }) => format!("is inside the allocation at {:#x}", range.start),
+        None => "has been freed, or is not from olMemAlloc".into(),
+    };
+    Err(Error::new(Errc::InvalidArgument, format_args!("{address:p} {fault}")))
 }
 
 pub(crate) fn mem_properties(address: *const c_void) -> Result<impl MemProperties> {
     // The details leave out the address: a program may ask this of any number of pointers.
-    allocation_at(address).ok_or_else(|| Error::new(Errc::NotFound, "Ptr is in no live allocation"))
-}
-
-fn allocation_at(address: *const c_void) -> Option<Region> {
-    let allocations = read(&ALLOCATIONS);
-    let (range, &Allocation { device, kind, .. }) = allocations.holding(address.addr())?;
-    Some(Region { range, device, kind })
+    let found = ADDRESSES.allocation_at(address.addr());
+    found.ok_or_else(|| Error::new(Errc::NotFound, "Ptr is in no live allocation"))
 }
 
 /// Refuses to write `size` bytes to a constant.
 pub(super) fn check_writable(name: &str, start: *const c_void, size: usize) -> Result<()> {
-    if size > 0 && read(&VARIABLES).holding(start.addr()).is_some_and(|(_, it)| it.is_read_only) {
+    if size > 0 && ADDRESSES.variable_at(start.addr()).is_some_and(|it| it.is_read_only) {
         let message = format_args!("{name} is in a variable that is declared `const`");
         return Err(Error::new(Errc::InvalidArgument, message));
     }
     Ok(())
 }
 
-/// What holds `start`, which must then hold `size` bytes from there. Memory that the library does not
-/// know of may be the host's or another library's.
+/// What holds `start`, if that is known. It must then hold `size` bytes from there.
 pub(super) fn region(name: &str, start: *const c_void, size: usize) -> Result<Option<Region>> {
-    let found = allocation_at(start).or_else(|| {
-        let variables = read(&VARIABLES);
-        let (range, &Variable { device, .. }) = variables.holding(start.addr())?;
-        Some(Region { range, device, kind: AllocType::Device })
-    });
+    let found = ADDRESSES.region_at(start.addr());
     match found.as_ref().map(|region| region.range.end - start.addr()) {
         Some(left) if left < size => {
             let message =
@@ -105,20 +60,9 @@ pub(super) fn region(name: &str, start: *const c_void, size: usize) -> Result<Op
     }
 }
 
-impl Region {
-    /// Checks that its addresses mean something to `device`.
-    pub(super) fn check_reach(&self, name: &str, device: &Device) -> Result<()> {
-        let is_near = device.is_host() || device.platform == self.device.platform;
-        if self.kind != AllocType::Device && is_near {
-            return Ok(());
-        }
-        device.check_owns(name, self.device)
-    }
-}
-
 impl MemProperties for Region {
     fn device(&self) -> Result<DeviceHandle> {
-        Ok(self.device.handle)
+        Ok(machine::handle_of(self.device))
     }
 
     fn base(&self) -> Result<*mut c_void> {
@@ -130,6 +74,10 @@ impl MemProperties for Region {
     }
 
     fn r#type(&self) -> Result<AllocType> {
-        Ok(self.kind)
+        Ok(match self.kind {
+            MemoryKind::Pinned => AllocType::Host,
+            MemoryKind::Managed => AllocType::Managed,
+            _ => AllocType::Device,
+        })
     }
 }

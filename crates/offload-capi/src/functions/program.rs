@@ -9,7 +9,7 @@ use std::slice;
 use offload::{Buffer, Kernel, Untyped, unmanaged};
 use offload_core::sync::{Mutex, rank};
 
-use super::memory::{VARIABLES, Variable};
+use super::memory::ADDRESSES;
 use crate::error::{Error, Result, refuse_if};
 use crate::machine::{self, Device};
 use crate::table::{Ref, Table};
@@ -17,7 +17,6 @@ use crate::types::{
     DeviceHandle, Errc, ProgramHandle, ProgramHandleKind, SymbolHandle, SymbolHandleKind,
     SymbolKind, SymbolProperties,
 };
-use crate::write;
 
 static PROGRAMS: Table<ProgramHandleKind, Program> = Table::new();
 pub(super) static SYMBOLS: Table<SymbolHandleKind, Symbol> = Table::new();
@@ -55,7 +54,7 @@ pub(crate) unsafe fn create_program(
 ) -> Result<ProgramHandle> {
     let device = machine::device(device)?;
     // SAFETY: the caller's promise. The program's symbols are destroyed before its code is.
-    let runtime = unsafe { unmanaged::Program::load(&device.runtime, bytes(code, size)?) };
+    let runtime = unsafe { unmanaged::Program::load(device.runtime(), bytes(code, size)?) };
     let runtime = runtime.map_err(|error| match error.kind() {
         // The device takes no foreign code, and this is not an image.
         offload::ErrorKind::Unsupported => Error::new(Errc::InvalidBinary, error),
@@ -75,7 +74,7 @@ pub(crate) unsafe fn is_valid_binary(
 ) -> Result<bool> {
     let device = machine::device(device)?;
     // SAFETY: the caller's promise.
-    Ok(unmanaged::Program::suits(&device.runtime, unsafe { bytes(code, size) }?)?)
+    Ok(unmanaged::Program::suits(device.runtime(), unsafe { bytes(code, size) }?)?)
 }
 
 /// # Safety
@@ -100,7 +99,7 @@ impl Drop for Program {
     fn drop(&mut self) {
         for (identity, symbol) in self.symbols.get_mut().drain() {
             if let Identity::Variable(start) = identity {
-                write(&VARIABLES).remove(start);
+                ADDRESSES.remove_variable(start);
             }
             drop(SYMBOLS.remove(symbol));
         }
@@ -134,8 +133,7 @@ pub(crate) fn get_symbol(
             };
             let handle = *new.insert(SYMBOLS.insert(Symbol { device, item })?);
             if let Some((start, size)) = range {
-                let is_read_only = runtime.is_read_only(&name);
-                write(&VARIABLES).insert(start..start + size, Variable { device, is_read_only });
+                ADDRESSES.add_variable(device, start..start + size, runtime.is_read_only(&name));
             }
             Ok(handle)
         }

@@ -26,7 +26,7 @@ pub(crate) struct Queue {
 pub(crate) fn create_queue(device: DeviceHandle) -> Result<QueueHandle> {
     let device = machine::device(device)?;
     drop_drained();
-    QUEUES.insert(Queue { device, runtime: device.runtime.queue()? })
+    QUEUES.insert(Queue { device, runtime: device.runtime().queue()? })
 }
 
 pub(crate) fn destroy_queue(queue: QueueHandle) -> Result<()> {
@@ -80,7 +80,7 @@ pub(crate) fn queue_properties(queue: QueueHandle) -> Result<Ref<'static, impl Q
 
 impl QueueProperties for Queue {
     fn device(&self) -> Result<DeviceHandle> {
-        Ok(self.device.handle)
+        Ok(machine::handle_of(self.device))
     }
 
     fn empty(&self) -> Result<bool> {

@@ -7,7 +7,7 @@ use std::slice;
 use offload::unmanaged::{self, Place};
 
 use super::memory::{check_writable, region};
-use super::pinning::is_registered;
+use super::pinning::PINS;
 use super::queue::QUEUES;
 use crate::error::{Error, Result, refuse_if};
 use crate::machine::{self, Device};
@@ -31,7 +31,7 @@ pub(crate) unsafe fn memcpy(
     // SAFETY: the caller's promise.
     let copy = |queue: &offload::Queue| unsafe { unmanaged::copy(queue, to, from, size) };
     let copier = if from_device.is_host() { to_device } else { from_device };
-    let Some(queue) = queue else { return copier.run_now(copy) };
+    let Some(queue) = queue else { return Ok(copier.run_now(copy)?) };
     let queue = QUEUES.get(queue)?;
     let message = "both devices are the host, so the queue must be the host's or null";
     refuse_if(copier.is_host() && !queue.device.is_host(), Errc::InvalidArgument, message)?;
@@ -45,10 +45,12 @@ fn place<'a>(
     size: usize,
 ) -> Result<Place<'a>> {
     // An empty range may start at the end of one allocation, which is the start of another.
-    if let Some(region) = region(name, start, size)?.filter(|_| size > 0) {
-        region.check_reach(name, device)?;
+    if let Some(region) = region(name, start, size)?.filter(|_| size > 0)
+        && !region.is_reached_by(device)
+    {
+        return Err(machine::not_owned(device, name, region.device));
     }
-    Ok(Place::new(&device.runtime, start.cast()))
+    Ok(Place::new(device.runtime(), start.cast()))
 }
 
 /// # Safety
@@ -75,12 +77,13 @@ pub(crate) unsafe fn mem_fill(
         place("Ptr", queue.device, to, size)?;
         return Ok(fill(&queue.runtime)?);
     }
-    let host = || machine::devices().iter().find(|device| device.is_host() && is_registered(to));
+    let host =
+        || machine::devices().iter().find(|device| device.is_host() && PINS.holds(to.addr()));
     let device =
         region("Ptr", to, size)?.map(|region| region.device).or_else(host).ok_or_else(|| {
             let message = "Ptr is in no allocation, variable or registered range, \
                        so it takes a queue to tell its device";
             Error::new(Errc::InvalidArgument, message)
         })?;
-    device.run_now(fill)
+    Ok(device.run_now(fill)?)
 }

@@ -10,6 +10,6 @@ mod mutex;
 pub mod rank;
 mod threads;
 
-pub use mutex::{Condvar, Mutex, MutexGuard};
+pub use mutex::{Condvar, Mutex, MutexGuard, RwLock};
 pub use rank::may_block;
 pub use threads::Threads;

@@ -67,6 +67,29 @@ impl<T> DerefMut for MutexGuard<'_, T> {
     }
 }
 
+/// A lock for readers and writers, with no rank. Either it is a borrow of an object, which calls hold
+/// throughout, or nothing is locked or waited for under it.
+#[derive(Default)]
+pub struct RwLock<T>(sync::RwLock<T>);
+
+impl<T> RwLock<T> {
+    /// An unlocked one.
+    pub const fn new(value: T) -> Self {
+        Self(sync::RwLock::new(value))
+    }
+
+    /// Waits until nobody writes.
+    #[inline]
+    pub fn read(&self) -> sync::RwLockReadGuard<'_, T> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Waits until nobody reads or writes.
+    pub fn write(&self) -> sync::RwLockWriteGuard<'_, T> {
+        self.0.write().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 /// A condition variable for a [`Mutex`]. A wait may end for no reason.
 #[derive(Default)]
 pub struct Condvar(sync::Condvar);

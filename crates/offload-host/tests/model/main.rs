@@ -2,30 +2,30 @@
 //! preemptions, or `LOOM_MAX_PREEMPTIONS`, and fails on a deadlock, a data race or a wrong order.
 #![allow(unsafe_code, dead_code, unreachable_pub)]
 
-#[path = "../../src/aside.rs"]
-mod aside;
 #[path = "../../src/batch.rs"]
 mod batch;
-#[path = "../../src/board.rs"]
-mod board;
 mod command;
 #[path = "../../src/failure.rs"]
 mod failure;
 #[path = "../../src/followers.rs"]
 mod followers;
+#[path = "../../src/function_threads.rs"]
+mod function_threads;
 #[path = "../../src/pool.rs"]
 mod pool;
 mod primitive;
 #[path = "../../src/ranges.rs"]
 mod ranges;
-#[path = "../../src/roster.rs"]
-mod roster;
+#[path = "../../src/shared_loop.rs"]
+mod shared_loop;
 #[path = "../../src/stream.rs"]
 mod stream;
 #[path = "../../src/sync.rs"]
 mod sync;
 #[path = "../../src/try_lock.rs"]
 mod try_lock;
+#[path = "../../src/watch_list.rs"]
+mod watch_list;
 
 use std::sync::Arc;
 
@@ -81,7 +81,7 @@ fn explore(test: impl Fn() + Copy + Send + Sync + 'static) {
     model.check(move || primitive::spawn(String::new(), test).unwrap());
 }
 
-/// Runs `test` with a pool of one worker, on whose board two threads fit.
+/// Runs `test` with a pool of one worker, in whose shared loops two threads fit.
 fn model<const STREAMS: usize>(test: fn(&[Arc<Stream>; STREAMS])) {
     explore(move || {
         let workers = Workers::start(2).unwrap();
@@ -147,7 +147,7 @@ fn a_stalled_stream_resumes() {
 }
 
 #[test]
-fn a_stream_that_has_lost_its_seat_finishes_with_nobody_waiting() {
+fn a_stream_that_has_lost_its_slot_finishes_with_nobody_waiting() {
     model(|streams: &[_; 2]| {
         let signals = streams.each_ref().map(|stream| {
             let (command, finished) = signal();
@@ -172,10 +172,10 @@ fn a_follower_is_resumed_with_nobody_waiting_for_it() {
 #[test]
 fn a_function_that_blocks_holds_up_no_other() {
     explore(|| {
-        let (aside, (open, gate), (finish, finished)) =
-            (aside::Aside::new(1), mpsc::channel(), mpsc::channel());
-        aside.run(Box::new(move || finish.send(gate.recv()).unwrap()));
-        aside.run(Box::new(move || open.send(()).unwrap()));
+        let (function_threads, (open, gate), (finish, finished)) =
+            (function_threads::FunctionThreads::new(1), mpsc::channel(), mpsc::channel());
+        function_threads.run(Box::new(move || finish.send(gate.recv()).unwrap()));
+        function_threads.run(Box::new(move || open.send(()).unwrap()));
         assert_eq!(finished.recv(), Ok(Ok(())));
     });
 }

@@ -11,10 +11,10 @@ use loom::sync::atomic::{self, fence};
 pub(crate) use atomic::AtomicPtr;
 
 /// Small enough for a model to fill a stream.
-pub(crate) const DEPTH: usize = 2;
-/// Two streams are enough for one to lose its seat.
-pub(crate) const SEATS: usize = 1;
-pub(crate) const REACH: u32 = 1;
+pub(crate) const BATCH_COMMANDS: usize = 2;
+/// Two streams are enough for one to lose its slot.
+pub(crate) const WATCH_SLOTS: usize = 1;
+pub(crate) const MAX_CHAIN: u32 = 1;
 
 #[derive(Default)]
 pub(crate) struct Mutex<T>(loom::sync::Mutex<T>);
@@ -110,7 +110,7 @@ pub(crate) fn lend_thread(work: impl FnOnce()) -> bool {
     true
 }
 
-pub(crate) fn be_patient() {
+pub(crate) fn wait_for_functions() {
     loom::thread::yield_now();
 }
 

@@ -3,9 +3,7 @@
 use std::time::{Duration, Instant};
 
 use offload_core::sync::{Mutex, rank};
-use offload_core::{Queue, Timestamp};
-
-use crate::Result;
+use offload_core::{Queue, Result, Timestamp};
 
 /// A GPU's driver gives an interval as an `f32`, which is exact to 0.1 µs only up to about this.
 const LONGEST_INTERVAL: Duration = Duration::from_secs(1);

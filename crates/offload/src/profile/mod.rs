@@ -20,10 +20,9 @@ use std::time::Instant;
 use std::{env, process};
 
 use offload_core::sync::Mutex;
-use offload_core::{Queue, Submission};
+use offload_core::{DeviceInfo, Queue, Result, Submission};
 
-use crate::kernel::Registry;
-use crate::{DeviceInfo, Result};
+use crate::ordering::panics::Registry;
 use clock::Clock;
 use queue::Profiled;
 use report::{Report, say};

@@ -6,13 +6,12 @@ use std::sync::Arc;
 
 use offload_core::abi::PanicRecord;
 use offload_core::{
-    Address, Graph, HostFunction, Kernel, Launch, LogReader, Queue, RawHandle, Step, Submission,
-    Timestamp,
+    Address, Error, Graph, HostFunction, Kernel, Launch, LogReader, Queue, RawHandle, Result, Step,
+    Submission, Timestamp,
 };
 
 use super::span::Activity;
 use super::track::Track;
-use crate::{Error, Result};
 
 pub(super) struct Profiled {
     pub(super) track: Arc<Track>,

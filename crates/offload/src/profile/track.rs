@@ -5,11 +5,10 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use offload_core::sync::{Mutex, MutexGuard, rank};
-use offload_core::{Queue, Submission, Timestamp};
+use offload_core::{Queue, Result, Submission, Timestamp};
 
 use super::span::{Activity, Span};
 use super::{DeviceProfile, next_number};
-use crate::Result;
 
 pub(super) struct Track {
     pub(super) device: &'static DeviceProfile,

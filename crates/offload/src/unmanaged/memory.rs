@@ -2,14 +2,15 @@
 
 use std::{fmt, ptr};
 
-use offload_core::Address;
+use offload_core::{Address, MemoryKind, Result};
 
 use super::retire;
-use crate::allocation::Allocation;
-use crate::context::Context;
-use crate::fence::Fence;
-use crate::trace::operation;
-use crate::{Device, MemoryKind, Result, guard};
+use crate::device::Device;
+use crate::device::context::Context;
+use crate::memory::allocation::Allocation;
+use crate::ordering::timeline::fence::Fence;
+use crate::support::guard;
+use crate::support::trace::operation;
 
 /// Uninitialised memory from a device's pool.
 ///
@@ -23,7 +24,7 @@ pub struct Memory {
 impl Memory {
     /// Allocates `bytes`, aligned to 256.
     pub fn new(device: &Device, kind: MemoryKind, bytes: usize) -> Result<Self> {
-        operation!("allocate", device = device, kind = kind, bytes = bytes; || {
+        operation!("allocate", [device = device, kind = kind, bytes = bytes], || {
             let allocation = Allocation::pooled(device.context()?, kind, bytes, None)
                 .map_err(|error| error.context(format_args!("allocating on {device:?}")))?;
             Ok(Self { address: allocation.address, allocation: Some(allocation) })
@@ -61,11 +62,12 @@ impl PinnedRange {
     ///
     /// The range must not be empty, and must stay allocated until the result has been dropped.
     pub unsafe fn new(device: &Device, start: *mut u8, bytes: usize) -> Result<Self> {
-        operation!("pin", device = device, start = start, bytes = bytes; || {
+        operation!("pin", [device = device, start = start, bytes = bytes], || {
             let context = device.context()?;
             // SAFETY: the caller's promise.
-            let on_device = unsafe { context.backend.pin(start, bytes) }
-                .map_err(|error| error.context(format_args!("pinning {bytes} bytes for {device:?}")))?;
+            let on_device = unsafe { context.backend.pin(start, bytes) }.map_err(|error| {
+                error.context(format_args!("pinning {bytes} bytes for {device:?}"))
+            })?;
             Ok(Self { context, start: Address(start.expose_provenance() as u64), on_device })
         })
     }
@@ -84,7 +86,7 @@ impl Drop for PinnedRange {
                 Fence::now()
                     .into_iter()
                     .flat_map(Fence::work)
-                    .filter(|work| work.timeline.context.device.shares_platform(&context.device))
+                    .filter(|work| work.timeline.device.info().platform == context.info.platform)
                     .for_each(|work| work.outlast());
             }
             // SAFETY: no work uses it, or pinning it changed nothing. Only a failed device refuses,

@@ -13,9 +13,12 @@ pub use memory::{Memory, PinnedRange};
 pub use program::Program;
 pub use transfer::{Place, copy, fill};
 
-use crate::allocation::Allocation;
-use crate::fence::Fence;
-use crate::{Result, guard, trace};
+use offload_core::Result;
+
+use crate::memory::allocation::Allocation;
+use crate::ordering::timeline::fence::Fence;
+use crate::support::guard;
+use crate::support::trace;
 
 const _: () = {
     const fn shareable<T: Send + Sync>() {}

@@ -3,15 +3,16 @@
 use std::fmt;
 use std::ops::Deref;
 
-use offload_core::Address;
 use offload_core::image::{Image, ImageError};
+use offload_core::{Address, ErrorKind, Result};
 
 use super::retire;
-use crate::allocation::Allocation;
-use crate::context::Context;
-use crate::program::Origin;
-use crate::trace::operation;
-use crate::{Device, ErrorKind, Result};
+use crate::code::program::{LoadedProgram, Origin};
+use crate::device::Device;
+use crate::device::context::Context;
+use crate::handles::program::Program as Managed;
+use crate::memory::allocation::Allocation;
+use crate::support::trace::operation;
 
 /// A [`Program`](crate::Program) whose launches neither keep it loaded nor are ordered by the
 /// variables that they use.
@@ -19,7 +20,7 @@ use crate::{Device, ErrorKind, Result};
 /// Dropping it does not wait. The code is unloaded only after all work that was submitted by then.
 pub struct Program {
     context: &'static Context,
-    program: crate::Program,
+    program: Managed,
 }
 
 impl Program {
@@ -31,7 +32,8 @@ impl Program {
     /// result has been dropped, and the caller must order the uses of its variables on different queues.
     pub unsafe fn load(device: &Device, code: &[u8]) -> Result<Self> {
         // SAFETY: the caller's promise.
-        let program = unsafe { crate::Program::load_as(device, code, Origin::Unmanaged) }?;
+        let program =
+            unsafe { LoadedProgram::load(device, code, Origin::Unmanaged) }.map(Managed)?;
         Ok(Self { context: device.context()?, program })
     }
 
@@ -40,7 +42,7 @@ impl Program {
     /// [`Unsupported`](ErrorKind::Unsupported).
     pub fn suits(device: &Device, code: &[u8]) -> Result<bool> {
         use ErrorKind::{IncompatibleImage, InvalidImage, Unsupported};
-        operation!("check", device = device, bytes = code.len(); || {
+        operation!("check", [device = device, bytes = code.len()], || {
             let backend = &device.context()?.backend;
             let (outcome, is_foreign) = match Image::parse(code) {
                 Ok(image) => (backend.check(&image), false),
@@ -57,14 +59,14 @@ impl Program {
 
     /// Whether the image says that this variable is a constant. Foreign code does not say.
     pub fn is_read_only(&self, variable: &str) -> bool {
-        self.program.global_info(variable).is_some_and(|global| global.is_read_only)
+        self.program.0.global_info(variable).is_some_and(|global| global.is_read_only)
     }
 }
 
 impl Deref for Program {
-    type Target = crate::Program;
+    type Target = Managed;
 
-    fn deref(&self) -> &crate::Program {
+    fn deref(&self) -> &Managed {
         &self.program
     }
 }

@@ -2,11 +2,13 @@
 
 use std::ptr;
 
-use offload_core::{Address, Submission};
+use offload_core::{Address, Error, ErrorKind, Result, Submission};
 
-use crate::queue::{STAGE_BYTES, check_pattern, room_for};
-use crate::trace::operation;
-use crate::{Device, Error, ErrorKind, Queue, Result};
+use crate::device::Device;
+use crate::handles::queue::Queue;
+use crate::handles::queue::check_pattern;
+use crate::memory::staging;
+use crate::support::trace::operation;
 
 /// An address, and the device whose it is. The [host](Device::host) has all of the host's memory.
 #[derive(Clone, Copy, Debug)]
@@ -45,7 +47,7 @@ impl<'a> Place<'a> {
 /// Until the copy is complete, `from` must be readable and `to` writable for `bytes`, and no work of
 /// another queue may use `to` or write `from`.
 pub unsafe fn copy(queue: &Queue, to: Place<'_>, from: Place<'_>, bytes: usize) -> Result<()> {
-    operation!("copy", queue = queue, to = to, from = from, bytes = bytes; || {
+    operation!("copy", [queue = queue, to = to, from = from, bytes = bytes], || {
         // All devices share one address space.
         let copied = match to.start.addr().abs_diff(from.start.addr()) {
             0 => Ok(()),
@@ -103,14 +105,10 @@ unsafe fn through_host(to: Place<'_>, from: Place<'_>, bytes: usize) -> Result<(
             (true, true) => ptr::copy_nonoverlapping(from.start, to.start.cast_mut(), bytes),
             (true, false) => read(to.start.cast_mut(), from, bytes)?,
             (false, true) => write(to, from.start, bytes)?,
-            (false, false) => {
-                let mut stage = room_for::<u8>(bytes.min(STAGE_BYTES))?;
-                for done in (0..bytes).step_by(STAGE_BYTES) {
-                    let piece = STAGE_BYTES.min(bytes - done);
-                    read(stage.as_mut_ptr(), from.after(done), piece)?;
-                    write(to.after(done), stage.as_ptr(), piece)?;
-                }
-            }
+            (false, false) => staging::in_pieces(bytes, |piece, stage| {
+                read(stage, from.after(piece.start), piece.len())?;
+                write(to.after(piece.start), stage, piece.len())
+            })?,
         }
     }
     Ok(())
@@ -132,11 +130,17 @@ fn wait_on(
 ///
 /// Until the fill is complete, the range must be memory of the queue's device that no other queue uses.
 pub unsafe fn fill(queue: &Queue, to: *mut u8, pattern: &[u8], bytes: usize) -> Result<()> {
-    operation!("fill", queue = queue, to = to, pattern_bytes = pattern.len(), bytes = bytes; || {
-        check_pattern(pattern.len(), bytes)?;
-        // SAFETY: the caller's promise, and the pattern fits.
-        unsafe { queue.backend().fill(Place::new(queue.device(), to).address(), pattern, bytes) }
+    operation!(
+        "fill",
+        [queue = queue, to = to, pattern_bytes = pattern.len(), bytes = bytes],
+        || {
+            check_pattern(pattern.len(), bytes)?;
+            // SAFETY: the caller's promise, and the pattern fits.
+            unsafe {
+                queue.backend().fill(Place::new(queue.device(), to).address(), pattern, bytes)
+            }
             .map(|_| queue.timeline.note_work())
             .map_err(|error| error.context(format_args!("filling {bytes} bytes")))
-    })
+        }
+    )
 }

@@ -1,56 +1,10 @@
 //! The crate's own memory pool and histories, under loom, which tries every interleaving.
 #![allow(unsafe_code, dead_code, unreachable_pub)]
 
-#[path = "../../src/cache.rs"]
-mod cache;
-#[path = "../../src/chores.rs"]
-mod chores;
-#[path = "../../src/history.rs"]
-mod history;
-#[path = "../../src/pool.rs"]
+mod ordering;
+#[path = "../../src/pool/mod.rs"]
 mod pool;
-mod primitive;
-mod timeline;
-
-/// There is no other thread to be had, so chores are left to those who finish them.
-mod background {
-    pub(crate) fn start(_task: impl FnOnce()) -> bool {
-        false
-    }
-}
-
-/// All work ends when it is waited for.
-mod brake {
-    #[derive(Default)]
-    pub(crate) struct Brake;
-
-    impl Brake {
-        pub(crate) fn wait(&self, work: crate::Records) -> bool {
-            work.outlast();
-            true
-        }
-    }
-}
-
-/// No memory is unmanaged.
-mod fence {
-    #[derive(Clone, Copy)]
-    pub(crate) enum Fence {}
-
-    impl Fence {
-        pub(crate) fn now() -> Option<Self> {
-            None
-        }
-
-        pub(crate) fn is_over(self) -> bool {
-            match self {}
-        }
-
-        pub(crate) fn outlast(self) {
-            match self {}
-        }
-    }
-}
+mod support;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};
@@ -62,11 +16,10 @@ use offload_core::{
     Submission,
 };
 
-use cache::Block;
-use history::{History, Records, Span};
-use pool::Pool;
-use primitive::Mutex;
-use timeline::Timeline;
+use ordering::history::{History, Records, Span};
+use ordering::timeline::Timeline;
+use pool::{Block, Pool};
+use support::primitive::Mutex;
 
 fn span(start: usize, end: usize, writes: bool) -> Span {
     Span { start, end, writes }

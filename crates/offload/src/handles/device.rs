@@ -1,0 +1,60 @@
+//! Looking up a package's kernels and variables on a device.
+#![allow(unsafe_code)]
+
+use offload_core::{Error, Result};
+use offload_kernel::block::Shared as Slots;
+use offload_kernel::{Global, KernelDescriptor};
+
+use crate::code::layout;
+use crate::code::program::LoadedProgram;
+use crate::device::Device;
+use crate::handles::buffer::Buffer;
+use crate::handles::kernel::Kernel;
+use crate::handles::program::Program;
+use crate::support::trace::operation;
+
+impl Device {
+    /// Looks up a `#[kernel]` function, as in `device.kernel(saxpy)`.
+    ///
+    /// The first kernel of a package loads that package's code. This fails if the package was not
+    /// built for this device, or if the device's code lays out a parameter differently.
+    pub fn kernel<S>(&self, kernel: impl FnOnce() -> KernelDescriptor<S>) -> Result<Kernel<S>> {
+        let descriptor = kernel();
+        let name = descriptor.name();
+        operation!("kernel", [device = self, name = name], || {
+            let context = self.context()?;
+            // SAFETY: a descriptor's image was built by `offload-build`.
+            let loaded = unsafe { LoadedProgram::embedded(context, descriptor.image()) }.and_then(
+                |program| {
+                    let loaded = program.find_kernel(name)?;
+                    layout::check(descriptor.params(), descriptor.block(), &loaded.info)
+                        .map(|()| loaded)
+                },
+            );
+            loaded.map(Kernel::new).map_err(|error| self.explain_loading(name, error))
+        })
+    }
+
+    /// This device's copy of a `#[global]` variable, as in `device.global(&WEIGHTS)`.
+    ///
+    /// Nested arrays are flattened. The buffer's uses are ordered against the launches of kernels
+    /// that name the variable, and dropping it frees nothing.
+    pub fn global<T: Slots>(&self, global: &Global<T>) -> Result<Buffer<T::Element>> {
+        let (context, name) = (self.context()?, global.name());
+        // SAFETY: the image was built by `offload-build`, and its table says which kernels use the
+        // variable. That is made of `Slot`s, which are writable and valid with any contents.
+        let buffer = unsafe {
+            LoadedProgram::embedded(context, global.image()).and_then(|program| {
+                if let Some(info) = program.table().and_then(|table| table.global(name)) {
+                    layout::check_global::<T::Element>(T::LEN, info)?;
+                }
+                Program(program).global(name)
+            })
+        };
+        buffer.map_err(|error| self.explain_loading(name, error))
+    }
+
+    fn explain_loading(&self, name: &str, error: Error) -> Error {
+        error.context(format!("loading `{name}` on {}", self.info().id()))
+    }
+}
