@@ -89,6 +89,7 @@ fn cargo_install_follows_the_lock_file_only_on_request() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn vendored_git_sources_are_used() {
     let sandbox = Sandbox::new("vendor");
     let urls = chain(&sandbox);

@@ -88,6 +88,7 @@ mod x86 {
     }
 
     #[test]
+    #[ignore = "slow; run by `cargo xtask install-checks`"]
     fn each_targets_code_is_the_same_whatever_the_hosts_processor() {
         let library = "use offload_kernel::prelude::*;
             fn halve(x: f32, times: u32) -> f32 { if times == 0 { x } else { halve(x, times - 1) / 2.0 } }
@@ -108,6 +109,7 @@ mod x86 {
     }
 
     #[test]
+    #[ignore = "slow; run by `cargo xtask install-checks`"]
     fn a_kernel_that_the_features_lead_to_intrinsics_takes_its_portable_code() {
         let value = "#[cfg(target_feature = \"aes\")]
             return unsafe {
@@ -133,6 +135,7 @@ fn flags_that_override_the_profile_are_followed_from_a_file_too() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn scripts_and_macros_see_the_hosts_profile_and_variables() {
     let sandbox = Sandbox::new("profile");
     let library = "pub const SEEN: &str = env!(\"SEEN\");

@@ -39,6 +39,7 @@ fn in_the_library() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn a_panic_names_its_file_as_the_host_would_and_follows_the_profile() {
     let sandbox = Sandbox::new("panic");
     let library = answering("u32::MAX + block::size().x as u32");

@@ -1,4 +1,4 @@
-//! Each form that release 0.1.0's macros took. It is built with `tests/ecosystem`, and never edited.
+//! Each form that release 0.1.0's macros took. It is built with `tests/library`, and never edited.
 
 use offload_kernel::prelude::*;
 use offload_kernel::signature::{In, Out};

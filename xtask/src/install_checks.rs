@@ -6,14 +6,14 @@ use anyhow::{Context, Result};
 
 use crate::workspace::{Workspace, output_of};
 
-/// How the names of those tests start.
-pub(crate) const TESTS: &str = "installation::";
+/// All of its `#[ignore]` tests are of that kind.
+pub(crate) const PACKAGE: &str = "offload-packaging-tests";
 
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     // The tests are offline, and `cargo package` reads every dependency.
     output_of(&mut workspace.cargo(&["fetch", "--locked"]))?;
-    let mut tests = workspace.cargo(&["test", "--package", "offload-packaging-tests", "--"]);
-    tests.args(["--ignored", "--test-threads=1", TESTS]);
+    let mut tests = workspace.cargo(&["test", "--package", PACKAGE, "--"]);
+    tests.args(["--ignored", "--test-threads=1"]);
     output_of(tests.stdout(Stdio::inherit()).stderr(Stdio::inherit()))
         .context("the installation tests")?;
     Ok(())

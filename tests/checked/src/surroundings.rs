@@ -23,7 +23,7 @@ pub fn large_calls(x: &[u32], y: &[Slot<u32>]) {
 /// Results that each depend on one control, and that between them raise every exception.
 pub fn delicate(one: u32) -> [u32; 4] {
     let (one, least) = (one as f32, f32::from_bits(one));
-    let nan = (one - 1.0) / (one - 1.0);
+    let nan = (one - 1.0) / (1.0 - one);
     let overflows = (f32::MAX * (one + one)).min(one / (one - 1.0)).min(nan);
     [f32::MIN_POSITIVE / (one + one), least * 1e30, one / 3.0, overflows].map(f32::to_bits)
 }

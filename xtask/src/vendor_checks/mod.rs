@@ -37,8 +37,8 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
         }
     }
 
-    let mut tests = workspace.cargo(&["test", "--workspace", "--tests", "--", "--ignored"]);
-    tests.args(["--skip", install_checks::TESTS]);
+    let mut tests = workspace.cargo(&["test", "--workspace", "--exclude", install_checks::PACKAGE]);
+    tests.args(["--tests", "--", "--ignored"]);
     tools.provide(&mut tests)?;
     tests.stdout(Stdio::inherit()).stderr(Stdio::inherit());
     output_of(&mut tests).context("the tests that need outside tools")?;

@@ -3,7 +3,7 @@
 use offload_kernel::lane::Lanes;
 use offload_kernel::prelude::*;
 
-use crate::number;
+use super::number;
 
 /// How many results [`any_block`] gives each thread.
 pub const RESULTS: usize = 16;

@@ -1,7 +1,7 @@
 //! Recursion on the stand-in drivers, which end the process if a guard allows more than the stack has.
 
 use offload::{Device, Grid, Result};
-use offload_messages_tests::panics::{bottomless, heavy};
+use offload_library_tests::panics::{bottomless, heavy};
 use offload_stand_in::{Api, Driver, controls};
 
 const NO_ROOM: &str = "recursion takes more stack than this device gives a thread";

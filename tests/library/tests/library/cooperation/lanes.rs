@@ -1,7 +1,7 @@
 use offload::{Device, Grid, Queue};
-use offload_cooperation_tests::lanes::{self, NOTHING, RESULTS, compose, map_of};
+use offload_library_tests::cooperation::lanes::{self, NOTHING, RESULTS, compose, map_of};
 
-use crate::{start, values};
+use super::{start, values};
 
 const BLOCKS: usize = 3;
 

@@ -1,12 +1,5 @@
 //! Kernels that use other people's crates, unusual element types and `unsafe`.
 
-pub mod fragments;
-#[allow(unsafe_code)]
-#[rustfmt::skip]
-#[path = "../../released/kernels-v0_1.rs"]
-pub mod released;
-pub mod shadows;
-
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Quat, Vec3, Vec4};
 use half::{bf16, f16};

@@ -1,12 +1,12 @@
 use std::fmt::Debug;
 
 use offload::{Device, Grid};
-use offload_cooperation_tests::atomics;
 use offload_kernel::atomic::{Atomic, AtomicInteger};
 use offload_kernel::signature::{In, Out};
 use offload_kernel::{KernelDescriptor, Slot};
+use offload_library_tests::cooperation::atomics;
 
-use crate::{start, values};
+use super::{start, values};
 
 /// Each operation as the type's own arithmetic has it.
 type Model<T> = [fn(T, T) -> T; 4];

@@ -3,9 +3,9 @@
 use std::f64::consts::PI;
 
 use offload::{Device, Grid};
-use offload_math_tests::{APPROXIMATIONS, approximations};
+use offload_library_tests::maths::{APPROXIMATIONS, approximations};
 
-use crate::{random, signed_unit};
+use super::{random, signed_unit};
 
 /// Checks that `is_right(x, y, result)` for each pair.
 fn check(name: &str, pairs: &[(f32, f32)], is_right: impl Fn(f64, f64, f64) -> bool) {

@@ -5,8 +5,6 @@ mod lanes;
 
 use offload_test_support::start;
 
-offload_test_support::again_on_other_devices!();
-
 fn values(len: usize) -> Vec<u32> {
     let mut rng = fastrand::Rng::with_seed(len as u64);
     (0..len).map(|_| rng.u32(..)).collect()

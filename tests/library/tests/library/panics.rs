@@ -2,7 +2,7 @@ use std::panic;
 use std::sync::Mutex;
 
 use offload::{Device, Grid};
-use offload_messages_tests::panics::{WAYS, bottomless, fail, heavy, one_fails, unusual};
+use offload_library_tests::panics::{WAYS, bottomless, fail, heavy, one_fails, unusual};
 
 /// The message of [`fail`] on the host, and its line if that is in the same file.
 fn natively(way: u32) -> (String, Option<u32>) {

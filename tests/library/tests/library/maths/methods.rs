@@ -1,9 +1,9 @@
 //! The standard methods give the bits that the library gives natively.
 
 use offload::{Device, Grid};
-use offload_math_tests::{DOUBLES, SINGLES, doubles, singles};
+use offload_library_tests::maths::{DOUBLES, SINGLES, doubles, singles};
 
-use crate::{random, signed_unit};
+use super::{random, signed_unit};
 
 macro_rules! same_bits {
     ($test:ident, $kernel:ident, $cases:ident, $float:ident) => {

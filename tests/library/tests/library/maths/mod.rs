@@ -15,5 +15,3 @@ fn random(mut state: u64) -> impl FnMut() -> u64 {
 fn signed_unit(bits: u64) -> f64 {
     bits as i64 as f64 / -(i64::MIN as f64)
 }
-
-offload_test_support::again_on_other_devices!();

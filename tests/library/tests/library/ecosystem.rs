@@ -6,12 +6,10 @@ use bytemuck::{Pod, bytes_of};
 use half::{bf16, f16};
 use offload::Grid;
 use offload_core::image::{Image, NVPTX_TRIPLE};
-use offload_ecosystem_tests::*;
 use offload_kernel::KernelDescriptor;
 use offload_kernel::signature::{In, Out};
+use offload_library_tests::ecosystem::*;
 use offload_test_support::start;
-
-offload_test_support::again_on_other_devices!();
 
 #[allow(clippy::type_complexity)]
 fn check<A: Pod + Debug, B: Pod + Debug>(

@@ -1,8 +1,8 @@
 //! The macros take source to mean what rustc takes it to mean.
 
 use offload::{Grid, In, Kernel, Out, Result};
-use offload_ecosystem_tests::{fragments, shadows};
 use offload_kernel::{KernelDescriptor, Slot};
+use offload_library_tests::{fragments, shadows};
 use offload_test_support::start;
 
 fn written_by<const N: usize>(kernel: fn() -> KernelDescriptor<(Out<u32>,)>) -> Result<Vec<u32>> {

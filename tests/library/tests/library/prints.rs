@@ -2,7 +2,7 @@ use std::env;
 use std::process::Command;
 
 use offload::Grid;
-use offload_messages_tests::prints::{flood, last_words, odd_ones};
+use offload_library_tests::prints::{flood, last_words, odd_ones};
 
 /// The lines that `launches` prints. It runs in a child, which runs only the test `name`.
 fn printed(name: &str, launches: impl FnOnce()) -> Vec<String> {

@@ -1,5 +1,0 @@
-//! Builds the kernels.
-
-fn main() {
-    offload_build::kernels();
-}

@@ -1,4 +1,0 @@
-//! Kernels that panic and print.
-
-pub mod panics;
-pub mod prints;
