@@ -45,8 +45,8 @@ impl Batch {
 
     #[cold]
     fn grow(&mut self) -> Result<(), TryReserveError> {
-        let more = (self.commands.len() * GROWTH).max(FIRST_ROOM).min(BATCH_COMMANDS)
-            - self.commands.len();
+        let len = self.commands.len();
+        let more = (len * GROWTH).clamp(FIRST_ROOM.min(BATCH_COMMANDS), BATCH_COMMANDS) - len;
         self.commands.try_reserve_exact(more)?;
         self.arguments.try_reserve_exact(more * USUAL_ARGUMENT_BYTES)
     }

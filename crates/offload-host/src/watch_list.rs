@@ -37,7 +37,7 @@ impl WatchList {
             self.slots.push(Some(stream));
         } else {
             self.overflow.extend(self.slots[self.next_taken].replace(stream));
-            self.next_taken = (self.next_taken + 1) % WATCH_SLOTS;
+            self.next_taken = (self.next_taken + 1) % self.slots.len();
         }
     }
 

@@ -39,19 +39,7 @@
 //! `host`, `checked`, `cuda` and `amdgpu` each add one backend, and all are on by default. A GPU's
 //! driver is loaded at run time, so none is needed to build.
 
-// Each module imports only those that are listed before it.
-//
-// | Module | Holds |
-// |---|---|
-// | `support`, `grid` | Threads, guards and tracing; the shape of a launch |
-// | `ordering` | Numbered work, and which of it a new use must follow |
-// | `profile` | The timing of a backend's queue |
-// | `pool` | A device's free memory |
-// | `device` | Platforms, and the context of a started device |
-// | `memory` | Allocations, which outlive their work |
-// | `code` | Loaded programs and kernels |
-// | `handles` | Queues, buffers and the other public types |
-// | `unmanaged` | The same for callers that have only addresses |
+// `docs/architecture.md` has the order of these layers, and the path of one launch through them.
 mod code;
 mod device;
 mod grid;

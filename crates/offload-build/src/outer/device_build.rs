@@ -1,10 +1,11 @@
 //! The device build: the [nested](crate::nested) build of the user's library, and what it reports.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
-use serde::Deserialize;
+use cargo_metadata::diagnostic::DiagnosticLevel;
+use cargo_metadata::{Artifact, BuildScript, CompilerMessage, Message};
 
 use super::consumer::{Consumer, Workspace};
 use super::error::{Error, Result, at};
@@ -21,32 +22,6 @@ const NO_LIBRARY: &str = "kernels need a library that other crates can link: add
 pub(super) struct Built {
     pub(super) bitcode: Vec<u8>,
     pub(super) inputs: Inputs,
-}
-
-/// One line of Cargo's JSON output.
-#[derive(Deserialize)]
-#[serde(tag = "reason", rename_all = "kebab-case")]
-enum Message {
-    CompilerArtifact {
-        manifest_path: PathBuf,
-        package_id: String,
-        filenames: Vec<PathBuf>,
-    },
-    BuildScriptExecuted {
-        package_id: String,
-        out_dir: PathBuf,
-    },
-    #[serde(rename = "compiler-message")]
-    Said {
-        message: Diagnostic,
-        manifest_path: PathBuf,
-    },
-}
-
-#[derive(Deserialize)]
-struct Diagnostic {
-    level: String,
-    rendered: String,
 }
 
 pub(super) fn run(package: &Package, consumer: &Consumer, flags: &Flags) -> Result<Built> {
@@ -88,23 +63,28 @@ fn attempt(
     let mut library = None;
     let mut inputs = Inputs::new(package, workspace);
     let mut errors = String::new();
-    for line in output.stdout.split(|&byte| byte == b'\n') {
-        match serde_json::from_slice(line) {
-            Ok(Message::CompilerArtifact { manifest_path, mut filenames, .. })
-                if manifest_path == manifest =>
+    for message in Message::parse_stream(&*output.stdout).flatten() {
+        match message {
+            Message::CompilerArtifact(mut wrapper) if wrapper.manifest_path == manifest => {
+                library = wrapper.filenames.pop();
+            }
+            Message::CompilerArtifact(Artifact {
+                manifest_path, package_id, filenames, ..
+            }) => {
+                saw_package |= resolved(manifest_path.as_ref()) == own_manifest;
+                let outputs = Vec::from_iter(filenames.into_iter().map(Into::into));
+                inputs.add_crate(&package_id.repr, manifest_path.into(), &outputs);
+            }
+            Message::BuildScriptExecuted(BuildScript { package_id, out_dir, .. }) => {
+                inputs.add_build_script(&package_id.repr, out_dir.as_ref());
+            }
+            Message::CompilerMessage(CompilerMessage { message, target, .. })
+                if message.level == DiagnosticLevel::Error =>
             {
-                library = filenames.pop();
-            }
-            Ok(Message::CompilerArtifact { manifest_path, package_id, filenames }) => {
-                saw_package |= resolved(&manifest_path) == own_manifest;
-                inputs.add_crate(&package_id, manifest_path, &filenames);
-            }
-            Ok(Message::BuildScriptExecuted { package_id, out_dir }) => {
-                inputs.add_build_script(&package_id, &out_dir)
-            }
-            Ok(Message::Said { message, manifest_path }) if message.level == "error" => {
-                let is_missing = manifest_path == manifest && message.rendered.contains("E0463");
-                errors += if is_missing { NO_LIBRARY } else { &message.rendered };
+                let is_wrapper = target.src_path.with_file_name("Cargo.toml") == manifest;
+                let rendered = message.rendered.unwrap_or(message.message);
+                errors +=
+                    if is_wrapper && rendered.contains("E0463") { NO_LIBRARY } else { &rendered };
             }
             _ => {}
         }
@@ -120,7 +100,7 @@ fn attempt(
         return Err(Error::Cargo(format!("it chose another package named `{}`", package.name)));
     };
     // Only the bitcode is wanted. Emptying this large file also empties Cargo's other link to it.
-    fs::write(&library, "").map_err(at(&library))?;
+    fs::write(&library, "").map_err(at(library.as_ref()))?;
     Ok(Built { bitcode: fs::read(&bitcode).map_err(at(&bitcode))?, inputs })
 }
 

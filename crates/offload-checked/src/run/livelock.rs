@@ -7,6 +7,7 @@
 use crate::detect::journal::Journal;
 use crate::run::paused::Paused;
 
+/// A block with few barriers has finished by this round, and is never copied.
 const FIRST_COPY: u64 = 4;
 
 #[derive(Default)]

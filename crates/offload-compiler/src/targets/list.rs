@@ -119,6 +119,7 @@ mod tests {
         let entries = resolve(" host, sm_90,gfx942,x86-64,sm_90,", "x86_64-unknown-linux-gnu");
         assert_eq!(entries.unwrap(), ["x86-64-v4", "x86-64-v3", "x86-64", "sm_90", "gfx942"]);
         assert_eq!(resolve("host", "aarch64-unknown-linux-gnu").unwrap(), ["armv8-a"]);
+        assert_eq!(resolve("host", "aarch64-poky-linux-musl").unwrap(), ["armv8-a"]);
         assert_eq!(resolve("checked", "aarch64-unknown-linux-gnu").unwrap(), ["checked"]);
     }
 

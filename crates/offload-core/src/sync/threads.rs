@@ -1,4 +1,6 @@
 //! Threads that block so that a caller need not. They start on demand and end when left idle.
+//!
+//! The tasks are in no channel, because whether to start or end a thread is decided under their lock.
 
 use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
@@ -10,6 +12,7 @@ use super::{Condvar, Mutex};
 
 /// How long an idle thread stays awake, so that a loop of tasks makes no system call to wake it.
 const SPIN: Duration = Duration::from_micros(100);
+/// How long it then sleeps before it ends. Starting another costs nothing beside that.
 const LINGER: Duration = Duration::from_secs(1);
 
 type Task = Box<dyn FnOnce() + Send>;

@@ -104,9 +104,10 @@ impl LoadedProgram {
         let embedded = EMBEDDED.lock().entry(key).or_default().clone();
         match &mut *embedded.lock() {
             Some(known) => Ok(known.clone()),
-            // SAFETY: the caller's promise.
             none => {
-                Ok(none.insert(unsafe { Self::new(context, image, Origin::Embedded) }?).clone())
+                // SAFETY: the caller's promise.
+                let loaded = unsafe { Self::new(context, image, Origin::Embedded) }?;
+                Ok(none.insert(loaded).clone())
             }
         }
     }

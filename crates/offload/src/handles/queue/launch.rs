@@ -38,10 +38,10 @@ impl Queue {
         let (kernel, bytes) = (&*kernel.loaded, bytes_of::<S::Fields>(&packed));
         // SAFETY: a `Kernel<S>` takes the argument struct of `S`.
         let shown = || unsafe { Shown::new(kernel, bytes) };
-        // SAFETY: as above. The arguments borrow their buffers until this returns.
         operation!(
             "launch",
             [queue = self, kernel = kernel.name(), grid = grid, arguments = shown()],
+            // SAFETY: as above. The arguments borrow their buffers until this returns.
             || unsafe { self.launch_bytes(kernel, grid, bytes, uses) }
         )
     }

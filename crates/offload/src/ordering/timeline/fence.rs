@@ -15,6 +15,7 @@ use offload_core::sync::{Mutex, rank};
 
 use crate::ordering::timeline::{Timeline, Work};
 
+/// The queues that stay on the list. Few programs have more, and each costs every fence one load.
 const MAX_RESIDENTS: usize = 16;
 
 static LEDGER: Mutex<Ledger, { rank::FENCES }> =

@@ -1,5 +1,10 @@
 //! The host's instruction sets.
 
+use target_lexicon::Architecture::{Aarch64, X86_64};
+use target_lexicon::Environment::Android;
+use target_lexicon::OperatingSystem::Linux;
+use target_lexicon::{Aarch64Architecture, Triple};
+
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,9 +20,10 @@ impl Isa {
 
     /// The instruction sets of a system, best first.
     pub(crate) fn of(triple: &str) -> Result<&'static [Self]> {
-        match triple.split('-').collect::<Vec<_>>()[..] {
-            ["x86_64", _, "linux", ..] => Ok(&Self::ALL[..3]),
-            ["aarch64", _, "linux", ..] => Ok(&Self::ALL[3..]),
+        let is_linux = |it: &Triple| it.operating_system == Linux && it.environment != Android;
+        match triple.parse().ok().filter(is_linux).map(|triple| triple.architecture) {
+            Some(X86_64) => Ok(&Self::ALL[..3]),
+            Some(Aarch64(Aarch64Architecture::Aarch64)) => Ok(&Self::ALL[3..]),
             _ => Err(Error::Target(format!(
                 "Offload runs on x86-64 and AArch64 Linux, and this build is for `{triple}`"
             ))),

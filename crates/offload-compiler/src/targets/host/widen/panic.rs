@@ -29,12 +29,12 @@ impl Reporter {
         let phis: Vec<_> = types.map(|ty| b.phi(ty, &[])).collect();
 
         let (answers, thread) = (w.tail.answers, w.thread_in(phis[0]));
-        for axis in 0..3 {
+        for (axis, (thread, block)) in thread.into_iter().zip(answers.block_id).enumerate() {
             let write = |value, start| {
                 b.store(b.resize(value, half, false), b.field(record, start + 4 * axis))
             };
-            write(thread[axis], offset_of!(PanicRecord, thread));
-            write(answers.block_id[axis], offset_of!(PanicRecord, block));
+            write(thread, offset_of!(PanicRecord, thread));
+            write(block, offset_of!(PanicRecord, block));
         }
         b.store(phis[1], b.field(record, offset_of!(PanicRecord, site)));
         for (index, &value) in phis[2..].iter().enumerate() {
