@@ -13,7 +13,7 @@ use crate::workspace::{Built, Program, Workspace, output_of};
 
 const MAX_BYTES: u64 = 50 << 20;
 
-/// Programs whose names start like this use no GPU, repeat a benchmark's checks, or need a C compiler.
+/// Programs whose names start like this use no GPU or only stand-ins, repeat a benchmark's checks, or need a C compiler.
 /// All others are packed.
 const LEFT_OUT: &[&str] = &[
     "cargo-offload.",

@@ -32,7 +32,7 @@ pub struct Region {
 }
 
 impl Addresses {
-    /// None.
+    /// A map with nothing in it.
     pub const fn new() -> Self {
         Self { allocations: RwLock::new(Ranges::new()), variables: RwLock::new(Ranges::new()) }
     }

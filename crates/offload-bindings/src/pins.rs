@@ -27,7 +27,7 @@ struct Pin {
 }
 
 impl Pins {
-    /// None.
+    /// A set with nothing pinned.
     pub const fn new() -> Self {
         Self { all: Mutex::new(BTreeMap::new()), unpinned: Condvar::new() }
     }

@@ -17,7 +17,8 @@ use offload_core::image::{AMDGPU_TRIPLE, KernelInfo, KernelTable, Param, ParamKi
 use crate::error::{Error, Result};
 use crate::front_ends::rust;
 use crate::llvm::{FileKind, Machine, Module};
-use crate::portable::{self, Query};
+use crate::portable::divergence::Divergence;
+use crate::portable::{self, Answers, Query};
 use crate::settings::Settings;
 use crate::targets::common::cpu::Isa;
 use crate::targets::{Code, Selected, Targets};
@@ -128,6 +129,13 @@ fn run(settings: &Settings, step: &[&str], file: &str) -> Result<String> {
             portable::finish(&module, &mut table)?;
             settings.checkpoint(&module, "portable")?;
             kept(stage)?
+        }
+        ["portable", "divergence"] => {
+            let kernel = portable::function_of(&module, &table.kernels[0]);
+            let divergence = Divergence::given_varying(kernel, &Answers::of(kernel).thread_id);
+            let named = kernel.instructions().into_iter().filter(|it| !it.name().is_empty());
+            let word = |value| if divergence.is_uniform(value) { "uniform" } else { "varying" };
+            named.map(|value| format!("{} is {}\n", value.name(), word(value))).collect()
         }
         ["portable", pass] => {
             match pass {

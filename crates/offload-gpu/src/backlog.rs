@@ -17,13 +17,13 @@ use crate::progress::{Issue, Progress};
 const MAX_LEN: usize = 1 << 16;
 
 /// Work that calls the driver once it is first in the backlog, and does not block.
-pub(crate) type Quick = Box<dyn FnOnce(Issue<'_>) -> Result<()> + Send>;
+pub(crate) type NonBlocking = Box<dyn FnOnce(Issue<'_>) -> Result<()> + Send>;
 /// Work whose calls block until the stream has reached them.
-pub(crate) type Slow = Box<dyn FnOnce(&Progress) -> Result<()> + Send>;
+pub(crate) type Blocking = Box<dyn FnOnce(&Progress) -> Result<()> + Send>;
 
 pub(crate) enum Held {
-    Quick(Quick),
-    Slow(Slow),
+    NonBlocking(NonBlocking),
+    Blocking(Blocking),
     Function(HostFunction),
     /// A wait for work that was in another queue's backlog. A queue that is gone has finished it.
     Follow(Weak<Progress>, Submission),

@@ -2,7 +2,7 @@
 //!
 //! Any thread may do that: one from a small pool, one that has run a function, or one that waits for
 //! the queue. None of the pool's waits for earlier work. The queue is fed again by whatever it was
-//! waiting for: a callback at the end of its stream, the end of a function, or another queue.
+//! waiting for: the [end of its stream's work](draining), the end of a function, or another queue.
 //!
 //! Another library's work cannot wait in a backlog. Before it is added, the backlog is *handed over*:
 //! it all goes into the stream at once, with each function as a [gate](crate::gates). What it
@@ -15,8 +15,8 @@ use offload_core::sync::Threads;
 use offload_core::{Error, ErrorKind, HostFunction, Result, Submission};
 
 use crate::backlog::{Entry, Held};
-use crate::callback;
 use crate::progress::{Lead, Locked, Progress};
+use crate::{callback, draining};
 
 const STACK_BYTES: usize = 8 << 20;
 static FEEDERS: Threads = Threads::new("offload-feed", 8, STACK_BYTES);
@@ -28,7 +28,7 @@ const PROBE_INTERVAL: Duration = Duration::from_millis(50);
 pub(crate) const ALL: Submission = Submission(u64::MAX);
 
 /// Has a thread of the pool feed a queue. If there is none to be had, a wait for the queue will.
-fn schedule(queue: Weak<Progress>, complete: Submission) {
+pub(crate) fn schedule(queue: Weak<Progress>, complete: Submission) {
     _ = FEEDERS.start(move || {
         if let Some(queue) = queue.upgrade() {
             queue.note_complete(complete);
@@ -76,12 +76,12 @@ impl Progress {
                 _ if first.number > through => {
                     return schedule(self.this.clone(), Submission::NONE);
                 }
-                Held::Slow(_) | Held::Function(_) => match self.has_drained(&mut state) {
+                Held::Blocking(_) | Held::Function(_) => match self.has_drained(&mut state) {
                     Ok(true) => {}
                     Ok(false) => return,
                     Err(error) => return self.settle(state, Err(error)),
                 },
-                Held::Quick(_) | Held::Follow(..) => {}
+                Held::NonBlocking(_) | Held::Follow(..) => {}
             }
             if self.issue_first(state).is_some() {
                 return;
@@ -95,12 +95,9 @@ impl Progress {
         if self.poll_stream(issued)? || self.is_known_complete(issued) {
             return Ok(true);
         }
-        if state.notified_at < issued {
-            let queue = self.this.clone();
-            callback::add(&self.stream, move |is_done| {
-                schedule(queue, if is_done { issued } else { Submission::NONE });
-            })?;
-            state.notified_at = issued;
+        if state.watched_at < issued {
+            draining::watch(self.this.clone(), issued)?;
+            state.watched_at = issued;
         }
         Ok(false)
     }
@@ -109,11 +106,11 @@ impl Progress {
     fn issue_first(&self, mut state: Locked<'_>) -> Option<(Arc<Self>, Submission)> {
         let number = state.backlog.first(ALL)?.number;
         match state.backlog.replace_first(Held::Issuing) {
-            Held::Quick(work) => {
+            Held::NonBlocking(work) => {
                 let outcome = self.issue(&mut state, number, work);
                 self.settle(state, outcome);
             }
-            Held::Slow(work) => {
+            Held::Blocking(work) => {
                 let restored = self.restore_mark(&mut state);
                 drop(state);
                 let outcome = restored.and_then(|()| work(self));
@@ -211,8 +208,8 @@ impl Progress {
                 self.stop(state);
                 return Err(error);
             }
-            // This is quicker than a callback.
-            Held::Slow(_) | Held::Function(_) if !self.is_known_complete(issued) => {
+            // This is quicker than being polled.
+            Held::Blocking(_) | Held::Function(_) if !self.is_known_complete(issued) => {
                 _ = self.wait_for_issued(state, issued);
             }
             _ => drop(state),
@@ -297,7 +294,7 @@ impl Progress {
                     let outcome = marked.and_then(|()| callback::add(&self.stream, run));
                     self.settle(self.lock(), outcome);
                 }
-                Held::Quick(_) | Held::Slow(_) | Held::Follow(..) => {
+                Held::NonBlocking(_) | Held::Blocking(_) | Held::Follow(..) => {
                     if let Some(leader) = self.issue_first(state) {
                         return Some(leader);
                     }

@@ -7,6 +7,7 @@ mod backlog;
 mod callback;
 mod constructors;
 mod device;
+mod draining;
 mod driver;
 mod feed;
 mod fill;

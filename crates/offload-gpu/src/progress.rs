@@ -42,8 +42,8 @@ pub(crate) struct State {
     /// The work at the end of the stream, if a thread has borrowed its mark to sleep on.
     borrowed_mark: Option<Submission>,
     pub(crate) backlog: Backlog,
-    /// The latest work that has a callback after it, to feed the queue.
-    pub(crate) notified_at: Submission,
+    /// The latest work whose end is being [watched](crate::draining) for.
+    pub(crate) watched_at: Submission,
     /// Whether another library may add to the stream at any time.
     pub(crate) is_exposed: bool,
     /// Whether the queue has failed, and its stream has been waited for since.
@@ -96,9 +96,9 @@ enum Sleep {
 impl Progress {
     pub(crate) fn new(stream: Stream, panic: Record) -> Arc<Self> {
         let (params, marks, backlog, submitted, completed, changed) = Default::default();
-        let (notified_at, is_exposed) = (Submission::NONE, !stream.is_owned());
+        let (watched_at, is_exposed) = (Submission::NONE, !stream.is_owned());
         let (borrowed_mark, has_stopped) = (None, false);
-        let state = State { params, borrowed_mark, backlog, notified_at, is_exposed, has_stopped };
+        let state = State { params, borrowed_mark, backlog, watched_at, is_exposed, has_stopped };
         Arc::new_cyclic(|this| {
             let (state, this) = (Mutex::new(state), this.clone());
             Self { state, changed, submitted, completed, marks, this, panic, stream }
@@ -178,19 +178,19 @@ impl Progress {
         if state.backlog.is_empty() {
             return self.submit_now(&mut state, work);
         }
-        self.hold(state, Held::Quick(Box::new(work)))
+        self.hold(state, Held::NonBlocking(Box::new(work)))
     }
 
     /// Submits work that may block until the stream reaches it. Another thread does that, unless
     /// the caller `will_wait` anyway or the stream is exposed. No lock is held meanwhile.
-    pub(crate) fn submit_slow(
+    pub(crate) fn submit_blocking(
         &self,
         will_wait: bool,
         work: impl FnOnce(&Self) -> Result<()> + Send + 'static,
     ) -> Result<Submission> {
         let mut state = self.lock();
         if !(state.backlog.is_empty() && (will_wait || state.is_exposed)) {
-            return self.hold(state, Held::Slow(Box::new(work)));
+            return self.hold(state, Held::Blocking(Box::new(work)));
         }
         self.restore_mark(&mut state)?;
         drop(state);
@@ -205,7 +205,7 @@ impl Progress {
             return Ok(self.take_number());
         }
         // A failure must leave nothing in flight.
-        let nothing = Held::Quick(Box::new(|_| Ok(())));
+        let nothing = Held::NonBlocking(Box::new(|_| Ok(())));
         self.hold(state, nothing).inspect_err(|_| _ = self.stream.synchronize())
     }
 

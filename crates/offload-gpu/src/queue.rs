@@ -91,7 +91,7 @@ impl GpuQueue {
             Returns::WhenDone => true,
             Returns::TooLate => false,
         };
-        self.progress.submit_slow(will_wait, |Progress { stream, .. }| {
+        self.progress.submit_blocking(will_wait, |Progress { stream, .. }| {
             stream.session.enter(|driver| enqueue(driver, stream.handle))
         })
     }
@@ -174,7 +174,7 @@ unsafe impl Queue for GpuQueue {
             }
             let owned = OwnedLaunch::new(kernel, launch);
             let later = move |it: Issue<'_>| owned.with(|launch| issue_launch(it, launch));
-            self.progress.hold(state, Held::Quick(Box::new(later)))
+            self.progress.hold(state, Held::NonBlocking(Box::new(later)))
         }
     }
 
@@ -239,7 +239,7 @@ unsafe impl Queue for GpuQueue {
     }
 
     unsafe fn drain_log(&self, log: Address, bytes: usize, read: LogReader) -> Result<Submission> {
-        self.progress.submit_slow(false, move |Progress { stream, .. }| {
+        self.progress.submit_blocking(false, move |Progress { stream, .. }| {
             // SAFETY: the caller's promise.
             unsafe { log::take(stream, log, bytes) }.map(|words| read(&words))
         })

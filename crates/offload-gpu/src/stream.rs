@@ -19,6 +19,11 @@ const SPIN: Duration = Duration::from_micros(200);
 const NAP_DIVISOR: u32 = 16;
 const LONGEST_NAP: Duration = Duration::from_millis(1);
 
+/// How long to sleep between two polls of something that has taken this long so far.
+pub(crate) fn nap_after(waited: Duration) -> Duration {
+    LONGEST_NAP.min(waited / NAP_DIVISOR)
+}
+
 pub(crate) struct Stream {
     pub(crate) handle: sys::Stream,
     pub(crate) session: Arc<Session>,
@@ -124,7 +129,7 @@ impl Event {
             while !self.query(driver)? {
                 match start.elapsed() {
                     waited if waited < SPIN => thread::yield_now(),
-                    waited => thread::sleep(LONGEST_NAP.min(waited / NAP_DIVISOR)),
+                    waited => thread::sleep(nap_after(waited)),
                 }
             }
             Ok(())

@@ -11,7 +11,7 @@ use offload_core::HostFunction;
 use offload_core::abi::{HostKernel, HostShape};
 
 use crate::failure::{Failed, Failure};
-use crate::stream::{Stream, Turn};
+use crate::stream::{Running, Stream};
 use crate::{float, scratch};
 
 /// The bytes of a copy or a fill that are worth handing to another thread.
@@ -72,10 +72,14 @@ impl Command {
     ///
     /// # Safety
     ///
-    /// It must be the command's turn, and the promises made to the [`Queue`](offload_core::Queue)
+    /// It must be the command's running, and the promises made to the [`Queue`](offload_core::Queue)
     /// method that submitted it must still hold.
     #[inline]
-    pub(crate) unsafe fn run(&mut self, arguments: &[MaybeUninit<u8>], turn: Turn<'_>) -> bool {
+    pub(crate) unsafe fn run(
+        &mut self,
+        arguments: &[MaybeUninit<u8>],
+        running: Running<'_>,
+    ) -> bool {
         let share_bytes = |bytes: usize, unit: usize, body: &(dyn Fn(usize, usize) + Sync)| {
             let piece_bytes = PIECE_BYTES.next_multiple_of(unit);
             let offset = |piece: u64| (piece as usize * piece_bytes).min(bytes);
@@ -84,15 +88,15 @@ impl Command {
                     body(offset(pieces.start), offset(pieces.end) - offset(pieces.start));
                 };
                 // SAFETY: the count is below 2^63, and neither copying nor filling unwinds.
-                unsafe { turn.share(bytes.div_ceil(piece_bytes) as u64, &run) };
+                unsafe { running.share(bytes.div_ceil(piece_bytes) as u64, &run) };
             }
         };
         match self {
             // SAFETY: the caller's promise.
-            Self::Launch(launch) => unsafe { launch.run(arguments, turn) },
+            Self::Launch(launch) => unsafe { launch.run(arguments, running) },
             Self::Job { job, tag } => {
                 if let Some(Err(failure)) = job.take().map(|job| job()) {
-                    report(turn, *tag, failure);
+                    report(running, *tag, failure);
                 }
             }
             Self::Copy { to, from, bytes } => share_bytes(*bytes, 1, &|at, len| {
@@ -106,12 +110,12 @@ impl Command {
             }),
             Self::Call(function) => {
                 if let Some(function) = function.take() {
-                    turn.call(|| float::isolate_foreign(function));
+                    running.call(|| float::isolate_foreign(function));
                     return false;
                 }
             }
             Self::Stamp(time) => _ = time.get_or_init(Instant::now),
-            Self::Follow { other, submission } => return turn.follow(other, *submission),
+            Self::Follow { other, submission } => return running.follow(other, *submission),
         }
         true
     }
@@ -122,7 +126,7 @@ impl Launch {
     ///
     /// As for [`Command::run`].
     #[inline]
-    unsafe fn run(&self, arguments: &[MaybeUninit<u8>], turn: Turn<'_>) {
+    unsafe fn run(&self, arguments: &[MaybeUninit<u8>], running: Running<'_>) {
         let has_failed = AtomicBool::new(false);
         let run_blocks = |blocks| {
             if has_failed.load(Relaxed) {
@@ -136,18 +140,18 @@ impl Launch {
             if let Err(failure) = outcome
                 && !has_failed.swap(true, Relaxed)
             {
-                report(turn, self.tag, failure);
+                report(running, self.tag, failure);
             }
         };
         let count = self.shape.grid.iter().map(|&blocks| u64::from(blocks)).product();
         // SAFETY: a valid grid has fewer than 2^63 blocks, and a kernel does not unwind.
-        unsafe { turn.share(count, &run_blocks) };
+        unsafe { running.share(count, &run_blocks) };
     }
 }
 
 #[cold]
-fn report(turn: Turn<'_>, tag: u64, failure: Failure) {
-    turn.stream.failed.offer(Failed { submission: turn.number, tag, failure });
+fn report(running: Running<'_>, tag: u64, failure: Failure) {
+    running.stream.failed.offer(Failed { submission: running.number, tag, failure });
 }
 
 /// # Safety

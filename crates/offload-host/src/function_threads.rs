@@ -5,6 +5,7 @@
 //! threads, and a blocked one holds up others only briefly.
 //!
 //! While the line is not empty, some thread is free, to take from it or to see that it stands still.
+//! That is decided under the lock of the line, which is therefore no channel.
 
 use std::collections::VecDeque;
 use std::sync::Arc;

@@ -8,7 +8,7 @@
 //!
 //! The rule is that while any stream is watched, some worker is searching or none is parked. Three races
 //! could break it. In each, both sides write before they read, with `SeqCst` or under the lock, so at
-//! least one sees the other. `tests/model` tries every order of them.
+//! least one sees the other. `tests/model` runs each under loom.
 //!
 //! 1. **Work arrives as a worker stops watching its stream.** The submitter counts the command, and then
 //!    reads `watched`. The worker clears `watched`, and then looks for work. Either the worker finds the

@@ -6,6 +6,7 @@ pub(crate) use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize
 use std::time::{Duration, Instant};
 use std::{hint, io, thread};
 
+use crossbeam_utils::Backoff;
 pub(crate) use offload_core::sync::{Condvar, Mutex, MutexGuard};
 
 use crate::{float, stack};
@@ -62,18 +63,12 @@ pub(crate) fn poll_until_quiet(has_own_core: bool, mut search: impl FnMut() -> b
 
 /// Whether `ready` became true within [`SPIN`].
 pub(crate) fn spin_until(ready: impl Fn() -> bool) -> bool {
-    let mut start = None;
-    loop {
-        for pauses in [1, 2, 4, 8, 8, 16, 16, 16] {
-            if ready() {
-                return true;
-            }
-            (0..pauses).for_each(|_| hint::spin_loop());
-        }
-        if start.get_or_insert_with(Instant::now).elapsed() > SPIN {
+    let (backoff, mut start) = (Backoff::new(), None);
+    while !ready() {
+        if backoff.is_completed() && start.get_or_insert_with(Instant::now).elapsed() > SPIN {
             return false;
         }
-        // The thread that is being waited for may need this core.
-        thread::yield_now();
+        backoff.snooze();
     }
+    true
 }

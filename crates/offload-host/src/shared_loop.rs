@@ -67,7 +67,7 @@ impl SharedLoop {
         body: &(impl Fn(Range<u64>) + Sync),
         opened: impl FnOnce(),
     ) {
-        if count <= 1 || self.ranges.seats() == 1 {
+        if count <= 1 || self.ranges.slots() == 1 {
             return body(0..count);
         }
         let unit = count.div_ceil(u32::MAX.into());
@@ -89,7 +89,7 @@ impl SharedLoop {
     pub(crate) fn help(&self) {
         let join = |state: u64| {
             let after = state + ONE_JOINED + ONE_WORKING;
-            let full = joined(after) + 1 == self.ranges.seats();
+            let full = joined(after) + 1 == self.ranges.slots();
             (state & OPEN != 0).then_some(if full { after & !OPEN } else { after })
         };
         let Ok(before) = self.state.fetch_update(SeqCst, SeqCst, join) else { return };
@@ -102,10 +102,10 @@ impl SharedLoop {
     }
 
     /// Runs chunks until there are no more, closes the job, and returns the state at that moment.
-    fn work(&self, job: &Job<'_>, seat: usize) -> u64 {
+    fn work(&self, job: &Job<'_>, slot: usize) -> u64 {
         let occupied = || joined(self.state.load(Relaxed)) + 1;
         let index = |units: u32| (u64::from(units) * job.unit).min(job.count);
-        while let Some(chunk) = self.ranges.next(seat, job.largest_chunk, occupied) {
+        while let Some(chunk) = self.ranges.next(slot, job.largest_chunk, occupied) {
             (job.body)(index(chunk.start)..index(chunk.end));
         }
         self.state.fetch_and(!OPEN, SeqCst)

@@ -49,13 +49,13 @@ pub(crate) struct Stream {
     this: Weak<Self>,
 }
 
-/// The runner's place at one command.
+/// The command that a stream's runner is at.
 #[derive(Clone, Copy)]
-pub(crate) struct Turn<'a> {
+pub(crate) struct Running<'a> {
     pub(crate) stream: &'a Stream,
     pub(crate) number: u64,
     /// How many more leaders of leaders the thread may work on.
-    reach: u32,
+    chain_left: u32,
 }
 
 impl Stream {
@@ -121,23 +121,24 @@ impl Stream {
     }
 
     #[inline]
-    fn work_until(&self, number: u64, reach: u32) {
+    fn work_until(&self, number: u64, chain_left: u32) {
         while self.completed() < number {
-            if !self.run_through(number, reach) {
-                self.help(number, reach);
+            if !self.run_through(number, chain_left) {
+                self.help(number, chain_left);
             }
         }
     }
 
     /// Helps the runner or the leader, and then waits until there is more to do.
-    fn help(&self, number: u64, reach: u32) {
+    fn help(&self, number: u64, chain_left: u32) {
         let done = || self.completed() >= number;
         // A stall that comes after command `number` is no concern of this thread's.
-        if let Some((leader, theirs)) = self.leader.take_if(|_| reach > 0 && !done()) {
-            leader.work_until(theirs, reach - 1);
+        if let Some((leader, theirs)) = self.leader.take_if(|_| chain_left > 0 && !done()) {
+            leader.work_until(theirs, chain_left - 1);
         }
         self.shared_loop.help();
-        self.changed.wait_until(|| done() || self.has_work() || reach > 0 && self.leader.is_full());
+        self.changed
+            .wait_until(|| done() || self.has_work() || chain_left > 0 && self.leader.is_full());
     }
 
     /// Whether one more thread would find something to do.
@@ -158,7 +159,7 @@ impl Stream {
     }
 
     /// Runs commands up to `last`, unless the stream has a runner already or is stalled.
-    fn run_through(&self, last: u64, reach: u32) -> bool {
+    fn run_through(&self, last: u64, chain_left: u32) -> bool {
         let Some(mut batch) = self.running.try_lock() else { return false };
         let stalled = self.stalled.load(SeqCst);
         let mut completed = self.completed();
@@ -169,7 +170,7 @@ impl Stream {
             let (command, arguments) = batch.first();
             // SAFETY: this thread is the runner, and the command is not yet complete.
             if !unsafe {
-                command.run(arguments, Turn { stream: self, number: completed + 1, reach })
+                command.run(arguments, Running { stream: self, number: completed + 1, chain_left })
             } {
                 break;
             }
@@ -229,7 +230,7 @@ impl Stream {
     }
 }
 
-impl Turn<'_> {
+impl Running<'_> {
     /// Stalls the stream until `function` has run on another thread.
     pub(crate) fn call(self, function: impl FnOnce() + Send + 'static) {
         let stalled = self.stream.stall();
@@ -242,8 +243,8 @@ impl Turn<'_> {
     /// Says whether command `number` of `leader` is complete, or else stalls the stream until it is.
     pub(crate) fn follow(self, leader: &Arc<Stream>, number: u64) -> bool {
         let reached = || leader.completed() >= number;
-        if !reached() && self.reach > 0 {
-            leader.run_through(number, self.reach - 1);
+        if !reached() && self.chain_left > 0 {
+            leader.run_through(number, self.chain_left - 1);
         }
         if reached() {
             return true;
@@ -258,7 +259,7 @@ impl Turn<'_> {
     ///
     /// # Safety
     ///
-    /// The turn must not be over. `count` must be at most 2^63, and `body` must not unwind.
+    /// The command must still be running. `count` must be at most 2^63, and `body` must not unwind.
     #[inline]
     pub(crate) unsafe fn share(self, count: u64, body: &(impl Fn(Range<u64>) + Sync)) {
         // SAFETY: a stream has one runner at a time.

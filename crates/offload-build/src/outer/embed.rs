@@ -9,9 +9,6 @@ use object::write::{Object, StandardSection, Symbol, SymbolSection};
 use object::{
     Architecture, BinaryFormat, Endianness, SectionKind, SymbolFlags, SymbolKind, SymbolScope,
 };
-use target_lexicon::Architecture::{Aarch64, X86_64};
-use target_lexicon::OperatingSystem::Linux;
-use target_lexicon::{Aarch64Architecture, Triple};
 
 use super::error::{Error, Result, at};
 use super::package::Package;
@@ -35,10 +32,9 @@ pub(super) fn link(package: &Package, image: &[u8]) -> Result<String> {
 }
 
 fn object_file(target: &str, symbol: &str, image: &[u8]) -> Result<Vec<u8>> {
-    let linux = target.parse().ok().filter(|it: &Triple| it.operating_system == Linux);
-    let architecture = match linux.map(|triple| triple.architecture) {
-        Some(X86_64) => Architecture::X86_64,
-        Some(Aarch64(Aarch64Architecture::Aarch64)) => Architecture::Aarch64,
+    let architecture = match target.split('-').next() {
+        Some("x86_64") if target.contains("-linux-") => Architecture::X86_64,
+        Some("aarch64") if target.contains("-linux-") => Architecture::Aarch64,
         _ => return Err(Error::UnsupportedHost(target.into())),
     };
     let mut object = Object::new(BinaryFormat::Elf, architecture, Endianness::Little);

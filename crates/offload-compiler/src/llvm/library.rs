@@ -27,7 +27,8 @@ pub(crate) fn load(path: &Path) -> Result<(), String> {
         return Err(format!("it is LLVM {major}, and {OLDEST_MAJOR} or later is needed"));
     }
     for back_end in ["NVPTX", "AMDGPU", "X86", "AArch64"] {
-        for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "Disassembler"] {
+        for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser", "Disassembler"]
+        {
             let name = format!("LLVMInitialize{back_end}{part}");
             // SAFETY: that is the signature of every initialiser. A back end that is left out
             // is reported when a target needs it.

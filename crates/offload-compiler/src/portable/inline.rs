@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use offload_core::image::KernelTable;
 
-use super::{LaneOp, NUM_LANES, PINNED, Query, SYNC, function_of, indirect, shared};
+use super::{KERNEL_ONLY, LaneOp, NUM_LANES, Query, SYNC, function_of, indirect, shared};
 use crate::error::Result;
 use crate::ir;
 use crate::llvm::{Function, Module, Place};
@@ -61,7 +61,7 @@ fn block_wide(module: &Module) -> impl Iterator<Item = Function> {
         .into_iter()
         .chain(LaneOp::ALL.map(LaneOp::intrinsic))
         .filter_map(|name| module.function(name))
-        .chain(module.functions().into_iter().filter(|it| it.name().starts_with(PINNED)))
+        .chain(module.functions().into_iter().filter(|it| it.name().starts_with(KERNEL_ONLY)))
 }
 
 /// Stops LLVM from copying or merging a barrier or an allocation. It clears the mark where it can.

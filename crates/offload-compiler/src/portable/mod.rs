@@ -58,7 +58,7 @@ pub(crate) const PANIC: &str = "__offload_panic";
 
 /// Starts the names of a front end's own intrinsics whose callers must be [inlined](inline) into
 /// kernels. It replaces them before [`finish`].
-pub(crate) const PINNED: &str = "__offload_pinned_";
+pub(crate) const KERNEL_ONLY: &str = "__offload_pinned_";
 
 /// What the table calls every pointer type of C. No Rust type has that name.
 pub(crate) const C_POINTER: &str = "void *";

@@ -35,12 +35,12 @@ pub(crate) struct Selected {
 }
 
 fn of_defaults(wish: Wish) -> Vec<Request> {
-    let defaults = ALL.into_iter().filter(|target| target.is_default());
+    let defaults = ALL.iter().copied().filter(|target| target.is_default());
     defaults.map(|target| Request { target: target.name(), wish }).collect()
 }
 
 fn request(name: &str) -> Option<Request> {
-    ALL.into_iter().find_map(|target| {
+    ALL.iter().copied().find_map(|target| {
         let exact = target.archs().into_iter().find(|&arch| arch == name).map(Wish::Exactly);
         let wish = exact.or((target.name() == name).then_some(Wish::Usual))?;
         Some(Request { target: target.name(), wish })
@@ -49,7 +49,7 @@ fn request(name: &str) -> Option<Request> {
 
 fn unknown(name: &str) -> Error {
     let groups = of_defaults(Wish::Usual).into_iter().map(|request| request.target);
-    let archs = ALL.into_iter().flat_map(Target::archs);
+    let archs = ALL.iter().copied().flat_map(Target::archs);
     let known = Vec::from_iter(groups.chain(["native"]).chain(archs)).join(", ");
     Error::Target(format!("unknown target {name:?}; the targets are {known}"))
 }
@@ -95,7 +95,7 @@ impl Targets {
         let mut selected: Vec<Selected> = Vec::new();
         for request in &self.0 {
             let target =
-                ALL.into_iter().find(|it| it.name() == request.target).expect("it is listed");
+                ALL.iter().copied().find(|it| it.name() == request.target).expect("it is listed");
             for arch in target.choose(request.wish, host)? {
                 if selected.iter().all(|other| other.arch != arch) {
                     selected.push(Selected { target, arch });
@@ -119,7 +119,7 @@ mod tests {
         let entries = resolve(" host, sm_90,gfx942,x86-64,sm_90,", "x86_64-unknown-linux-gnu");
         assert_eq!(entries.unwrap(), ["x86-64-v4", "x86-64-v3", "x86-64", "sm_90", "gfx942"]);
         assert_eq!(resolve("host", "aarch64-unknown-linux-gnu").unwrap(), ["armv8-a"]);
-        assert_eq!(resolve("host", "aarch64-poky-linux-musl").unwrap(), ["armv8-a"]);
+        assert_eq!(resolve("x86-64", "x86_64-unknown-linux-gnuasan").unwrap(), ["x86-64"]);
         assert_eq!(resolve("checked", "aarch64-unknown-linux-gnu").unwrap(), ["checked"]);
     }
 

@@ -1,6 +1,6 @@
 //! Targets. Each makes one kind of device's code from the [portable](crate::portable) form.
 //!
-//! A target is a folder here and a line in [`ALL`]. None imports another, or a front end. What
+//! A target is a module here and a line in [`ALL`]. None imports another, or a front end. What
 //! several need is in [`common`].
 
 mod amdgpu;
@@ -21,8 +21,8 @@ use crate::llvm::Module;
 use crate::settings::Settings;
 use crate::toolchain::Toolchain;
 
-pub(crate) const ALL: [&dyn Target; 4] =
-    [&checked::Checked, &host::Host, &nvptx::Nvptx, &amdgpu::Amdgpu];
+pub(crate) const ALL: &[&dyn Target] =
+    &[&checked::Checked, &host::Host, &nvptx::Nvptx, &amdgpu::Amdgpu];
 
 /// One kind of device. In each method, `host` is the triple of the program that will load the image.
 pub(crate) trait Target: Sync {
@@ -85,7 +85,7 @@ pub(crate) enum Wish {
 
 impl Wish {
     /// For a target whose archs have nothing to do with the host.
-    fn or_else(self, usual: &[&'static str]) -> Vec<&'static str> {
+    fn archs_given_usual(self, usual: &[&'static str]) -> Vec<&'static str> {
         if let Self::Exactly(arch) = self { vec![arch] } else { usual.into() }
     }
 }
@@ -113,7 +113,7 @@ pub(crate) struct MachineCode<'a> {
 }
 
 fn owner_of(entry: &Entry<'_>) -> Option<&'static dyn Target> {
-    ALL.into_iter().find(|target| target.owns(entry))
+    ALL.iter().copied().find(|target| target.owns(entry))
 }
 
 /// The platform that runs an image's entry, unless it is from a later release.

@@ -10,7 +10,7 @@ use crate::toolchain::Toolchain;
 impl Toolchain {
     /// Checks that LLVM has both GPU back ends, and compiles and links a function for the host.
     pub fn check(&self) -> Result<()> {
-        ALL.into_iter().try_for_each(|target| target.check(self))
+        ALL.iter().copied().try_for_each(|target| target.check(self))
     }
 
     /// Gives the address and the text of each instruction of a function in a host or AMD entry.

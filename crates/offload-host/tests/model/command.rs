@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::stream::{Stream, Turn};
+use crate::stream::{Running, Stream};
 
 pub(crate) enum Command {
     /// Calls the body once for each of so many blocks.
@@ -16,16 +16,18 @@ pub(crate) enum Command {
 impl Command {
     /// # Safety
     ///
-    /// It must be the command's turn.
-    pub(crate) unsafe fn run(&mut self, _: &[MaybeUninit<u8>], turn: Turn<'_>) -> bool {
+    /// It must be the command's running.
+    pub(crate) unsafe fn run(&mut self, _: &[MaybeUninit<u8>], running: Running<'_>) -> bool {
         match self {
             Self::Blocks(count, body) => {
                 // SAFETY: the caller's promise.
-                unsafe { turn.share(*count, &|blocks: Range<u64>| blocks.for_each(&*body)) };
+                unsafe { running.share(*count, &|blocks: Range<u64>| blocks.for_each(&*body)) };
                 true
             }
-            Self::Call(function) => function.take().map(|function| turn.call(function)).is_none(),
-            Self::Follow(other, submission) => turn.follow(other, *submission),
+            Self::Call(function) => {
+                function.take().map(|function| running.call(function)).is_none()
+            }
+            Self::Follow(other, submission) => running.follow(other, *submission),
         }
     }
 }

@@ -106,6 +106,25 @@ fn work_finishes_with_nobody_waiting_however_the_worker_parks() {
 }
 
 #[test]
+fn one_of_two_searchers_stays_while_the_other_is_blocked_in_its_work() {
+    explore(|| {
+        let workers = Workers::start(3).unwrap();
+        let streams = [(); 2].map(|()| Stream::new(workers.pool().clone()));
+        let ((command, signalled), (finish, finished)) = (signal(), mpsc::channel());
+        // Only the one block takes this lock, which loom need not see.
+        let signalled = std::sync::Mutex::new(signalled);
+        let blocks = move |_| finish.send(signalled.lock().unwrap().recv().unwrap()).unwrap();
+        submit(&streams[0], Command::Blocks(1, Box::new(blocks)));
+        submit(&streams[1], command);
+        finished.recv().unwrap();
+        for stream in &streams {
+            stream.wait(1);
+            workers.pool().release(stream);
+        }
+    });
+}
+
+#[test]
 fn a_full_stream_runs_each_command_once_and_in_order() {
     model(|[stream]| {
         let counter = Counter::default();

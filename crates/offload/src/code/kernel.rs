@@ -23,7 +23,7 @@ pub(crate) struct LoadedKernel {
     pub(crate) info: KernelInfo,
     pub(crate) attributes: KernelAttributes,
     pub(crate) rules: BlockRules,
-    /// What every launch uses besides its arguments: variables, and the code unless that is for good.
+    /// What every launch uses besides its arguments: variables, and the code if that can be unloaded.
     pub(crate) implicit: Vec<Held>,
     /// Where it prints, if it does. That is among the variables.
     pub(crate) log: Option<Log>,

@@ -13,13 +13,11 @@ use offload_kernel::signature::{Fields, Signature};
 
 use crate::code::kernel::LoadedKernel;
 use crate::grid::{Grid, Shape};
-use crate::handles::arguments::Arguments;
-use crate::handles::arguments::bytes_of;
+use crate::handles::arguments::{Arguments, Passed, bytes_of};
 use crate::handles::buffer::mapped::check_unmapped;
 use crate::handles::buffer::{View, ViewMut};
 use crate::handles::kernel::Kernel;
-use crate::handles::queue::Queue;
-use crate::handles::queue::check_lengths;
+use crate::handles::queue::{Queue, check_lengths};
 use crate::memory::allocation::{Allocation, Held, Use};
 use crate::ordering::history::Span;
 use crate::profile::{self, Activity};
@@ -120,7 +118,7 @@ impl Recorder {
             || {
                 let uses = passed
                     .iter()
-                    .filter_map(|passed| passed.0)
+                    .filter_map(Passed::used)
                     .chain(kernel.implicit.iter().map(Held::borrow));
                 let shape = self
                     .graph
@@ -134,7 +132,7 @@ impl Recorder {
                 let buffers = passed
                     .iter()
                     .rev()
-                    .fold(0, |bits, passed| bits << 1 | u32::from(passed.0.is_some()));
+                    .fold(0, |bits, passed| bits << 1 | u32::from(passed.used().is_some()));
                 Ok(Node { graph: self.graph.id, step, fields, buffers })
             }
         )
@@ -189,8 +187,7 @@ impl Recorder {
         let mut graph = self.graph;
         operation!("finish", [graph = graph], || {
             let steps: Vec<_> = graph.steps.iter().map(Recorded::step).collect();
-            let prints = |step: &Recorded| matches!(step, Recorded::Launch { kernel, .. } if kernel.log.is_some());
-            if steps.is_empty() || graph.steps.iter().any(prints) {
+            if steps.is_empty() || graph.steps.iter().any(Recorded::prints) {
                 return Ok(());
             }
             // SAFETY: the steps are checked, and `Prepared` drops their memory and code last.
@@ -211,6 +208,10 @@ impl Recorder {
 }
 
 impl Recorded {
+    fn prints(&self) -> bool {
+        matches!(self, Self::Launch { kernel, .. } if kernel.log.is_some())
+    }
+
     #[inline]
     fn step(&self) -> Step<'_> {
         match *self {

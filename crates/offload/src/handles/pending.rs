@@ -75,7 +75,9 @@ impl<T> Future for Pending<T> {
                 Poll::Pending
             }
             ended => {
-                Poll::Ready(operation!("await", [work = self], || ended.and_then(|_| self.finish())))
+                let outcome =
+                    operation!("await", [work = self], || ended.and_then(|_| self.finish()));
+                Poll::Ready(outcome)
             }
         }
     }

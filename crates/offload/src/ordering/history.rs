@@ -87,14 +87,14 @@ impl History {
     ///
     /// As for [`before`](Self::before).
     unsafe fn follow(&self, timeline: &Timeline, span: Span) -> Result<()> {
-        thread_local!(static ROOM: Cell<Vec<Work>> = const { Cell::new(Vec::new()) });
+        thread_local!(static SPARE_LIST: Cell<Vec<Work>> = const { Cell::new(Vec::new()) });
         // Following blocks if the queue is full, so it holds no lock.
-        let mut others = ROOM.try_with(Cell::take).unwrap_or_default();
+        let mut others = SPARE_LIST.try_with(Cell::take).unwrap_or_default();
         others
             .extend(self.records.lock().conflicts(span).filter(|it| !it.is_on(timeline)).cloned());
         // SAFETY: the caller's promise.
         let outcome = others.drain(..).try_for_each(|work| unsafe { timeline.follow(&work) });
-        _ = ROOM.try_with(|room| room.set(others));
+        _ = SPARE_LIST.try_with(|room| room.set(others));
         outcome
     }
 

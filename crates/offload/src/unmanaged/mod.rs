@@ -17,8 +17,7 @@ use offload_core::Result;
 
 use crate::memory::allocation::Allocation;
 use crate::ordering::timeline::fence::Fence;
-use crate::support::guard;
-use crate::support::trace;
+use crate::support::{guard, trace};
 
 const _: () = {
     const fn shareable<T: Send + Sync>() {}

@@ -5,8 +5,7 @@ use std::ptr;
 use offload_core::{Address, Error, ErrorKind, Result, Submission};
 
 use crate::device::Device;
-use crate::handles::queue::Queue;
-use crate::handles::queue::check_pattern;
+use crate::handles::queue::{Queue, check_pattern};
 use crate::memory::staging;
 use crate::support::trace::operation;
 

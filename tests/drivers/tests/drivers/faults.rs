@@ -65,7 +65,19 @@ fn everything(driver: Driver) -> Result<()> {
 #[test]
 fn each_call_fails_in_turn() {
     Driver::each(&Driver::LATEST, |driver| {
-        fail_each_call(UNKNOWN, &CLEAN_UP, || everything(driver))
+        // The thread that watches a stream for a backlog polls again. A caller's poll is the next test's.
+        let unheard = [&CLEAN_UP[..], &["StreamQuery"]].concat();
+        fail_each_call(UNKNOWN, &unheard, || everything(driver))
+    });
+}
+
+#[test]
+fn each_call_of_a_poll_fails_in_turn() {
+    Driver::each(&Driver::LATEST, |driver| {
+        let queue = queue_on(driver, 1);
+        let mut bytes = queue.zeroed::<u8>(1).unwrap();
+        queue.fill(&mut bytes, 1).unwrap();
+        fail_each_call(UNKNOWN, &CLEAN_UP, || queue.is_idle().map(drop))
     });
 }
 

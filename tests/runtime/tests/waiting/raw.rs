@@ -1,5 +1,6 @@
 //! Queues that another library adds work to.
 
+use std::sync::mpsc;
 use std::thread;
 
 use offload::{Access, Device, Grid, Program, Queue};
@@ -24,6 +25,23 @@ fn with_raw_on_a_blocked_queue_holds_up_no_replay() {
             drop(release);
             Ok(())
         })
+    });
+}
+
+#[test]
+fn a_function_that_the_driver_holds_does_not_hold_up_another_queues_backlog() {
+    on_each(&Driver::ALL, |device| {
+        let (held, queue, nothing) = (device.queue()?, device.queue()?, device.kernel(nothing)?);
+        let release = hold(&held);
+        held.with_raw([], |_| {})?;
+        let_others_block();
+
+        let (call, called) = mpsc::channel();
+        queue.launch(&nothing, Grid::new(1, 1), ())?;
+        queue.call(move || _ = call.send(()))?;
+        called.recv().unwrap();
+        drop(release);
+        Ok(())
     });
 }
 

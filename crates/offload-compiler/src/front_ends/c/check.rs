@@ -120,7 +120,7 @@ fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
         None if callee.has_body() => (call.called_type() != callee.signature()).then(|| {
             (format!("calls `{name}` with the wrong type"), "declare it with its parameters")
         }),
-        None if symbol.starts_with(portable::PINNED) => (!in_kernel).then(|| {
+        None if symbol.starts_with(portable::KERNEL_ONLY) => (!in_kernel).then(|| {
             let what =
                 "uses shared memory, `__gpu_exit` or `__gpu_is_ptr_*` in a recursive function";
             (what.into(), "pass it a pointer, or write the recursion as a loop")

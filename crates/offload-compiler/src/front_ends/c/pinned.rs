@@ -1,5 +1,5 @@
 //! What can be done only once a kernel is whole: its shared memory, its exit, and telling where a
-//! pointer points. Until then each is a call that [pins](portable::PINNED) its caller into the kernel.
+//! pointer points. Until then each is a call that [pins](portable::KERNEL_ONLY) its caller into the kernel.
 
 use std::collections::BTreeMap;
 

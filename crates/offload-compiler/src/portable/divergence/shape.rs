@@ -126,10 +126,10 @@ pub(crate) fn transfer(instruction: Value, shapes: &[Shape], columns: u32) -> Sh
 
 /// The shape of a lane operation's result, from those of its arguments.
 fn of_lane_operation(op: LaneOp, arguments: &[Shape]) -> Shape {
-    let deciding = match op {
-        LaneOp::Ballot => arguments[0],
-        LaneOp::Shuffle if arguments[2] != Shape::UNIFORM => arguments[1],
-        LaneOp::Id => Shape::Varying,
+    let deciding = match (op, arguments) {
+        (LaneOp::Ballot, &[mask, _condition]) => mask,
+        (LaneOp::Shuffle, &[_mask, lane, value]) if value != Shape::UNIFORM => lane,
+        (LaneOp::Id, _) => Shape::Varying,
         _ => Shape::UNIFORM,
     };
     if deciding == Shape::UNIFORM { deciding } else { Shape::Varying }

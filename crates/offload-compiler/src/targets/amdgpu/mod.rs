@@ -56,7 +56,7 @@ impl Target for Amdgpu {
     }
 
     fn choose(&self, wish: Wish, _: &str) -> Result<Vec<&'static str>> {
-        Ok(wish.or_else(&DEFAULT_CHIPS))
+        Ok(wish.archs_given_usual(&DEFAULT_CHIPS))
     }
 
     fn triple<'a>(&self, _: &'a str) -> &'a str {

@@ -152,6 +152,7 @@ fn compile(
     module.run(&passes, Some(&machine))?;
     workarounds::freeze_choices_of_loads(module);
     if isa == Isa::Avx512 {
+        workarounds::widen_accesses_of_eight_bytes(module)?;
         workarounds::keep_mask_registers(module)?;
     }
     settings.checkpoint(module, &format!("{}.optimised", isa.name()))?;

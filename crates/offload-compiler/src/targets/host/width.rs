@@ -54,7 +54,8 @@ fn walks_own_list(graph: &Graph, loops: &Loops, header: usize, own: &HashSet<Val
     graph.nodes[header].phis().iter().any(is_counter) && body.len() <= LIGHT_LOOP * gathers.count()
 }
 
-/// The values that come from a load whose address depends on the thread's `x`.
+/// The values that come from a load whose address depends on the thread's `x`. The kernel is not in
+/// LCSSA form yet, so some after a loop may be missed, which can cost only speed.
 fn loaded_per_thread(function: Function) -> HashSet<Value> {
     let [x, _, _] = Answers::of(function).thread_id;
     let divergence = Divergence::given_varying(function, &[x]);

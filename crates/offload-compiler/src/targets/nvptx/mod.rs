@@ -65,7 +65,7 @@ impl Target for Nvptx {
     }
 
     fn choose(&self, wish: Wish, _: &str) -> Result<Vec<&'static str>> {
-        Ok(wish.or_else(&[DEFAULT_CHIP]))
+        Ok(wish.archs_given_usual(&[DEFAULT_CHIP]))
     }
 
     fn triple<'a>(&self, _: &'a str) -> &'a str {

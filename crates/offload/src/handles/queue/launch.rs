@@ -92,7 +92,7 @@ impl Queue {
         arguments: &[MaybeUninit<u8>],
         uses: impl Iterator<Item = Use<'a>> + Clone,
     ) -> Result<()> {
-        // SAFETY: the caller's promise. Most kernels are spared the chain, which does not inline.
+        // SAFETY: the caller's promise. `chain` does not inline, so it is used only where it must be.
         unsafe {
             if kernel.implicit.is_empty() {
                 self.launch_using(kernel, grid, arguments, uses)
@@ -116,8 +116,8 @@ impl Queue {
     ) -> Result<()> {
         let shape = self.check_launch(kernel, grid, uses.clone()).map_err(|e| kernel.explain(e))?;
         if !shape.is_empty() {
-            // SAFETY: the kernel, the shape and the devices are checked. The kernel is loaded for
-            // good or is among the uses, which are borrowed or shared.
+            // SAFETY: the kernel, the shape and the devices are checked. The kernel is never
+            // unloaded, or is among the uses, which are borrowed or shared.
             unsafe { self.submit(uses, |queue| kernel.submit(queue, shape, arguments)) }
                 .map_err(|error| kernel.explain(error))?;
         }

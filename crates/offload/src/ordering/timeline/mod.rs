@@ -161,9 +161,9 @@ impl Timeline {
 
     /// A chain of queues may be too long for recursion.
     fn take_upstream_panic(&self, through: Submission) -> Result<Option<Error>> {
-        thread_local!(static ROOM: Cell<Vec<Work>> = const { Cell::new(Vec::new()) });
+        thread_local!(static SPARE_LIST: Cell<Vec<Work>> = const { Cell::new(Vec::new()) });
         // Each leads the one before.
-        let (mut path, mut first) = (ROOM.try_with(Cell::take).unwrap_or_default(), None);
+        let (mut path, mut first) = (SPARE_LIST.try_with(Cell::take).unwrap_or_default(), None);
         loop {
             let leader = match path.last() {
                 Some(work) => work.timeline.leaders.take_unchecked(work.submission),
@@ -174,7 +174,7 @@ impl Timeline {
             } else if let Some(work) = path.pop() {
                 first = first.or(work.timeline.take_own_panic(work.submission)?);
             } else {
-                _ = ROOM.try_with(|room| room.set(path));
+                _ = SPARE_LIST.try_with(|room| room.set(path));
                 return Ok(first);
             }
         }

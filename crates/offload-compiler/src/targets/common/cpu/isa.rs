@@ -1,10 +1,5 @@
 //! The host's instruction sets.
 
-use target_lexicon::Architecture::{Aarch64, X86_64};
-use target_lexicon::Environment::Android;
-use target_lexicon::OperatingSystem::Linux;
-use target_lexicon::{Aarch64Architecture, Triple};
-
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,12 +13,12 @@ pub(crate) enum Isa {
 impl Isa {
     pub(crate) const ALL: [Self; 4] = [Self::Avx512, Self::Avx2, Self::Sse2, Self::Neon];
 
-    /// The instruction sets of a system, best first.
+    /// The instruction sets of a system, best first. `target-lexicon` would refuse any environment that is
+    /// newer than itself, such as `gnuasan`.
     pub(crate) fn of(triple: &str) -> Result<&'static [Self]> {
-        let is_linux = |it: &Triple| it.operating_system == Linux && it.environment != Android;
-        match triple.parse().ok().filter(is_linux).map(|triple| triple.architecture) {
-            Some(X86_64) => Ok(&Self::ALL[..3]),
-            Some(Aarch64(Aarch64Architecture::Aarch64)) => Ok(&Self::ALL[3..]),
+        match triple.split('-').collect::<Vec<_>>()[..] {
+            ["x86_64", _, "linux", ..] => Ok(&Self::ALL[..3]),
+            ["aarch64", _, "linux", ..] => Ok(&Self::ALL[3..]),
             _ => Err(Error::Target(format!(
                 "Offload runs on x86-64 and AArch64 Linux, and this build is for `{triple}`"
             ))),

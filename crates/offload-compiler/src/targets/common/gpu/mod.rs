@@ -181,7 +181,8 @@ fn add_entry(module: &Module, kernel: &KernelInfo, vendor: &Vendor) -> Function 
         let ask = module.declare(&query.intrinsic(), cx.int(32).function(&[]));
         arguments.push(b.resize(b.call(ask, &[]), cx.int(64), false));
     }
-    arguments.extend(entry.params().last());
+    let dynamic_shared_bytes = entry.params().pop();
+    arguments.extend(dynamic_shared_bytes);
     b.call(body, &arguments);
     b.ret_void();
     entry
@@ -201,18 +202,20 @@ fn report_panics(module: &Module, entry: Function) {
         edit::end_block_at(module, call).jump(b.block());
     }
     let params = entry.params();
-    let [sink @ .., _] = params.last_chunk::<4>().expect("a `PanicSink` ends the parameters");
+    let &[record, submission, kernel, _dynamic_shared_bytes] =
+        params.last_chunk().expect("a `PanicSink` ends the parameters");
+    let (&site, values) = arguments.split_first().expect("a panic has a site");
     let call = |name, returned: Type, arguments: &[Value]| {
         let types: Vec<_> = arguments.iter().map(|value| value.ty()).collect();
         b.call(module.declare(name, returned.function(&types)), arguments)
     };
-    let is_first = call(CLAIM, b.cx.int(1), &[&arguments[..1], sink].concat());
+    let is_first = call(CLAIM, b.cx.int(1), &[site, record, submission, kernel]);
     is_first.add_call_attribute(Place::Function, "cold", 0);
     edit::when(&b, is_first, || {
-        for (index, &value) in arguments[1..].iter().enumerate() {
-            b.store(value, b.field(sink[0], offset_of!(PanicRecord, values) + 8 * index));
+        for (index, &value) in values.iter().enumerate() {
+            b.store(value, b.field(record, offset_of!(PanicRecord, values) + 8 * index));
         }
-        call(PUBLISH, b.cx.void(), &sink[..1]);
+        call(PUBLISH, b.cx.void(), &[record]);
     });
     b.ret_void();
 }

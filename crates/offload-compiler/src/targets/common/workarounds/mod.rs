@@ -1,7 +1,7 @@
 //! Steering clear of what LLVM 22 compiles wrongly.
 //!
-//! Users bring their own rustc, so a fix in a later LLVM does not make one of these dead. Each names
-//! its number in the tracker of llvm-project. All but the first run after the optimiser.
+//! Users bring their own rustc, so a fix in a later LLVM does not make one of these dead. A number
+//! is from the tracker of llvm-project. All but the first run after the optimiser.
 
 use crate::error::Result;
 use crate::llvm::{Builder, Function, Kind, Module, Op, Value};
@@ -42,6 +42,20 @@ pub(crate) fn keep_mask_registers(module: &Module) -> Result<()> {
         Builder::before(module, function.entry().terminator()).call(read_masks, &[]);
     }
     module.link_text(include_str!("read_masks.ll"))?;
+    module.run("always-inline", None)
+}
+
+/// With AVX-512, a masked access of 8 bytes becomes one of 16, and a `kmovb` clears the mask's upper
+/// half. The register allocator takes that for a plain copy, and leaves it out if it spills the result.
+/// No other access needs such a move, and the allocator cannot drop one in inline assembly.
+pub(crate) fn widen_accesses_of_eight_bytes(module: &Module) -> Result<()> {
+    for access in ["load", "store"] {
+        if let Some(narrow) = module.function(&format!("llvm.masked.{access}.v8i8.p0")) {
+            let wide = module.declare(&format!("__offload_masked_{access}"), narrow.signature());
+            narrow.0.replace_uses_with(wide.0);
+        }
+    }
+    module.link_text(include_str!("eight_bytes.ll"))?;
     module.run("always-inline", None)
 }
 

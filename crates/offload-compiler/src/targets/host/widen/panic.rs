@@ -16,8 +16,10 @@ use crate::portable;
 /// The block that fills in the panic record.
 pub(super) struct Reporter {
     block: Block,
-    /// Its phis: the lane, and then the arguments of the panic.
-    phis: Vec<Value>,
+    /// Its phi for the lane that panics.
+    lane: Value,
+    /// Those for the arguments of the panic.
+    arguments: Vec<Value>,
 }
 
 impl Reporter {
@@ -25,10 +27,11 @@ impl Reporter {
         let block = w.b.new_block("panic");
         let (b, word, half, before) = (w.b, w.b.cx.int(64), w.b.cx.int(32), w.b.block());
         b.move_to(block);
-        let types = [word, half].into_iter().chain(vec![word; portable::panic_values(b.module)]);
-        let phis: Vec<_> = types.map(|ty| b.phi(ty, &[])).collect();
+        let (lane, site) = (b.phi(word, &[]), b.phi(half, &[]));
+        let values =
+            Vec::from_iter((0..portable::panic_values(b.module)).map(|_| b.phi(word, &[])));
 
-        let (answers, thread) = (w.tail.answers, w.thread_in(phis[0]));
+        let (answers, thread) = (w.tail.answers, w.thread_in(lane));
         for (axis, (thread, block)) in thread.into_iter().zip(answers.block_id).enumerate() {
             let write = |value, start| {
                 b.store(b.resize(value, half, false), b.field(record, start + 4 * axis))
@@ -36,32 +39,32 @@ impl Reporter {
             write(thread, offset_of!(PanicRecord, thread));
             write(block, offset_of!(PanicRecord, block));
         }
-        b.store(phis[1], b.field(record, offset_of!(PanicRecord, site)));
-        for (index, &value) in phis[2..].iter().enumerate() {
+        b.store(site, b.field(record, offset_of!(PanicRecord, site)));
+        for (index, &value) in values.iter().enumerate() {
             b.store(value, b.field(record, offset_of!(PanicRecord, values) + 8 * index));
         }
         b.ret(b.cx.i32(PANICKED));
         b.move_to(before);
-        Self { block, phis }
+        Self { block, lane, arguments: [vec![site], values].concat() }
     }
 
     /// Drops the block if nothing panics.
     pub(super) fn finish(self) {
-        if self.phis[0].incoming().is_empty() {
+        if self.lane.incoming().is_empty() {
             self.block.erase();
         }
     }
 
-    /// Builds the way to `doomed`, which lanes take where a condition has the given value.
+    /// Builds the way to `panicking`, which lanes take where a condition has the given value.
     pub(super) fn check(
         &self,
         w: &Widener<'_>,
         from: Block,
-        doomed: Block,
+        panicking: Block,
         when: Option<(Value, bool)>,
     ) {
         let b = w.b;
-        if doomed.first().is_some_and(|first| first.op() == Op::Unreachable) {
+        if panicking.first().is_some_and(|first| first.op() == Op::Unreachable) {
             return;
         }
         let fine = b.new_block("");
@@ -85,11 +88,11 @@ impl Reporter {
             }
         }
         let lane = w.lanes.first(w.lanes.bits(mask));
-        self.follow(w, lane, from, doomed, HashMap::new());
+        self.follow(w, lane, from, panicking, HashMap::new());
         b.move_to(fine);
     }
 
-    /// Copies a doomed block, and those after it, for one lane.
+    /// Copies a block that leads only to a panic, and those after it, for one lane.
     fn follow(
         &self,
         w: &Widener<'_>,
@@ -113,8 +116,9 @@ impl Reporter {
                 let arguments =
                     instruction.arguments().into_iter().map(|value| read(&copies, value));
                 let values: Vec<_> = [lane].into_iter().chain(arguments).collect();
-                self.phis
-                    .iter()
+                [&self.lane]
+                    .into_iter()
+                    .chain(&self.arguments)
                     .zip(values)
                     .for_each(|(phi, value)| phi.add_incoming(value, b.block()));
                 return b.jump(self.block);
