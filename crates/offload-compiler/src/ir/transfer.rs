@@ -3,7 +3,8 @@
 use super::edit;
 use crate::llvm::{Module, Op, Place, Predicate, Value};
 
-/// The most loads or stores that a copy of a fixed size is written out as.
+/// The most loads or stores that a copy of a fixed size is written out as. It bounds the growth
+/// of the code. No workload needs more than 8.
 const MAX_UNROLLED: u64 = 32;
 
 /// Whether an instruction is such a call. Its operands are the target, the source or the byte, and

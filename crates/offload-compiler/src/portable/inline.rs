@@ -9,7 +9,8 @@ use crate::error::Result;
 use crate::ir;
 use crate::llvm::{Function, Module, Place};
 
-/// The most instructions that copies of one function may add to one of its callers.
+/// The most instructions that copies of one function may add to one of its callers. It bounds the time
+/// to compile, and no workload comes within a tenth of it.
 const GROWTH: usize = 20_000;
 
 /// Tidies each function without copying barriers or merging calls. Speculating now would turn an

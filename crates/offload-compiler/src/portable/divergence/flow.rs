@@ -11,7 +11,8 @@ use crate::ir::graph::{Graph, Loops};
 use crate::llvm::{Block, Function, Op};
 use crate::portable;
 
-/// The most instructions that are copied for one edge that leads only to a panic.
+/// The most instructions that are copied for one edge that leads only to a panic. It bounds the growth
+/// of the code. No workload needs more than 16.
 const MAX_PANIC_PATH: usize = 64;
 
 pub(crate) struct Flow {

@@ -10,7 +10,8 @@ use crate::ir::{self, edit};
 use crate::llvm::{Block, Builder, Function, Module, Op, Predicate, Value};
 use crate::portable::{self, LaneOp};
 
-/// The fuel that a turn takes in a loop that looks at an atomic, and so may well be waiting.
+/// The fuel that a turn takes in a loop that looks at an atomic, and so may well be waiting. Any
+/// other takes 1. The ratio is not tuned: it only lets a thread that waits give way soon.
 const WAITING_COST: u32 = 256;
 
 /// An edge on which the thread pauses. It is the only one from `from`, and the only one to `to`.

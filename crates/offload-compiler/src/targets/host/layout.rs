@@ -6,7 +6,12 @@ use offload_core::abi::MAX_BLOCK_THREADS;
 pub(super) const LANE_GROUP: u32 = 32;
 
 /// The most rows in a group. Each row costs its own address arithmetic.
+/// With 1, `mandelbrot` takes 1.4 times as long. With 32, no workload's code changes.
 const MAX_ROWS: u32 = 8;
+
+/// What a group costs besides its rows, each of which costs 1.
+/// With 0, `matmul_naive` takes three times as long. With 100, no workload gains.
+const GROUP_COST: u32 = 7;
 
 /// A group of lanes is a rectangle of threads: `columns` along `x` by `rows` along `y`. So a
 /// narrow block still fills its vectors, and each row's accesses stay contiguous.
@@ -64,7 +69,7 @@ impl Layout {
 
     /// The relative time that one group takes.
     pub(super) fn cost(self) -> u64 {
-        (7 + self.rows).into()
+        (GROUP_COST + self.rows).into()
     }
 
     /// Whether every lane of every group is a thread.

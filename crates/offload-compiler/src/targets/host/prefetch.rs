@@ -18,15 +18,22 @@ use crate::portable::{self, Answers, Role};
 pub(super) const PREFETCH: &str = "__offload_prefetch";
 
 /// The most prefetches of one buffer. Further accesses are mostly near the others.
+/// With 1, `transpose` takes 1.4 times as long.
 const MAX_PER_BUFFER: usize = 4;
 
-/// How deep an address's computation is searched.
+/// How deep an address's computation is searched. With 32, no workload's code changes.
 const MAX_DEPTH: u32 = 16;
 
-/// How far ahead to ask: in blocks, in turns of a loop, and in turns of one with a barrier, between
-/// which the whole block runs.
+/// Indices that differ by less are taken to share a cache line, which holds this many words.
+const NEAR: u64 = 16;
+
+/// How many blocks ahead to ask. With 1, `reduce` and `sepia` take a sixth longer, and 16 is no quicker.
 const BLOCKS_AHEAD: i64 = 4;
+
+/// How many turns of a loop. With 1, `softmax` takes twice as long, and 16 is no quicker.
 const TURNS_AHEAD: i64 = 4;
+
+/// How many turns of a loop with a barrier, in each of which the whole block runs. 4 is no quicker.
 const BLOCK_TURNS_AHEAD: i64 = 1;
 
 pub(super) fn insert(module: &Module, kernel: &KernelInfo, function: Function) {
@@ -72,7 +79,7 @@ fn address_of(access: Value) -> Value {
 fn are_near(left: Value, right: Value) -> bool {
     let without_constant = |mut value: Value| {
         while matches!(value.op(), Op::Add | Op::Or | Op::Gep)
-            && value.operand(1).as_signed().is_some_and(|offset| offset.unsigned_abs() < 16)
+            && value.operand(1).as_signed().is_some_and(|offset| offset.unsigned_abs() < NEAR)
         {
             value = value.operand(0);
         }

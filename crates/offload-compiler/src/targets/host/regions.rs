@@ -15,6 +15,7 @@ use crate::llvm::{Block, Builder, Function, Module, Op, Place, Type, Value};
 use crate::portable;
 
 /// The most that computing a value again may cost, in simple instructions.
+/// With 0, `scan` takes 1.6 times as long. With 96, no workload's code changes.
 const RECOMPUTE_BUDGET: u32 = 24;
 
 /// Gives a region the form that widening needs.

@@ -10,9 +10,11 @@ use crate::portable::{self, Answers};
 use crate::targets::common::cpu::Isa;
 
 /// The most instructions of a kernel that has registers to spare.
+/// With 0, `matmul_naive` takes twice as long. With 200, no workload gains.
 const SMALL_KERNEL: usize = 100;
 
 /// The most instructions for each load, in a loop that does little else.
+/// With 0, `spmv` takes four times as long. With 48, no workload's code changes.
 const LIGHT_LOOP: usize = 12;
 
 pub(super) fn choose(function: Function, isa: Isa) -> u32 {

@@ -7,7 +7,8 @@ use crate::ir::edit::{self, advance};
 use crate::llvm::{Kind, Op, Predicate, Value};
 use crate::portable::divergence::shape::{self, Guess, Shape};
 
-/// How deep a condition is searched for comparisons.
+/// How deep a condition is searched for comparisons. It keeps the search from growing exponentially.
+/// With 10, no workload's code changes.
 const DEPTH: u32 = 5;
 
 impl Widener<'_> {

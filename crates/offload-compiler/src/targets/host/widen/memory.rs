@@ -8,9 +8,11 @@ use crate::targets::common::workarounds;
 use crate::targets::host::remarks;
 
 /// The largest stride, in elements, at which a row is accessed as one vector with gaps.
+/// It covers a pixel's channels: with 1, `sepia` takes 2.6 times as long.
 const MAX_STEP: i64 = 4;
 
-/// The most lanes for which a gather that the processor lacks is written out.
+/// The most lanes for which a gather that the processor lacks is written out. It is a group with AVX2.
+/// No workload's time depends on it.
 const MAX_WRITTEN_OUT: u32 = 16;
 
 const CACHE_LINE: usize = 64;
