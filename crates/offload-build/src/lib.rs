@@ -4,7 +4,8 @@
 //! offload_build::kernels();
 //! ```
 //!
-//! [`Kernels`] does the same with targets chosen in code, and [`CKernels`] compiles C and C++.
+//! [`Kernels`] does the same with targets chosen in code. [`CKernels`] compiles C and C++, and
+//! [`PtxKernels`] compiles PTX.
 //!
 //! | Variable | Meaning |
 //! |---|---|
@@ -13,7 +14,7 @@
 //! | `OFFLOAD_LLVM_LIBRARY` | The LLVM library to load, instead of the Rust toolchain's |
 //! | `OFFLOAD_CLANG` | The clang to run for C and C++, instead of the newest one that fits |
 
-mod c;
+mod files;
 mod script;
 mod targets;
 
@@ -24,7 +25,7 @@ mod nested;
 #[cfg(not(offload_nested))]
 mod outer;
 
-pub use c::{CKernels, Compiled, Error};
+pub use files::{CKernels, Compiled, Error, PtxKernels};
 #[cfg(not(offload_nested))]
 #[doc(hidden)]
 pub use git_source::GitSource;

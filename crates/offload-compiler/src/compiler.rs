@@ -10,6 +10,7 @@ use offload_core::image::{Entry, Image, KernelTable};
 
 use crate::error::{Error, Result};
 use crate::front_ends::c::{self, Translation};
+use crate::front_ends::ptx::{self, Ptx};
 use crate::front_ends::rust;
 use crate::llvm::Module;
 use crate::portable;
@@ -90,11 +91,25 @@ impl Compiler {
         file: &Translation,
         math: impl Fn() -> Result<Vec<u8>, String> + Sync,
     ) -> Result<Output> {
+        self.compile_with_warnings(|warnings| c::read(&self.settings, &file.bitcode, &math, warnings))
+    }
+
+    /// Compiles the kernels of a PTX file, for `offload_build::PtxKernels`. `math` is as for C.
+    #[doc(hidden)]
+    pub fn compile_ptx(
+        &self,
+        file: &Ptx,
+        math: impl Fn() -> Result<Vec<u8>, String> + Sync,
+    ) -> Result<Output> {
+        self.compile_with_warnings(|warnings| ptx::read(&self.settings, file, &math, warnings))
+    }
+
+    fn compile_with_warnings(
+        &self,
+        read: impl Fn(&mut Vec<String>) -> Result<(Module, KernelTable)> + Sync,
+    ) -> Result<Output> {
         let warnings = Mutex::new(Vec::new());
-        let mut output = self.compile(|| {
-            let warnings = &mut warnings.lock().unwrap_or_else(PoisonError::into_inner);
-            c::read(&self.settings, &file.bitcode, &math, warnings)
-        })?;
+        let mut output = self.compile(|| read(&mut warnings.lock().unwrap_or_else(PoisonError::into_inner)))?;
         output.warnings.splice(..0, warnings.into_inner().unwrap_or_default());
         Ok(output)
     }

@@ -19,7 +19,7 @@ pub enum Error {
     /// The input is not what a front end should give.
     #[error("the kernels' LLVM IR cannot be read: {0}")]
     Input(String),
-    /// A C or C++ file is wrong. The text is usually clang's own.
+    /// A file of C, C++ or PTX is wrong. For the first two, the text is usually clang's own.
     #[error("{0}")]
     Source(String),
     /// A kernel does something that a device cannot.

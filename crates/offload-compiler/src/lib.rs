@@ -2,7 +2,7 @@
 //!
 //! A build script calls `offload-build`, which calls this. `compiler.rs` has the pipeline:
 //!
-//! 1. One of the `front_ends` reads what rustc or clang made, and inlines its kernels.
+//! 1. One of the `front_ends` reads what rustc, clang or a compiler of PTX made, and inlines its kernels.
 //! 2. `portable` optimises and checks them, in a form that no language and no device owns.
 //! 3. Each of the `targets` that was asked for makes its code from that.
 //!
@@ -27,6 +27,8 @@ pub use compiler::{Compiler, Output};
 pub use error::Error;
 #[doc(hidden)]
 pub use front_ends::c::{Translation, is_c_source};
+#[doc(hidden)]
+pub use front_ends::ptx::Ptx;
 #[doc(hidden)]
 pub use rustc::RustcVersion;
 pub use targets::Targets;

@@ -1,7 +1,7 @@
 //! `cargo offload build`.
 
-mod c_file;
 mod lone_file;
+mod other_file;
 mod package;
 
 use std::ffi::OsStr;
@@ -20,7 +20,7 @@ use crate::text::{self, count, join};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// A package's directory or Cargo.toml, or a lone .rs, .c or .cpp file
+    /// A package's directory or Cargo.toml, or a lone .rs, .c, .cpp or .ptx file
     #[arg(default_value = ".")]
     input: PathBuf,
     /// The image to write [default: NAME.image, after the package or the file]
@@ -39,7 +39,9 @@ pub(crate) struct Options {
     #[command(flatten)]
     package: package::Options,
     #[command(flatten)]
-    c: c_file::Options,
+    c: other_file::COptions,
+    #[command(flatten)]
+    ptx: other_file::PtxOptions,
     #[command(
         flatten,
         next_help_heading = "For a lone .rs file, the source of Offload (by default, this tool's own)"
@@ -101,11 +103,16 @@ fn build(options: &Options) -> Result<Built> {
         is_c || !options.c.are_given(),
         "-I, -D and arguments for clang are for a C or C++ file, and {shown} is not one"
     );
+    ensure!(
+        extension == Some("ptx") || !options.ptx.are_given(),
+        "--kernel and --keep-going are for a PTX file, and {shown} is not one"
+    );
     match extension {
         _ if is_package => package::build(input, options, None),
-        _ if is_c => c_file::build(input, options),
+        _ if is_c => other_file::build_c(input, options),
+        Some("ptx") => other_file::build_ptx(input, options),
         Some("rs") => lone_file::build(input, options),
-        _ => bail!("{shown} is not a directory, a Cargo.toml, or a .rs, .c or .cpp file"),
+        _ => bail!("{shown} is not a directory, a Cargo.toml, or a .rs, .c, .cpp or .ptx file"),
     }
 }
 

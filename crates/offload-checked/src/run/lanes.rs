@@ -87,9 +87,13 @@ impl Group<'_> {
     }
 
     fn shuffled(&self, lane: usize, members: u64) -> Result<u64, Bug> {
-        let source = self.threads[lane].operands[1];
+        /// As a float it is a NaN, so that a use of it shows.
+        const JUNK: u64 = 0x7fba_dbad;
+        let operand = self.threads[lane].operands[1];
+        let source = operand & !Thread::MAY_BE_ABSENT;
         let why = match self.threads.get(source as usize) {
             Some(thread) if members >> source & 1 != 0 => return Ok(thread.operands[2]),
+            _ if source != operand => return Ok(JUNK),
             Some(thread) if thread.state == Thread::RETURNED => Absence::Returned,
             Some(_) => Absence::Excluded(members),
             None => Absence::Missing(self.threads.len()),

@@ -5,4 +5,5 @@
 
 pub(crate) mod c;
 mod common;
+pub(crate) mod ptx;
 pub(crate) mod rust;

@@ -18,8 +18,12 @@ impl<'m> Constant<'m> {
             let step = module.size_of(pointer.indexed_type());
             return Some(Self::at(module, base)?.skip(index.as_unsigned()?.checked_mul(step)?));
         }
-        let variable = pointer.as_variable().filter(|variable| variable.is_read_only())?;
-        Some(Self { module, whole: variable.initialiser()?, offset: 0 })
+        Self::initially_in(module, pointer.as_variable().filter(|it| it.is_read_only())?.0)
+    }
+
+    /// What a variable starts with, even if it may change.
+    pub(crate) fn initially_in(module: &'m Module, variable: Value) -> Option<Self> {
+        Some(Self { module, whole: variable.as_variable()?.initialiser()?, offset: 0 })
     }
 
     pub(crate) fn skip(self, bytes: u64) -> Self {

@@ -119,12 +119,17 @@ impl Value {
 
     /// Makes an access atomic and relaxed.
     pub(crate) fn relaxed(self) -> Self {
-        let raw = Order::Relaxed.raw();
+        self.ordered(Order::Relaxed)
+    }
+
+    /// Makes an access atomic, with an ordering that it can have.
+    pub(crate) fn ordered(self, order: Order) -> Self {
         if self.op() == Op::CmpXchg {
-            llvm!(core.LLVMSetCmpXchgSuccessOrdering(self.0, raw));
-            llvm!(core.LLVMSetCmpXchgFailureOrdering(self.0, raw));
+            let failure = if order.acquires() { Order::Acquire } else { Order::Relaxed };
+            llvm!(core.LLVMSetCmpXchgSuccessOrdering(self.0, order.raw()));
+            llvm!(core.LLVMSetCmpXchgFailureOrdering(self.0, failure.raw()));
         } else {
-            llvm!(core.LLVMSetOrdering(self.0, raw));
+            llvm!(core.LLVMSetOrdering(self.0, order.raw()));
         }
         self
     }
@@ -149,6 +154,12 @@ impl Builder<'_> {
         let op = UPDATES.iter().find(|known| known.0 == update).expect("it is listed").1;
         let order = Order::Relaxed.raw();
         Value(llvm!(core.LLVMBuildAtomicRMW(self.raw, op, address.0, value.0, order, 0)))
+    }
+
+    /// A relaxed `cmpxchg`.
+    pub(crate) fn compare_exchange(&self, address: Value, expected: Value, new: Value) -> Value {
+        let order = Order::Relaxed.raw();
+        Value(llvm!(core.LLVMBuildAtomicCmpXchg(self.raw, address.0, expected.0, new.0, order, order, 0)))
     }
 
     pub(crate) fn fence(&self, order: Order) -> Value {

@@ -1,9 +1,8 @@
 //! Making instructions.
 
-use llvm_sys::LLVMRealPredicate;
 use llvm_sys::prelude::LLVMBuilderRef;
 
-use super::{Block, Context, Function, Kind, Module, Op, Predicate, Type, UNNAMED, Value};
+use super::{Block, Context, FloatPredicate, Function, Kind, Module, Op, Predicate, Type, UNNAMED, Value};
 
 /// Inserts instructions at one place, which can be moved.
 pub(crate) struct Builder<'m> {
@@ -144,10 +143,10 @@ impl<'m> Builder<'m> {
 
     /// Whether `left >= right`, and neither is NaN.
     pub(crate) fn float_at_least(&self, left: Value, right: Value) -> Value {
-        self.compare_floats(LLVMRealPredicate::LLVMRealOGE, left, right)
+        self.compare_floats(FloatPredicate::LLVMRealOGE, left, right)
     }
 
-    fn compare_floats(&self, predicate: LLVMRealPredicate, left: Value, right: Value) -> Value {
+    pub(crate) fn compare_floats(&self, predicate: FloatPredicate, left: Value, right: Value) -> Value {
         Value(llvm!(core.LLVMBuildFCmp(self.raw, predicate, left.0, right.0, UNNAMED)))
     }
 

@@ -33,6 +33,7 @@ macro_rules! llvm {
 mod atomic;
 mod builder;
 mod debug;
+mod describe;
 mod disassembler;
 mod function;
 mod global;
@@ -45,11 +46,13 @@ mod value;
 
 pub(crate) use atomic::{ONE_THREAD, Order, Update};
 pub(crate) use builder::Builder;
+pub(crate) use describe::{DebugInfo, Location, Scope};
 pub(crate) use disassembler::Disassembler;
 pub(crate) use function::{Block, Function, Place};
 pub(crate) use global::Global;
 pub(crate) use instruction::{Op, Predicate};
 pub(crate) use library::load;
+pub(crate) use llvm_sys::LLVMRealPredicate as FloatPredicate;
 pub(crate) use machine::{FileKind, Machine};
 pub(crate) use module::Module;
 pub(crate) use types::{Context, Kind, Type};

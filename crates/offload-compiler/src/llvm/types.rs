@@ -18,6 +18,10 @@ impl Context {
         Type(llvm!(core.LLVMIntTypeInContext(self.0, bits)))
     }
 
+    pub(crate) fn half(self) -> Type {
+        Type(llvm!(core.LLVMHalfTypeInContext(self.0)))
+    }
+
     pub(crate) fn float(self) -> Type {
         Type(llvm!(core.LLVMFloatTypeInContext(self.0)))
     }
@@ -61,6 +65,12 @@ impl Context {
     pub(crate) fn const_struct(self, fields: &[Value]) -> Value {
         let (start, count) = (Value::raw(fields), fields.len() as u32);
         Value(llvm!(core.LLVMConstStructInContext(self.0, start, count, 0)))
+    }
+
+    /// A struct with no padding.
+    pub(crate) fn const_packed(self, fields: &[Value]) -> Value {
+        let (start, count) = (Value::raw(fields), fields.len() as u32);
+        Value(llvm!(core.LLVMConstStructInContext(self.0, start, count, 1)))
     }
 
     pub(super) fn metadata_kind(self, name: &str) -> u32 {

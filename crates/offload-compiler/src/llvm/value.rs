@@ -128,6 +128,13 @@ impl Value {
         Value(llvm!(core.LLVMConstAddrSpaceCast(self.0, to.0)))
     }
 
+    /// A constant pointer, moved on by some bytes.
+    pub(crate) fn const_offset(self, bytes: i64) -> Value {
+        let cx = self.ty().context();
+        let index = [cx.i64(bytes.cast_unsigned())];
+        Value(llvm!(core.LLVMConstGEP2(cx.int(8).0, self.0, Value::raw(&index), 1)))
+    }
+
     /// A constant integer, as a pointer.
     pub(crate) fn as_address(self) -> Value {
         Value(llvm!(core.LLVMConstIntToPtr(self.0, self.ty().context().ptr().0)))

@@ -12,7 +12,7 @@ use crate::llvm::{Function, Global, Module, Op, Value};
 use crate::symbols::path_of;
 
 /// The most bytes of one function's variables. AMD's limit for a whole thread is just above it.
-const MAX_PRIVATE_BYTES: u64 = 120 << 10;
+pub(crate) const MAX_PRIVATE_BYTES: u64 = 120 << 10;
 
 /// The LLVM intrinsics that every target has.
 const INTRINSICS: &str = "abs assume bitreverse bswap canonicalize ceil copysign ctlz ctpop cttz \

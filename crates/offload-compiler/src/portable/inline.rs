@@ -5,13 +5,17 @@ use std::collections::HashMap;
 use offload_core::image::KernelTable;
 
 use super::{KERNEL_ONLY, LaneOp, NUM_LANES, Query, SYNC, function_of, indirect, shared};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ir;
 use crate::llvm::{Function, Module, Place};
+use crate::symbols::path_of;
 
 /// The most instructions that copies of one function may add to one of its callers. It bounds the time
 /// to compile, and no workload comes within a tenth of it.
 const GROWTH: usize = 20_000;
+
+/// The most instructions of a function once all that it must have is inlined. That can double with each call.
+const MAX_SIZE: usize = 5_000_000;
 
 /// Tidies each function without copying barriers or merging calls. Speculating now would turn an
 /// iterator's `next` into selects before its caller's test is folded into it, and hide the counter.
@@ -43,7 +47,7 @@ pub(crate) fn inline(
         mark_convergent(module);
         module.run("function(simplifycfg,instsimplify)", None)?;
         // Inlining makes more calls direct, which can then be inlined.
-        while choose(module, &kernels) {
+        while choose(module, &kernels)? {
             module.run(&format!("always-inline,globaldce,{TIDY},globaldce"), None)?;
         }
         if !indirect::make_direct(module, &kernels, may_call) {
@@ -56,13 +60,15 @@ pub(crate) fn inline(
     }
 }
 
-/// The functions that must end up inside a kernel.
+/// Whether the calls of a function must end up inside a kernel.
+pub(crate) fn is_block_wide(function: Function) -> bool {
+    let name = function.name();
+    let mut own = [SYNC, shared::ALLOCATE, shared::FIND_DYNAMIC].into_iter().chain(LaneOp::ALL.map(LaneOp::intrinsic));
+    own.any(|own| own == name) || name.starts_with(KERNEL_ONLY)
+}
+
 fn block_wide(module: &Module) -> impl Iterator<Item = Function> {
-    [SYNC, shared::ALLOCATE, shared::FIND_DYNAMIC]
-        .into_iter()
-        .chain(LaneOp::ALL.map(LaneOp::intrinsic))
-        .filter_map(|name| module.function(name))
-        .chain(module.functions().into_iter().filter(|it| it.name().starts_with(KERNEL_ONLY)))
+    module.functions().into_iter().filter(|&function| is_block_wide(function))
 }
 
 /// Stops LLVM from copying or merging a barrier or an allocation. It clears the mark where it can.
@@ -77,12 +83,20 @@ fn mark_convergent(module: &Module) {
 }
 
 /// Marks what to inline, and says whether there is any.
-fn choose(module: &Module, kernels: &[Function]) -> bool {
+fn choose(module: &Module, kernels: &[Function]) -> Result<bool> {
     let required = ir::with_callers(block_wide(module));
     let mut sizes = HashMap::new();
-    for function in ir::reachable(kernels).into_iter().filter(|f| !kernels.contains(f)) {
+    for function in ir::reachable(kernels) {
         let inlined = ir::callees(function).into_iter().filter_map(|callee| sizes.get(&callee));
         let size = function.instructions().len() + inlined.sum::<usize>();
+        if size > MAX_SIZE {
+            let name = path_of(function);
+            return Err(Error::Unsupported(format!(
+                "`{name}` has more than {MAX_SIZE} instructions once its calls are inlined"
+            )));
+        } else if kernels.contains(&function) {
+            continue;
+        }
         let mut copies = HashMap::<_, usize>::new();
         for call in function.calls() {
             *copies.entry(call.block().function()).or_default() += 1;
@@ -100,5 +114,5 @@ fn choose(module: &Module, kernels: &[Function]) -> bool {
             function.add_attributes(Place::Function, &["noinline"]);
         }
     }
-    !sizes.is_empty()
+    Ok(!sizes.is_empty())
 }

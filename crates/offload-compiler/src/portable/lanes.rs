@@ -1,6 +1,6 @@
 //! The intrinsics for lane groups.
 
-use crate::llvm::{Function, Module, Value};
+use crate::llvm::{Function, Module, Place, Value};
 
 /// `i32 ()`: the size of a whole lane group. Any function may call it.
 pub(crate) const NUM_LANES: &str = "__gpu_num_lanes";
@@ -17,13 +17,16 @@ pub(crate) enum LaneOp {
     Ballot,
     /// `i32 (i64 mask, i32 lane, i32 value)`
     Shuffle,
+    /// The same, but the lane need not take part, and the result is then unspecified. Only the checked
+    /// device tells the two apart.
+    LooseShuffle,
     /// `void (i64 mask)`
     Sync,
 }
 
 impl LaneOp {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Id, Self::Mask, Self::Ballot, Self::Shuffle, Self::Sync];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Id, Self::Mask, Self::Ballot, Self::Shuffle, Self::LooseShuffle, Self::Sync];
 
     pub(crate) fn intrinsic(self) -> &'static str {
         match self {
@@ -31,6 +34,7 @@ impl LaneOp {
             Self::Mask => "__gpu_lane_mask",
             Self::Ballot => "__gpu_ballot",
             Self::Shuffle => "__gpu_shuffle_idx_u32",
+            Self::LooseShuffle => "__gpu_loose_shuffle_u32",
             Self::Sync => "__gpu_sync_lane",
         }
     }
@@ -50,4 +54,13 @@ impl LaneOp {
 /// Makes the size of a lane group a constant.
 pub(crate) fn fix_lane_count(module: &Module, count: u32) {
     module.calls_to(NUM_LANES).into_iter().for_each(|call| call.replace_with(module.cx.i32(count)));
+}
+
+/// Leaves one kind of shuffle.
+pub(super) fn merge_shuffles(module: &Module) {
+    if let Some(loose) = module.function(LaneOp::LooseShuffle.intrinsic()) {
+        let plain = module.declare(LaneOp::Shuffle.intrinsic(), loose.signature());
+        plain.copy_attributes(loose, Place::Function);
+        loose.0.replace_uses_with(plain.0);
+    }
 }

@@ -7,6 +7,7 @@
 //! - Each kernel is an exported function, which takes its [`params`] and then every query's answer
 //!   as an `i64`. No query is called.
 //! - Only kernels call [`SYNC`], lane operations and [`PANIC`], and `unreachable` follows each [`PANIC`].
+//! - Each shuffle is a [`LaneOp::Shuffle`].
 //! - Shared memory is [variables](shared_variables) that are declared and not defined.
 //! - Every call is direct, and of a function with a body or an intrinsic that all targets have.
 //! - A read that may [race](races), and that decides an address or a branch, is frozen.
@@ -34,10 +35,10 @@ mod wide_integers;
 use offload_core::image::{Field, KernelInfo, KernelTable, ParamKind};
 
 pub(crate) use atomics::{define_float_atomics, make_plain};
-pub(crate) use check::is_refused;
+pub(crate) use check::{MAX_PRIVATE_BYTES, is_refused};
 pub(crate) use context::{answer_in_kernels, pass_to_functions};
 pub(crate) use indirect::number_the_rest;
-pub(crate) use inline::inline;
+pub(crate) use inline::{inline, is_block_wide};
 pub(crate) use lanes::{LaneOp, NUM_LANES, fix_lane_count};
 pub(crate) use legalise::{address_in_bytes, expand_saturating_casts};
 pub(crate) use prune::keep_only;
@@ -158,6 +159,7 @@ pub(crate) fn finish(module: &Module, table: &mut KernelTable) -> Result<()> {
     table.kernels.iter().for_each(|kernel| describe_params(function_of(module, kernel), kernel));
     indirect::number_the_rest(module, table)?;
     shared::allocate(module, table)?;
+    lanes::merge_shuffles(module);
     context::answer_in_kernels(module, table);
     atomics::simplify_private(module);
     table.kernels.iter().for_each(|kernel| values::read_in_place(module, kernel));

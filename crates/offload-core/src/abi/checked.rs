@@ -69,6 +69,8 @@ pub struct Thread {
 }
 
 impl Thread {
+    /// Added to the lane of an [`Action::Shuffle`] if that lane need not take part. The result is then junk.
+    pub const MAY_BE_ABSENT: u64 = 1 << 32;
     /// The thread has not started.
     pub const NEW: u32 = u32::MAX;
     /// The thread has returned.

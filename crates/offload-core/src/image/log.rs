@@ -1,6 +1,6 @@
 //! The log that kernels print to.
 
-use super::{KernelTable, message};
+use super::{KernelTable, Piece, message};
 
 /// The layout of the variable that kernels print to, in 64-bit words.
 ///
@@ -20,6 +20,11 @@ impl Log {
     /// The words at which a line may start.
     pub const CAPACITY: usize = 1 << 17;
 
+    /// How many words a message's values take.
+    pub fn words_of(message: &[Piece]) -> usize {
+        message::words_of(message)
+    }
+
     /// The text in a copy of the log, each line with its line feed.
     pub fn read(table: &KernelTable, words: &[u64]) -> String {
         let Some((&[claimed, dropped], lines)) = words.split_first_chunk() else {
@@ -31,7 +36,7 @@ impl Log {
             && let Some(message) = table.print_sites.get(*site as usize)
         {
             text += &message::format(message, values);
-            text.push('\n');
+            text.extend((!matches!(message.last(), Some(Piece::Printf(_)))).then_some('\n'));
             at += 1 + message::words_of(message);
         }
         if dropped > 0 {

@@ -4,6 +4,8 @@ use std::fmt::{Debug, Display, LowerExp, UpperExp};
 
 use serde::{Deserialize, Serialize};
 
+use super::printf::{self, Conversion};
+
 /// Part of a message.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -13,6 +15,8 @@ pub enum Piece {
     Text(String),
     /// A value, which takes the next [`words`](ValueType::words) that were recorded.
     Value(ValueType, Format),
+    /// A format of C's `printf`. Each argument takes a word, but a string 32. No line feed is added to it.
+    Printf(String),
 }
 
 /// How to read a recorded value.
@@ -71,7 +75,11 @@ pub struct Format {
 
 /// How many words a message takes.
 pub(super) fn words_of(message: &[Piece]) -> usize {
-    let words = |piece: &Piece| if let Piece::Value(ty, _) = piece { ty.words() } else { 0 };
+    let words = |piece: &Piece| match piece {
+        Piece::Text(_) => 0,
+        Piece::Value(ty, _) => ty.words(),
+        Piece::Printf(format) => Conversion::all_in(format).iter().flatten().map(Conversion::words).sum(),
+    };
     message.iter().map(words).sum()
 }
 
@@ -79,6 +87,7 @@ pub(super) fn words_of(message: &[Piece]) -> usize {
 pub(super) fn format(message: &[Piece], mut words: &[u64]) -> String {
     let text = |piece: &Piece| match piece {
         Piece::Text(text) => text.clone(),
+        Piece::Printf(format) => printf::format(format, &mut words),
         Piece::Value(ty, format) => {
             let own = words.split_off(..ty.words());
             own.and_then(|own| format.value(ty, own)).unwrap_or("_".into())

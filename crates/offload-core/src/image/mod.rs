@@ -17,6 +17,7 @@ mod code_object;
 mod container;
 mod log;
 mod message;
+mod printf;
 mod table;
 mod vectorisation;
 
@@ -24,6 +25,8 @@ mod vectorisation;
 pub use code_object::omit_dynamic_lds_size;
 pub use log::Log;
 pub use message::{Format, Piece, ValueType};
+#[doc(hidden)]
+pub use printf::{Conversion, ConversionKind};
 pub use table::{
     Field, GlobalInfo, KernelInfo, KernelTable, PanicSite, Param, ParamKind, TypeInfo,
 };

@@ -3,8 +3,8 @@
 use offload_core::image::KernelTable;
 
 use super::describe;
-use super::names::readable;
 use crate::error::{Error, Result, diagnostic};
+use crate::front_ends::common::names::readable;
 use crate::llvm::{Function, Global, Kind, Module, Op, Type, Value};
 use crate::{ir, portable};
 

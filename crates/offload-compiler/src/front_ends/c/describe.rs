@@ -3,8 +3,9 @@
 use offload_core::abi::{MAX_ALIGN, MAX_ARGUMENT_BYTES, MAX_BLOCK_THREADS};
 use offload_core::image::{GlobalInfo, KernelInfo, KernelTable, Param, ParamKind, TypeInfo};
 
-use super::{names, shared};
+use super::shared;
 use crate::error::{Error, Result};
+use crate::front_ends::common::names;
 use crate::ir::constant;
 use crate::llvm::{Builder, Function, Global, Kind, Module, Op, Place, Type, Value};
 use crate::portable;

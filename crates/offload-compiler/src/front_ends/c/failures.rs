@@ -1,51 +1,30 @@
 //! What C does in place of a panic: `assert`, `abort`, a trap, and a division that would end the
 //! host's process.
 
-use offload_core::image::{KernelTable, PanicSite, Piece};
+use offload_core::image::KernelTable;
 
-use crate::error::Result;
+use crate::front_ends::common::failures::fail;
 use crate::ir::{constant, edit};
-use crate::llvm::{Builder, Function, Module, Op, Place, Predicate, Value};
-use crate::portable;
-
-/// `void (i32 site)`: stands for a panic until the maths library's own have their sites.
-const FAIL: &str = "__offload_fail";
+use crate::llvm::{Builder, Function, Module, Op, Predicate, Value};
 
 /// Gives each failure its site in `table`.
 pub(super) fn number(module: &Module, table: &mut KernelTable) {
-    let fail = module.declare(FAIL, module.cx.void().function(&[module.cx.int(32)]));
-    fail.add_attributes(Place::Function, &["noreturn", "cold", "nounwind"]);
     for instruction in module.definitions().into_iter().flat_map(Function::instructions) {
-        let mut fail = |b: &Builder<'_>, site: PanicSite| {
-            table.panic_sites.push(site);
-            b.call(fail, &[b.cx.i32(table.panic_sites.len() as u32 - 1)]);
-            b.unreachable();
-        };
         if let Some(message) = message(module, instruction) {
-            let site = site(instruction, &message);
-            fail(&edit::end_block_at(module, instruction), site);
+            fail(&edit::end_block_at(module, instruction), table, &message);
         } else if may_trap(instruction) {
             edit::expand(module, instruction, |b| {
                 for (happens, message) in faults(b, instruction) {
                     let (failed, fine) = (b.new_block("failed"), b.new_block(""));
                     edit::expect(b.branch(happens, failed, fine), false);
                     b.move_to(failed);
-                    fail(b, site(instruction, message));
+                    fail(b, table, message);
                     b.move_to(fine);
                 }
                 Some(b.copy(instruction, |operand| operand))
             });
         }
     }
-}
-
-/// Turns the numbered failures into panics.
-pub(super) fn raise(module: &Module) -> Result<()> {
-    for call in module.calls_to(FAIL) {
-        let site = call.operand(0);
-        portable::panic(&edit::end_block_at(module, call), site, &[]);
-    }
-    module.run("function(unreachableblockelim)", None)
 }
 
 fn message(module: &Module, call: Value) -> Option<String> {
@@ -60,14 +39,6 @@ fn message(module: &Module, call: Value) -> Option<String> {
         name if name.starts_with("_Zdl") || name.starts_with("_Zda") => "called `delete`".into(),
         _ => return None,
     })
-}
-
-fn site(instruction: Value, message: &str) -> PanicSite {
-    let message = vec![Piece::Text(message.into())];
-    let Some(frame) = instruction.frames().into_iter().next() else {
-        return PanicSite::new("<unknown>", 0, 0, message);
-    };
-    PanicSite::new(frame.file, frame.line, frame.column, message)
 }
 
 fn may_trap(division: Value) -> bool {

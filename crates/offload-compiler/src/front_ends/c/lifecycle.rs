@@ -1,10 +1,10 @@
-//! Constructors and destructors, which become two kernels of one thread for the runtime to launch.
+//! Finding the constructors and destructors.
 
-use offload_core::image::{KernelInfo, KernelTable};
+use offload_core::image::KernelTable;
 
 use crate::error::Result;
-use crate::llvm::{Builder, Function, Global, Module};
-use crate::portable;
+use crate::front_ends::common::lifecycle;
+use crate::llvm::{Function, Global, Module};
 
 /// What a C++ object's initialiser calls, to have its destructor run.
 const REGISTER: &str = "__cxa_atexit";
@@ -23,9 +23,7 @@ pub(super) fn add_kernels(module: &Module, table: &mut KernelTable) -> Result<()
     if let Some(handle) = module.variable("__dso_handle") {
         handle.0.replace_uses_with(module.cx.ptr().zero());
     }
-    destructors.reverse();
-    add(module, table, KernelTable::CONSTRUCTORS, "offload__constructors", &constructors);
-    add(module, table, KernelTable::DESTRUCTORS, "offload__destructors", &destructors);
+    lifecycle::add_kernels(module, table, &constructors, destructors);
     Ok(())
 }
 
@@ -37,17 +35,3 @@ fn by_priority(module: &Module, list: &str) -> Vec<Function> {
     entries.iter().filter_map(|entry| entry.member(1)?.as_function()).collect()
 }
 
-fn add(module: &Module, table: &mut KernelTable, name: &str, symbol: &str, all: &[Function]) {
-    if all.is_empty() {
-        return;
-    }
-    let mut kernel = KernelInfo::new(name, symbol);
-    kernel.block = Some([1; 3]);
-    let b = Builder::at_end(module, portable::declare_kernel(module, &kernel).add_block("entry"));
-    for &function in all {
-        let zeros: Vec<_> = function.params().iter().map(|param| param.ty().zero()).collect();
-        b.call(function, &zeros);
-    }
-    b.ret_void();
-    table.kernels.push(kernel);
-}

@@ -3,10 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use crate::error::Result;
 use crate::front_ends::common::MATH;
-use crate::llvm::{Function, Machine, Module, Op, Type, Value};
-use crate::portable;
+use crate::llvm::{Function, Module, Op, Type, Value};
 
 /// The macros of the header that declare a function of the library, and take its name first.
 const DECLARERS: [&str; 4] = ["1(", "2(", "FUNCTION(", "OVERLOAD("];
@@ -54,26 +52,14 @@ pub(super) fn needed(module: &Module) -> BTreeSet<String> {
     names.map(|name| format!("{MATH}{name}")).collect()
 }
 
-/// Links the library's bitcode, and puts its functions in the place of C's declarations.
-pub(super) fn link(
-    module: &Module,
-    host: &Machine,
-    library: &[u8],
-    needed: &BTreeSet<String>,
-) -> Result<()> {
-    let library = Module::parse(library)?;
-    // Reports then give the line that calls a function.
-    library.strip_debug_info();
-    host.adopt(&library);
-    portable::keep_only(&library, |name| needed.contains(name))?;
-    module.link(&library.to_bitcode())?;
+/// Puts the library's functions, once they are linked, in the place of C's declarations.
+pub(super) fn redirect(module: &Module) {
     for declared in module.functions().into_iter().filter(|it| !it.has_body()) {
         let name = c_name(declared).filter(|_| declared.intrinsic().is_none());
         if let Some(defined) = name.and_then(|name| module.function(&format!("{MATH}{name}"))) {
             declared.0.replace_uses_with(defined.0);
         }
     }
-    Ok(())
 }
 
 #[cfg(test)]

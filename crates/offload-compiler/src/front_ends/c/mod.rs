@@ -19,9 +19,7 @@ mod flatten;
 mod headers;
 mod lifecycle;
 mod math;
-mod names;
 mod normalise;
-mod pinned;
 mod shared;
 
 use offload_core::image::KernelTable;
@@ -29,8 +27,8 @@ use offload_core::image::KernelTable;
 pub(crate) use clang::translate;
 pub use clang::{Translation, is_c_source};
 
-use super::common::Library;
-use crate::error::{Error, Result};
+use super::common::{self, Library, pinned};
+use crate::error::Result;
 use crate::llvm::{Machine, Module};
 use crate::portable;
 use crate::settings::Settings;
@@ -60,14 +58,12 @@ pub(crate) fn read(
     builtins::reduce(&module);
     failures::number(&module, &mut table);
     shared::pin(&module, &variables)?;
-    let needed = math::needed(&module);
-    if !needed.is_empty() {
-        math::link(&module, &host, &library().map_err(Error::Toolchain)?, &needed)?;
-    }
+    common::link_maths(&module, &host, library, &math::needed(&module))?;
+    math::redirect(&module);
     settings.checkpoint(&module, "linked")?;
 
     Library::prepare(&module)?.inline(&module, &mut table)?;
-    failures::raise(&module)?;
+    common::failures::raise(&module)?;
     check::kernels(&module, &table)?;
     pinned::resolve(&module, &table, &variables)?;
     settings.checkpoint(&module, "inlined")?;

@@ -1,13 +1,14 @@
 //! Shared variables. C has one for the whole file, and the portable form has one for each kernel.
 //!
-//! Each function that uses one is made to ask for it with a [pinned](super::pinned) call.
+//! Each function that uses one is made to ask for it with a [pinned] call.
 
 use std::collections::HashMap;
 
 use offload_core::abi::MAX_ALIGN;
 
-use super::{names, pinned};
 use crate::error::{Error, Result};
+use crate::front_ends::common::names;
+use crate::front_ends::common::pinned::{self, SharedVariable};
 use crate::ir::{self, edit};
 use crate::llvm::{Builder, Global, Kind, Module, Type, Value};
 
@@ -16,15 +17,6 @@ pub(super) const VARIABLE: &str = "__offload_shared.";
 
 /// That of `__gpu_local`.
 const ADDRESS_SPACE: u32 = 3;
-
-pub(super) struct Variable {
-    pub(super) name: String,
-    /// It has none if it is `extern`, and so stands for the memory whose size the launch gives.
-    pub(super) bytes: Option<u64>,
-    pub(super) align: u64,
-    /// The lengths of its nested arrays, outermost first.
-    pub(super) lengths: Vec<u64>,
-}
 
 /// The innermost element of nested arrays, and their lengths.
 pub(super) fn dimensions(module: &Module, mut ty: Type) -> (Type, Vec<u64>) {
@@ -37,7 +29,7 @@ pub(super) fn dimensions(module: &Module, mut ty: Type) -> (Type, Vec<u64>) {
 }
 
 /// Describes the shared variables, and renames each after its number.
-pub(super) fn find(module: &Module, warnings: &mut Vec<String>) -> Result<Vec<Variable>> {
+pub(super) fn find(module: &Module, warnings: &mut Vec<String>) -> Result<Vec<SharedVariable>> {
     let mut found = Vec::new();
     for variable in module.variables() {
         if variable.0.ty().address_space() != ADDRESS_SPACE {
@@ -63,7 +55,7 @@ pub(super) fn find(module: &Module, warnings: &mut Vec<String>) -> Result<Vec<Va
         }
         let bytes = (!variable.is_declaration()).then(|| module.size_of(ty));
         variable.0.set_name(&format!("{VARIABLE}{}", found.len()));
-        found.push(Variable { name, bytes, align, lengths: dimensions(module, ty).1 });
+        found.push(SharedVariable { name, bytes, align, lengths: dimensions(module, ty).1 });
     }
     Ok(found)
 }
@@ -73,7 +65,7 @@ fn number(variable: Global) -> Option<u32> {
 }
 
 /// Replaces the uses of the variables with calls.
-pub(super) fn pin(module: &Module, variables: &[Variable]) -> Result<()> {
+pub(super) fn pin(module: &Module, variables: &[SharedVariable]) -> Result<()> {
     let mut initialisers = module.variables().into_iter().filter_map(Global::initialiser);
     if let Some(held) = initialisers.find_map(|it| ir::globals_in(it).into_iter().find_map(number))
     {

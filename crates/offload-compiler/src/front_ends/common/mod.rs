@@ -1,18 +1,44 @@
-//! Rust's libraries, which the kernels of any language may call: the maths is written in Rust.
+//! What several front ends need.
 //!
-//! A front end links their bitcode, and then calls [`Library::prepare`] and [`Library::inline`].
+//! Above all that is Rust's libraries, which the kernels of any language may call: the maths is written
+//! in Rust. A front end links their bitcode, and then calls [`Library::prepare`] and [`Library::inline`].
 
+pub(super) mod failures;
+pub(super) mod lifecycle;
 mod messages;
+pub(super) mod names;
+pub(super) mod pinned;
 mod substitutes;
 mod system;
 
+use std::collections::BTreeSet;
+
 use offload_core::image::KernelTable;
 
+pub(super) use messages::log;
 pub(super) use substitutes::MATH;
 
-use crate::error::Result;
-use crate::llvm::{Function, Module, Value};
+use crate::error::{Error, Result};
+use crate::llvm::{Function, Machine, Module, Value};
 use crate::portable;
+
+/// Links the functions of the maths library that have these symbols. `library` gives its bitcode.
+pub(super) fn link_maths(
+    module: &Module,
+    host: &Machine,
+    library: impl FnOnce() -> Result<Vec<u8>, String>,
+    needed: &BTreeSet<String>,
+) -> Result<()> {
+    if needed.is_empty() {
+        return Ok(());
+    }
+    let library = Module::parse(&library().map_err(Error::Toolchain)?)?;
+    // Reports then give the line that calls a function.
+    library.strip_debug_info();
+    host.adopt(&library);
+    portable::keep_only(&library, |name| needed.contains(name))?;
+    module.link(&library.to_bitcode())
+}
 
 /// The Rust code in a module, once it is fit for a device.
 pub(super) struct Library {

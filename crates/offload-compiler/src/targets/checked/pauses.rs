@@ -36,7 +36,7 @@ fn action_of(call: Value) -> Option<Action> {
     match LaneOp::of(call) {
         Some(LaneOp::Mask) => Some(Action::LaneMask),
         Some(LaneOp::Ballot) => Some(Action::Ballot),
-        Some(LaneOp::Shuffle) => Some(Action::Shuffle),
+        Some(LaneOp::Shuffle | LaneOp::LooseShuffle) => Some(Action::Shuffle),
         Some(LaneOp::Sync) => Some(Action::SyncLanes),
         Some(LaneOp::Id) | None => call.is_call_to(portable::SYNC).then_some(Action::Barrier),
     }
@@ -115,7 +115,9 @@ fn cut(module: &Module, thread: Value, wanted: &Wanted, site: u32) -> Pause {
     b.move_to(from);
     for (index, argument) in is_call.then(|| at.arguments()).into_iter().flatten().enumerate() {
         let operand = b.field(thread, offset_of!(Thread, operands) + 8 * index);
-        b.store(b.resize(argument, word, false), operand);
+        let is_loose_lane = index == 1 && LaneOp::of(at) == Some(LaneOp::LooseShuffle);
+        let value = b.resize(argument, word, false);
+        b.store(if is_loose_lane { b.add(value, b.cx.i64(Thread::MAY_BE_ABSENT)) } else { value }, operand);
     }
     b.jump(to);
     b.move_to(to);

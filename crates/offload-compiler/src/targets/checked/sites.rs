@@ -23,6 +23,13 @@ pub(super) struct Sites<'a> {
     places: HashMap<Place, u32>,
 }
 
+/// A front end's input may name any path, such as that of a device with no end.
+fn lines_of(path: &str) -> Option<Vec<String>> {
+    const MAX_FILE_BYTES: u64 = 64 << 20;
+    fs::metadata(path).ok().filter(|it| it.is_file() && (1..=MAX_FILE_BYTES).contains(&it.len()))?;
+    Some(String::from_utf8_lossy(&fs::read(path).ok()?).lines().map(From::from).collect())
+}
+
 /// The frames of an instruction that the user wrote, innermost first.
 fn users_frames(instruction: Value) -> Vec<Frame> {
     let mut frames = instruction.frames();
@@ -93,8 +100,7 @@ impl<'a> Sites<'a> {
 
     fn intern(&mut self, file: &str, number: u32, column: u32, caller: Option<u32>) -> u32 {
         let line = *self.lines.entry((file.into(), number)).or_insert_with(|| {
-            let read =
-                || fs::read_to_string(file).unwrap_or_default().lines().map(From::from).collect();
+            let read = || lines_of(file).unwrap_or_default();
             let source = self.files.entry(file.into()).or_insert_with(read);
             let text = source.get((number as usize).wrapping_sub(1));
             let text = text.filter(|text| text.len() <= MAX_LINE_BYTES).cloned();

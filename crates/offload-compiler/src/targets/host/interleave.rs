@@ -16,7 +16,7 @@ pub(super) struct Interleaving {
 }
 
 impl Interleaving {
-    /// `makes_pointers` says whether the function turns any integer into a pointer.
+    /// `makes_pointers` says whether the function or one that it calls turns any integer into a pointer.
     pub(super) fn of(module: &Module, variable: Value, makes_pointers: bool) -> Option<Self> {
         let accesses = accesses_of(variable, makes_pointers)?;
         let sizes = || {

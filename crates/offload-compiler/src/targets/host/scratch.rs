@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use super::interleave::Interleaving;
 use super::layout::LANE_GROUP;
-use crate::ir::edit;
+use crate::ir::{self, edit};
 use crate::llvm::{Builder, Function, Module, Op, Value};
 use crate::portable::{self, Answers, LaneOp};
 
@@ -55,7 +55,8 @@ pub(super) fn place(module: &Module, kernel: Function, lanes: u32) -> Placed {
     answer_lane_ids(module, function, tail);
 
     let instructions = function.instructions();
-    let makes_pointers = instructions.iter().any(|instruction| instruction.op() == Op::IntToPtr);
+    let mut reached = ir::reachable(&[function]).into_iter().flat_map(Function::instructions);
+    let makes_pointers = reached.any(|instruction| instruction.op() == Op::IntToPtr);
     // Interleaving one variable hides the pointers that it holds, so all are examined first.
     let variables = instructions.into_iter().filter(|variable| variable.op() == Op::Alloca);
     let plans: Vec<_> =

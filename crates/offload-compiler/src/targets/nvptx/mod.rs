@@ -9,7 +9,8 @@ use super::common::gpu::{self, Vendor};
 use super::common::workarounds;
 use super::{Code, Target, Wish};
 use crate::error::Result;
-use crate::llvm::{FileKind, Function, Machine, Module};
+use crate::ir;
+use crate::llvm::{FileKind, Function, Global, Kind, Machine, Module, Type, Value};
 use crate::settings::Settings;
 use crate::toolchain::Toolchain;
 
@@ -36,6 +37,9 @@ const CHIPS: [(&str, u32); 13] = [
 
 /// The first PTX version in which a thread can read its stack pointer.
 const STACK_POINTER_SINCE: u32 = 73;
+
+/// The first in which an initialiser can give an address byte by byte. Before it, LLVM aborts.
+const BYTES_OF_ADDRESSES_SINCE: u32 = 71;
 
 const NVIDIA: Vendor = Vendor {
     name: "NVIDIA",
@@ -84,6 +88,9 @@ impl Target for Nvptx {
         if table.stack_before_recursion.is_some() {
             version = version.max(STACK_POINTER_SINCE);
         }
+        if module.variables().into_iter().any(|it| has_odd_address(module, it)) {
+            version = version.max(BYTES_OF_ADDRESSES_SINCE);
+        }
         let machine = Machine::new(NVPTX_TRIPLE, chip, &format!("+ptx{version}"))?;
         machine.adopt(module);
         accesses::avoid_local_memory(module, table);
@@ -95,6 +102,15 @@ impl Target for Nvptx {
     fn check(&self, _: &Toolchain) -> Result<()> {
         Machine::new(NVPTX_TRIPLE, DEFAULT_CHIP, "").map(drop)
     }
+}
+
+/// Whether a variable holds an address, and is not made of whole words.
+fn has_odd_address(module: &Module, variable: Global) -> bool {
+    let is_odd = |(index, member): (usize, Value), whole: Type| {
+        !ir::globals_in(member).is_empty() && (module.offset_of(whole, index) | module.size_of(whole)) % 8 != 0
+    };
+    let contents = variable.initialiser().filter(|contents| contents.ty().kind() == Kind::Struct);
+    contents.is_some_and(|all| all.operands().into_iter().enumerate().any(|it| is_odd(it, all.ty())))
 }
 
 fn finish(module: &Module) -> Result<()> {

@@ -8,7 +8,7 @@ use crate::llvm::{Builder, Module, Op, Predicate, Update, Value};
 const SYMBOL: &str = "__offload_log";
 
 /// Adds the log, for lines of up to `most_values` words.
-pub(super) fn define(module: &Module, table: &mut KernelTable, most_values: usize) -> Value {
+pub(crate) fn define(module: &Module, table: &mut KernelTable, most_values: usize) -> Value {
     let len = Log::HEADER + Log::CAPACITY + most_values;
     let log = module.add_variable(SYMBOL, module.cx.bytes(8 * len as u64).zero(), 0);
     log.export();
@@ -18,7 +18,7 @@ pub(super) fn define(module: &Module, table: &mut KernelTable, most_values: usiz
 }
 
 /// Appends a line.
-pub(super) fn append(b: &Builder<'_>, log: Value, site: usize, values: &[Value]) {
+pub(crate) fn append(b: &Builder<'_>, log: Value, site: usize, values: &[Value]) {
     let count = |word: usize, more: usize| {
         b.atomic(Update::Binary(Op::Add), b.field(log, 8 * word), b.cx.i64(more as u64))
     };

@@ -3,7 +3,7 @@
 //! A call of the standard library's machinery becomes a [`Draft`]. What it shows lies behind
 //! pointers, so each step loads more, and lets LLVM forward what was stored there.
 
-mod log;
+pub(crate) mod log;
 mod panics;
 mod template;
 mod values;

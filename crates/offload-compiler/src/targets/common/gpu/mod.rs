@@ -6,7 +6,7 @@ mod atomics;
 
 use std::mem::offset_of;
 
-use offload_core::abi::PanicRecord;
+use offload_core::abi::{MAX_ARGUMENT_BYTES, PanicRecord};
 use offload_core::image::{Field, KernelInfo, KernelTable, Param};
 
 use super::workarounds;
@@ -59,6 +59,7 @@ pub(crate) fn lower(
     portable::approximate::lower_for_gpu(module, vendor.approximations)?;
     atomics::lower(module, vendor);
     for kernel in &table.kernels {
+        check_arguments(kernel)?;
         place_shared_memory(module, kernel, vendor)?;
     }
     if let Some(dynamic) = module.variable(portable::DYNAMIC_SHARED) {
@@ -84,6 +85,16 @@ pub(crate) fn lower(
         function.add_attributes(Place::Function, &["alwaysinline"]);
     }
     module.run("always-inline,globaldce", None)
+}
+
+fn check_arguments(kernel: &KernelInfo) -> Result<()> {
+    match kernel.argument_bytes() {
+        ..=MAX_ARGUMENT_BYTES => Ok(()),
+        bytes => Err(Error::Target(format!(
+            "kernel `{}` takes {bytes} bytes of arguments, and the limit on a GPU is {MAX_ARGUMENT_BYTES}",
+            kernel.name
+        ))),
+    }
 }
 
 fn place_shared_memory(module: &Module, kernel: &KernelInfo, vendor: &Vendor) -> Result<()> {

@@ -21,7 +21,7 @@ impl Widener<'_> {
                     None => Wide::Varying(b.and(self.vector(call.operand(0)), lanes.splat(yes))),
                 }
             }
-            LaneOp::Shuffle => {
+            LaneOp::Shuffle | LaneOp::LooseShuffle => {
                 let (source, value) = (call.operand(1), call.operand(2));
                 if let Some(value) = self.wide(value).as_uniform() {
                     return Some(Wide::uniform(value));

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use offload_core::image::KernelTable;
 
-use super::shared::Variable;
 use crate::error::Result;
 use crate::ir::{self, edit};
 use crate::llvm::{Builder, Function, Module, Op, Predicate, Value};
@@ -14,23 +13,33 @@ use crate::portable::{self, Query};
 /// `ptr (i32 number)`: a shared variable.
 const SHARED: &str = "__offload_pinned_shared";
 
-/// These are declared in `gpuintrin.h`.
-const IS_SHARED: &str = "__offload_pinned_is_shared";
+/// `i1 (ptr)` twice, and `void ()`. `gpuintrin.h` declares them too.
+pub(crate) const IS_SHARED: &str = "__offload_pinned_is_shared";
 const IS_PRIVATE: &str = "__offload_pinned_is_private";
-const EXIT: &str = "__offload_pinned_exit";
+pub(crate) const EXIT: &str = "__offload_pinned_exit";
 
 /// What stands for the address of a function that no kernel can call.
 const NOWHERE: u64 = 0x800;
 
+/// A shared variable, which a file has once and each kernel for itself.
+pub(crate) struct SharedVariable {
+    pub(crate) name: String,
+    /// It has none if it is `extern`, and so stands for the memory whose size the launch gives.
+    pub(crate) bytes: Option<u64>,
+    pub(crate) align: u64,
+    /// The lengths of its nested arrays, outermost first.
+    pub(crate) lengths: Vec<u64>,
+}
+
 /// Some memory's address and size.
 type Extent = (Value, Value);
 
-pub(super) fn ask_for_shared(b: &Builder<'_>, number: u32) -> Value {
+pub(crate) fn ask_for_shared(b: &Builder<'_>, number: u32) -> Value {
     let ask = b.module.declare(SHARED, b.cx.ptr().function(&[b.cx.int(32)]));
     b.call(ask, &[b.cx.i32(number)])
 }
 
-pub(super) fn resolve(module: &Module, table: &KernelTable, variables: &[Variable]) -> Result<()> {
+pub(crate) fn resolve(module: &Module, table: &KernelTable, variables: &[SharedVariable]) -> Result<()> {
     let kernels: Vec<_> = table.kernels.iter().map(|k| portable::function_of(module, k)).collect();
     let reached = ir::reach(&kernels).0;
     for function in module.functions().into_iter().filter(|it| !reached.contains(&it.global())) {
@@ -61,14 +70,14 @@ fn calls(kernel: Function, name: &str) -> Vec<Value> {
 }
 
 /// Asks for each variable once, at the kernel's start.
-fn place_shared(module: &Module, kernel: Function, variables: &[Variable]) -> Vec<Extent> {
+fn place_shared(module: &Module, kernel: Function, variables: &[SharedVariable]) -> Vec<Extent> {
     let (cx, mut uses) = (module.cx, BTreeMap::<_, Vec<_>>::new());
     for call in calls(kernel, SHARED) {
         uses.entry(call.operand(0).as_unsigned().unwrap_or(0)).or_default().push(call);
     }
     let mut extents = Vec::new();
     for (number, calls) in uses {
-        let Variable { name, bytes, align, lengths } = &variables[number as usize];
+        let SharedVariable { name, bytes, align, lengths } = &variables[number as usize];
         let b = Builder::at_start(module, kernel.entry());
         b.locate_at(calls[0]);
         let ask = |name, arguments: &[Value]| {

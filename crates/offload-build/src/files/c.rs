@@ -1,16 +1,10 @@
 //! Kernels in C and C++.
 
-#[cfg(not(offload_nested))]
-mod compile;
-#[cfg(not(offload_nested))]
-mod math;
-
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
 
+use super::{Compiled, Error, Job, Language};
 use crate::script;
-use crate::targets::Choice;
 
 /// One C or C++ file of kernels, and how to compile it to an image that `Program::load` takes.
 ///
@@ -28,47 +22,15 @@ use crate::targets::Choice;
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-#[cfg_attr(offload_nested, allow(dead_code))]
 pub struct CKernels {
-    source: PathBuf,
+    job: Job,
     flags: Vec<OsString>,
-    targets: Choice,
-    cache_dir: Option<PathBuf>,
 }
-
-/// What [`CKernels::compile`] gives.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Compiled {
-    /// The image.
-    pub image: Vec<u8>,
-    /// What the user should hear, each of one line or more. clang's come first, as it printed them.
-    pub warnings: Vec<String>,
-    /// The source file, and the headers of the user's that it includes.
-    pub inputs: Vec<PathBuf>,
-}
-
-impl Compiled {
-    const SKIPPED: Self = Self { image: Vec::new(), warnings: Vec::new(), inputs: Vec::new() };
-}
-
-/// Why a file could not be compiled. Its `Display` is a whole message, of one line or more.
-#[derive(Clone, Debug)]
-pub struct Error(String);
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Error {}
 
 impl CKernels {
     /// Names the file: C if it ends in `.c`, and C++ if in `.cpp`, `.cc` or `.cxx`.
     pub fn new(source: impl AsRef<Path>) -> Self {
-        let (flags, targets, cache_dir) = Default::default();
-        Self { source: source.as_ref().into(), flags, targets, cache_dir }
+        Self { job: Job::new(source.as_ref()), flags: Vec::new() }
     }
 
     /// Adds a directory to search for headers.
@@ -94,13 +56,13 @@ impl CKernels {
 
     /// Builds for these targets, such as `host,checked,sm_90`, whatever `OFFLOAD_TARGETS` says.
     pub fn targets(mut self, list: &str) -> Self {
-        self.targets.only = Some(list.into());
+        self.job.targets.only = Some(list.into());
         self
     }
 
     /// Builds for these targets too, besides those that would be chosen otherwise.
     pub fn add_targets(mut self, list: &str) -> Self {
-        self.targets.also.push(list.into());
+        self.job.targets.also.push(list.into());
         self
     }
 
@@ -108,7 +70,7 @@ impl CKernels {
     ///
     /// The default is `OUT_DIR` for [`build`](Self::build), and else `offload` in the user's cache.
     pub fn cache_dir(mut self, directory: impl AsRef<Path>) -> Self {
-        self.cache_dir = Some(directory.as_ref().into());
+        self.job.cache_dir = Some(directory.as_ref().into());
         self
     }
 
@@ -116,11 +78,7 @@ impl CKernels {
     ///
     /// It uses the Rust toolchain of `RUSTC`, or of the `rustc` on the path.
     pub fn compile(&self) -> Result<Compiled, Error> {
-        #[cfg(not(offload_nested))]
-        return compile::run(self, &compile::Setting::standalone(self)).map_err(Error);
-        // The device build of Rust kernels runs a build script again, and embeds no image.
-        #[cfg(offload_nested)]
-        Ok(Compiled::SKIPPED)
+        self.job.compile(Language::C { flags: &self.flags })
     }
 
     /// Compiles the file from a build script, and gives the image's path: `name` in `OUT_DIR`.
@@ -133,27 +91,7 @@ impl CKernels {
     ///
     /// If it is not called from a build script.
     pub fn build(&self, name: &str) -> PathBuf {
-        let path = Path::new(&script::variable("OUT_DIR")).join(name);
-        let written = self.compile_for_cargo().and_then(|compiled| {
-            compiled.warnings.iter().for_each(|warning| script::report("warning", warning));
-            for input in &compiled.inputs {
-                script::instruct("rerun-if-changed", input.display());
-            }
-            fs::write(&path, compiled.image).map_err(|why| format!("{}: {why}", path.display()))
-        });
-        if let Err(error) = written {
-            script::report("error", &error);
-        }
-        path
-    }
-
-    fn compile_for_cargo(&self) -> Result<Compiled, String> {
-        script::watch_compiler_variables();
-        ["DOCS_RS", "OFFLOAD_CLANG"].into_iter().for_each(script::watch_variable);
-        #[cfg(not(offload_nested))]
-        if !script::is_device_build() && !script::generates_no_code() {
-            return compile::run(self, &compile::Setting::of_build_script(self));
-        }
-        Ok(Compiled::SKIPPED)
+        script::watch_variable("OFFLOAD_CLANG");
+        self.job.build(Language::C { flags: &self.flags }, name)
     }
 }
