@@ -1,5 +1,6 @@
 //! `cargo xtask`: the project's development commands.
 
+mod aarch64_checks;
 mod coefficients;
 mod cuda_c;
 mod generate;
@@ -26,6 +27,8 @@ enum Task {
     VendorChecks,
     /// Install Offload outside the checkout in each way that its users do, and run the results
     InstallChecks,
+    /// Build the tests of kernels for AArch64, and run them under qemu-user
+    Aarch64Checks,
     /// Pack the tests, examples and benchmarks into gpu-bundle/, for a machine without Rust
     GpuBundle,
     /// Rewrite the C API's headers, entry points and reference from their description
@@ -47,6 +50,7 @@ fn main() -> ExitCode {
         Task::Generate => generate::run(&workspace),
         Task::InstallC(options) => install_c::run(&workspace, &options),
         Task::InstallChecks => install_checks::run(&workspace),
+        Task::Aarch64Checks => aarch64_checks::run(&workspace),
         Task::Coefficients => coefficients::run(&workspace),
         Task::Peers(options) => peers::run(&workspace, &options),
         Task::RandomKernels(options) => random_kernels::run(&workspace, &options),

@@ -50,6 +50,13 @@ impl Tools {
         Ok(self.conda("nvcc-12.9", NVCC)?.join("bin"))
     }
 
+    /// The source of that version of Rust's standard library.
+    pub(crate) fn rust_library(&self, version: &str) -> Result<PathBuf> {
+        let package = format!("rust-src={version}");
+        let prefix = self.conda(&format!("rust-src-{version}"), &[&package, "--no-deps"])?;
+        Ok(prefix.join("lib/rustlib/src/rust/library"))
+    }
+
     /// Tells the `#[ignore]` tests where everything is.
     pub(crate) fn provide(&self, tests: &mut Command) -> Result<()> {
         let path = env::var_os("PATH").unwrap_or_default();
