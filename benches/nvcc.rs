@@ -1,25 +1,23 @@
 //! `cargo bench --bench nvcc -- [WORKLOAD...]`
 //!
-//! Each workload beside the same one in CUDA C, on an NVIDIA GPU. Both are checked against the scalar
+//! Each workload beside the same one in CUDA C. Both are checked against the scalar
 //! reference and launched by the same code. Prints `name offload_ns nvcc_ns ratio`.
 //!
-//! `BENCH_FATBIN` names `peers/kernels.cu` as `nvcc -O3` has compiled it. The GPU bundle has one.
-#![allow(unsafe_code)]
+//! On an NVIDIA GPU, `BENCH_FATBIN` names `peers/kernels.cu` as `nvcc -O3` has compiled it, and the GPU
+//! bundle has that. On any other device, `BENCH_IMAGE` names an image of nvcc's PTX for it, which
+//! `cargo xtask ptx-speed` makes.
 
 #[allow(dead_code, reason = "this benchmark samples two things in turn")]
 mod timing;
+mod twins;
 #[allow(dead_code, reason = "every workload has the same batch here")]
 mod workloads;
 
 use std::error::Error;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
-use std::{env, fs};
 
-use offload_core::image::{Image, KernelInfo};
-use offload_core::{
-    Address, Device, DeviceInfo, ErrorKind, Kernel, MemoryKind, Platform, Program, Queue, Result,
-};
+use offload::Result;
 use workloads::{WORKLOADS, scale};
 
 const BUDGET: Duration = Duration::from_millis(500);
@@ -39,12 +37,11 @@ fn main() -> ExitCode {
 fn run_all() -> Result<(), Box<dyn Error>> {
     let workloads = timing::select(WORKLOADS, |workload| workload.name, &timing::requested())?;
     let (device, factor) = (offload::Device::best()?, scale::requested()?);
-    if device.info().platform != offload_cuda::NAME {
-        eprintln!("nothing to compare: {device} is not an NVIDIA GPU");
+    if ["BENCH_FATBIN", "BENCH_IMAGE"].map(std::env::var_os) == [None, None] {
+        eprintln!("nothing to compare: neither BENCH_FATBIN nor BENCH_IMAGE is set");
         return Ok(());
     }
-    offload_core::register("nvcc", || Ok(Box::new(Twin(offload_cuda::platform()?))))?;
-    let twin = offload::Device::by_id(&format!("nvcc:{}", device.info().ordinal))?;
+    let twin = twins::of(&device)?;
     let queues = [device.queue()?, twin.queue()?];
     eprintln!("device: {device}");
 
@@ -79,57 +76,4 @@ fn medians(mut launches: [workloads::Launch; 2], queues: &[offload::Queue; 2]) -
         samples.sort();
         samples[samples.len() / 2].as_nanos() as f64 / BATCH as f64
     }))
-}
-
-/// The CUDA backend, but for loading the CUDA C kernels in place of the package's own.
-struct Twin<T: ?Sized>(Box<T>);
-
-// SAFETY: the CUDA backend does the work.
-unsafe impl Platform for Twin<dyn Platform> {
-    fn devices(&self) -> Result<Vec<DeviceInfo>> {
-        self.0.devices()
-    }
-
-    fn open(&self, info: &DeviceInfo) -> Result<Box<dyn Device>> {
-        Ok(Box::new(Twin(self.0.open(info)?)))
-    }
-}
-
-// SAFETY: as above.
-unsafe impl Device for Twin<dyn Device> {
-    unsafe fn allocate(&self, kind: MemoryKind, bytes: usize) -> Result<Address> {
-        // SAFETY: the caller's promise.
-        unsafe { self.0.allocate(kind, bytes) }
-    }
-
-    unsafe fn free(&self, kind: MemoryKind, address: Address, bytes: usize) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { self.0.free(kind, address, bytes) }
-    }
-
-    fn queue(&self) -> Result<Box<dyn Queue>> {
-        self.0.queue()
-    }
-
-    unsafe fn load(&self, _: &Image<'_>) -> Result<Box<dyn Program>> {
-        let path = env::var_os("BENCH_FATBIN").unwrap_or_default();
-        let code = fs::read(&path).map_err(|error| {
-            offload::Error::new(
-                ErrorKind::InvalidSetting,
-                format!("BENCH_FATBIN={path:?}: {error}"),
-            )
-        })?;
-        // SAFETY: whoever runs the benchmark vouches for the file.
-        Ok(Box::new(Twin(unsafe { self.0.load_foreign(&code) }?)))
-    }
-}
-
-// SAFETY: each CUDA C kernel takes the arguments of the Rust one that it is named after, which
-// `cargo xtask vendor-checks` verifies, and the workloads stay within their buffers.
-unsafe impl Program for Twin<dyn Program> {
-    unsafe fn kernel(&self, info: &KernelInfo) -> Result<Box<dyn Kernel>> {
-        let name = info.name.rsplit("::").next().unwrap_or_default();
-        // SAFETY: foreign code is asked only by name.
-        unsafe { self.0.kernel(&KernelInfo::new(name, name)) }
-    }
 }

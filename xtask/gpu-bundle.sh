@@ -34,7 +34,7 @@ SECONDS=0
 for packed in "$here"/{examples,tests,benches}/*.gz; do
     name=${packed#"$here"/}
     name=${name%.gz}
-    [[ $name == examples/cuda-* && $OFFLOAD_DEVICE != cuda* ]] && continue
+    [[ $name == benches/*nvcc && $OFFLOAD_DEVICE != cuda* ]] && continue
     program=$unpacked/${name##*/}
     gzip -dc -- "$packed" >"$program" && chmod +x -- "$program"
     arguments=()

@@ -1,10 +1,11 @@
 //! The workloads' twins in CUDA C.
 
 use std::fs;
-use std::path::Path;
-use std::process::Command;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use offload_build::PtxKernels;
 use offload_core::image::KernelInfo;
 use offload_foreign::Package;
 
@@ -13,6 +14,7 @@ use crate::workspace::{Workspace, output_of};
 
 /// The package whose kernels have twins.
 pub(crate) const PACKAGE: &str = "offload-benches";
+const SOURCE: &str = "benches/peers/kernels.cu";
 /// Every card from Volta to Blackwell runs machine code for one of these.
 pub(crate) const CHIPS: [u32; 8] = [70, 75, 80, 86, 89, 90, 100, 120];
 
@@ -26,7 +28,39 @@ pub(crate) fn compile(
     let mut nvcc = Command::new(tools.cuda_bin()?.join("nvcc"));
     nvcc.args(["-O3", "-fatbin", "-Wno-deprecated-gpu-targets", "-o"]).arg(to);
     nvcc.args(chips.iter().map(|chip| format!("-gencode=arch=compute_{chip},code=sm_{chip}")));
-    output_of(nvcc.arg(workspace.root().join("benches/peers/kernels.cu"))).map(drop)
+    output_of(nvcc.arg(workspace.root().join(SOURCE))).map(drop)
+}
+
+/// Compiles them to PTX, and that to an image for the host and the checked device.
+pub(crate) fn image(workspace: &Workspace, tools: &Tools) -> Result<PathBuf> {
+    let [ptx, image] =
+        ["ptx", "image"].map(|it| workspace.target_dir().join("twins").with_extension(it));
+    let mut nvcc = Command::new(tools.cuda_bin()?.join("nvcc"));
+    nvcc.args(["-O3", "-ptx", "-arch=sm_90", "-lineinfo", "-o"]).arg(&ptx);
+    output_of(nvcc.arg(workspace.root().join(SOURCE)))?;
+    let kernels =
+        PtxKernels::new(ptx).targets("host,checked").cache_dir(workspace.target_dir().join("tmp"));
+    fs::write(&image, kernels.compile()?.image)?;
+    Ok(image)
+}
+
+/// `cargo xtask ptx-speed`: times that image beside the Rust kernels, on the host.
+pub(crate) fn time_on_host(workspace: &Workspace) -> Result<()> {
+    const TARGET: f64 = 0.7;
+    let mut bench = workspace.cargo(&["bench", "--quiet", "--package", PACKAGE, "--bench", "nvcc"]);
+    bench
+        .env("BENCH_IMAGE", image(workspace, &Tools::new(workspace)?)?)
+        .env("OFFLOAD_DEVICE", "host");
+    let printed = output_of(bench.stderr(Stdio::inherit()))?;
+    println!("workload rust_ns ptx_ns speed\n{printed}");
+    let is_kernel = |line: &&str| !line.starts_with("launch_");
+    let speed =
+        |line: &str| line.rsplit(' ').next().unwrap_or_default().parse::<f64>().map(f64::ln);
+    let logarithms = printed.lines().filter(is_kernel).map(speed).collect::<Result<Vec<_>, _>>()?;
+    let mean = (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp();
+    println!("The geometric mean of {} kernels is {mean:.2}", logarithms.len());
+    ensure!(mean >= TARGET, "that is below the target of {TARGET}");
+    Ok(())
 }
 
 /// Checks that each Rust kernel has a twin that takes the same argument struct.

@@ -38,6 +38,7 @@ const LEFT_OUT: &[&str] = &[
     "offload-manual-tests.",
     "offload-math.",
     "offload-packaging-tests.",
+    "offload-ptx-tests.",
     "offload-released-tests.",
     "offload-runtime-tests.resources",
     "offload-runtime-tests.waiting",

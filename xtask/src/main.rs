@@ -41,6 +41,8 @@ enum Task {
     RandomKernels(random_kernels::Options),
     /// Time the host beside PoCL and Intel's OpenCL CPU runtime
     Peers(peers::Options),
+    /// Time nvcc's PTX for the workloads on the host, beside the Rust kernels
+    PtxSpeed,
 }
 
 fn main() -> ExitCode {
@@ -53,6 +55,7 @@ fn main() -> ExitCode {
         Task::Aarch64Checks => aarch64_checks::run(&workspace),
         Task::Coefficients => coefficients::run(&workspace),
         Task::Peers(options) => peers::run(&workspace, &options),
+        Task::PtxSpeed => cuda_c::time_on_host(&workspace),
         Task::RandomKernels(options) => random_kernels::run(&workspace, &options),
         Task::GpuBundle => gpu_bundle::run(&workspace),
     });

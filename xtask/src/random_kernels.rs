@@ -25,6 +25,9 @@ pub(crate) struct Options {
     /// Keep each batch's test program in this directory, to run it on another processor
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
+    /// Run the kernels' PTX on the stand-in driver, and not their host code
+    #[arg(long)]
+    ptx: bool,
 }
 
 pub(crate) fn run(workspace: &Workspace, options: &Options) -> Result<()> {
@@ -37,7 +40,7 @@ pub(crate) fn run(workspace: &Workspace, options: &Options) -> Result<()> {
             let seeds = first..half.end.min(first.saturating_add(BATCH));
             let checks = if checks_overflow { "with" } else { "without" };
             let name = format!("seeds {seeds:?}, {checks} overflow checks");
-            match batch(workspace, &seeds, checks_overflow, &ptxas, options.keep.as_deref()) {
+            match batch(workspace, &seeds, checks_overflow, &ptxas, options) {
                 Ok(()) => println!("{name}: pass"),
                 Err(error) => {
                     println!("{name}: {error:#}");
@@ -55,7 +58,7 @@ fn batch(
     seeds: &Range<u64>,
     checks_overflow: bool,
     ptxas: &Path,
-    keep: Option<&Path>,
+    options: &Options,
 ) -> Result<()> {
     let mut cargo = workspace.cargo(&["test", "--quiet", "--no-run", "--package", PACKAGE]);
     let checks =
@@ -63,17 +66,25 @@ fn batch(
     for setting in checks.iter().map(String::as_str).chain(["debug=false", "incremental=false"]) {
         cargo.arg("--config").arg(format!("profile.dev.package.{PACKAGE}.{setting}"));
     }
-    cargo.env("OFFLOAD_TARGETS", "host,cuda").env("OFFLOAD_TEST_SEEDS", format!("{seeds:?}"));
+    let targets = if options.ptx { "cuda" } else { "host,cuda" };
+    cargo.env("OFFLOAD_TARGETS", targets).env("OFFLOAD_TEST_SEEDS", format!("{seeds:?}"));
     let built = workspace.build_with(cargo)?;
 
     let tests = built.programs.iter().find(|it| it.is_test).context("no test was built")?;
-    if let Some(directory) = keep {
+    if let Some(directory) = &options.keep {
         let kept = directory.join(format!("seeds-{}", seeds.start));
         fs::copy(&tests.path, &kept).with_context(|| kept.display().to_string())?;
     }
     let mut command = Command::new(&tests.path);
-    command.args(["--quiet", "--skip", "again_on_the_checked_device"]).stdout(Stdio::inherit());
+    let chosen: &[_] = match options.ptx {
+        true => &["_ptx"],
+        false => &["--skip", "again_on_the_checked_device", "--skip", "_ptx"],
+    };
+    command.arg("--quiet").args(chosen).stdout(Stdio::inherit());
     output_of(command.env("OFFLOAD_DEVICE", "host").env("RUST_BACKTRACE", "0"))?;
+    if options.ptx {
+        return Ok(());
+    }
 
     let (_, image) = built.images.first().context("no kernels were built")?;
     assemble(&fs::read(image)?, ptxas)

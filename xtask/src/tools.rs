@@ -21,6 +21,20 @@ const NVCC: &[&str] = &[
     "cuda-nvvm-tools=12.9.86",
     "--no-deps",
 ];
+const NVCC_13: &[&str] = &[
+    "cuda-cccl_linux-64=13.0.85",
+    "cuda-crt-dev_linux-64=13.0.88",
+    "cuda-cudart-dev_linux-64=13.0.96",
+    "cuda-nvcc-dev_linux-64=13.0.88",
+    "cuda-nvcc-impl=13.0.88",
+    "cuda-nvcc-tools=13.0.88",
+    "cuda-nvvm-dev_linux-64=13.0.88",
+    "cuda-nvvm-impl=13.0.88",
+    "cuda-nvvm-tools=13.0.88",
+    "--no-deps",
+];
+/// Triton, and the linter for its kernels.
+const TRITON: &[&str] = &["triton==3.5.1", "ruff==0.14.0"];
 const CUDA_DRIVER: &[&str] =
     &["cuda-compat-impl=595.45.04", "cuda-driver-dev_linux-64=13.0.96", "--no-deps"];
 const HIP_RUNTIME: &[&str] = &["hip-runtime-amd=6.3.3"];
@@ -65,12 +79,15 @@ impl Tools {
         for (variable, packages) in
             [("OFFLOAD_TEST_CUDA_HEADERS", CUDA_HEADERS), ("OFFLOAD_TEST_HIP_HEADERS", HIP_HEADERS)]
         {
-            let [old, new] = packages.map(|(package, folder)| self.pip(package, folder));
+            let [old, new] = packages.map(|(package, folder)| self.headers(package, folder));
             tests.env(variable, env::join_paths([old?, new?])?);
         }
         let (cuda, hip) =
             (self.conda("libcuda-595", CUDA_DRIVER)?, self.conda("hip-6.3", HIP_RUNTIME)?);
         tests.envs([
+            ("OFFLOAD_TEST_NVCC_12", self.cuda_bin()?.join("nvcc")),
+            ("OFFLOAD_TEST_NVCC_13", self.conda("nvcc-13.0", NVCC_13)?.join("bin/nvcc")),
+            ("OFFLOAD_TEST_TRITON", self.triton()?),
             ("OFFLOAD_TEST_CUDA_LIBRARY", cuda.join("cuda-compat/libcuda.so.1")),
             ("OFFLOAD_TEST_CUDA_STUB", cuda.join("targets/x86_64-linux/lib/stubs/libcuda.so")),
             ("OFFLOAD_TEST_HIP_LIBRARY", hip.join("lib/libamdhip64.so.6")),
@@ -94,16 +111,27 @@ impl Tools {
     }
 
     /// Keeps one folder of a Python package, which need not suit this machine's Python.
-    fn pip(&self, requirement: &str, folder: impl AsRef<Path>) -> Result<PathBuf> {
-        let installed = self.0.join(requirement.replace("==", "-headers-"));
+    fn headers(&self, requirement: &str, folder: &str) -> Result<PathBuf> {
+        self.pip(
+            &requirement.replace("==", "-headers-"),
+            &["--python-version=3.12", requirement],
+            folder,
+        )
+    }
+
+    /// The folder that has Triton for this machine's Python, and `bin/ruff`.
+    pub(crate) fn triton(&self) -> Result<PathBuf> {
+        self.pip("triton-3.5", TRITON, "")
+    }
+
+    fn pip(&self, name: &str, arguments: &[&str], folder: &str) -> Result<PathBuf> {
+        let installed = self.0.join(name);
         if !installed.exists() {
-            eprintln!("installing {requirement}");
+            eprintln!("installing {name}");
             let (staging, mut pip) = (tempfile::tempdir_in(&self.0)?, Command::new("python3"));
             pip.args(["-m", "pip", "install", "--no-deps", "--no-compile", "--only-binary=:all:"]);
-            pip.args(["--python-version=3.12", requirement, "--target"]).arg(staging.path());
-            output_of(&mut pip).with_context(|| {
-                format!("installing {requirement}, which needs Python 3 and pip")
-            })?;
+            output_of(pip.args(arguments).arg("--target").arg(staging.path()))
+                .with_context(|| format!("installing {name}, which needs Python 3 and pip"))?;
             fs::rename(staging.path().join(folder), &installed)?;
         }
         Ok(installed)

@@ -91,7 +91,9 @@ impl Compiler {
         file: &Translation,
         math: impl Fn() -> Result<Vec<u8>, String> + Sync,
     ) -> Result<Output> {
-        self.compile_with_warnings(|warnings| c::read(&self.settings, &file.bitcode, &math, warnings))
+        self.compile_with_warnings(|warnings| {
+            c::read(&self.settings, &file.bitcode, &math, warnings)
+        })
     }
 
     /// Compiles the kernels of a PTX file, for `offload_build::PtxKernels`. `math` is as for C.
@@ -109,7 +111,8 @@ impl Compiler {
         read: impl Fn(&mut Vec<String>) -> Result<(Module, KernelTable)> + Sync,
     ) -> Result<Output> {
         let warnings = Mutex::new(Vec::new());
-        let mut output = self.compile(|| read(&mut warnings.lock().unwrap_or_else(PoisonError::into_inner)))?;
+        let mut output =
+            self.compile(|| read(&mut warnings.lock().unwrap_or_else(PoisonError::into_inner)))?;
         output.warnings.splice(..0, warnings.into_inner().unwrap_or_default());
         Ok(output)
     }

@@ -45,7 +45,7 @@ fn capability(arch: &str) -> Option<u32> {
 /// What the `.version` directive says.
 pub(crate) fn ptx_version(ptx: &[u8]) -> Option<&str> {
     let mut lines = str::from_utf8(ptx).ok()?.lines();
-    lines.find_map(|line| line.trim().strip_prefix(".version")).map(str::trim)
+    lines.find_map(|line| line.trim().strip_prefix(".version"))?.split_whitespace().next()
 }
 
 #[cfg(test)]

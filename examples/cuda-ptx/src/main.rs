@@ -1,15 +1,16 @@
 //! Runs the CUDA kernel of `dense.cu` from its PTX, and checks what it gives.
 //!
-//! It needs an NVIDIA GPU and its driver, but no toolkit and no build script.
+//! An NVIDIA GPU takes the PTX as it is. Any other device takes the image that `build.rs` makes of it.
 #![allow(unsafe_code)]
 
 #[cfg(test)]
 mod tests;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use offload::{Device, Grid, Program};
 
 const PTX: &str = include_str!("dense.ptx");
+const IMAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/dense.image"));
 
 /// The parameters in `dense.cu`. A pointer takes a buffer.
 type Dense = (u32, *const f32, *const f32, f32, *mut f32, u32);
@@ -19,14 +20,11 @@ fn main() -> Result<()> {
 }
 
 fn run(rows: u32, columns: u32) -> Result<()> {
-    let device = match Device::best() {
-        Ok(best) if best.info().platform != "cuda" => Device::by_id("cuda"),
-        best => best,
-    };
-    let device = device.context("this example needs an NVIDIA GPU, since nothing else runs PTX")?;
+    let device = Device::best()?;
+    let code = if device.info().platform == "cuda" { PTX.as_bytes() } else { IMAGE };
     let queue = device.queue()?;
     // SAFETY: the code is sound, it has those parameters, and the launch stays within its buffers.
-    let dense = unsafe { Program::load(&device, PTX.as_bytes())?.bind::<Dense>("dense")? };
+    let dense = unsafe { Program::load(&device, code)?.bind::<Dense>("dense")? };
 
     // Small whole numbers add up exactly, however the compiler has fused the operations.
     let (weight, input) = (|i: u32| (i % 11) as f32 - 5.0, |i: u32| (i % 7) as f32 - 3.0);

@@ -1,29 +1,11 @@
 use std::fs;
 use std::process::Command;
 
-use offload_stand_in::{Driver, controls};
+use offload_stand_in::Driver;
 
 use super::*;
 
 const SOURCE: &str = include_str!("dense.cu");
-
-/// Makes the kernel's source a host kernel in C, which runs one thread after another.
-const TWIN: &str = r#"
-    #include <stddef.h>
-    #include <string.h>
-    static _Thread_local struct { unsigned x; } blockIdx, blockDim, threadIdx;
-    #include "dense.c"
-    static unsigned run(const void *bytes, const unsigned shape[6], void *scratch, void *panic,
-                        size_t first, size_t end) {
-        struct { unsigned rows; float *weights, *x, bias, *y; unsigned columns; } a;
-        memcpy(&a, bytes, offsetof(__typeof__(a), columns) + sizeof a.columns);
-        for (blockDim.x = shape[3], blockIdx.x = first; blockIdx.x < end; blockIdx.x++)
-            for (threadIdx.x = 0; threadIdx.x < blockDim.x; threadIdx.x++)
-                thread(a.rows, a.weights, a.x, a.bias, a.y, a.columns);
-        return 0;
-    }
-    const struct { void *run; size_t scratch; } dense = { run, 0 };
-"#;
 
 /// Writes `files` in a new folder, runs a command there, and gives the file `out` that it made.
 fn compile(files: &[(&str, &str)], program: &str, arguments: &[&str]) -> Vec<u8> {
@@ -35,26 +17,16 @@ fn compile(files: &[(&str, &str)], program: &str, arguments: &[&str]) -> Vec<u8>
     fs::read(folder.path().join("out")).unwrap()
 }
 
+offload_test_support::again_on_other_devices!();
+
 #[test]
-fn it_runs_on_an_nvidia_gpu_or_says_that_it_needs_one() {
-    match Device::by_id("cuda") {
-        Ok(_) => run(300, 20).unwrap(),
-        Err(reason) => {
-            let error = format!("{:#}", run(300, 20).unwrap_err());
-            assert!(error.contains("needs an NVIDIA GPU") && error.contains(&reason.to_string()));
-        }
-    }
+fn it_gives_the_layers_outputs() {
+    run(300, 20).unwrap();
 }
 
-/// A stand-in loads the PTX and lays out the arguments as that says, but it runs the C.
 #[test]
-fn again_on_the_stand_ins() {
-    Driver::each(&[Driver::CUDA_12, Driver::CUDA_13], |_| {
-        let source = SOURCE.replace(r#"extern "C" __global__ void dense"#, "static void thread");
-        let files = [("dense.c", &*source), ("twin.c", TWIN)];
-        (controls().set_twin)(&compile(&files, "cc", &["-shared", "-fPIC", "twin.c"]));
-        run(300, 20).unwrap();
-    });
+fn again_on_each_stand_in() {
+    Driver::run_again_on(&Driver::ALL);
 }
 
 #[test]

@@ -133,6 +133,7 @@ mod tests {
 
     #[test]
     fn again_on_each_stand_in() {
-        offload_stand_in::Driver::run_again_on_all();
+        use offload_stand_in::Driver;
+        Driver::run_again_on(&Driver::ALL);
     }
 }

@@ -28,7 +28,12 @@ mod again_on_another_crates_backend {
 
 #[test]
 fn again_on_each_stand_in() {
-    Driver::run_again_on_all();
+    Driver::run_again_on(&Driver::ALL);
+}
+
+#[test]
+fn again_as_checked_ptx() {
+    Driver::run_again_on(&[Driver::CUDA_CHECKED]);
 }
 
 #[test]

@@ -15,6 +15,8 @@ use crate::{Controls, driver};
 
 /// Names a call that is to do nothing, as if the backend had left it out.
 pub(crate) const IGNORED_VARIABLE: &str = "OFFLOAD_STAND_IN_IGNORES";
+/// Is set if PTX is to run on the checked device.
+pub(crate) const CHECKED_VARIABLE: &str = "OFFLOAD_STAND_IN_CHECKS";
 /// Tells a child which driver it has.
 const DRIVER_VARIABLE: &str = "OFFLOAD_STAND_IN";
 /// A child that takes longer has hung.
@@ -56,6 +58,8 @@ pub struct Driver {
     pub lacks: Option<&'static str>,
     /// A call that does nothing, as if the backend had left it out.
     pub ignores: Option<&'static str>,
+    /// Whether it runs PTX on the checked device.
+    pub is_checked: bool,
 }
 
 impl Driver {
@@ -63,6 +67,8 @@ impl Driver {
     pub const CUDA_12: Self = Self::new(Api::Cuda, (12, 0), Temper::Blocking);
     /// Its devices are `sm_90` and `sm_120`.
     pub const CUDA_13: Self = Self::new(Api::Cuda, (13, 0), Temper::Lazy);
+    /// The same, but it ends the process at a race or another bug in a kernel.
+    pub const CUDA_CHECKED: Self = Self { is_checked: true, ..Self::CUDA_13 };
     /// Its devices are `gfx90a` and `gfx1100`, which has no PCIe atomics.
     pub const HIP_6: Self = Self::new(Api::Hip, (6, 2), Temper::Blocking);
     /// Its devices are `gfx942` and `gfx1201`.
@@ -74,7 +80,7 @@ impl Driver {
 
     /// A driver with no defect.
     pub const fn new(api: Api, version: (u32, u32), temper: Temper) -> Self {
-        Self { api, version, temper, lacks: None, ignores: None }
+        Self { api, version, temper, lacks: None, ignores: None, is_checked: false }
     }
 
     /// The name of the platform that loads it.
@@ -131,9 +137,9 @@ impl Driver {
         drivers.iter().map(|driver| driver.install().run_tests(&arguments)).collect()
     }
 
-    /// [`run_again`](Self::run_again) must succeed on every driver.
-    pub fn run_again_on_all() {
-        let failures = Vec::from_iter(Self::ALL.into_iter().filter_map(|on| on.run_again().err()));
+    /// [`run_again`](Self::run_again) must succeed on every one of these drivers.
+    pub fn run_again_on(drivers: &[Self]) {
+        let failures = Vec::from_iter(drivers.iter().filter_map(|driver| driver.run_again().err()));
         assert!(failures.is_empty(), "{}", failures.join("\n"));
     }
 
@@ -145,8 +151,12 @@ impl Driver {
 
 impl fmt::Display for Driver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { api, version: (major, minor), temper, lacks, ignores } = self;
-        write!(f, "{api:?} {major}.{minor}, {temper:?}")?;
+        let Self { api, version: (major, minor), temper, lacks, ignores, is_checked } = self;
+        write!(
+            f,
+            "{api:?} {major}.{minor}, {temper:?}{}",
+            if *is_checked { ", checked" } else { "" }
+        )?;
         lacks.iter().chain(ignores).try_for_each(|name| write!(f, ", without {name}"))
     }
 }
@@ -172,6 +182,7 @@ impl Installed {
         command.env("OFFLOAD_DEVICE", format!("{}:1", self.driver.platform()));
         command.env(DRIVER_VARIABLE, self.driver.to_string());
         command.envs(self.driver.ignores.map(|name| (IGNORED_VARIABLE, name)));
+        command.envs(self.driver.is_checked.then_some((CHECKED_VARIABLE, "1")));
         command
     }
 

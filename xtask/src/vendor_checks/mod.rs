@@ -4,7 +4,7 @@ mod amdgpu;
 mod ptx;
 
 use std::fs;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use offload_core::abi::PanicSink;
@@ -17,6 +17,12 @@ use crate::{cuda_c, install_checks};
 
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     let tools = Tools::new(workspace)?;
+    let mut ruff = Command::new(tools.triton()?.join("bin/ruff"));
+    output_of(
+        ruff.args(["check", "--no-cache"])
+            .arg(workspace.root().join("tests/ptx"))
+            .stdout(Stdio::inherit()),
+    )?;
 
     // Kernels have overflow checks and debug assertions in one profile and not in the other.
     let debug = workspace.build(&["test", "--workspace", "--no-run"])?.images;
@@ -39,7 +45,7 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
 
     let mut tests = workspace.cargo(&["test", "--workspace", "--exclude", install_checks::PACKAGE]);
     tests.args(["--tests", "--", "--ignored"]);
-    tools.provide(&mut tests)?;
+    tools.provide(tests.env("BENCH_IMAGE", cuda_c::image(workspace, &tools)?))?;
     tests.stdout(Stdio::inherit()).stderr(Stdio::inherit());
     output_of(&mut tests).context("the tests that need outside tools")?;
     Ok(())

@@ -48,7 +48,11 @@ impl Setting {
     }
 }
 
-pub(super) fn run(job: &Job, language: Language<'_>, setting: &Setting) -> Result<Compiled, String> {
+pub(super) fn run(
+    job: &Job,
+    language: Language<'_>,
+    setting: &Setting,
+) -> Result<Compiled, String> {
     let targets = job.targets.resolve(setting.checked_by_default)?;
     let version = rustc_version(&setting.rustc)?;
     let host = version.field("host").unwrap_or_default();
@@ -56,23 +60,30 @@ pub(super) fn run(job: &Job, language: Language<'_>, setting: &Setting) -> Resul
 
     let scratch = tempfile::tempdir().map_err(|why| format!("no temporary directory: {why}"))?;
     let kept = setting.cache_dir.as_ref().filter(|_| script::keeps_ir());
-    let kept =
-        kept.map(|cache| cache.join("ir").join(job.source.file_name().unwrap_or_default()));
-    let toolchain = Toolchain::of_rustc(&setting.rustc, triple).map_err(|error| error.to_string())?;
+    let kept = kept.map(|cache| cache.join("ir").join(job.source.file_name().unwrap_or_default()));
+    let toolchain =
+        Toolchain::of_rustc(&setting.rustc, triple).map_err(|error| error.to_string())?;
     let compiler = Compiler::new(toolchain, targets, kept.as_deref().unwrap_or(scratch.path()))
         .keep_ir(kept.is_some())
         .source_root(Some(Path::new(".")));
     let math = || math::library(setting, &version, host);
     let (output, mut warnings, inputs) = match language {
         Language::C { flags } => {
-            let file = compiler.translate_c(&job.source, flags).map_err(|error| error.to_string())?;
+            let file =
+                compiler.translate_c(&job.source, flags).map_err(|error| error.to_string())?;
             let output = compiler.compile_c(&file, math);
-            (output, Vec::from_iter(Some(file.warnings).filter(|said| !said.is_empty())), file.inputs)
+            (
+                output,
+                Vec::from_iter(Some(file.warnings).filter(|said| !said.is_empty())),
+                file.inputs,
+            )
         }
         Language::Ptx { kernels, keep_going } => {
             let mut file = Ptx::default();
-            file.bytes = read_ptx(&job.source).map_err(|why| format!("cannot read {}: {why}", job.source.display()))?;
-            (file.path, file.kernels, file.keep_going) = (job.source.clone(), kernels.into(), keep_going);
+            file.bytes = read_ptx(&job.source)
+                .map_err(|why| format!("cannot read {}: {why}", job.source.display()))?;
+            (file.path, file.kernels, file.keep_going) =
+                (job.source.clone(), kernels.into(), keep_going);
             (compiler.compile_ptx(&file, math), Vec::new(), vec![job.source.clone()])
         }
     };

@@ -159,7 +159,9 @@ impl Builder<'_> {
     /// A relaxed `cmpxchg`.
     pub(crate) fn compare_exchange(&self, address: Value, expected: Value, new: Value) -> Value {
         let order = Order::Relaxed.raw();
-        Value(llvm!(core.LLVMBuildAtomicCmpXchg(self.raw, address.0, expected.0, new.0, order, order, 0)))
+        Value(llvm!(
+            core.LLVMBuildAtomicCmpXchg(self.raw, address.0, expected.0, new.0, order, order, 0)
+        ))
     }
 
     pub(crate) fn fence(&self, order: Order) -> Value {

@@ -2,7 +2,9 @@
 
 use llvm_sys::prelude::LLVMBuilderRef;
 
-use super::{Block, Context, FloatPredicate, Function, Kind, Module, Op, Predicate, Type, UNNAMED, Value};
+use super::{
+    Block, Context, FloatPredicate, Function, Kind, Module, Op, Predicate, Type, UNNAMED, Value,
+};
 
 /// Inserts instructions at one place, which can be moved.
 pub(crate) struct Builder<'m> {
@@ -146,7 +148,12 @@ impl<'m> Builder<'m> {
         self.compare_floats(FloatPredicate::LLVMRealOGE, left, right)
     }
 
-    pub(crate) fn compare_floats(&self, predicate: FloatPredicate, left: Value, right: Value) -> Value {
+    pub(crate) fn compare_floats(
+        &self,
+        predicate: FloatPredicate,
+        left: Value,
+        right: Value,
+    ) -> Value {
         Value(llvm!(core.LLVMBuildFCmp(self.raw, predicate, left.0, right.0, UNNAMED)))
     }
 

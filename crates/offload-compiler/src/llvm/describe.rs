@@ -29,7 +29,8 @@ impl<'m> DebugInfo<'m> {
         let language = LLVMDWARFSourceLanguage::LLVMDWARFSourceLanguageC;
         let kind = LLVMDWARFEmissionKind::LLVMDWARFEmissionKindLineTablesOnly;
         llvm!(debuginfo.LLVMDIBuilderCreateCompileUnit(
-            raw, language, main_file, none, 0, 0, none, 0, 0, none, 0, kind, 0, 0, 0, none, 0, none, 0
+            raw, language, main_file, none, 0, 0, none, 0, 0, none, 0, kind, 0, 0, 0, none, 0,
+            none, 0
         ));
         Self { raw, module, main_file }
     }
@@ -47,12 +48,25 @@ impl<'m> DebugInfo<'m> {
 
     /// The part of a function that is from another file.
     pub(crate) fn in_file(&self, function: Scope, path: &str) -> Scope {
-        Scope(llvm!(debuginfo.LLVMDIBuilderCreateLexicalBlockFile(self.raw, function.0, file(self.raw, path), 0)))
+        Scope(llvm!(debuginfo.LLVMDIBuilderCreateLexicalBlockFile(
+            self.raw,
+            function.0,
+            file(self.raw, path),
+            0
+        )))
     }
 
-    pub(crate) fn location(&self, scope: Scope, line: u32, column: u32, inlined_at: Option<Location>) -> Location {
+    pub(crate) fn location(
+        &self,
+        scope: Scope,
+        line: u32,
+        column: u32,
+        inlined_at: Option<Location>,
+    ) -> Location {
         let (cx, caller) = (self.module.cx.0, inlined_at.map_or(null_mut(), |it| it.0));
-        Location(llvm!(debuginfo.LLVMDIBuilderCreateDebugLocation(cx, line, column, scope.0, caller)))
+        Location(llvm!(
+            debuginfo.LLVMDIBuilderCreateDebugLocation(cx, line, column, scope.0, caller)
+        ))
     }
 }
 

@@ -152,7 +152,7 @@ impl Module {
     }
 
     pub(crate) fn add_flag(&self, key: &str, value: u32) {
-        let behaviour = LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorError;
+        let behaviour = LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorWarning;
         let value = llvm!(core.LLVMValueAsMetadata(self.cx.i32(value).0));
         llvm!(core.LLVMAddModuleFlag(self.raw, behaviour, key.as_ptr().cast(), key.len(), value));
     }

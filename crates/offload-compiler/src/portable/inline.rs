@@ -63,7 +63,9 @@ pub(crate) fn inline(
 /// Whether the calls of a function must end up inside a kernel.
 pub(crate) fn is_block_wide(function: Function) -> bool {
     let name = function.name();
-    let mut own = [SYNC, shared::ALLOCATE, shared::FIND_DYNAMIC].into_iter().chain(LaneOp::ALL.map(LaneOp::intrinsic));
+    let mut own = [SYNC, shared::ALLOCATE, shared::FIND_DYNAMIC]
+        .into_iter()
+        .chain(LaneOp::ALL.map(LaneOp::intrinsic));
     own.any(|own| own == name) || name.starts_with(KERNEL_ONLY)
 }
 

@@ -78,7 +78,9 @@ pub(super) fn words_of(message: &[Piece]) -> usize {
     let words = |piece: &Piece| match piece {
         Piece::Text(_) => 0,
         Piece::Value(ty, _) => ty.words(),
-        Piece::Printf(format) => Conversion::all_in(format).iter().flatten().map(Conversion::words).sum(),
+        Piece::Printf(format) => {
+            Conversion::all_in(format).iter().flatten().map(Conversion::words).sum()
+        }
     };
     message.iter().map(words).sum()
 }

@@ -90,11 +90,17 @@ impl Conversion {
         let precision = (take(text, ".", 1) == ".").then(|| count(text));
         let (size, letter) = (take(text, "hljzt", 2), take(text, "diouxXcpsaAeEfFgG", 1));
         let (kind, size) = match (letter, size) {
-            ("d" | "i" | "o" | "u" | "x" | "X", "" | "h" | "hh") | ("c", "") => (ConversionKind::Int, size),
-            ("d" | "i" | "o" | "u" | "x" | "X", "l" | "ll" | "j" | "z" | "t") => (ConversionKind::Long, "ll"),
+            ("d" | "i" | "o" | "u" | "x" | "X", "" | "h" | "hh") | ("c", "") => {
+                (ConversionKind::Int, size)
+            }
+            ("d" | "i" | "o" | "u" | "x" | "X", "l" | "ll" | "j" | "z" | "t") => {
+                (ConversionKind::Long, "ll")
+            }
             ("p", "") => (ConversionKind::Long, ""),
             ("s", "") => (ConversionKind::Text, ""),
-            ("a" | "A" | "e" | "E" | "f" | "F" | "g" | "G", "" | "l") => (ConversionKind::Double, ""),
+            ("a" | "A" | "e" | "E" | "f" | "F" | "g" | "G", "" | "l") => {
+                (ConversionKind::Double, "")
+            }
             _ => return None,
         };
         let has_starred_precision = precision == Some(None);
@@ -110,7 +116,9 @@ impl Conversion {
     fn format(&self, mut words: &[u64]) -> Option<String> {
         let mut count = |stated: Option<usize>| match stated {
             Some(stated) => Some(stated.min(MAX_WIDTH as usize) as c_int),
-            None => words.split_off_first().map(|&word| (word as c_int).clamp(-MAX_WIDTH, MAX_WIDTH)),
+            None => {
+                words.split_off_first().map(|&word| (word as c_int).clamp(-MAX_WIDTH, MAX_WIDTH))
+            }
         };
         let width = count(self.width)?;
         let has_precision = self.precision.is_some() || self.has_starred_precision;
@@ -123,10 +131,16 @@ impl Conversion {
         // SAFETY: `spec` has two stars and one conversion of this kind, and `text` ends in a NUL.
         let len = unsafe {
             match self.kind {
-                ConversionKind::Int => libc::snprintf(to, room, spec, width, precision, word as c_int),
+                ConversionKind::Int => {
+                    libc::snprintf(to, room, spec, width, precision, word as c_int)
+                }
                 ConversionKind::Long => libc::snprintf(to, room, spec, width, precision, word),
-                ConversionKind::Double => libc::snprintf(to, room, spec, width, precision, f64::from_bits(word)),
-                ConversionKind::Text => libc::snprintf(to, room, spec, width, precision, text.as_ptr()),
+                ConversionKind::Double => {
+                    libc::snprintf(to, room, spec, width, precision, f64::from_bits(word))
+                }
+                ConversionKind::Text => {
+                    libc::snprintf(to, room, spec, width, precision, text.as_ptr())
+                }
             }
         };
         Some(String::from_utf8_lossy(shown.get(..len.try_into().ok()?)?).into())
@@ -137,7 +151,9 @@ impl Conversion {
 pub(super) fn format(format: &str, words: &mut &[u64]) -> String {
     let text = |item| match item {
         Item::Text(text) => text.into(),
-        Item::Conversion(it) => words.split_off(..it.words()).and_then(|own| it.format(own)).unwrap_or("_".into()),
+        Item::Conversion(it) => {
+            words.split_off(..it.words()).and_then(|own| it.format(own)).unwrap_or("_".into())
+        }
     };
     items(format).map_or_else(|_| format.into(), |items| items.into_iter().map(text).collect())
 }

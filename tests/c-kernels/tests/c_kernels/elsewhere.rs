@@ -57,7 +57,7 @@ fn on_the_checked_device() {
 #[test]
 #[ignore = "needs clang"]
 fn on_the_stand_in_drivers() {
-    for driver in Driver::LATEST {
+    for driver in [Driver::CUDA_13, Driver::CUDA_CHECKED, Driver::HIP_7] {
         let installed = driver.install();
         run_again(installed.command().env(STAND_IN_VARIABLE, "1"));
     }

@@ -9,9 +9,9 @@ use offload_stand_in::{Api, Driver, controls};
 
 use crate::faults::{CLEAN_UP, fail_each_call};
 use crate::queue_on;
-use crate::samples::{bundle, code_object, cubin, cubin_taking, fatbin, offload_binary, ptx};
+use crate::samples::{bundle, code_object, cubin, cubin_taking, fatbin, offload_binary};
 
-/// What the samples' kernels do. The constructors leave 23 in `state` if they run in order, and the
+/// What the samples' machine code does, as their PTX does. The constructors leave 23 in `state` if they run in order, and the
 /// destructor counts in `unloads`.
 const TWIN: &str = r#"
     #define KERNEL(name, symbol, body) \
@@ -35,6 +35,14 @@ const TWIN: &str = r#"
 "#;
 
 type Scale = (f32, *mut f32, u16);
+
+fn ptx(version: &str, target: &str, more: &str) -> Vec<u8> {
+    format!(
+        ".version {version}\n.target {target}\n.address_size 64\n{}{more}",
+        include_str!("scale.ptx")
+    )
+    .into()
+}
 
 fn twin() -> Vec<u8> {
     compile(TWIN)
@@ -68,13 +76,8 @@ fn factor(queue: &Queue, program: &Program) -> Result<f32> {
 }
 
 fn with_constructors(driver: Driver) -> Vec<u8> {
-    let more = "
-        .const .u64 __init_array_object_late_a_1000 = late;
-        .const .u64 __init_array_object_early_a_200 = early;
-        .const .u64 __fini_array_object_end_a_1 = end;
-        .entry nvptx$device$init() {} .entry nvptx$device$fini() {}";
     match driver.api {
-        Api::Cuda => ptx("7.0", "sm_70", more),
+        Api::Cuda => ptx("7.0", "sm_70", include_str!("constructors.ptx")),
         Api::Hip => code_object("gfx1201", &["amdgcn.device.init", "amdgcn.device.fini"]),
     }
 }
@@ -117,7 +120,7 @@ fn the_host_takes_its_own_code_from_a_container_and_refuses_it_cut_short() {
 fn the_best_match_is_chosen() {
     Driver::each(&Driver::LATEST, |driver| {
         let (queue, best) = (start(driver, 1), with_constructors(driver));
-        let worse = [ptx("7.0", "sm_52", ""), code_object("gfx12-generic", &[])];
+        let worse = [crate::samples::ptx("7.0", "sm_52", ""), code_object("gfx12-generic", &[])];
         for codes in [[&*best, &worse[0], &worse[1]], [&worse[0], &worse[1], &best]] {
             assert_eq!(factor(&queue, &load(&queue, &bundle(&codes)).unwrap()).unwrap(), 25.0);
         }

@@ -5,6 +5,17 @@ mod cases;
 mod cells;
 mod random;
 
+use offload_stand_in::Driver;
 use offload_test_support::start;
 
 offload_test_support::again_on_other_devices!();
+
+#[test]
+fn again_as_ptx() {
+    Driver::run_again_on(&[Driver::CUDA_13]);
+}
+
+#[test]
+fn again_as_checked_ptx() {
+    Driver::run_again_on(&[Driver::CUDA_CHECKED]);
+}

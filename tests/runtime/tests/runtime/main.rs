@@ -39,5 +39,6 @@ fn hold(queue: &Queue) -> mpsc::Sender<()> {
 
 #[test]
 fn again_on_each_stand_in() {
-    offload_stand_in::Driver::run_again_on_all();
+    use offload_stand_in::Driver;
+    Driver::run_again_on(&Driver::ALL);
 }

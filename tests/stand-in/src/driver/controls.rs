@@ -17,7 +17,7 @@ pub struct Controls {
     pub live: fn() -> Vec<&'static str>,
     /// Ruins a device with this status, as a kernel's bad access would.
     pub fault: fn(device: usize, status: c_int),
-    /// Sets the twin of modules that are in no image of this program. It is a shared object with
+    /// Sets the twin of machine code that is in no image of this program. It is a shared object with
     /// the host's kernel ABI, whose arguments are laid out as the module says. Or it is an image
     /// with host code, which is then one more of the program's.
     pub set_twin: fn(code: &[u8]),

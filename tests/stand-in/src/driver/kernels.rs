@@ -3,7 +3,6 @@
 use std::ffi::{CStr, c_char, c_int, c_uint};
 use std::sync::{Arc, Condvar, Mutex};
 
-use offload_core::Kernel;
 use offload_core::abi::PanicRecord;
 use offload_core::image::{KernelInfo, ParamKind};
 use offload_foreign::Parameters;
@@ -11,7 +10,7 @@ use offload_foreign::Parameters;
 use super::devices::{MAX_BLOCK, MAX_GRID, shared_bytes};
 use super::schedule::{Operation, Uses};
 use super::state::{State, find, is_cuda, lock};
-use super::twins::{self, word_at};
+use super::twins::{self, TwinKernel, word_at};
 use super::{
     Handle, INVALID_VALUE, NOT_FOUND, OUT_OF_RESOURCES, Outcome, give, require, violation,
 };
@@ -36,7 +35,7 @@ fn run_until_resumed() {
 pub(super) struct Function {
     pub(super) module: Handle,
     layout: Parameters,
-    twin: Option<Arc<dyn Kernel>>,
+    twin: Option<Arc<TwinKernel>>,
     info: Option<&'static KernelInfo>,
     max_dynamic_shared_bytes: usize,
 }
@@ -128,14 +127,16 @@ impl Call {
             if last.dynamic_shared_bytes > dynamic_shared_bytes.into() {
                 violation!("the kernel is told of more shared memory than it has");
             }
-            // With no atomics, no thread can claim the record.
-            (arguments, sink) = (own, Some(last).filter(|_| !record.drops_atomics()));
+            if !twin.is_ptx() {
+                // With no atomics, no thread can claim the record.
+                (arguments, sink) = (own, Some(last).filter(|_| !record.drops_atomics()));
+            }
             uses.push(record);
         }
         // SAFETY: the slices are in allocations that the operation keeps. The caller vouches for
         // any other pointer.
         let run =
-            move || unsafe { twins::run(&*twin, shape, dynamic_shared_bytes, &arguments, sink) };
+            move || unsafe { twins::run(&twin, shape, dynamic_shared_bytes, &arguments, sink) };
         Ok(Operation::Work(Box::new(run), uses))
     }
 }

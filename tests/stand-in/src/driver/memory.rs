@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, Weak};
 use super::devices::{MEMORY_BYTES, has_host_atomics};
 use super::schedule::{self, Operation, Uses};
 use super::state::{State, blocks, is_cuda, lock, settings};
-use super::{Handle, INVALID_VALUE, OUT_OF_MEMORY, Outcome, give, require, violation};
+use super::{Handle, INVALID_VALUE, OUT_OF_MEMORY, Outcome, give, require, twins, violation};
 
 const ALIGN: usize = 256;
 /// What new memory holds, as far as [`SCRIBBLED_BYTES`].
@@ -41,6 +41,11 @@ pub(super) struct Block {
 }
 
 impl Block {
+    pub(super) fn new(range: Range<usize>, device: usize, kind: Kind) -> Arc<Self> {
+        twins::set_used(range.start, range.len());
+        Arc::new(Self { range, device, kind })
+    }
+
     pub(super) fn is_variable(&self) -> bool {
         self.kind == Kind::Variable
     }
@@ -58,6 +63,7 @@ impl Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
+        twins::set_used(self.range.start, 0);
         if !matches!(self.kind, Kind::Variable | Kind::Registered) {
             // SAFETY: `allocate` made it with this layout.
             unsafe { alloc::dealloc(self.range.start as *mut u8, layout(self.range.len())) };
@@ -132,7 +138,7 @@ unsafe fn allocate(to: *mut usize, bytes: usize, kind: Kind) -> Outcome {
     require(!start.is_null(), OUT_OF_MEMORY)?;
     start.write_bytes(SCRIBBLE, bytes.min(SCRIBBLED_BYTES));
     let range = start as usize..start as usize + bytes;
-    state.memory.insert(range.start, Arc::new(Block { range, device, kind }));
+    state.memory.insert(range.start, Block::new(range, device, kind));
     give(to, start as usize)
 }
 
@@ -184,7 +190,7 @@ pub(super) unsafe fn register(address: usize, bytes: usize, flags: c_uint) -> Ou
     require(bytes > 0 && flags & !0xf == 0, INVALID_VALUE)?;
     let last = state.memory.range(..range.end).next_back();
     require(last.is_none_or(|(_, block)| block.range.end <= address), ALREADY_REGISTERED)?;
-    state.memory.insert(address, Arc::new(Block { range, device, kind: Kind::Registered }));
+    state.memory.insert(address, Block::new(range, device, Kind::Registered));
     Ok(())
 }
 

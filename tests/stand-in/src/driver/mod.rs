@@ -9,6 +9,7 @@ mod graphs;
 mod kernels;
 mod memory;
 mod modules;
+mod ptx;
 mod schedule;
 mod stack;
 mod state;

@@ -13,6 +13,7 @@ use super::state::{Guard, State, blocks, find, is_cuda, lock, settings};
 use super::twins::{self, Twin};
 use super::{Handle, INVALID_IMAGE, NO_BINARY_FOR_GPU, NOT_FOUND, Outcome};
 use super::{UNSUPPORTED_PTX_VERSION, give, schedule, violation};
+use crate::Temper;
 
 const JIT_ERROR_LOG_BUFFER: c_int = 5;
 const JIT_ERROR_LOG_BUFFER_SIZE: c_int = 6;
@@ -115,9 +116,10 @@ pub(super) unsafe fn load(
         violation!("HIP 6.0 cannot read the code's metadata");
     }
 
+    let is_run = chosen.format() == Format::Ptx && settings().temper != Temper::Hollow;
     let module = Module {
         device,
-        twin: Twin::load(checked.kernels.keys()),
+        twin: Twin::load(checked.kernels.keys(), is_run.then_some(checked.image)),
         kernels: checked.kernels,
         image: (!is_cuda()).then(|| Borrowed::new(image.as_ptr() as usize, image.len())),
         variables: Mutex::default(),
@@ -163,11 +165,10 @@ pub(super) unsafe fn variable(
     let (mut state, name) = (lock(), CStr::from_ptr(name).to_string_lossy());
     let (module, device) = (state.own_module(module).clone(), state.current()?);
     let twin = module.twin.as_ref().filter(|_| !module.kernels.contains_key(&*name));
-    let (start, len) = twin.and_then(|twin| twin.program.global(&name).ok()).ok_or(NOT_FOUND)?;
-    let start = start.0 as usize;
+    let (start, len) = twin.and_then(|twin| twin.global(&name)).ok_or(NOT_FOUND)?;
     state.memory.entry(start).or_insert_with(|| {
         module.variables.lock().expect("no panic").push(start);
-        Arc::new(Block { range: start..start + len, device, kind: Kind::Variable })
+        Block::new(start..start + len, device, Kind::Variable)
     });
     // Either may be null.
     _ = (give(address, start), give(bytes, len));

@@ -23,9 +23,9 @@ impl State {
     /// Checks that a program's guard lets no recursion run off the stack.
     pub(super) fn check_stack(&self, device: usize, twin: &Twin) {
         let Some(frame) = twin.stack_before_recursion() else { return };
-        let (room, _) = twin.program.global(STACK_ROOM).expect("it has a guard");
+        let (room, _) = twin.global(STACK_ROOM).expect("it has a guard");
         // SAFETY: the variable is a word in the twin.
-        let room = unsafe { (room.0 as *const usize).read() };
+        let room = unsafe { (room as *const usize).read() };
         let limit = self.stack_bytes(device);
         let given = if is_cuda() { limit } else { limit.min(MAX_HIP_BYTES) };
         if room > given.saturating_sub(frame) {

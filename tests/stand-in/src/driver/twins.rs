@@ -1,27 +1,46 @@
-//! The host code that runs in place of a module's.
+//! The code that runs on the host's processor for a module.
 
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::sync::{LazyLock, Mutex};
-use std::{fs, slice};
+use std::{env, fs, slice};
 
+use offload_checked::Checked;
 use offload_core::abi::{PanicRecord, PanicSink};
 use offload_core::image::{Image, KernelInfo, KernelTable};
-use offload_core::{Device, Kernel, Launch, Platform, Program, Queue};
+use offload_core::{Address, Device, Kernel, KernelPanic, Launch, Platform, Program, Queue};
 use offload_host::Host;
 
-use super::violation;
+use super::{ptx, violation};
+use crate::harness::CHECKED_VARIABLE;
 
 static FOREIGN: Mutex<Option<Vec<u8>>> = Mutex::new(None);
 
 /// The images that the program does not embed, and has told of.
 static GIVEN: Mutex<Vec<&Image<'static>>> = Mutex::new(Vec::new());
 
-static HOST: LazyLock<Box<dyn Device>> = LazyLock::new(|| {
-    let open = || Host::new().and_then(|host| host.open(&host.devices()?[0]));
-    open().expect("the host starts")
+static IS_CHECKED: LazyLock<bool> = LazyLock::new(|| env::var_os(CHECKED_VARIABLE).is_some());
+
+/// The device that runs twins, and the target that it takes code for.
+static RUNNER: LazyLock<(Box<dyn Device>, String)> = LazyLock::new(|| {
+    let open = |platform: &dyn Platform| {
+        let info = platform.devices()?.remove(0);
+        Ok((platform.open(&info)?, info.arch))
+    };
+    let opened = match *IS_CHECKED {
+        true => Checked::new().and_then(|platform| open(&platform)),
+        false => Host::new().and_then(|platform| open(&platform)),
+    };
+    opened.expect("the device starts")
 });
+
+/// Tells the checked device how many bytes at an address kernels may use.
+pub(super) fn set_used(start: usize, bytes: usize) {
+    if *IS_CHECKED {
+        RUNNER.0.set_used(Address(start as u64), bytes);
+    }
+}
 
 /// The images that are embedded in the running program.
 static IMAGES: LazyLock<Vec<Image<'static>>> = LazyLock::new(|| {
@@ -62,28 +81,43 @@ pub(super) fn set(code: &[u8]) {
 }
 
 pub(super) struct Twin {
-    pub(super) program: Box<dyn Program>,
+    program: Box<dyn Program>,
+    /// That of the image that the module is from, if that is known.
     table: Option<&'static KernelTable>,
+    /// That of the image that was compiled from the module, if it is PTX.
+    of_ptx: Option<&'static KernelTable>,
+}
+
+/// One of a twin's kernels.
+pub(super) struct TwinKernel {
+    code: Box<dyn Kernel>,
+    of_ptx: Option<&'static KernelTable>,
 }
 
 impl Twin {
-    /// A new copy of the host code that has these kernels, with variables of its own.
-    pub(super) fn load<'a>(kernels: impl Iterator<Item = &'a String> + Clone) -> Option<Self> {
+    /// A new copy of the code that has these kernels, with variables of its own.
+    pub(super) fn load<'a>(
+        kernels: impl Iterator<Item = &'a String> + Clone,
+        ptx: Option<&[u8]>,
+    ) -> Option<Self> {
         let has_them = |image: &&Image<'_>| {
             let has = |name| image.table().kernels.iter().any(|kernel| &kernel.symbol == name);
             image.table().kernels.len() == kernels.clone().count() && kernels.clone().all(has)
         };
         let image = GIVEN.lock().expect("no panic").iter().rev().copied().find(has_them);
         let image = image.or_else(|| IMAGES.iter().find(has_them));
+        let (device, target) = &*RUNNER;
+        let compiled = ptx.map(|ptx| ptx::image_of(ptx, target));
+        let compiled = compiled.transpose().unwrap_or_else(|error| violation!("{error}"));
         // SAFETY: it is code that the program was built with, or that a test vouches for.
         let program = unsafe {
-            match image {
-                Some(image) => HOST.load(image),
-                None => HOST.load_foreign(FOREIGN.lock().expect("no panic").as_ref()?),
+            match compiled.or(image) {
+                Some(image) => device.load(image),
+                None => device.load_foreign(FOREIGN.lock().expect("no panic").as_ref()?),
             }
         };
         let program = program.unwrap_or_else(|error| violation!("the twin does not load: {error}"));
-        Some(Self { program, table: image.map(Image::table) })
+        Some(Self { program, table: image.map(Image::table), of_ptx: compiled.map(Image::table) })
     }
 
     pub(super) fn stack_before_recursion(&self) -> Option<usize> {
@@ -94,11 +128,29 @@ impl Twin {
         self.table?.kernels.iter().find(|kernel| kernel.symbol == symbol)
     }
 
-    pub(super) fn kernel(&self, symbol: &str) -> Box<dyn Kernel> {
-        let info = self.info(symbol).cloned().unwrap_or_else(|| KernelInfo::new(symbol, symbol));
+    /// The address and the size of a variable, by its name in the module.
+    pub(super) fn global(&self, name: &str) -> Option<(usize, usize)> {
+        let compiled = self.of_ptx.and_then(|table| table.global(name));
+        let (start, bytes) = self.program.global(compiled.map_or(name, |it| &it.symbol)).ok()?;
+        Some((start.0 as usize, bytes))
+    }
+
+    pub(super) fn kernel(&self, symbol: &str) -> TwinKernel {
+        let compiled = self.of_ptx.and_then(|table| table.kernel(symbol));
+        let info = compiled.or(self.info(symbol)).cloned();
         // SAFETY: the twin has the module's kernels.
-        let kernel = unsafe { self.program.kernel(&info) };
-        kernel.unwrap_or_else(|error| violation!("`{symbol}` has no twin: {error}"))
+        let code = unsafe {
+            self.program.kernel(&info.unwrap_or_else(|| KernelInfo::new(symbol, symbol)))
+        };
+        let code = code.unwrap_or_else(|error| violation!("`{symbol}` has no twin: {error}"));
+        TwinKernel { code, of_ptx: self.of_ptx }
+    }
+}
+
+impl TwinKernel {
+    /// Whether it takes the module's own parameters, and so reports its own panics.
+    pub(super) fn is_ptx(&self) -> bool {
+        self.of_ptx.is_some()
     }
 }
 
@@ -132,25 +184,29 @@ pub(super) fn word_at(bytes: &[u8], at: usize) -> usize {
 
 /// Runs a twin to its end, and reports a panic as GPU code would.
 pub(super) unsafe fn run(
-    kernel: &dyn Kernel,
+    kernel: &TwinKernel,
     [grid, block]: [[u32; 3]; 2],
     dynamic_shared_bytes: u32,
     arguments: &[u8],
     sink: Option<PanicSink>,
 ) {
     static QUEUE: LazyLock<Mutex<Box<dyn Queue>>> =
-        LazyLock::new(|| Mutex::new(HOST.queue().expect("a host queue")));
+        LazyLock::new(|| Mutex::new(RUNNER.0.queue().expect("a host queue")));
 
     let arguments =
         slice::from_raw_parts(arguments.as_ptr().cast::<MaybeUninit<u8>>(), arguments.len());
     let (mut launch, queue) =
         (Launch::new(grid, block, arguments), QUEUE.lock().expect("no panic"));
     launch.dynamic_shared_bytes = dynamic_shared_bytes;
-    let panic = queue.launch(kernel, &launch).and_then(|number| {
+    let panic = queue.launch(&*kernel.code, &launch).and_then(|number| {
         queue.wait(number)?;
-        queue.take_panic(number)
+        queue.take_error(number).map_or_else(|| queue.take_panic(number), Err)
     });
-    if let (Some(panic), Some(sink)) = (panic.expect("the host does not fail"), sink) {
+    let panic = panic.unwrap_or_else(|error| violation!("{error}"));
+    if let Some((panic, table)) = panic.zip(kernel.of_ptx) {
+        violation!("{}", KernelPanic::new("of PTX", table, &panic));
+    }
+    if let Some((panic, sink)) = panic.zip(sink) {
         let record = sink.record as *mut PanicRecord;
         let state = AtomicU32::from_ptr(&raw mut (*record).state);
         if state.compare_exchange(PanicRecord::FREE, PanicRecord::CLAIMED, SeqCst, SeqCst).is_ok() {

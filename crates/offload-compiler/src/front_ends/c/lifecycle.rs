@@ -34,4 +34,3 @@ fn by_priority(module: &Module, list: &str) -> Vec<Function> {
     entries.sort_by_key(|entry| entry.member(0).and_then(|priority| priority.as_unsigned()));
     entries.iter().filter_map(|entry| entry.member(1)?.as_function()).collect()
 }
-

@@ -11,7 +11,11 @@ use crate::portable;
 const FAIL: &str = "__offload_fail";
 
 /// Ends a block with a failure at the builder's place in the source, and gives its site.
-pub(crate) fn fail<'t>(b: &Builder<'_>, table: &'t mut KernelTable, message: &str) -> &'t mut PanicSite {
+pub(crate) fn fail<'t>(
+    b: &Builder<'_>,
+    table: &'t mut KernelTable,
+    message: &str,
+) -> &'t mut PanicSite {
     let fail = b.module.declare(FAIL, b.cx.void().function(&[b.cx.int(32)]));
     fail.add_attributes(Place::Function, &["noreturn", "cold", "nounwind"]);
     let call = b.call(fail, &[b.cx.i32(table.panic_sites.len() as u32)]);

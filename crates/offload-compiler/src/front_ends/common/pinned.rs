@@ -39,7 +39,11 @@ pub(crate) fn ask_for_shared(b: &Builder<'_>, number: u32) -> Value {
     b.call(ask, &[b.cx.i32(number)])
 }
 
-pub(crate) fn resolve(module: &Module, table: &KernelTable, variables: &[SharedVariable]) -> Result<()> {
+pub(crate) fn resolve(
+    module: &Module,
+    table: &KernelTable,
+    variables: &[SharedVariable],
+) -> Result<()> {
     let kernels: Vec<_> = table.kernels.iter().map(|k| portable::function_of(module, k)).collect();
     let reached = ir::reach(&kernels).0;
     for function in module.functions().into_iter().filter(|it| !reached.contains(&it.global())) {

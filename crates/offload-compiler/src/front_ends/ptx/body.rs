@@ -17,7 +17,10 @@ use crate::portable;
 pub(super) enum Memory {
     At(Space, Value),
     /// One of the program's shared variables, whose address a block must ask for.
-    Shared { number: u32, align: u64 },
+    Shared {
+        number: u32,
+        align: u64,
+    },
 }
 
 /// A variable of LLVM's that holds a register, or the elements of a vector.
@@ -87,8 +90,18 @@ pub(super) fn build(
     let entry = Builder::before(module, entry.terminator());
     let (locals, callers, pointers, shared, carry) = Default::default();
     let scopes = RefCell::new(vec![Scope::default()]);
-    let mut body =
-        Body { program, source, e: &e, entry: &entry, locals, callers, pointers, shared, carry, scopes };
+    let mut body = Body {
+        program,
+        source,
+        e: &e,
+        entry: &entry,
+        locals,
+        callers,
+        pointers,
+        shared,
+        carry,
+        scopes,
+    };
     body.take_params(function, code).map_err(|reason| Fault { line: source.line, reason })?;
 
     let mut labels = labels_by_scope(code).into_iter();
@@ -99,7 +112,9 @@ pub(super) fn build(
             Statement::Declare(variables) => variables.iter().try_for_each(|variable| {
                 body.declare(variable).map_err(|reason| Fault { line: variable.line, reason })
             })?,
-            Statement::Label(name) => body.enter(name).map_err(|reason| Fault { line: source.line, reason })?,
+            Statement::Label(name) => {
+                body.enter(name).map_err(|reason| Fault { line: source.line, reason })?
+            }
             Statement::Prototype(..) | Statement::Targets(..) => {}
             &Statement::Locate(line, inlined_at) => lines.state(line, inlined_at),
             Statement::Instruction(instruction) => {
@@ -143,7 +158,9 @@ impl<'a> Body<'a> {
             let pointers = pointer_params(self.source, code);
             for param in params {
                 let address = if param.bytes > 0 { next() } else { b.alloca(b.cx.bytes(0)) };
-                self.pointers.extend(pointers.contains(param.name).then(|| (address, b.load(b.cx.ptr(), address))));
+                self.pointers.extend(
+                    pointers.contains(param.name).then(|| (address, b.load(b.cx.ptr(), address))),
+                );
                 self.name_memory(param, address);
             }
             return Ok(());
@@ -158,8 +175,10 @@ impl<'a> Body<'a> {
             // An array of no stated size holds the arguments of a variadic function.
             self.name_memory(param, if param.bytes == 0 { passed } else { copy });
         }
-        self.callers =
-            self.program.tracks_frames.then(|| Callers { variables: next(), stack_pointer: next() });
+        self.callers = self
+            .program
+            .tracks_frames
+            .then(|| Callers { variables: next(), stack_pointer: next() });
         Ok(())
     }
 
@@ -180,7 +199,9 @@ impl<'a> Body<'a> {
     /// Makes a parameter or a local variable stand for what is at `address`.
     fn name_memory(&self, variable: &'a Variable<'a>, address: Value) {
         let symbol = match (variable.space, variable.ty) {
-            (Space::Register, Some(ty)) => Symbol::Register(Register { slot: address, ty: self.held_as(ty), lanes: 1 }),
+            (Space::Register, Some(ty)) => {
+                Symbol::Register(Register { slot: address, ty: self.held_as(ty), lanes: 1 })
+            }
             (space, _) => Symbol::Memory(Memory::At(space, address), Some(variable.bytes)),
         };
         self.name(variable.name, symbol);
@@ -203,7 +224,10 @@ impl<'a> Body<'a> {
     fn declare(&self, variable: &'a Variable<'a>) -> Outcome {
         match variable.space {
             Space::Register if variable.numbered.is_some() => {
-                self.scopes.borrow_mut().last_mut().map(|it| it.numbered.insert(variable.name, variable));
+                self.scopes
+                    .borrow_mut()
+                    .last_mut()
+                    .map(|it| it.numbered.insert(variable.name, variable));
             }
             Space::Register => self.name(variable.name, self.add_register(variable)),
             Space::Param | Space::Local if variable.has_initialiser() => {
@@ -212,7 +236,9 @@ impl<'a> Body<'a> {
             Space::Param => self.name_memory(variable, self.allocate(variable)?),
             Space::Local => {
                 let address = self.allocate(variable)?;
-                self.locals.borrow_mut().extend((variable.bytes > 0).then_some((address, variable.bytes)));
+                self.locals
+                    .borrow_mut()
+                    .extend((variable.bytes > 0).then_some((address, variable.bytes)));
                 self.name_memory(variable, address);
             }
             _ => self.name(variable.name, Symbol::Memory(self.program.add_static(variable)?, None)),
@@ -226,7 +252,9 @@ impl<'a> Body<'a> {
         for statement in labelled {
             match statement {
                 Statement::Label(name) => self.name(name, Symbol::Label(self.e.new_block(""))),
-                Statement::Prototype(name, signature) => self.name(name, Symbol::Prototype(signature)),
+                Statement::Prototype(name, signature) => {
+                    self.name(name, Symbol::Prototype(signature))
+                }
                 Statement::Targets(name, targets) => self.name(name, Symbol::Targets(targets)),
                 _ => {}
             }
@@ -256,7 +284,9 @@ impl<'a> Body<'a> {
                 let is_plain = number == "0" || !number.starts_with('0');
                 (is_plain && number.parse::<u32>().ok()? < variable.numbered?).then_some(variable)
             };
-            if let Some(variable) = (1..=digits).map(|count| name.split_at(name.len() - count)).find_map(holds) {
+            if let Some(variable) =
+                (1..=digits).map(|count| name.split_at(name.len() - count)).find_map(holds)
+            {
                 return Ok(Some(*scope.names.entry(name).or_insert(self.add_register(variable))));
             }
         }
@@ -267,10 +297,15 @@ impl<'a> Body<'a> {
         let guarded = || {
             if self.e.count() > self.program.budget.get() {
                 self.program.budget.set(0);
-                return Err("the file's code is too large; build fewer of its kernels at once".into());
+                return Err(
+                    "the file's code is too large; build fewer of its kernels at once".into()
+                );
             }
-            let Some(guard) = &instruction.guard else { return instructions::build(self, instruction) };
-            let (holds, then, after) = (self.bits(guard, Ty::PRED)?, self.e.new_block(""), self.e.new_block(""));
+            let Some(guard) = &instruction.guard else {
+                return instructions::build(self, instruction);
+            };
+            let (holds, then, after) =
+                (self.bits(guard, Ty::PRED)?, self.e.new_block(""), self.e.new_block(""));
             self.e.branch(holds.value, then, after);
             self.e.move_to(then);
             instructions::build(self, instruction)?;
@@ -279,8 +314,13 @@ impl<'a> Body<'a> {
             Ok(())
         };
         guarded().map_err(|reason| {
-            let words = Vec::from_iter([instruction.opcode].into_iter().chain(instruction.modifiers.iter().copied()));
-            Fault { line: instruction.line, reason: format!("{}: {reason}", quote(&words.join("."))) }
+            let words = Vec::from_iter(
+                [instruction.opcode].into_iter().chain(instruction.modifiers.iter().copied()),
+            );
+            Fault {
+                line: instruction.line,
+                reason: format!("{}: {reason}", quote(&words.join("."))),
+            }
         })
     }
 }

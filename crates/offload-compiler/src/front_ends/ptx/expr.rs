@@ -70,7 +70,10 @@ impl<'m> Emitter<'m> {
         self.move_to(top);
         let state = first.map(|it| self.expr(self.phi(it.ty(), &[(it.value, before)])));
         let (next, goes_on) = turn(state);
-        state.iter().zip(next).for_each(|(it, next)| it.value.add_incoming(next.value, self.block()));
+        state
+            .iter()
+            .zip(next)
+            .for_each(|(it, next)| it.value.add_incoming(next.value, self.block()));
         self.branch(goes_on.value, top, after);
         self.move_to(after);
         next
@@ -192,7 +195,11 @@ impl Expr<'_> {
     }
 
     fn compare_either(self, integers: Predicate, floats: FloatPredicate, right: impl Term) -> Self {
-        if self.is_float() { self.compare_floats(floats, right) } else { self.compare(integers, right) }
+        if self.is_float() {
+            self.compare_floats(floats, right)
+        } else {
+            self.compare(integers, right)
+        }
     }
 
     pub(super) fn equals(self, right: impl Term) -> Self {
@@ -243,7 +250,11 @@ impl Expr<'_> {
     }
 
     pub(super) fn abs(self) -> Self {
-        if self.is_float() { self.apply("fabs", &[]) } else { self.apply("abs", &[self.e.integer(1, 0)]) }
+        if self.is_float() {
+            self.apply("fabs", &[])
+        } else {
+            self.apply("abs", &[self.e.integer(1, 0)])
+        }
     }
 
     pub(super) fn shift_right(self, by: impl Term, is_signed: bool) -> Self {
@@ -267,7 +278,8 @@ impl Expr<'_> {
     /// Packs one integer or more of the same width, with the first lowest.
     pub(super) fn pack(fields: &[Self]) -> Self {
         let (bits, width) = (fields[0].width(), fields[0].width() * fields.len() as u32);
-        let place = |whole: Self, (index, field): (u32, &Self)| whole | field.to(width) << (index * bits);
+        let place =
+            |whole: Self, (index, field): (u32, &Self)| whole | field.to(width) << (index * bits);
         (1..).zip(&fields[1..]).fold(fields[0].to(width), place)
     }
 
@@ -278,7 +290,10 @@ impl Expr<'_> {
 
     /// The `f32` or the `f64` with these bits.
     pub(super) fn float(self) -> Self {
-        self.cast(Op::BitCast, if self.width() == 64 { self.e.cx.double() } else { self.e.cx.float() })
+        self.cast(
+            Op::BitCast,
+            if self.width() == 64 { self.e.cx.double() } else { self.e.cx.float() },
+        )
     }
 
     /// A float as an `f64`.

@@ -29,9 +29,18 @@ pub(super) fn declare<'s>(
             return Err(fault("textures and surfaces are left out".into()));
         }
         let (size, align) = (param.bytes as usize, param.align as usize);
-        let name = if pointers.contains(param.name) { portable::C_POINTER.into() } else { type_name(param) };
+        let name = if pointers.contains(param.name) {
+            portable::C_POINTER.into()
+        } else {
+            type_name(param)
+        };
         let offset = end.next_multiple_of(align);
-        info.params.push(Param::new(param.name, ParamKind::Value, offset, TypeInfo::new(name, size, align, 0)));
+        info.params.push(Param::new(
+            param.name,
+            ParamKind::Value,
+            offset,
+            TypeInfo::new(name, size, align, 0),
+        ));
         end = offset + size;
     }
     let threads = kernel.block.iter().flatten().fold(1u32, |all, &size| all.saturating_mul(size));
@@ -40,7 +49,9 @@ pub(super) fn declare<'s>(
         format!("it takes {end} bytes of arguments, and the limit is {MAX_ARGUMENT_BYTES}")
     } else if !(1..=MAX_BLOCK_THREADS).contains(&threads) {
         format!("its block must have 1 to {MAX_BLOCK_THREADS} threads")
-    } else if !kernel.signature.results.is_empty() || kernel.signature.params.iter().any(is_in_register) {
+    } else if !kernel.signature.results.is_empty()
+        || kernel.signature.params.iter().any(is_in_register)
+    {
         "a kernel has no results, and its parameters are in `.param`".into()
     } else {
         info.block = kernel.block;
@@ -61,7 +72,10 @@ fn type_name(param: &Variable<'_>) -> String {
 
 /// The parameters that say they are pointers, or that go straight to a `cvta.to.global`. To miss one
 /// costs only speed.
-pub(super) fn pointer_params<'s>(kernel: &syntax::Function<'s>, code: &[Statement<'s>]) -> HashSet<&'s str> {
+pub(super) fn pointer_params<'s>(
+    kernel: &syntax::Function<'s>,
+    code: &[Statement<'s>],
+) -> HashSet<&'s str> {
     let (mut holders, mut converted) = (HashMap::new(), HashSet::new());
     for statement in code {
         let Statement::Instruction(instruction) = statement else { continue };
@@ -76,7 +90,8 @@ pub(super) fn pointer_params<'s>(kernel: &syntax::Function<'s>, code: &[Statemen
             _ => {}
         }
     }
-    let is_word = |param: &&Variable<'_>| param.scalar().is_some() && [param.bytes, param.align] == [8; 2];
+    let is_word =
+        |param: &&Variable<'_>| param.scalar().is_some() && [param.bytes, param.align] == [8; 2];
     let words = kernel.signature.params.iter().filter(is_word);
     words.filter(|it| it.is_pointer || converted.contains(it.name)).map(|it| it.name).collect()
 }

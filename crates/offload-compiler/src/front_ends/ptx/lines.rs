@@ -22,7 +22,11 @@ pub(super) struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub(super) fn new(program: &'a Program<'a>, source: &syntax::Function<'_>, function: Function) -> Self {
+    pub(super) fn new(
+        program: &'a Program<'a>,
+        source: &syntax::Function<'_>,
+        function: Function,
+    ) -> Self {
         let function = program.debug.describe(function, &names::readable(source.name), source.line);
         Self { program, function, files: HashMap::new(), known: HashMap::new(), stated: None }
     }
@@ -34,8 +38,10 @@ impl<'a> Lines<'a> {
 
     /// Follows a `.loc`. What was inlined from a toolkit's header counts as the line that called it.
     pub(super) fn state(&mut self, line: Line, inlined_at: Option<Line>) {
-        let caller = inlined_at.and_then(|at| self.known.get(&at).copied().or_else(|| self.locate(at, None)));
-        let is_toolkits = self.program.file.sources.get(&line.file).is_some_and(|it| is_in_toolkit(it));
+        let caller = inlined_at
+            .and_then(|at| self.known.get(&at).copied().or_else(|| self.locate(at, None)));
+        let is_toolkits =
+            self.program.file.sources.get(&line.file).is_some_and(|it| is_in_toolkit(it));
         let found = match caller {
             Some((_, depth)) if is_toolkits || depth == MAX_DEPTH => caller,
             _ => self.locate(line, caller),
@@ -46,7 +52,8 @@ impl<'a> Lines<'a> {
 
     fn locate(&mut self, line: Line, caller: Option<(Location, u32)>) -> Option<(Location, u32)> {
         let (debug, path) = (&self.program.debug, self.program.file.sources.get(&line.file)?);
-        let scope = *self.files.entry(line.file).or_insert_with(|| debug.in_file(self.function, path));
+        let scope =
+            *self.files.entry(line.file).or_insert_with(|| debug.in_file(self.function, path));
         let location = debug.location(scope, line.number, line.column, caller.map(|it| it.0));
         Some((location, caller.map_or(0, |(_, depth)| depth + 1)))
     }

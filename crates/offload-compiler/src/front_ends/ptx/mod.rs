@@ -59,7 +59,8 @@ impl Ptx {
     pub fn is_well_formed(bytes: &[u8]) -> bool {
         let text = String::from_utf8_lossy(bytes);
         File::parse(trim(&text)).is_ok_and(|file| {
-            let small = file.variables.iter().filter(|it| it.bytes <= program::MAX_INITIALISED_BYTES);
+            let small =
+                file.variables.iter().filter(|it| it.bytes <= program::MAX_INITIALISED_BYTES);
             small.into_iter().all(|variable| variable.contents().is_ok())
                 && file.functions.iter().all(|function| syntax::statements(function).is_ok())
         })
@@ -171,13 +172,18 @@ impl Source<'_> {
             self.describe(&format!("kernel {} cannot be built", quote(name)), fault)
         };
         let mut said = Vec::from_iter(faults.iter().take(MAX_SHOWN).map(describe));
-        said.extend(faults.get(MAX_SHOWN).map(|_| format!("nor can {} more", faults.len() - MAX_SHOWN)));
+        said.extend(
+            faults.get(MAX_SHOWN).map(|_| format!("nor can {} more", faults.len() - MAX_SHOWN)),
+        );
         let has_others = table.kernels.iter().any(|kernel| !kernel.name.starts_with('<'));
         if faults.is_empty() || ptx.keep_going && has_others {
             return Ok(said);
         }
         if has_others {
-            said.push("to build the file's other kernels, use `--keep-going`, or `keep_going` in code".into());
+            said.push(
+                "to build the file's other kernels, use `--keep-going`, or `keep_going` in code"
+                    .into(),
+            );
         }
         Err(Error::Unsupported(said.join("\n\n")))
     }

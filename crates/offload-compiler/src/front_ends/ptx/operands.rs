@@ -40,7 +40,11 @@ impl<'a> Body<'a> {
         Ok(value.to(ty.width()))
     }
 
-    pub(super) fn all_bits<const N: usize>(&self, operands: [&Operand<'a>; N], ty: Ty) -> Outcome<[Expr<'a>; N]> {
+    pub(super) fn all_bits<const N: usize>(
+        &self,
+        operands: [&Operand<'a>; N],
+        ty: Ty,
+    ) -> Outcome<[Expr<'a>; N]> {
         let all = operands.into_iter().map(|it| self.bits(it, ty)).collect::<Outcome<Vec<_>>>()?;
         Ok(std::array::from_fn(|index| all[index]))
     }
@@ -50,11 +54,17 @@ impl<'a> Body<'a> {
         self.write_extended(operand, value, false)
     }
 
-    pub(super) fn write_extended(&self, operand: &Operand<'a>, value: Expr<'a>, is_signed: bool) -> Outcome {
+    pub(super) fn write_extended(
+        &self,
+        operand: &Operand<'a>,
+        value: Expr<'a>,
+        is_signed: bool,
+    ) -> Outcome {
         if *operand == Operand::Sink {
             return Ok(());
         }
-        let Register { slot, ty, .. } = self.register(operand)?.ok_or("a result must go to a declared register")?;
+        let Register { slot, ty, .. } =
+            self.register(operand)?.ok_or("a result must go to a declared register")?;
         let width = self.e.module.bits_of(ty) as u32;
         check_width(width, value.width())?;
         self.e.store(value.bits().resize(width, is_signed).cast(Op::BitCast, ty).value, slot);
@@ -66,13 +76,14 @@ impl<'a> Body<'a> {
         let (Operand::Name(name, 0) | Operand::Part(name, _)) = *operand else { return Ok(None) };
         let Some(Symbol::Register(whole)) = self.find(name)? else { return Ok(None) };
         let lane = match *operand {
-            Operand::Part(_, selector) if whole.lanes > 1 => {
-                SELECTORS.iter().find_map(|all| all[..whole.lanes as usize].iter().position(|&it| it == selector))
-            }
+            Operand::Part(_, selector) if whole.lanes > 1 => SELECTORS
+                .iter()
+                .find_map(|all| all[..whole.lanes as usize].iter().position(|&it| it == selector)),
             Operand::Name(..) if whole.lanes == 1 => return Ok(Some(whole)),
             _ => None,
         };
-        let lane = lane.ok_or_else(|| format!("{} has the wrong number of elements", quote(name)))?;
+        let lane =
+            lane.ok_or_else(|| format!("{} has the wrong number of elements", quote(name)))?;
         let slot = self.e.gep(whole.ty, whole.slot, &[self.e.cx.i64(lane as u64)]);
         Ok(Some(Register { slot, ty: whole.ty, lanes: 1 }))
     }
@@ -87,7 +98,9 @@ impl<'a> Body<'a> {
             return Ok(self.read(register));
         }
         match (self.find(name)?, self.program.file.function(name)) {
-            (Some(Symbol::Memory(memory @ Memory::Shared { .. }, _)), _) => Ok(self.to_window(self.address_of(memory))),
+            (Some(Symbol::Memory(memory @ Memory::Shared { .. }, _)), _) => {
+                Ok(self.to_window(self.address_of(memory)))
+            }
             (Some(Symbol::Memory(memory, _)), _) => Ok(self.address_of(memory)),
             (Some(_), _) => Err(format!("{} is a label", quote(name))),
             (None, Some(index)) => {
@@ -99,13 +112,18 @@ impl<'a> Body<'a> {
     }
 
     /// The scalars of an operand that has this many.
-    pub(super) fn elements(&self, operand: &Operand<'a>, lanes: usize) -> Outcome<Vec<Operand<'a>>> {
+    pub(super) fn elements(
+        &self,
+        operand: &Operand<'a>,
+        lanes: usize,
+    ) -> Outcome<Vec<Operand<'a>>> {
         match *operand {
             Operand::List(ref items) if items.len() == lanes => Ok(items.clone()),
             _ if lanes == 1 => Ok(vec![operand.clone()]),
-            Operand::Name(name, 0) if lanes <= 4 => {
-                Ok(SELECTORS[0][..lanes].iter().map(|selector| Operand::Part(name, selector)).collect())
-            }
+            Operand::Name(name, 0) if lanes <= 4 => Ok(SELECTORS[0][..lanes]
+                .iter()
+                .map(|selector| Operand::Part(name, selector))
+                .collect()),
             _ => Err(format!("an operand must have {lanes} elements")),
         }
     }
@@ -115,12 +133,15 @@ impl<'a> Body<'a> {
         let (e, &Operand::Address(name, offset)) = (self.e, operand) else {
             return Err("an address must stand in brackets".into());
         };
-        let base = match name.map(|name| self.find(name).map(|symbol| (name, symbol))).transpose()? {
-            Some((_, Some(Symbol::Memory(memory, _)))) => self.start_of(memory),
-            Some((name, _)) => self.generic(self.named(name)?, space)?.cast(Op::IntToPtr, e.cx.ptr()).value,
-            None if matches!(space, None | Some(Space::Global)) => e.cx.ptr().zero(),
-            None => return Err("nothing has a fixed address in this state space".into()),
-        };
+        let base =
+            match name.map(|name| self.find(name).map(|symbol| (name, symbol))).transpose()? {
+                Some((_, Some(Symbol::Memory(memory, _)))) => self.start_of(memory),
+                Some((name, _)) => {
+                    self.generic(self.named(name)?, space)?.cast(Op::IntToPtr, e.cx.ptr()).value
+                }
+                None if matches!(space, None | Some(Space::Global)) => e.cx.ptr().zero(),
+                None => return Err("nothing has a fixed address in this state space".into()),
+            };
         Ok(if offset == 0 { base } else { e.offset(base, e.cx.i64(offset.cast_unsigned())) })
     }
 
@@ -160,9 +181,11 @@ impl<'a> Body<'a> {
     pub(super) fn start_of(&self, memory: Memory) -> Value {
         match memory {
             Memory::At(_, start) => start,
-            Memory::Shared { number, .. } => {
-                *self.shared.borrow_mut().entry(number).or_insert_with(|| pinned::ask_for_shared(self.entry, number))
-            }
+            Memory::Shared { number, .. } => *self
+                .shared
+                .borrow_mut()
+                .entry(number)
+                .or_insert_with(|| pinned::ask_for_shared(self.entry, number)),
         }
     }
 

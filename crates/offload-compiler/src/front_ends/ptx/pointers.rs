@@ -32,12 +32,16 @@ pub(super) fn same_place<'a>(address: Expr<'a>, same: Expr<'a>) -> Expr<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
     /// It is this object's address plus an offset.
-    Object { start: Value, align: u64 },
+    Object {
+        start: Value,
+        align: u64,
+    },
     Mixed,
 }
 
 pub(super) fn recover(module: &Module, function: Function) {
-    let instructions = Vec::from_iter(Graph::of(function).nodes.iter().flat_map(|block| block.instructions()));
+    let instructions =
+        Vec::from_iter(Graph::of(function).nodes.iter().flat_map(|block| block.instructions()));
     let origins = Origins::of(&instructions);
     let offsets = origins.build_offsets(module, &instructions);
     for &instruction in &instructions {
@@ -45,16 +49,26 @@ pub(super) fn recover(module: &Module, function: Function) {
         let start = |index| origins.start_of(instruction.operand(index));
         let offset = |index| offsets[&instruction.operand(index)];
         match instruction.op() {
-            Op::IntToPtr if let Some(start) = start(0) => instruction.replace_with(b.offset(start, offset(0))),
+            Op::IntToPtr if let Some(start) = start(0) => {
+                instruction.replace_with(b.offset(start, offset(0)))
+            }
             Op::ICmp if start(0).is_some() && start(0) == start(1) => {
-                instruction.replace_with(b.compare(with_sign(instruction.predicate()), offset(0), offset(1)));
+                instruction.replace_with(b.compare(
+                    with_sign(instruction.predicate()),
+                    offset(0),
+                    offset(1),
+                ));
             }
             _ => {}
         }
     }
     for call in function.instructions() {
         if call.is_call_to(ADDRESS) {
-            call.replace_with(Builder::before(module, call).cast(Op::PtrToInt, call.operand(0), call.ty()));
+            call.replace_with(Builder::before(module, call).cast(
+                Op::PtrToInt,
+                call.operand(0),
+                call.ty(),
+            ));
         } else if call.is_call_to(SAME_PLACE) {
             call.replace_with(call.operand(1));
         }
@@ -119,10 +133,16 @@ impl Origins {
             Op::And if constant().is_some_and(|mask| (0..4096).contains(&mask)) => None,
             Op::Phi | Op::Select => {
                 let choices = operands.iter().skip(usize::from(value.op() == Op::Select));
-                let origins = choices.filter(|it| !it.is_undefined()).map(|it| self.0.get(it).copied());
-                let origins = Vec::from_iter(origins.filter(|origin| is_complete || origin.is_some()));
+                let origins =
+                    choices.filter(|it| !it.is_undefined()).map(|it| self.0.get(it).copied());
+                let origins =
+                    Vec::from_iter(origins.filter(|origin| is_complete || origin.is_some()));
                 let first = origins.iter().find_map(|&origin| origin)?;
-                Some(if origins.iter().all(|&it| it == Some(first)) { first } else { Origin::Mixed })
+                Some(if origins.iter().all(|&it| it == Some(first)) {
+                    first
+                } else {
+                    Origin::Mixed
+                })
             }
             Op::Load | Op::Store | Op::ICmp | Op::IntToPtr | Op::AtomicRmw | Op::CmpXchg => None,
             _ => operands.iter().any(|it| self.0.contains_key(it)).then_some(Origin::Mixed),
@@ -168,15 +188,19 @@ pub(super) fn strings_at(module: &Module, address: Value) -> Option<Vec<(Value, 
         (seen.len() < MAX_STEPS).then(|| seen.push(step))?;
         match value.op() {
             Op::Call if value.is_call_to(ADDRESS) => {
-                let bytes = Constant::initially_in(module, value.operand(0))?.skip(offset.try_into().ok()?).bytes()?;
+                let bytes = Constant::initially_in(module, value.operand(0))?
+                    .skip(offset.try_into().ok()?)
+                    .bytes()?;
                 let text = String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next()?).into();
                 strings.push((value.operand(0).const_offset(offset), text));
             }
-            Op::Add => waiting.push((value.operand(0), offset.wrapping_add(value.operand(1).as_signed()?))),
+            Op::Add => {
+                waiting.push((value.operand(0), offset.wrapping_add(value.operand(1).as_signed()?)))
+            }
             Op::Phi => waiting.extend(value.operands().into_iter().map(|it| (it, offset))),
             Op::Select => waiting.extend([1, 2].map(|arm| (value.operand(arm), offset))),
             _ => return None,
         }
     }
-    Some(strings)
+    (!strings.is_empty()).then_some(strings)
 }

@@ -7,7 +7,7 @@ use offload_core::abi::MAX_ALIGN;
 use offload_core::image::{GlobalInfo, KernelTable, Log, TypeInfo};
 
 use super::body::{self, Memory};
-use super::syntax::{self, Fault, File, Initialiser, Signature, Space, Variable, quote};
+use super::syntax::{self, Fault, File, Initialiser, Signature, Space, Ty, Variable, quote};
 use super::{kernel, pointers, system};
 use crate::error::Result;
 use crate::front_ends::common::pinned::SharedVariable;
@@ -76,16 +76,28 @@ fn is_listed(variable: &Variable<'_>) -> bool {
 }
 
 fn is_defined_here(variable: &Variable<'_>) -> bool {
-    matches!(variable.space, Space::Global | Space::Const) && !variable.is_extern && variable.ty.is_some()
+    matches!(variable.space, Space::Global | Space::Const)
+        && !variable.is_extern
+        && variable.ty.is_some()
 }
 
 impl<'a> Program<'a> {
-    pub(super) fn new(module: &'a Module, file: &'a File<'a>, path: &'a str) -> Result<Self, Fault> {
+    pub(super) fn new(
+        module: &'a Module,
+        file: &'a File<'a>,
+        path: &'a str,
+    ) -> Result<Self, Fault> {
         let kernels = file.functions.iter().filter(|it| it.is_kernel).map(|it| it.name);
         let listed = file.variables.iter().filter(|it| is_listed(it)).map(|it| it.name);
         let originals = Vec::from_iter(kernels.chain(listed));
-        let names = names::for_table(module, &Vec::from_iter(originals.iter().map(|&it| it.into())));
-        let own_shared = |name: &str, bytes| SharedVariable { name: name.into(), bytes, align: 4, lengths: Vec::new() };
+        let names =
+            names::for_table(module, &Vec::from_iter(originals.iter().map(|&it| it.into())));
+        let own_shared = |name: &str, bytes| SharedVariable {
+            name: name.into(),
+            bytes,
+            align: 4,
+            lengths: Vec::new(),
+        };
         let mut program = Self {
             module,
             file,
@@ -108,7 +120,8 @@ impl<'a> Program<'a> {
         program.variables = file.variables.iter().map(|it| program.declare(it)).collect();
         for (index, variable) in file.variables.iter().enumerate() {
             if let Ok(Memory::At(space, declared)) = program.variables[index] {
-                let defined = program.define(variable, declared, program.listed.get(variable.name))?;
+                let defined =
+                    program.define(variable, declared, program.listed.get(variable.name))?;
                 program.variables[index] = Ok(Memory::At(space, defined));
             }
         }
@@ -122,10 +135,12 @@ impl<'a> Program<'a> {
         let answers = |kernel: &syntax::Function<'_>, name: &String| {
             kernel.name == name || names::readable(kernel.name) == *name
         };
-        if let Some(name) = wanted.iter().find(|name| !kernels.iter().any(|it| answers(it.1, name))) {
+        if let Some(name) = wanted.iter().find(|name| !kernels.iter().any(|it| answers(it.1, name)))
+        {
             return Err(format!("{} has no kernel {}", self.path, quote(name)));
         }
-        let is_chosen = |kernel| wanted.is_empty() || wanted.iter().any(|name| answers(kernel, name));
+        let is_chosen =
+            |kernel| wanted.is_empty() || wanted.iter().any(|name| answers(kernel, name));
         Ok(kernels.into_iter().filter(|it| is_chosen(it.1)).map(|it| it.0).collect())
     }
 
@@ -134,19 +149,21 @@ impl<'a> Program<'a> {
         let (mut kernels, mut broken) = (Vec::new(), HashMap::new());
         for kernel in chosen.iter().map(|&index| &self.file.functions[index]) {
             let (name, symbol) = &self.listed[kernel.name];
-            let built = kernel::declare(&self, kernel, name, symbol).and_then(|(info, function, code)| {
-                self.define_function(kernel, function, &code).map(|()| (info, function))
-            });
+            let built =
+                kernel::declare(&self, kernel, name, symbol).and_then(|(info, function, code)| {
+                    self.define_function(kernel, function, &code).map(|()| (info, function))
+                });
             kernels.push((kernel.name, built));
         }
         while let Some(index) = { self.waiting.borrow_mut().pop() } {
             let (source, function) = (&self.file.functions[index], self.functions.borrow()[&index]);
-            let code = syntax::statements(source);
+            let (symbol, code) = (function.name(), syntax::statements(source));
             let outcome = code.and_then(|code| self.define_function(source, function, &code));
             if let Err(fault) = outcome {
-                let function = self.module.function(&self.symbol_of(index)).expect("it is declared");
+                let function = self.module.function(&symbol).expect("it is still declared");
                 self.functions.borrow_mut().insert(index, function);
-                let reason = format!("{}, in {}", fault.reason, quote(&names::readable(source.name)));
+                let reason =
+                    format!("{}, in {}", fault.reason, quote(&names::readable(source.name)));
                 broken.insert(function.global(), Fault { reason, ..fault });
             }
         }
@@ -166,7 +183,11 @@ impl<'a> Program<'a> {
         lifecycle::add_kernels(self.module, &mut table, &constructors, destructors);
         if let Some(log) = self.module.variable(system::LOG) {
             let words = table.print_sites.iter().map(|message| Log::words_of(message)).max();
-            log.0.replace_uses_with(common::log::define(self.module, &mut table, words.unwrap_or(0)));
+            log.0.replace_uses_with(common::log::define(
+                self.module,
+                &mut table,
+                words.unwrap_or(0),
+            ));
         }
         table.kernels.sort_by(|a, b| a.name.cmp(&b.name));
         table.globals.sort_by(|a, b| a.name.cmp(&b.name));
@@ -191,7 +212,8 @@ impl<'a> Program<'a> {
     }
 
     fn by_priority(&self, start: &str) -> Vec<Function> {
-        let mut variables = Vec::from_iter(self.file.variables.iter().filter(|it| it.name.starts_with(start)));
+        let mut variables =
+            Vec::from_iter(self.file.variables.iter().filter(|it| it.name.starts_with(start)));
         variables.sort_by_key(|it| it.name.rsplit('_').next()?.parse::<u64>().ok());
         let function = |variable: &Variable<'_>| {
             let &(_, name, _) = variable.contents().ok()?.addresses.first()?;
@@ -200,17 +222,15 @@ impl<'a> Program<'a> {
         variables.into_iter().filter_map(function).collect()
     }
 
-    /// The name in the source comes first, for messages. The number keeps overloads apart.
-    fn symbol_of(&self, index: usize) -> String {
-        format!("{FUNCTION}{} ({index})", names::readable(self.file.functions[index].name))
-    }
-
     /// A device function that has a body, which is built later.
     pub(super) fn function(&self, index: usize) -> Function {
         *self.functions.borrow_mut().entry(index).or_insert_with(|| {
             self.waiting.borrow_mut().push(index);
-            let signature = self.type_of(&self.file.functions[index].signature);
-            self.module.add_function(&self.symbol_of(index), signature)
+            let syntax::Function { name, signature, .. } = &self.file.functions[index];
+            self.module.add_function(
+                &format!("{FUNCTION}{}", names::readable(name)),
+                self.type_of(signature),
+            )
         })
     }
 
@@ -218,7 +238,8 @@ impl<'a> Program<'a> {
     /// the address of any other. If frames are [tracked](Self::tracks_frames), those follow.
     pub(super) fn type_of(&self, Signature { results, params }: &Signature<'_>) -> Type {
         let cx = self.module.cx;
-        let passed = |param: &Variable<'_>| param.scalar().map_or(cx.ptr(), |ty| cx.int(ty.width()));
+        let passed =
+            |param: &Variable<'_>| param.scalar().map_or(cx.ptr(), |ty| cx.int(ty.width()));
         let mut types = vec![cx.ptr(); results.len()];
         types.extend(params.iter().map(passed));
         types.extend([cx.ptr(), cx.int(64)].into_iter().filter(|_| self.tracks_frames));
@@ -246,10 +267,13 @@ impl<'a> Program<'a> {
             _ if variable.ty.is_none() => Err("textures and surfaces are left out".into()),
             Space::Shared => {
                 check_alignment(variable)?;
-                // An array of bytes mostly stands for another type, whose elements are not known.
-                let is_typed = variable.ty.is_some_and(|ty| ty.bits > 8);
-                let lengths = if is_typed { variable.lengths.clone() } else { Vec::new() };
-                let (name, bytes) = (names::unqualified(variable.name), (!variable.is_extern).then_some(bytes));
+                // Compilers give any array as bytes. Its elements are then taken to be as large as it is aligned.
+                let lengths = match variable.ty.map(Ty::bytes) {
+                    Some(1) if bytes.is_multiple_of(align) => vec![bytes / align],
+                    _ => variable.lengths.clone(),
+                };
+                let (name, bytes) =
+                    (names::unqualified(variable.name), (!variable.is_extern).then_some(bytes));
                 let mut shared = self.shared.borrow_mut();
                 shared.push(SharedVariable { name, bytes, align, lengths });
                 Ok(Memory::Shared { number: shared.len() as u32 - 1, align })
@@ -258,7 +282,9 @@ impl<'a> Program<'a> {
                 let declared = self.module.declare_variable("", self.module.cx.bytes(bytes));
                 Ok(Memory::At(space, declared.0))
             }
-            Space::Global | Space::Const => Err(format!("{name} is not defined, and nothing is linked")),
+            Space::Global | Space::Const => {
+                Err(format!("{name} is not defined, and nothing is linked"))
+            }
             _ => Err(format!("{name} is outside any function, in a state space that needs one")),
         }
     }
@@ -275,10 +301,16 @@ impl<'a> Program<'a> {
         let spend = |spent: &Cell<u64>, most: u64, what: &str| {
             spent.update(|bytes| bytes + variable.bytes + variable.align);
             let is_over = spent.get() > most;
-            if is_over { Err(fault(format!("the file's {what} have over {most} bytes"))) } else { Ok(()) }
+            if is_over {
+                Err(fault(format!("the file's {what} have over {most} bytes")))
+            } else {
+                Ok(())
+            }
         };
         if variable.align > MAX_ALIGN_OF_GLOBAL {
-            return Err(fault(format!("a variable is aligned to over {MAX_ALIGN_OF_GLOBAL} bytes")));
+            return Err(fault(format!(
+                "a variable is aligned to over {MAX_ALIGN_OF_GLOBAL} bytes"
+            )));
         }
         spend(&self.bytes, MAX_BYTES, "variables")?;
         if variable.has_initialiser() {
@@ -323,7 +355,9 @@ impl<'a> Program<'a> {
     fn address_of(&self, name: &str) -> Result<Value, String> {
         match (self.variable(name).transpose()?, self.file.function(name)) {
             (Some(Memory::At(_, variable)), _) => Ok(variable),
-            (_, Some(index)) if self.file.functions[index].is_callable() => Ok(self.function(index).0),
+            (_, Some(index)) if self.file.functions[index].is_callable() => {
+                Ok(self.function(index).0)
+            }
             (_, Some(_)) => Ok(self.module.cx.ptr().zero()),
             _ => Err(format!("an initialiser names {}, which has no fixed address", quote(name))),
         }
@@ -333,7 +367,11 @@ impl<'a> Program<'a> {
 pub(super) fn check_alignment(variable: &Variable<'_>) -> Result<(), String> {
     let (name, align) = (quote(variable.name), variable.align);
     let is_over = align > MAX_ALIGN as u64;
-    if is_over { Err(format!("{name} is aligned to {align} bytes, and the limit is {MAX_ALIGN}")) } else { Ok(()) }
+    if is_over {
+        Err(format!("{name} is aligned to {align} bytes, and the limit is {MAX_ALIGN}"))
+    } else {
+        Ok(())
+    }
 }
 
 /// Checks that a function reaches none that is `broken`, and that its calls are not too deep.

@@ -30,7 +30,8 @@ pub(super) fn call<'a>(name: &str, arguments: &[Expr<'a>], line: u32) -> Outcome
     let is_integer = |argument: &Expr<'_>| argument.ty().int_bits().is_some();
     match (name, arguments) {
         ("vprintf", &[format, rest]) if arguments.iter().all(is_integer) => {
-            let (e, arguments) = (format.e, [format.to(64).value, rest.to(64).value, format.e.cx.i32(line)]);
+            let (e, arguments) =
+                (format.e, [format.to(64).value, rest.to(64).value, format.e.cx.i32(line)]);
             Ok(Some(e.call_named(PRINT, e.cx.int(32), &arguments)))
         }
         ("__assertfail", &[message, file, line, _, _]) if arguments.iter().all(is_integer) => {
@@ -46,7 +47,10 @@ pub(super) fn call<'a>(name: &str, arguments: &[Expr<'a>], line: u32) -> Outcome
 pub(super) fn undefined(name: &str) -> String {
     let why = match name {
         "malloc" | "free" => "a kernel cannot allocate",
-        _ if name.contains("cudaLaunch") || name.contains("cudaCDP") || name.contains("cudaGetParam") => {
+        _ if name.contains("cudaLaunch")
+            || name.contains("cudaCDP")
+            || name.contains("cudaGetParam") =>
+        {
             "device-side launches are left out"
         }
         _ => "nothing is linked",
@@ -58,7 +62,8 @@ pub(super) fn expand_calls(program: &Program<'_>, function: Function) -> Result<
     for call in function.instructions() {
         if call.is_call_to(PRINT) {
             let line = call.operand(2).as_unsigned().unwrap_or(0) as u32;
-            print(program, call).map_err(|reason| Fault { line, reason: format!("`vprintf`: {reason}") })?;
+            print(program, call)
+                .map_err(|reason| Fault { line, reason: format!("`vprintf`: {reason}") })?;
         } else if call.is_call_to(ASSERT) {
             assert(program, call);
         }
@@ -93,16 +98,19 @@ fn assert(program: &Program<'_>, call: Value) {
 
 fn print(program: &Program<'_>, call: Value) -> Outcome {
     let (module, [format, arguments]) = (program.module, [0, 1].map(|index| call.operand(index)));
-    let formats = strings_at(module, format).ok_or("the format must be a constant of the function that prints")?;
+    let formats = strings_at(module, format)
+        .ok_or("the format must be a constant of the function that prints")?;
     let parse = |(start, format): (Value, String)| {
-        let conversions = Conversion::all_in(&format).map_err(|text| format!("{} is no conversion", quote(text)))?;
+        let conversions = Conversion::all_in(&format)
+            .map_err(|text| format!("{} is no conversion", quote(text)))?;
         if conversions.len() > MAX_CONVERSIONS {
             return Err(format!("the format has more than {MAX_CONVERSIONS} conversions"));
         }
         Ok((start, (format, conversions)))
     };
     let formats = formats.into_iter().map(parse).collect::<Outcome<Vec<_>>>()?;
-    let log = module.variable(LOG).unwrap_or_else(|| module.declare_variable(LOG, module.cx.bytes(0)));
+    let log =
+        module.variable(LOG).unwrap_or_else(|| module.declare_variable(LOG, module.cx.bytes(0)));
     edit::expand(module, call, |b| {
         let count = edit::variable(b, call.ty());
         choose(b, format, &formats, |(format, conversions)| {

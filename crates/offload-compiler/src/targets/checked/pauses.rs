@@ -117,7 +117,10 @@ fn cut(module: &Module, thread: Value, wanted: &Wanted, site: u32) -> Pause {
         let operand = b.field(thread, offset_of!(Thread, operands) + 8 * index);
         let is_loose_lane = index == 1 && LaneOp::of(at) == Some(LaneOp::LooseShuffle);
         let value = b.resize(argument, word, false);
-        b.store(if is_loose_lane { b.add(value, b.cx.i64(Thread::MAY_BE_ABSENT)) } else { value }, operand);
+        b.store(
+            if is_loose_lane { b.add(value, b.cx.i64(Thread::MAY_BE_ABSENT)) } else { value },
+            operand,
+        );
     }
     b.jump(to);
     b.move_to(to);

@@ -26,7 +26,9 @@ pub(super) struct Sites<'a> {
 /// A front end's input may name any path, such as that of a device with no end.
 fn lines_of(path: &str) -> Option<Vec<String>> {
     const MAX_FILE_BYTES: u64 = 64 << 20;
-    fs::metadata(path).ok().filter(|it| it.is_file() && (1..=MAX_FILE_BYTES).contains(&it.len()))?;
+    fs::metadata(path)
+        .ok()
+        .filter(|it| it.is_file() && (1..=MAX_FILE_BYTES).contains(&it.len()))?;
     Some(String::from_utf8_lossy(&fs::read(path).ok()?).lines().map(From::from).collect())
 }
 

@@ -107,10 +107,12 @@ impl Target for Nvptx {
 /// Whether a variable holds an address, and is not made of whole words.
 fn has_odd_address(module: &Module, variable: Global) -> bool {
     let is_odd = |(index, member): (usize, Value), whole: Type| {
-        !ir::globals_in(member).is_empty() && (module.offset_of(whole, index) | module.size_of(whole)) % 8 != 0
+        !ir::globals_in(member).is_empty()
+            && (module.offset_of(whole, index) | module.size_of(whole)) % 8 != 0
     };
     let contents = variable.initialiser().filter(|contents| contents.ty().kind() == Kind::Struct);
-    contents.is_some_and(|all| all.operands().into_iter().enumerate().any(|it| is_odd(it, all.ty())))
+    contents
+        .is_some_and(|all| all.operands().into_iter().enumerate().any(|it| is_odd(it, all.ty())))
 }
 
 fn finish(module: &Module) -> Result<()> {

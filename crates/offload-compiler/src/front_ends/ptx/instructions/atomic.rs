@@ -1,11 +1,11 @@
 //! Atomic operations and fences.
 
-use crate::front_ends::ptx::body::Body;
-use crate::front_ends::ptx::expr::Expr;
-use crate::front_ends::ptx::syntax::{Operand, Ty};
 use super::float::Arithmetic;
 use super::memory::drop_hints;
 use super::{Form, Outcome, is_among};
+use crate::front_ends::ptx::body::Body;
+use crate::front_ends::ptx::expr::Expr;
+use crate::front_ends::ptx::syntax::{Operand, Ty};
 use crate::llvm::{Builder, Module, ONE_THREAD, Op, Order, Update, Value};
 
 /// How an access is ordered, and for whom.
@@ -81,7 +81,9 @@ pub(super) fn update<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
     for (index, operand) in body.elements(operand, lanes)?.iter().enumerate() {
         let cell = Cell { address: body.e.field(start, index * ty.bytes() as usize), ty, ordering };
         let operand = body.bits(operand, ty)?;
-        found.push(new.map_or_else(|| cell.update(name, operand), |new| cell.exchange_if(operand, new)));
+        found.push(
+            new.map_or_else(|| cell.update(name, operand), |new| cell.exchange_if(operand, new)),
+        );
     }
     let Some(to) = to.filter(|to| **to != Operand::Sink) else { return Ok(()) };
     body.elements(to, lanes)?.iter().zip(found).try_for_each(|(to, old)| body.write(to, old))
@@ -101,7 +103,8 @@ impl Cell {
         let update = match name {
             "add" if ty.is_native_float() => Update::Binary(Op::FAdd),
             _ if ty.is_float() => {
-                return self.replace(operand, |old| Arithmetic::plain(name, ty).apply(&[old, operand]));
+                return self
+                    .replace(operand, |old| Arithmetic::plain(name, ty).apply(&[old, operand]));
             }
             "inc" => return self.replace(operand, |old| (old + 1).when(old.below(operand), 0)),
             "dec" => return self.replace(operand, |old| (old - 1).min(operand, false)),
@@ -113,7 +116,11 @@ impl Cell {
             "max" => Update::Extreme(if ty.is_signed() { "smax" } else { "umax" }),
             _ => Update::Swap,
         };
-        let old = e.atomic(update, self.address, if ty.is_float() { operand.float() } else { operand }.value);
+        let old = e.atomic(
+            update,
+            self.address,
+            if ty.is_float() { operand.float() } else { operand }.value,
+        );
         self.ordering.apply(e.module, old);
         e.expr(old)
     }

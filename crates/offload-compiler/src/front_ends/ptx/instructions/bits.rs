@@ -1,9 +1,9 @@
 //! Logic, shifts, and the fields and counts of bits.
 
+use super::{Form, INTEGERS, Outcome, both};
 use crate::front_ends::ptx::body::Body;
 use crate::front_ends::ptx::expr::Expr;
 use crate::front_ends::ptx::syntax::Ty;
-use super::{Form, INTEGERS, Outcome, both};
 
 const BITS: &str = "b16 b32 b64";
 
@@ -40,7 +40,8 @@ fn by_table<'a>(body: &Body<'a>, form: &mut Form<'a>, ty: Ty) -> Outcome {
     let combination = form.word("and or");
     let other = combination.and_then(|_| form.operands.split_off_last());
     let [to, a, b, c, table] = form.operands()?;
-    let table = body.bits(table, Ty::U32)?.value.as_unsigned().ok_or("its table must be a constant")?;
+    let table =
+        body.bits(table, Ty::U32)?.value.as_unsigned().ok_or("its table must be a constant")?;
     let result = look_up(table, &body.all_bits([a, b, c], ty)?);
     let [to, flag] = both(to);
     if let Some((name, other)) = combination.zip(other) {
@@ -52,7 +53,9 @@ fn by_table<'a>(body: &Body<'a>, form: &mut Form<'a>, ty: Ty) -> Outcome {
 /// The function of one input or more that has this truth table. The first input picks its upper half.
 fn look_up<'a>(table: u64, inputs: &[Expr<'a>]) -> Expr<'a> {
     let (first, rest) = (inputs[0], &inputs[1..]);
-    let half = |bits: u64| if rest.is_empty() { first.like(-((bits & 1) as i64)) } else { look_up(bits, rest) };
+    let half = |bits: u64| {
+        if rest.is_empty() { first.like(-((bits & 1) as i64)) } else { look_up(bits, rest) }
+    };
     let (low, high) = (half(table), half(table >> (1 << rest.len())));
     low ^ (first & (low ^ high))
 }
@@ -76,7 +79,8 @@ fn low_bits<'a>(a: Expr<'a>, count: Expr<'a>) -> Expr<'a> {
 
 pub(super) fn shift<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
     if form.opcode == "shf" {
-        let (is_left, wraps) = (form.needed_word("l r")? == "l", form.needed_word("wrap clamp")? == "wrap");
+        let (is_left, wraps) =
+            (form.needed_word("l r")? == "l", form.needed_word("wrap clamp")? == "wrap");
         let (to, [low, high, by]) = form.ty(&["b32"]).and_then(|ty| form.read(body, ty))?;
         let shifted = high.apply(if is_left { "fshl" } else { "fshr" }, &[low, by]);
         let whole = if is_left { low } else { high };
@@ -84,7 +88,10 @@ pub(super) fn shift<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
     }
     let (ty, [to, a, by]) = (form.ty(&[BITS, INTEGERS])?, form.operands()?);
     let (a, by) = (body.bits(a, ty)?, body.bits(by, Ty::U32)?);
-    body.write(to, if form.opcode == "shl" { shift_left(a, by) } else { shift_right(a, by, ty.is_signed()) })
+    body.write(
+        to,
+        if form.opcode == "shl" { shift_left(a, by) } else { shift_right(a, by, ty.is_signed()) },
+    )
 }
 
 pub(super) fn count<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
@@ -101,7 +108,11 @@ pub(super) fn count<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
         "brev" => a.apply("bitreverse", &[]),
         _ => {
             let zeros = zeros(if ty.is_signed() { a.unless(a.less(0), !a) } else { a });
-            if form.has("shiftamt") { zeros.unless(zeros.equals(ty.bits), -1) } else { zeros.like(ty.bits - 1) - zeros }
+            if form.has("shiftamt") {
+                zeros.unless(zeros.equals(ty.bits), -1)
+            } else {
+                zeros.like(ty.bits - 1) - zeros
+            }
         }
     };
     body.write(to, result)
@@ -135,7 +146,8 @@ pub(super) fn field<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
             (to, (b & !mask) | (shift_left(a, start) & mask))
         }
         name => {
-            let ((to, [a, b]), wraps) = (form.read(body, Ty::U32)?, form.needed_word("wrap clamp")? == "wrap");
+            let ((to, [a, b]), wraps) =
+                (form.read(body, Ty::U32)?, form.needed_word("wrap clamp")? == "wrap");
             let count = |count: Expr<'a>| if wraps { count & 31 } else { count.min(32, false) };
             match name {
                 "bmsk" => (to, shift_left(low_bits(a, count(b)), count(a))),

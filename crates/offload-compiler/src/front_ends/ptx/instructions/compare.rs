@@ -1,12 +1,12 @@
 //! Comparisons and choices.
 
+use super::bits::combine;
+use super::{FLOATS, Form, INTEGERS, Outcome, both};
 use crate::front_ends::ptx::body::Body;
 use crate::front_ends::ptx::expr::Expr;
 use crate::front_ends::ptx::formats::{decode, encode, flush};
 use crate::front_ends::ptx::rounding::Rounding;
 use crate::front_ends::ptx::syntax::Ty;
-use super::bits::combine;
-use super::{FLOATS, Form, INTEGERS, Outcome, both};
 use crate::llvm::FloatPredicate::{self, *};
 use crate::llvm::Predicate::{self, *};
 
@@ -49,21 +49,31 @@ pub(super) fn set<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
     let (ty, combination) = (form.ty(&[BITS, INTEGERS, FLOATS])?, form.word("and or xor"));
     let other = combination.and_then(|_| form.operands.split_off_last());
     let other = other.map(|other| body.bits(other, Ty::PRED)).transpose()?;
-    let finish = |answer| combination.zip(other).map_or(answer, |(name, other)| combine(name, answer, other));
+    let finish = |answer| {
+        combination.zip(other).map_or(answer, |(name, other)| combine(name, answer, other))
+    };
     let (to, [a, b]) = form.read(body, ty)?;
     let answers = compare(form, ty, a, b)?;
     let Some(result_type) = result_type else {
         let (first, second) = (answers[0], answers.get(1).copied().unwrap_or(!answers[0]));
-        return both(to).into_iter().zip([first, second]).try_for_each(|(to, it)| body.write(to, finish(it)));
+        return both(to)
+            .into_iter()
+            .zip([first, second])
+            .try_for_each(|(to, it)| body.write(to, finish(it)));
     };
     if result_type.parts > ty.parts || result_type.is_float() && result_type.parts < ty.parts {
         return Err("its two types must both be pairs, or neither".into());
     }
     let yes = match result_type.is_float() {
-        true => encode(body.e.expr(body.e.cx.float().float(1.0)), result_type.part(), Rounding::Nearest),
+        true => {
+            encode(body.e.expr(body.e.cx.float().float(1.0)), result_type.part(), Rounding::Nearest)
+        }
         false => body.e.integer(result_type.bits / ty.parts, -1),
     };
-    body.write(to, Expr::pack(&Vec::from_iter(answers.into_iter().map(|it| yes.when(finish(it), 0)))))
+    body.write(
+        to,
+        Expr::pack(&Vec::from_iter(answers.into_iter().map(|it| yes.when(finish(it), 0)))),
+    )
 }
 
 /// The answer for each part.
@@ -92,7 +102,9 @@ pub(super) fn select<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
         _ if form.ty(&["s32 f32"])?.is_signed() => !body.bits(c, Ty::U32)?.less(0),
         _ => {
             let c = body.bits(c, Ty::F32)?;
-            if form.has("ftz") { flush(c, Ty::F32) } else { c }.float().compare_floats(LLVMRealOGE, 0.0)
+            if form.has("ftz") { flush(c, Ty::F32) } else { c }
+                .float()
+                .compare_floats(LLVMRealOGE, 0.0)
         }
     };
     let [a, b] = body.all_bits([a, b], ty)?.map(|it| if ty.is_float() { it.float() } else { it });

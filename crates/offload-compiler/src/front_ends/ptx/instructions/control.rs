@@ -1,12 +1,12 @@
 //! Branches and calls.
 
+use super::{Form, Outcome};
+use crate::front_ends::common::{failures, pinned};
 use crate::front_ends::ptx::body::{Body, Callers, Memory, Symbol};
 use crate::front_ends::ptx::expr::Expr;
 use crate::front_ends::ptx::program::Program;
 use crate::front_ends::ptx::syntax::{Operand, Signature, Space, Ty, Variable, quote};
 use crate::front_ends::ptx::system;
-use super::{Form, Outcome};
-use crate::front_ends::common::{failures, pinned};
 use crate::llvm::{Block, Function, Op, Value};
 
 /// `void (ptr)`: until calls are direct, it makes a variable's functions targets of an indirect one. The
@@ -73,7 +73,8 @@ pub(super) fn call<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
     let Some(target @ &Operand::Name(name, 0)) = form.operands.split_off_first() else {
         return Err("it names no function".into());
     };
-    let (arguments, direct) = (take_list(form), program.file.function(name).filter(|_| form.operands.is_empty()));
+    let (arguments, direct) =
+        (take_list(form), program.file.function(name).filter(|_| form.operands.is_empty()));
     let signature = match direct {
         Some(index) => &program.file.functions[index].signature,
         None => signature_of(body, form, name)?,
@@ -81,23 +82,32 @@ pub(super) fn call<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
     if results.len() != signature.results.len() || arguments.len() != signature.params.len() {
         return Err("its results and arguments are not as many as the function has".into());
     }
-    let places = results.iter().zip(&signature.results).map(|(to, result)| place_for(body, to, result));
+    let places =
+        results.iter().zip(&signature.results).map(|(to, result)| place_for(body, to, result));
     let places = places.collect::<Outcome<Vec<_>>>()?;
-    let arguments = arguments.iter().zip(&signature.params).map(|(from, param)| argument(body, from, param));
+    let arguments =
+        arguments.iter().zip(&signature.params).map(|(from, param)| argument(body, from, param));
     let arguments = arguments.collect::<Outcome<Vec<_>>>()?;
 
     if direct.is_some_and(|index| !program.file.functions[index].has_body()) {
         let result = system::call(name, &arguments, form.line)?.zip(signature.results.first());
-        result.filter(|(_, declared)| declared.bytes == 4).map(|(value, _)| e.store(value.value, places[0].0));
+        result
+            .filter(|(_, declared)| declared.bytes == 4)
+            .map(|(value, _)| e.store(value.value, places[0].0));
     } else {
         let function = match direct {
             Some(index) => callee(program, index)?.0,
             None => {
-                program.function_tables.borrow().iter().for_each(|&it| _ = e.call_named(MAY_CALL, e.cx.void(), &[it]));
+                program
+                    .function_tables
+                    .borrow()
+                    .iter()
+                    .for_each(|&it| _ = e.call_named(MAY_CALL, e.cx.void(), &[it]));
                 body.bits(target, Ty::U64)?.cast(Op::IntToPtr, e.cx.ptr()).value
             }
         };
-        let mut all = Vec::from_iter(places.iter().map(|it| it.0).chain(arguments.iter().map(|it| it.value)));
+        let mut all =
+            Vec::from_iter(places.iter().map(|it| it.0).chain(arguments.iter().map(|it| it.value)));
         if program.tracks_frames {
             let Callers { variables, stack_pointer } = own_frames(body);
             all.extend([variables, stack_pointer]);
@@ -125,18 +135,32 @@ fn signature_of<'a>(body: &Body<'a>, form: &Form<'a>, called: &str) -> Outcome<&
     let listed = match body.find(name)? {
         Some(Symbol::Prototype(signature)) => return Ok(signature),
         Some(Symbol::Targets(names)) => names.first().copied(),
-        _ => file.variable(name).and_then(|it| Some(file.variables[it].contents().ok()?.addresses.first()?.1)),
+        _ => file
+            .variable(name)
+            .and_then(|it| Some(file.variables[it].contents().ok()?.addresses.first()?.1)),
     };
     let function = listed.and_then(|name| file.function(name));
-    function.map(|it| &file.functions[it].signature).ok_or_else(|| format!("{} names no function", quote(name)))
+    function
+        .map(|it| &file.functions[it].signature)
+        .ok_or_else(|| format!("{} names no function", quote(name)))
 }
 
 /// The variable in `.param` that an operand names, if it does.
-fn in_param<'a>(body: &Body<'a>, operand: &Operand<'a>, formal: &Variable<'_>) -> Outcome<Option<Value>> {
+fn in_param<'a>(
+    body: &Body<'a>,
+    operand: &Operand<'a>,
+    formal: &Variable<'_>,
+) -> Outcome<Option<Value>> {
     let Operand::Name(name, 0) = *operand else { return Ok(None) };
     match body.find(name)? {
-        Some(Symbol::Memory(Memory::At(Space::Param, start), Some(bytes))) if bytes >= formal.bytes => Ok(Some(start)),
-        Some(Symbol::Memory(Memory::At(Space::Param, _), _)) => Err(format!("{} is too small", quote(name))),
+        Some(Symbol::Memory(Memory::At(Space::Param, start), Some(bytes)))
+            if bytes >= formal.bytes =>
+        {
+            Ok(Some(start))
+        }
+        Some(Symbol::Memory(Memory::At(Space::Param, _), _)) => {
+            Err(format!("{} is too small", quote(name)))
+        }
         _ => Ok(None),
     }
 }
@@ -144,7 +168,11 @@ fn in_param<'a>(body: &Body<'a>, operand: &Operand<'a>, formal: &Variable<'_>) -
 const NOT_IN_PARAM: &str = "an array must be passed in `.param`";
 
 /// Where a function is to leave a result, and its type if it must then be moved to a register.
-fn place_for<'a>(body: &Body<'a>, to: &Operand<'a>, result: &Variable<'_>) -> Outcome<(Value, Option<Ty>)> {
+fn place_for<'a>(
+    body: &Body<'a>,
+    to: &Operand<'a>,
+    result: &Variable<'_>,
+) -> Outcome<(Value, Option<Ty>)> {
     if let Some(start) = in_param(body, to, result)? {
         return Ok((start, None));
     }
@@ -167,17 +195,20 @@ fn own_frames(body: &Body<'_>) -> Callers {
     let (e, none) = (body.e, body.e.cx.ptr().zero());
     let link = |next: Value, &(start, bytes): &(Value, u64)| {
         let link = body.entry.alloca(e.cx.bytes(24)).aligned(8);
-        for (offset, value) in [(0, next), (8, body.number_of(start).value), (16, e.cx.i64(bytes))] {
+        for (offset, value) in [(0, next), (8, body.number_of(start).value), (16, e.cx.i64(bytes))]
+        {
             e.store(value, e.field(link, offset));
         }
         link
     };
-    let variables = body.locals.borrow().iter().fold(body.callers.map_or(none, |it| it.variables), link);
+    let variables =
+        body.locals.borrow().iter().fold(body.callers.map_or(none, |it| it.variables), link);
     Callers { variables, stack_pointer: (below_frame(body) - CALL_BYTES as i64).value }
 }
 
 fn below_frame<'a>(body: &Body<'a>) -> Expr<'a> {
-    let top = body.callers.map_or(body.e.integer(64, STACK_TOP), |it| body.e.expr(it.stack_pointer));
+    let top =
+        body.callers.map_or(body.e.integer(64, STACK_TOP), |it| body.e.expr(it.stack_pointer));
     top - body.locals.borrow().iter().map(|&(_, bytes)| bytes as i64).sum::<i64>()
 }
 

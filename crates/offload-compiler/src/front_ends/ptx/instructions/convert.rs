@@ -1,17 +1,18 @@
 //! Conversions between types.
 
+use super::{Form, INTEGERS, Outcome, by_parts};
 use crate::front_ends::ptx::body::Body;
 use crate::front_ends::ptx::expr::Expr;
 use crate::front_ends::ptx::formats::{self, decode, encode, flush};
 use crate::front_ends::ptx::rounding::{Rounding, Wide};
 use crate::front_ends::ptx::syntax::{Class, Ty};
-use super::{Form, INTEGERS, Outcome, by_parts};
 use crate::llvm::Op;
 
 const TYPES: [&str; 3] = [INTEGERS, "u8 s8 f16 f32 f64 bf16", "f16x2 bf16x2 e4m3x2 e5m2x2"];
 
 /// Each way to round to an integer, with LLVM's name for it.
-const TO_INTEGER: [(&str, &str); 4] = [("rni", "roundeven"), ("rzi", "trunc"), ("rmi", "floor"), ("rpi", "ceil")];
+const TO_INTEGER: [(&str, &str); 4] =
+    [("rni", "roundeven"), ("rzi", "trunc"), ("rmi", "floor"), ("rpi", "ceil")];
 
 /// The conversion of one part.
 #[derive(Clone, Copy)]
@@ -43,7 +44,10 @@ pub(super) fn convert<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
         stays_finite: form.has("satfinite"),
     };
     let is_odd_pair = from.parts > to.parts || to.parts > 1 && (!from.is_float() || from.bits > 32);
-    if is_odd_pair || is_tf32 && from != Ty::F32 || to.is_float() && to.bits == 8 && !conversion.stays_finite {
+    if is_odd_pair
+        || is_tf32 && from != Ty::F32
+        || to.is_float() && to.bits == 8 && !conversion.stays_finite
+    {
         return Err("there is no such conversion".into());
     }
     let (target, result) = if to.parts > from.parts {
@@ -100,7 +104,9 @@ impl Conversion {
         match (self.to.bits, self.first_rounding()) {
             (64, Rounding::Nearest) => nearest(cx.double()),
             (64, rounding) => Wide::of_integer(x, is_signed).double(rounding),
-            (_, rounding) if rounding == Rounding::Nearest || self.from.bits <= 16 => nearest(cx.float()),
+            (_, rounding) if rounding == Rounding::Nearest || self.from.bits <= 16 => {
+                nearest(cx.float())
+            }
             (_, rounding) => Wide::of_integer(x, is_signed).single(rounding),
         }
     }
@@ -108,10 +114,17 @@ impl Conversion {
     /// It always saturates. A NaN gives 0, but only the top bit if either type has 64 bits.
     fn integer_of_float(self, x: Expr<'_>) -> Expr<'_> {
         let (e, Self { to, from, .. }) = (x.e, self);
-        let whole = self.to_integer.filter(|&it| it != "trunc").map_or(x, |rounding| x.apply(rounding, &[]));
+        let whole = self
+            .to_integer
+            .filter(|&it| it != "trunc")
+            .map_or(x, |rounding| x.apply(rounding, &[]));
         let name = if to.is_signed() { "fptosi.sat" } else { "fptoui.sat" };
         let result = e.expr(e.intrinsic(name, &[e.cx.int(to.bits), x.ty()], &[whole.value]));
-        if to.bits == 64 || from.bits == 64 { result.unless(x.is_nan(), 1_i64 << (to.bits - 1)) } else { result }
+        if to.bits == 64 || from.bits == 64 {
+            result.unless(x.is_nan(), 1_i64 << (to.bits - 1))
+        } else {
+            result
+        }
     }
 
     fn finish_float(self, mut x: Expr<'_>) -> Expr<'_> {

@@ -1,12 +1,12 @@
 //! Float arithmetic. An approximate instruction gives the exact result, or the maths library's.
 
+use super::{FLOATS, Form, Outcome, by_parts, unknown};
+use crate::front_ends::common::MATH;
 use crate::front_ends::ptx::body::Body;
 use crate::front_ends::ptx::expr::Expr;
 use crate::front_ends::ptx::formats::{clamp_to_unit, decode, encode, flush, rectify};
 use crate::front_ends::ptx::rounding::{Operation, Rounding};
 use crate::front_ends::ptx::syntax::{Class, Ty};
-use super::{FLOATS, Form, Outcome, by_parts, unknown};
-use crate::front_ends::common::MATH;
 
 /// The instructions that the library has, for `f32` and narrower types, with their names in C.
 const FUNCTIONS: [(&str, &str); 5] =
@@ -47,7 +47,10 @@ pub(super) fn arithmetic<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
         mixes_signs: form.has("xorsign") && form.has("abs"),
         ..Arithmetic::plain(form.opcode, ty)
     };
-    let (to, operands) = form.operands.split_first().filter(|(_, rest)| rest.len() == inputs)
+    let (to, operands) = form
+        .operands
+        .split_first()
+        .filter(|(_, rest)| rest.len() == inputs)
         .ok_or_else(|| format!("it takes {} operands", inputs + 1))?;
     let inputs = operands.iter().map(|it| body.bits(it, ty)).collect::<Outcome<Vec<_>>>()?;
     body.write(to, arithmetic.apply(&inputs))
@@ -56,9 +59,20 @@ pub(super) fn arithmetic<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
 impl<'a> Arithmetic<'a> {
     /// With no modifier.
     pub(super) fn plain(opcode: &'a str, ty: Ty) -> Self {
-        let (is_approximate, flushes, saturates, rectifies, keeps_nan, mixes_signs) = Default::default();
+        let (is_approximate, flushes, saturates, rectifies, keeps_nan, mixes_signs) =
+            Default::default();
         let rounding = Rounding::Nearest;
-        Self { opcode, ty, rounding, is_approximate, flushes, saturates, rectifies, keeps_nan, mixes_signs }
+        Self {
+            opcode,
+            ty,
+            rounding,
+            is_approximate,
+            flushes,
+            saturates,
+            rectifies,
+            keeps_nan,
+            mixes_signs,
+        }
     }
 
     /// From the bits of the inputs to those of the result.
@@ -72,7 +86,8 @@ impl<'a> Arithmetic<'a> {
             (true, true) => flush(bits, ty) & -1_i64 << 32,
         };
         by_parts(self.ty, inputs, |parts| {
-            let mut result = self.compute(&Vec::from_iter(parts.iter().map(|&it| decode(cut(it), ty))));
+            let mut result =
+                self.compute(&Vec::from_iter(parts.iter().map(|&it| decode(cut(it), ty))));
             if self.saturates {
                 result = clamp_to_unit(result);
             }
@@ -99,7 +114,11 @@ impl<'a> Arithmetic<'a> {
             (_, &[a, b]) => return self.extreme(a, b),
             (opcode, _) => {
                 let name = FUNCTIONS.iter().find(|(name, _)| *name == opcode).map_or("", |it| it.1);
-                return inputs[0].e.call_named(&format!("{MATH}{name}"), inputs[0].ty(), &[inputs[0].value]);
+                return inputs[0].e.call_named(
+                    &format!("{MATH}{name}"),
+                    inputs[0].ty(),
+                    &[inputs[0].value],
+                );
             }
         };
         // A narrow result is rounded twice. An `f32` has bits enough for a sum, and for a product of `f16`.
@@ -109,13 +128,19 @@ impl<'a> Arithmetic<'a> {
                 Operation::Multiply(..) => self.ty.class == Class::Float,
                 _ => false,
             };
-        operation.rounded(if self.ty.bits >= 32 || is_harmless { self.rounding } else { Rounding::Odd })
+        operation.rounded(if self.ty.bits >= 32 || is_harmless {
+            self.rounding
+        } else {
+            Rounding::Odd
+        })
     }
 
     fn extreme(self, a: Expr<'a>, b: Expr<'a>) -> Expr<'a> {
         let name = format!("{}imum{}", self.opcode, if self.keeps_nan { "" } else { "num" });
         match self.mixes_signs {
-            true => a.abs().apply(&name, &[b.abs()]).apply("copysign", &[(a.bits() ^ b.bits()).float()]),
+            true => {
+                a.abs().apply(&name, &[b.abs()]).apply("copysign", &[(a.bits() ^ b.bits()).float()])
+            }
             false => a.apply(&name, &[b]),
         }
     }

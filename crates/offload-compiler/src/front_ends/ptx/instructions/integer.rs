@@ -1,9 +1,9 @@
 //! Integer arithmetic.
 
+use super::{Form, INTEGERS, Outcome, by_parts, is_among, unknown};
 use crate::front_ends::ptx::body::Body;
 use crate::front_ends::ptx::expr::Expr;
 use crate::front_ends::ptx::syntax::Ty;
-use super::{Form, INTEGERS, Outcome, by_parts, is_among, unknown};
 use crate::llvm::Op;
 
 pub(super) fn arithmetic<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
@@ -11,12 +11,20 @@ pub(super) fn arithmetic<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
     if !is_among("add addc sub subc mul mad madc mul24 mad24 sad div rem abs neg min max", opcode) {
         return unknown();
     }
-    let ty = form.ty(&[INTEGERS, if is_among("add min max", opcode) { "u16x2 s16x2" } else { "" }])?;
+    let ty =
+        form.ty(&[INTEGERS, if is_among("add min max", opcode) { "u16x2 s16x2" } else { "" }])?;
     let is_signed = ty.is_signed();
     let (to, result) = match opcode {
         "add" | "addc" | "sub" | "subc" => {
             let (to, [a, b]) = form.read(body, ty)?;
-            (to, if ty.parts > 1 { by_parts(ty, &[a, b], |it| it[0] + it[1]) } else { sum(body, form, a, b) })
+            (
+                to,
+                if ty.parts > 1 {
+                    by_parts(ty, &[a, b], |it| it[0] + it[1])
+                } else {
+                    sum(body, form, a, b)
+                },
+            )
         }
         "mul" | "mul24" => {
             let (to, [a, b]) = form.read(body, ty)?;
@@ -45,13 +53,25 @@ pub(super) fn arithmetic<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
                 "min" => it[0].min(it[1], is_signed),
                 _ => it[0].max(it[1], is_signed),
             };
-            (to, by_parts(ty, &inputs, |it| if rectifies { part(it).max(0, true) } else { part(it) }))
+            (
+                to,
+                by_parts(
+                    ty,
+                    &inputs,
+                    |it| if rectifies { part(it).max(0, true) } else { part(it) },
+                ),
+            )
         }
     };
     body.write(to, result)
 }
 
-fn product<'a>(form: &mut Form<'a>, a: Expr<'a>, b: Expr<'a>, is_signed: bool) -> Outcome<Expr<'a>> {
+fn product<'a>(
+    form: &mut Form<'a>,
+    a: Expr<'a>,
+    b: Expr<'a>,
+    is_signed: bool,
+) -> Outcome<Expr<'a>> {
     let (bits, is_24) = (a.width(), form.opcode.ends_with("24"));
     let [a, b] = [a, b].map(|it| if is_24 { it.to(24).resize(bits, is_signed) } else { it });
     let wide = || a.resize(2 * bits, is_signed) * b.resize(2 * bits, is_signed);
@@ -67,7 +87,8 @@ fn product<'a>(form: &mut Form<'a>, a: Expr<'a>, b: Expr<'a>, is_signed: bool) -
 /// A GPU subtracts by adding the complement, so there the flag is set if nothing was borrowed. That shows
 /// only where a chain mixes the two, and `ptxas` does not hide it.
 fn sum<'a>(body: &Body<'a>, form: &mut Form<'a>, a: Expr<'a>, b: Expr<'a>) -> Expr<'a> {
-    let (e, subtracts, takes_carry) = (body.e, form.opcode.starts_with("sub"), form.opcode.ends_with('c'));
+    let (e, subtracts, takes_carry) =
+        (body.e, form.opcode.starts_with("sub"), form.opcode.ends_with('c'));
     if form.has("sat") {
         return a.apply(if subtracts { "ssub.sat" } else { "sadd.sat" }, &[b]);
     }

@@ -1,31 +1,42 @@
 //! Moves, loads, stores and addresses.
 
+use super::atomic::Ordering;
+use super::{Form, INTEGERS, Outcome};
+use crate::front_ends::common::pinned;
 use crate::front_ends::ptx::body::Body;
 use crate::front_ends::ptx::expr::Expr;
 use crate::front_ends::ptx::pointers;
 use crate::front_ends::ptx::syntax::{Class, Operand, Space, Ty};
-use super::atomic::Ordering;
-use super::{Form, INTEGERS, Outcome};
-use crate::front_ends::common::pinned;
 use crate::ir::edit;
 use crate::llvm::{Op, Value};
 
 const TYPES: [&str; 2] = [INTEGERS, "b8 b16 b32 b64 b128 u8 s8 f32 f64"];
 
 pub(super) fn mov<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
-    let (ty, lanes, [to, from]) = (form.ty(&[&TYPES[..], &["pred"]].concat())?, form.lanes(), form.operands()?);
+    let (ty, lanes, [to, from]) =
+        (form.ty(&[&TYPES[..], &["pred"]].concat())?, form.lanes(), form.operands()?);
     let field = |items: &[Operand<'_>]| match items.len() as u32 {
         count @ (1 | 2 | 4) if ty.bits / count >= 8 => Ok(Ty::new(Class::Bits, ty.bits / count)),
         count => Err(format!("its type cannot be cut into {count} parts")),
     };
     match (to, from) {
         _ if lanes > 1 => {
-            let values = body.elements(from, lanes)?.iter().map(|it| body.bits(it, ty)).collect::<Outcome<Vec<_>>>()?;
-            body.elements(to, lanes)?.iter().zip(values).try_for_each(|(to, value)| body.write(to, value))
+            let values = body
+                .elements(from, lanes)?
+                .iter()
+                .map(|it| body.bits(it, ty))
+                .collect::<Outcome<Vec<_>>>()?;
+            body.elements(to, lanes)?
+                .iter()
+                .zip(values)
+                .try_for_each(|(to, value)| body.write(to, value))
         }
         (_, Operand::List(items)) => {
             let ty = field(items)?;
-            body.write(to, Expr::pack(&items.iter().map(|it| body.bits(it, ty)).collect::<Outcome<Vec<_>>>()?))
+            body.write(
+                to,
+                Expr::pack(&items.iter().map(|it| body.bits(it, ty)).collect::<Outcome<Vec<_>>>()?),
+            )
         }
         (Operand::List(items), _) => {
             let (bits, whole) = (field(items)?.bits, body.bits(from, ty)?);
@@ -63,13 +74,19 @@ impl<'a> Access<'a> {
         }
         let [first, second] = form.operands()?;
         let (address, data) = if is_store { (first, second) } else { (second, first) };
-        Ok(Self { ty, start: body.pointer(address, space)?, elements: body.elements(data, lanes)?, ordering })
+        Ok(Self {
+            ty,
+            start: body.pointer(address, space)?,
+            elements: body.elements(data, lanes)?,
+            ordering,
+        })
     }
 
     /// Builds an element's access. That of the first is aligned as the whole vector must be.
     fn build(&self, body: &Body<'a>, index: usize, access: impl FnOnce(Value) -> Value) -> Value {
         let (e, bytes) = (body.e, self.ty.bytes());
-        let address = if index == 0 { self.start } else { e.field(self.start, index * bytes as usize) };
+        let address =
+            if index == 0 { self.start } else { e.field(self.start, index * bytes as usize) };
         let align = if index == 0 { bytes * self.elements.len() as u64 } else { bytes };
         let access = access(address).aligned(align);
         self.ordering.inspect(|ordering| ordering.apply(e.module, access));
@@ -79,10 +96,16 @@ impl<'a> Access<'a> {
 
 pub(super) fn load<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
     let (e, access) = (body.e, Access::new(body, form, false)?);
-    if let (Some(&pointer), [to], 64) = (body.pointers.get(&access.start), &access.elements[..], access.ty.bits) {
+    if let (Some(&pointer), [to], 64) =
+        (body.pointers.get(&access.start), &access.elements[..], access.ty.bits)
+    {
         return body.write(to, pointers::address_of(e, pointer, 1));
     }
-    let ty = if access.ty.is_float() { e.integer(access.ty.bits, 0).float().ty() } else { e.cx.int(access.ty.bits) };
+    let ty = if access.ty.is_float() {
+        e.integer(access.ty.bits, 0).float().ty()
+    } else {
+        e.cx.int(access.ty.bits)
+    };
     access.elements.iter().enumerate().try_for_each(|(index, to)| {
         let value = e.expr(access.build(body, index, |address| e.load(ty, address)));
         body.write_extended(to, value, access.ty.is_signed())
@@ -91,8 +114,12 @@ pub(super) fn load<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
 
 pub(super) fn store<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
     let access = Access::new(body, form, true)?;
-    for (index, from) in access.elements.iter().enumerate().filter(|(_, from)| **from != Operand::Sink) {
-        let value = body.bits(from, access.ty).map(|it| if access.ty.is_float() { it.float() } else { it })?;
+    for (index, from) in
+        access.elements.iter().enumerate().filter(|(_, from)| **from != Operand::Sink)
+    {
+        let value = body
+            .bits(from, access.ty)
+            .map(|it| if access.ty.is_float() { it.float() } else { it })?;
         access.build(body, index, |address| body.e.store(value.value, address));
     }
     Ok(())
@@ -113,7 +140,9 @@ pub(super) fn copy<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
         return Err("it copies 4, 8 or 16 bytes".into());
     };
     let each_word = |value: &dyn Fn(usize) -> Value| {
-        (0..bytes as usize).step_by(4).for_each(|offset| _ = e.store(value(offset), e.field(to, offset)));
+        (0..bytes as usize)
+            .step_by(4)
+            .for_each(|offset| _ = e.store(value(offset), e.field(to, offset)));
     };
     let whole = || each_word(&|offset| e.load(e.cx.int(32), e.field(from, offset)));
     let Some(given) = given else {
@@ -122,10 +151,13 @@ pub(super) fn copy<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
     };
     // The last operand is how much of the source there is, or else whether to ignore it. The rest is zero.
     let ignoring = body.bits(given, Ty::PRED).ok().filter(|_| !matches!(given, Operand::Number(_)));
-    let given = ignoring.map_or_else(|| body.bits(given, Ty::U32), |ignores| Ok(size.unless(ignores, 0)))?;
+    let given = ignoring
+        .map_or_else(|| body.bits(given, Ty::U32), |ignores| Ok(size.unless(ignores, 0)))?;
     let partly = || {
         each_word(&|_| e.cx.i32(0));
-        edit::repeat(e, given.to(64).value, |at| _ = e.store(e.load(e.cx.int(8), e.offset(from, at)), e.offset(to, at)));
+        edit::repeat(e, given.to(64).value, |at| {
+            _ = e.store(e.load(e.cx.int(8), e.offset(from, at)), e.offset(to, at))
+        });
     };
     edit::usually(e, (!given.below(size)).value, || (whole(), None).1, || (partly(), None).1);
     Ok(())
@@ -144,7 +176,8 @@ pub(super) fn convert_address<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outco
 pub(super) fn is_in_space<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
     let (e, (to, [address])) = (body.e, form.read(body, Ty::U64)?);
     let is_within = |all: &[(Value, u64)]| {
-        let holds = |&(start, bytes): &(Value, u64)| (address - body.number_of(start)).below(bytes as i64);
+        let holds =
+            |&(start, bytes): &(Value, u64)| (address - body.number_of(start)).below(bytes as i64);
         all.iter().map(holds).fold(e.integer(1, 0), |any, one| any | one)
     };
     let is_local = || is_within(&body.locals.borrow()) | is_in_callers(body, address);
@@ -169,8 +202,10 @@ fn is_in_callers<'a>(body: &Body<'a>, address: Expr<'a>) -> Expr<'a> {
     let is_last = |link: Expr<'a>| link.equals(e.expr(e.cx.ptr().zero()));
     let search = || {
         let [_, found] = e.iterate([e.expr(callers.variables), no], |[link, _]| {
-            let [start, bytes] = [8, 16].map(|offset| e.expr(e.load(address.ty(), e.field(link.value, offset))));
-            let (next, found) = (e.expr(e.load(link.ty(), link.value)), (address - start).below(bytes));
+            let [start, bytes] =
+                [8, 16].map(|offset| e.expr(e.load(address.ty(), e.field(link.value, offset))));
+            let (next, found) =
+                (e.expr(e.load(link.ty(), link.value)), (address - start).below(bytes));
             ([next, found], !found & !is_last(next))
         });
         found

@@ -36,7 +36,8 @@ const LEFT_OUT: [(&str, &str); 6] = [
 ];
 
 /// The opcodes of hints, which change no result.
-const HINTS: &str = "applypriority discard griddepcontrol nanosleep pmevent prefetch prefetchu setmaxnreg";
+const HINTS: &str =
+    "applypriority discard griddepcontrol nanosleep pmevent prefetch prefetchu setmaxnreg";
 
 const INTEGERS: &str = "u16 u32 u64 s16 s32 s64";
 const FLOATS: &str = "f32 f64 f16 f16x2 bf16 bf16x2 f32x2";
@@ -81,14 +82,18 @@ pub(super) fn build<'a>(body: &Body<'a>, instruction: &'a Instruction<'a>) -> Ou
         "bfe" | "bfi" | "bmsk" | "szext" => bits::field(body, form),
         "prmt" => bits::permute(body, form),
         "dp4a" | "dp2a" => integer::dot(body, form),
-        "createpolicy" => return body.write(operands.first().unwrap_or(&Operand::Sink), body.e.integer(64, 0)),
+        "createpolicy" => {
+            return body.write(operands.first().unwrap_or(&Operand::Sink), body.e.integer(64, 0));
+        }
         _ if is_among(HINTS, opcode) => return Ok(()),
         _ if is_float => float::arithmetic(body, form),
         _ if opcode.starts_with('v') => video::arithmetic(body, form),
         _ => integer::arithmetic(body, form),
     }?;
     match form.modifiers.first() {
-        Some(modifier) => Err(format!("the modifier {} is not known here", quote(&format!(".{modifier}")))),
+        Some(modifier) => {
+            Err(format!("the modifier {} is not known here", quote(&format!(".{modifier}"))))
+        }
         None => Ok(()),
     }
 }
@@ -96,7 +101,9 @@ pub(super) fn build<'a>(body: &Body<'a>, instruction: &'a Instruction<'a>) -> Ou
 fn left_out(Instruction { opcode, modifiers, .. }: &Instruction<'_>) -> Option<&'static str> {
     let has = |wanted| modifiers.contains(&wanted);
     match *opcode {
-        _ if has("tensor") || has("tensormap") || has("proxy") && has("tensormap::generic") => Some("tensor maps"),
+        _ if has("tensor") || has("tensormap") || has("proxy") && has("tensormap::generic") => {
+            Some("tensor maps")
+        }
         "cp" if has("bulk") => Some("bulk copies"),
         "cp" if has("mbarrier") => Some("barriers in memory"),
         "barrier" if has("cluster") => Some("clusters"),
@@ -120,7 +127,8 @@ struct Form<'a> {
 impl<'a> Form<'a> {
     /// Takes the first modifier that `meaning` knows.
     fn take<T>(&mut self, meaning: impl Fn(&'a str) -> Option<T>) -> Option<T> {
-        let (at, found) = self.modifiers.iter().enumerate().find_map(|(at, it)| Some((at, meaning(it)?)))?;
+        let (at, found) =
+            self.modifiers.iter().enumerate().find_map(|(at, it)| Some((at, meaning(it)?)))?;
         self.modifiers.remove(at);
         Some(found)
     }
@@ -135,7 +143,8 @@ impl<'a> Form<'a> {
     }
 
     fn needed_word(&mut self, words: &str) -> Outcome<&'a str> {
-        self.word(words).ok_or_else(|| format!("it needs one of `.{}`", words.replace(' ', "`, `.")))
+        self.word(words)
+            .ok_or_else(|| format!("it needs one of `.{}`", words.replace(' ', "`, `.")))
     }
 
     fn meaning<T: Copy>(&mut self, meanings: &[(&str, T)]) -> Option<T> {
@@ -165,7 +174,11 @@ impl<'a> Form<'a> {
     }
 
     /// The first operand, and the bits of the `N` others, which have one type.
-    fn read<const N: usize>(&self, body: &Body<'a>, ty: Ty) -> Outcome<(&'a Operand<'a>, [Expr<'a>; N])> {
+    fn read<const N: usize>(
+        &self,
+        body: &Body<'a>,
+        ty: Ty,
+    ) -> Outcome<(&'a Operand<'a>, [Expr<'a>; N])> {
         let wrong = || format!("it takes {} operands", N + 1);
         let (result, inputs) = self.operands.split_first().ok_or_else(wrong)?;
         let inputs: &[_; N] = inputs.try_into().map_err(|_| wrong())?;
@@ -182,7 +195,11 @@ fn both<'a>(operand: &'a Operand<'a>) -> [&'a Operand<'a>; 2] {
 }
 
 /// Applies `operation` to each part of some packed values, and packs its results.
-fn by_parts<'a>(ty: Ty, inputs: &[Expr<'a>], operation: impl Fn(&[Expr<'a>]) -> Expr<'a>) -> Expr<'a> {
+fn by_parts<'a>(
+    ty: Ty,
+    inputs: &[Expr<'a>],
+    operation: impl Fn(&[Expr<'a>]) -> Expr<'a>,
+) -> Expr<'a> {
     let part = |index| operation(&Vec::from_iter(inputs.iter().map(|it| it.field(index, ty.bits))));
     Expr::pack(&Vec::from_iter((0..ty.parts).map(part)))
 }

@@ -1,13 +1,17 @@
 //! The special registers.
 
+use super::Outcome;
+use super::warp::Warp;
 use crate::front_ends::ptx::body::Body;
 use crate::front_ends::ptx::expr::Expr;
 use crate::front_ends::ptx::syntax::quote;
-use super::Outcome;
-use super::warp::Warp;
 use crate::portable::Query;
 
-pub(crate) fn special_register<'a>(body: &Body<'a>, name: &str, selector: Option<&str>) -> Outcome<Expr<'a>> {
+pub(crate) fn special_register<'a>(
+    body: &Body<'a>,
+    name: &str,
+    selector: Option<&str>,
+) -> Outcome<Expr<'a>> {
     let e = body.e;
     let ask = |query: Query| e.call_named(&query.intrinsic(), e.cx.int(32), &[]);
     let axis = selector.and_then(|selector| ["x", "y", "z"].iter().position(|&it| it == selector));
@@ -27,7 +31,9 @@ pub(crate) fn special_register<'a>(body: &Body<'a>, name: &str, selector: Option
         ("%lanemask_ge", _) => -own_bit(),
         ("%lanemask_gt", _) => -(own_bit() << 1),
         ("%warpid", _) => {
-            let add = |outer: Expr<'a>, axis| outer * ask(Query::NumThreads(axis)) + ask(Query::ThreadId(axis));
+            let add = |outer: Expr<'a>, axis| {
+                outer * ask(Query::NumThreads(axis)) + ask(Query::ThreadId(axis))
+            };
             [1, 0].into_iter().fold(ask(Query::ThreadId(2)), add) >> 5
         }
         ("%nwarpid", _) => e.integer(32, 32),

@@ -1,10 +1,10 @@
 //! The video instructions: arithmetic on a word's bytes or halves, one at a time or side by side.
 
+use super::compare::OF_INTEGERS;
+use super::{Form, Outcome, is_among, unknown};
 use crate::front_ends::ptx::body::Body;
 use crate::front_ends::ptx::expr::Expr;
 use crate::front_ends::ptx::syntax::{Operand, Ty};
-use super::compare::OF_INTEGERS;
-use super::{Form, Outcome, is_among, unknown};
 use crate::llvm::Predicate;
 
 const WRONG_SELECTOR: &str = "a selector does not suit it";
@@ -29,16 +29,25 @@ pub(super) fn arithmetic<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
     }
     let mut is_signed = || form.ty(&["u32 s32"]).map(Ty::is_signed);
     let signs = [name != "vset" && is_signed()?, is_signed()?, is_signed()?];
-    let comparison = (name == "vset").then(|| form.meaning(&OF_INTEGERS).ok_or("it lacks a comparison")).transpose()?;
+    let comparison = (name == "vset")
+        .then(|| form.meaning(&OF_INTEGERS).ok_or("it lacks a comparison"))
+        .transpose()?;
     let wraps = is_among("vshl vshr", name) && form.needed_word("wrap clamp")? == "wrap";
-    let step = Step { name, comparison: comparison.map(|it| it[1]), wraps, signs, saturates: form.has("sat") };
+    let step = Step {
+        name,
+        comparison: comparison.map(|it| it[1]),
+        wraps,
+        signs,
+        saturates: form.has("sat"),
+    };
 
     let third = if form.operands.len() == 4 { form.operands.split_off_last() } else { None };
     let c = third.map_or(Ok(body.e.integer(32, 0)), |c| body.bits(c, Ty::U32))?;
-    let [(to, mask), (a, of_a), (b, of_b)] = form.operands::<3>()?.each_ref().map(|operand| match *operand {
-        Operand::Part(name, selector) => (Operand::Name(name, 0), Some(selector)),
-        _ => (operand.clone(), None),
-    });
+    let [(to, mask), (a, of_a), (b, of_b)] =
+        form.operands::<3>()?.each_ref().map(|operand| match *operand {
+            Operand::Part(name, selector) => (Operand::Name(name, 0), Some(selector)),
+            _ => (operand.clone(), None),
+        });
     let (inputs, selectors) = (body.all_bits([&a, &b], Ty::U32)?, [mask, of_a, of_b]);
     let result = match count {
         1 => step.alone(inputs, c, selectors, form.word("add min max"))?,
@@ -95,8 +104,10 @@ impl<'a> Step<'a> {
             Some((bits, numbers)) if numbers.len() == 1 => Ok((bits, numbers[0])),
             _ => Err(String::from(WRONG_SELECTOR)),
         };
-        let [(bits, index), of_a, of_b] = [one(selectors[0])?, one(selectors[1])?, one(selectors[2])?];
-        let result = self.apply([inputs[0].field(of_a.1, of_a.0), inputs[1].field(of_b.1, of_b.0)], bits);
+        let [(bits, index), of_a, of_b] =
+            [one(selectors[0])?, one(selectors[1])?, one(selectors[2])?];
+        let result =
+            self.apply([inputs[0].field(of_a.1, of_a.0), inputs[1].field(of_b.1, of_b.0)], bits);
         let other = c.resize(64, self.signs[0]);
         let result = match second {
             Some("add") => result + other,
@@ -116,9 +127,15 @@ impl<'a> Step<'a> {
         accumulates: bool,
     ) -> Outcome<Expr<'a>> {
         let count = 32 / bits;
-        let chosen = |at: usize, first: u32| match selectors[at].map(|it| fields(it, if at == 0 { 32 } else { 64 })) {
+        let chosen = |at: usize, first: u32| match selectors[at]
+            .map(|it| fields(it, if at == 0 { 32 } else { 64 }))
+        {
             None => Ok(Vec::from_iter(first..first + count)),
-            Some(Ok((own, numbers))) if own == bits && (at == 0 || numbers.len() == count as usize) => Ok(numbers),
+            Some(Ok((own, numbers)))
+                if own == bits && (at == 0 || numbers.len() == count as usize) =>
+            {
+                Ok(numbers)
+            }
             _ => Err(WRONG_SELECTOR),
         };
         let (mask, sources) = (chosen(0, 0)?, [chosen(1, 0)?, chosen(2, count)?]);

@@ -2,12 +2,12 @@
 //!
 //! A warp is 32 lanes. A lane group of 64 is two warps, each of which uses its own half of every mask.
 
+use super::bits::combine;
+use super::{Form, Outcome, both};
 use crate::front_ends::ptx::body::{Body, Memory};
 use crate::front_ends::ptx::expr::{Emitter, Expr};
 use crate::front_ends::ptx::program::BARRIER_COUNT;
 use crate::front_ends::ptx::syntax::{Operand, Ty};
-use super::bits::combine;
-use super::{Form, Outcome, both};
 use crate::ir::edit;
 use crate::llvm::{Op, Update};
 use crate::portable::{self, LaneOp};
@@ -23,16 +23,27 @@ pub(super) struct Warp<'a> {
 
 impl<'a> Warp<'a> {
     pub(super) fn of(e: &'a Emitter<'a>) -> Self {
-        let [id, lanes] = [LaneOp::Id.intrinsic(), portable::NUM_LANES].map(|it| e.call_named(it, e.cx.int(32), &[]));
+        let [id, lanes] = [LaneOp::Id.intrinsic(), portable::NUM_LANES]
+            .map(|it| e.call_named(it, e.cx.int(32), &[]));
         let first = id & (lanes - 32);
         Self { e, first, lane: id - first }
     }
 
     /// Calls a lane operation for the lanes of `mask`.
-    fn call(self, name: &str, result_bits: Option<u32>, mask: Expr<'a>, more: &[Expr<'a>]) -> Expr<'a> {
+    fn call(
+        self,
+        name: &str,
+        result_bits: Option<u32>,
+        mask: Expr<'a>,
+        more: &[Expr<'a>],
+    ) -> Expr<'a> {
         let members = mask.to(64) << self.first.to(64);
         let arguments = Vec::from_iter([members].iter().chain(more).map(|it| it.value));
-        self.e.call_named(name, result_bits.map_or(self.e.cx.void(), |bits| self.e.cx.int(bits)), &arguments)
+        self.e.call_named(
+            name,
+            result_bits.map_or(self.e.cx.void(), |bits| self.e.cx.int(bits)),
+            &arguments,
+        )
     }
 
     fn own_half(self, lanes: Expr<'a>) -> Expr<'a> {
@@ -55,7 +66,12 @@ impl<'a> Warp<'a> {
     /// What lane `source` has for `value`, or anything if it takes no part.
     fn read(self, mask: Expr<'a>, source: Expr<'a>, value: Expr<'a>) -> Expr<'a> {
         let word = |index| {
-            self.call(LaneOp::LooseShuffle.intrinsic(), Some(32), mask, &[source + self.first, value.field(index, 32)])
+            self.call(
+                LaneOp::LooseShuffle.intrinsic(),
+                Some(32),
+                mask,
+                &[source + self.first, value.field(index, 32)],
+            )
         };
         Expr::pack(&Vec::from_iter((0..value.width() / 32).map(word)))
     }
@@ -141,7 +157,8 @@ pub(super) fn matching<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
         let add = |same: Expr<'a>, other: Expr<'a>, lane| same | other.equals(value).to(32) << lane;
         return body.write(to, warp.fold(mask, present, value, mask.like(0), add));
     }
-    let are_same = warp.ballot(mask, !warp.read(mask, lowest(present), value).equals(value)).equals(0);
+    let are_same =
+        warp.ballot(mask, !warp.read(mask, lowest(present), value).equals(value)).equals(0);
     body.write(to, present.when(are_same, 0)).and(body.write(flag, are_same))
 }
 
@@ -156,9 +173,20 @@ pub(super) fn reduce<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
         _ => combine(name, a, b),
     };
     let present = warp.present(mask);
-    let in_pairs = || [1, 2, 4, 8, 16].into_iter().fold(value, |own, bit| join(own, warp.read(mask, warp.lane ^ bit, own)));
-    let join_other = |so_far: Expr<'a>, other, lane: Expr<'a>| so_far.when(lane.equals(warp.lane), join(so_far, other));
-    body.write(to, body.e.either(present.equals(-1), in_pairs, || warp.fold(mask, present, value, value, join_other)))
+    let in_pairs = || {
+        [1, 2, 4, 8, 16]
+            .into_iter()
+            .fold(value, |own, bit| join(own, warp.read(mask, warp.lane ^ bit, own)))
+    };
+    let join_other = |so_far: Expr<'a>, other, lane: Expr<'a>| {
+        so_far.when(lane.equals(warp.lane), join(so_far, other))
+    };
+    body.write(
+        to,
+        body.e.either(present.equals(-1), in_pairs, || {
+            warp.fold(mask, present, value, value, join_other)
+        }),
+    )
 }
 
 /// `bar` and `barrier`. Barriers with different numbers are one, as each is for the whole block.
@@ -176,11 +204,19 @@ pub(super) fn barrier<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
         "red" => form.operands.split_off_first().zip(form.operands.split_off_last()),
         _ => None,
     };
-    let threads = body.source.block.map(|block| u64::from(block.iter().product::<u32>()).next_multiple_of(32));
+    let threads = body
+        .source
+        .block
+        .map(|block| u64::from(block.iter().product::<u32>()).next_multiple_of(32));
     match form.operands {
         [_] => {}
-        [_, count] if threads.is_some() && body.bits(count, Ty::U32)?.value.as_unsigned() == threads => {}
-        [_, _] => return Err(format!("{PARTIAL}, and no `.reqntid` shows that this one is for all of it")),
+        [_, count]
+            if threads.is_some() && body.bits(count, Ty::U32)?.value.as_unsigned() == threads => {}
+        [_, _] => {
+            return Err(format!(
+                "{PARTIAL}, and no `.reqntid` shows that this one is for all of it"
+            ));
+        }
         _ => return Err("it has the wrong number of operands".into()),
     }
     match reduction {
@@ -194,7 +230,12 @@ fn synchronise(e: &Emitter<'_>) {
 }
 
 /// Any thread may have returned, so all of them clear the count.
-fn reduce_at_barrier<'a>(body: &Body<'a>, form: &mut Form<'a>, to: &Operand<'a>, condition: Expr<'a>) -> Outcome {
+fn reduce_at_barrier<'a>(
+    body: &Body<'a>,
+    form: &mut Form<'a>,
+    to: &Operand<'a>,
+    condition: Expr<'a>,
+) -> Outcome {
     let (e, name, _) = (body.e, form.needed_word("popc and or")?, form.ty(&["u32 pred"])?);
     let place = body.start_of(Memory::Shared { number: BARRIER_COUNT, align: 4 });
     e.store(e.cx.i32(0), place).aligned(4).relaxed();

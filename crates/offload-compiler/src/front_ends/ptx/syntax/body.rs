@@ -87,7 +87,9 @@ impl<'s> Tokens<'s> {
         Ok(Some(match self.next {
             Token::Mark('{') => self.expect('{').map(|()| Statement::Open)?,
             Token::Mark('}') => self.expect('}').map(|()| Statement::Close)?,
-            Token::Mark(';') | Token::Dotted("pragma") => return self.skip_statement().map(|()| None),
+            Token::Mark(';') | Token::Dotted("pragma") => {
+                return self.skip_statement().map(|()| None);
+            }
             Token::Dotted("loc") => self.location()?,
             Token::Dotted(_) => Statement::Declare(self.variables()?),
             _ => {
@@ -125,7 +127,9 @@ impl<'s> Tokens<'s> {
         if self.skip(Token::Dotted("callprototype")) {
             let (_, signature) = self.signature()?;
             self.skip_statement().map(|()| Statement::Prototype(label, signature))
-        } else if self.skip(Token::Dotted("branchtargets")) || self.skip(Token::Dotted("calltargets")) {
+        } else if self.skip(Token::Dotted("branchtargets"))
+            || self.skip(Token::Dotted("calltargets"))
+        {
             let names = self.list(Self::name)?;
             self.expect(';').map(|()| Statement::Targets(label, names))
         } else {
@@ -164,7 +168,8 @@ impl<'s> Tokens<'s> {
             }
         };
         self.take();
-        let items = if self.next == Token::Mark(end) { Vec::new() } else { self.list(Self::scalar)? };
+        let items =
+            if self.next == Token::Mark(end) { Vec::new() } else { self.list(Self::scalar)? };
         self.expect(end).map(|()| Operand::List(items))
     }
 

@@ -107,7 +107,9 @@ impl<'s> File<'s> {
     fn add_function(&mut self, function: Function<'s>) -> Result<(), Fault> {
         self.declarations += function.signature.params.len() + function.signature.results.len();
         match *self.names.entry(function.name).or_insert(Named::Function(self.functions.len())) {
-            Named::Function(index) if index == self.functions.len() => self.functions.push(function),
+            Named::Function(index) if index == self.functions.len() => {
+                self.functions.push(function)
+            }
             Named::Function(_) if !function.has_body() => {}
             Named::Function(index) if !self.functions[index].has_body() => {
                 self.functions[index] = function;
@@ -120,7 +122,9 @@ impl<'s> File<'s> {
     fn add_variable(&mut self, variable: Variable<'s>) -> Result<(), Fault> {
         self.declarations += 1;
         match *self.names.entry(variable.name).or_insert(Named::Variable(self.variables.len())) {
-            Named::Variable(index) if index == self.variables.len() => self.variables.push(variable),
+            Named::Variable(index) if index == self.variables.len() => {
+                self.variables.push(variable)
+            }
             Named::Variable(_) if variable.is_extern => {}
             Named::Variable(index) if self.variables[index].is_extern => {
                 self.variables[index] = variable;
@@ -203,12 +207,15 @@ impl<'s> Tokens<'s> {
         }
         let (line, (name, signature)) = (self.line, self.signature()?);
         let (block, fault, asks_about_frames, body) = Default::default();
-        let mut function = Function { name, line, is_kernel, signature, block, fault, asks_about_frames, body };
+        let mut function =
+            Function { name, line, is_kernel, signature, block, fault, asks_about_frames, body };
         while let (line, Some(word)) = (self.line, self.dotted()) {
             let has_numbers = matches!(self.next, Token::Number(_));
             let numbers: Vec<u32> = if has_numbers { self.list(Self::count)? } else { Vec::new() };
             match word {
-                "reqntid" => function.block = Some([0, 1, 2].map(|at| *numbers.get(at).unwrap_or(&1))),
+                "reqntid" => {
+                    function.block = Some([0, 1, 2].map(|at| *numbers.get(at).unwrap_or(&1)))
+                }
                 "pragma" => self.skip_statement()?,
                 "maxntid" | "minnctapersm" | "maxnctapersm" | "maxnreg" | "maxclusterrank" => {}
                 "noreturn" | "abi_preserve" | "abi_preserve_control" | "explicitcluster" => {}
@@ -224,7 +231,8 @@ impl<'s> Tokens<'s> {
             function.body = Some(self.clone());
             let mut count = 0;
             self.skip_braces(|token| {
-                function.asks_about_frames |= matches!(token, Token::Name("isspacep" | "stacksave"));
+                function.asks_about_frames |=
+                    matches!(token, Token::Name("isspacep" | "stacksave"));
                 count += 1;
             })?;
             if count > MAX_TOKENS {

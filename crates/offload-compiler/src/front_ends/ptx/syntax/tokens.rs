@@ -130,7 +130,10 @@ impl<'s> Tokens<'s> {
                 Token::Mark('{') => depth += 1,
                 Token::Mark('}') => depth -= 1,
                 Token::End => {
-                    return Err(Fault { line, reason: "the file ends before this `{` does".into() });
+                    return Err(Fault {
+                        line,
+                        reason: "the file ends before this `{` does".into(),
+                    });
                 }
                 _ => {}
             }

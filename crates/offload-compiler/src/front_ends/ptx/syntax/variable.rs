@@ -73,7 +73,11 @@ impl<'s> Tokens<'s> {
                 "texref" | "surfref" | "samplerref" => is_opaque = true,
                 _ if space.is_none() && Space::named(word).is_some() => space = Space::named(word),
                 _ if ty.is_none() && Ty::named(word).is_some() => ty = Ty::named(word),
-                _ => return Err(self.fault(format!("{} has no place in a declaration", quote(word)))),
+                _ => {
+                    return Err(
+                        self.fault(format!("{} has no place in a declaration", quote(word)))
+                    );
+                }
             }
         }
         let space = space.ok_or_else(|| self.wanted("a declaration"))?;
@@ -136,9 +140,10 @@ impl<'s> Tokens<'s> {
             variable.lengths.iter_mut().take(1).filter(|it| **it == 0).for_each(|it| *it = count);
         }
         let grow = |bytes: u64, &length| bytes.checked_mul(length).filter(|&it| it <= MAX_BYTES);
-        variable.bytes = variable.lengths.iter().rev().try_fold(variable.bytes, grow).ok_or_else(
-            || self.fault(format!("{} has more than {MAX_BYTES} bytes", quote(variable.name))),
-        )?;
+        variable.bytes =
+            variable.lengths.iter().rev().try_fold(variable.bytes, grow).ok_or_else(|| {
+                self.fault(format!("{} has more than {MAX_BYTES} bytes", quote(variable.name)))
+            })?;
         Ok(variable)
     }
 
