@@ -98,3 +98,24 @@ pub fn locked(lock: &[Slot<u32>], count: &[Slot<u32>]) {
     count[0].set(count[0].get() + 1);
     lock.store(0);
 }
+
+/// The lane groups of a block take turns from the last to the first, three times, and each thread
+/// adds up the numbers of its turns. `turns` is the place that they wait at, or else shared memory is.
+#[kernel]
+pub fn in_turn(turns: &[Slot<u32>], totals: &[Slot<u32>]) {
+    let (own, place): (&[Slot<u32>; 1], _) = (block::shared(), block::index().x);
+    if thread::rank() == 0 {
+        own[0].set(0);
+    }
+    block::sync();
+    let turn = turns.get(place).unwrap_or(&own[0]).ordered(Ordering::AcqRel);
+    let (threads, width) = (block::size().x * block::size().y, lane::count());
+    let after = (threads - (thread::rank() / width + 1) * width) as u32;
+    let mut seen = 0;
+    for round in 0..3 {
+        while turn.load() < round * threads as u32 + after {}
+        seen += turn.fetch_add(1) / width as u32;
+    }
+    block::sync();
+    totals[place * threads + thread::rank()].set(seen + turn.load());
+}

@@ -86,11 +86,9 @@ impl Divergence {
     fn phi(&self, phi: Value, node: usize) -> Shape {
         let sources = &self.flow.graph.predecessors[node];
         let joins_lanes = sources.iter().any(|&from| self.schedule.joins_others(from, node));
-        if joins_lanes || self.lanes_turn_apart(node) {
-            return Shape::Varying;
-        }
         let shapes = phi.operands().into_iter().chain([phi]).filter_map(|value| self.known(value));
-        shapes.reduce(Shape::join).map_or(Shape::UNIFORM, |shape| shape.join(shape))
+        let shape = shapes.reduce(Shape::join).map_or(Shape::UNIFORM, |shape| shape.join(shape));
+        if joins_lanes || self.lanes_turn_apart(node) { shape.scattered() } else { shape }
     }
 
     /// Whether lanes may come back to the head of a loop by different edges, which a GPU joins.

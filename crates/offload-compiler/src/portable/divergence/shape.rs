@@ -49,18 +49,27 @@ impl Shape {
 
     /// The shape of a variable that holds values of both shapes.
     pub(crate) fn join(self, other: Self) -> Self {
-        match self.stride() {
-            Some(stride)
-                if other.stride() == Some(stride) && !self.is_guessed() && !other.is_guessed() =>
-            {
-                Self::Linear {
-                    stride,
-                    by_row: self.is_by_row() || other.is_by_row(),
-                    guessed: false,
-                }
+        let (by_row, guessed) =
+            (self.is_by_row() || other.is_by_row(), self.is_guessed() || other.is_guessed());
+        match self.stride().filter(|&stride| other.stride() == Some(stride)) {
+            Some(stride) if stride != 0 || !guessed => Self::Linear { stride, by_row, guessed },
+            _ => Self::Varying,
+        }
+    }
+
+    /// The shape of a variable that lanes write at different times. A stride is then only a guess.
+    pub(crate) fn scattered(self) -> Self {
+        match self {
+            Self::Linear { stride, by_row, .. } if stride != 0 => {
+                Self::Linear { stride, by_row, guessed: true }
             }
             _ => Self::Varying,
         }
+    }
+
+    /// Whether a variable of this shape must hold each lane's own value.
+    pub(crate) fn needs_vector(self) -> bool {
+        self == Self::Varying || self.is_guessed()
     }
 }
 

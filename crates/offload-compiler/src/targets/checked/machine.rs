@@ -3,7 +3,6 @@
 //! The thread's variables, and the values that outlive a pause, move to its frame. A switch at the
 //! entry goes to where the thread paused.
 
-use std::collections::{HashMap, HashSet};
 use std::mem::offset_of;
 
 use offload_core::abi::PanicRecord;
@@ -11,12 +10,12 @@ use offload_core::abi::checked::Thread;
 use offload_core::image::KernelInfo;
 
 use super::objects::SharedLayout;
-use super::pauses::{self, Pause};
+use super::pauses;
 use super::sites::Sites;
 use crate::ir::edit;
-use crate::ir::graph::Graph;
-use crate::llvm::{Block, Builder, Function, Module, Op, Value};
+use crate::llvm::{Builder, Function, Module, Op, Value};
 use crate::portable::{self, LaneOp, Query, Role};
+use crate::targets::common::cpu::pauses::{Frame, make_resumable};
 
 /// Replaces a kernel with its [`Resume`](offload_core::abi::checked::Resume) function, and gives the
 /// size of a frame.
@@ -59,16 +58,11 @@ pub(super) fn build(
             instruction.replace_with(lane);
         }
     }
-    let dispatch = b.switch(number(offset_of!(Thread, state)), start);
+    b.switch(number(offset_of!(Thread, state)), start);
     end_thread(module, function, thread);
 
     let pauses = pauses::insert(module, function, thread, sites);
-    outliving(function, &pauses).into_iter().for_each(|value| frame.keep(module, value));
-    for Pause { site, from, to } in pauses {
-        from.terminator().erase();
-        Builder::at_end(module, from).ret(cx.i32(site));
-        dispatch.add_case(cx.i32(site), to);
-    }
+    make_resumable(module, function, pauses, &mut frame, |b, site| b.ret(site));
     frame.bytes.next_multiple_of(frame.align)
 }
 
@@ -99,70 +93,5 @@ fn end_thread(module: &Module, function: Function, thread: Value) {
             }
             b.ret(b.cx.i32(Thread::FAILED));
         }
-    }
-}
-
-/// The block in which an instruction reads its operand `index`.
-fn reading_block(user: Value, index: usize) -> Block {
-    if user.op() == Op::Phi { user.incoming()[index].1 } else { user.block() }
-}
-
-/// Each use of a value, as an instruction and the index of an operand.
-fn uses(value: Value) -> Vec<(Value, usize)> {
-    let (mut seen, mut uses) = (HashSet::new(), Vec::new());
-    for user in value.users().into_iter().filter(|&user| seen.insert(user)) {
-        let operands = user.operands().into_iter().enumerate();
-        uses.extend(operands.filter(|&(_, it)| it == value).map(|(index, _)| (user, index)));
-    }
-    uses
-}
-
-/// The values that are made before a pause and used after it. Those of the entry are made again.
-fn outliving(function: Function, pauses: &[Pause]) -> Vec<Value> {
-    let graph = Graph::of(function);
-    let resumed: HashSet<_> = pauses.iter().map(|pause| graph.number[&pause.to]).collect();
-    let mut values = Vec::new();
-    for (node, block) in graph.nodes.iter().enumerate().skip(1).filter(|_| !pauses.is_empty()) {
-        values.extend(block.instructions().into_iter().filter(|&value| {
-            let readers = uses(value).into_iter().map(|(user, index)| reading_block(user, index));
-            let readers = readers.filter_map(|block| graph.number.get(&block).copied()).collect();
-            graph.reaching(readers, Some(node)).iter().any(|at| *at != node && resumed.contains(at))
-        }));
-    }
-    values
-}
-
-struct Frame {
-    start: Value,
-    bytes: u64,
-    align: u64,
-}
-
-impl Frame {
-    /// The offset of some new room.
-    fn take(&mut self, bytes: u64, align: u64) -> usize {
-        let offset = self.bytes.next_multiple_of(align);
-        (self.bytes, self.align) = (offset + bytes, self.align.max(align));
-        offset as usize
-    }
-
-    /// Stores a value where it is made, and loads it at each use.
-    fn keep(&mut self, module: &Module, value: Value) {
-        let offset = self.take(module.size_of(value.ty()), 8);
-        // A phi must have one value for a block, however many edges come from it.
-        let mut loads = HashMap::new();
-        for (user, index) in uses(value) {
-            let before =
-                if user.op() == Op::Phi { reading_block(user, index).terminator() } else { user };
-            let load = loads.entry(before).or_insert_with(|| {
-                let b = Builder::before(module, before);
-                b.load(value.ty(), b.field(self.start, offset)).aligned(8)
-            });
-            user.set_operand(index, *load);
-        }
-        let after =
-            std::iter::successors(value.next(), |it| it.next()).find(|it| it.op() != Op::Phi);
-        let b = Builder::before(module, after.expect("a block has a terminator"));
-        b.store(value, b.field(self.start, offset)).aligned(8);
     }
 }

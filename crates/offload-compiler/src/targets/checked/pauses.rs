@@ -7,19 +7,13 @@ use offload_core::abi::checked::{Action, Thread};
 use super::sites::{Sites, is_located};
 use crate::ir::graph::Graph;
 use crate::ir::{self, edit};
-use crate::llvm::{Block, Builder, Function, Module, Op, Predicate, Value};
+use crate::llvm::{Builder, Function, Module, Op, Predicate, Value};
 use crate::portable::{self, LaneOp};
+use crate::targets::common::cpu::pauses::Pause;
 
 /// The fuel that a turn takes in a loop that looks at an atomic, and so may well be waiting. Any
 /// other takes 1. The ratio is not tuned: it only lets a thread that waits give way soon.
 const WAITING_COST: u32 = 256;
-
-/// An edge on which the thread pauses. It is the only one from `from`, and the only one to `to`.
-pub(super) struct Pause {
-    pub(super) site: u32,
-    pub(super) from: Block,
-    pub(super) to: Block,
-}
 
 struct Wanted {
     /// Sorts pauses so that a loop is contiguous, and each comes after all that lead to it.

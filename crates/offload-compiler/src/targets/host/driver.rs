@@ -4,7 +4,7 @@ use offload_core::abi::MAX_ALIGN;
 use offload_core::image::KernelInfo;
 
 use super::layout::{LANE_GROUP, Layout};
-use super::widen::{FINISHED, PANICKED, Variant};
+use super::widen::{FINISHED, PANICKED, PAUSED, Variant};
 use crate::ir::edit;
 use crate::llvm::{Block, Builder, Module, Op, Place, Predicate, Value};
 use crate::portable::{self, Role};
@@ -30,7 +30,7 @@ pub(super) fn export(
     let frames_start = shared_bytes.next_multiple_of(MAX_ALIGN as u64);
     let frames = |variant: &Variant| {
         let count =
-            if variant.regions.len() == 1 { 1 } else { variant.layout.most_groups(kernel.block) };
+            if variant.needs_no_state() { 1 } else { variant.layout.most_groups(kernel.block) };
         count * variant.frame_bytes
     };
     let frames_end = frames_start + variants.iter().map(frames).max().unwrap_or(0);
@@ -50,20 +50,26 @@ pub(super) fn export(
         record,
         panicked,
     };
-    if let [wide, narrow] = variants {
+    let (exact, general): (Vec<_>, Vec<_>) = variants.iter().partition(|it| it.layout.is_exact);
+    let run_with = |variant: &Variant| {
+        let is_its_copy =
+            |copy: &&&Variant| Layout { is_exact: false, ..copy.layout } == variant.layout;
+        if let Some(copy) = exact.iter().find(is_its_copy) {
+            launch
+                .return_if(launch.is_tiled_by(copy.layout), || launch.run_blocks(copy, first, end));
+        }
+        launch.run_blocks(variant, first, end);
+    };
+    if let [wide, narrow] = general[..] {
         let is_wide = match narrow.layout.is_run {
             true => launch.rows_are_lane_groups(),
             false => {
                 b.compare(Predicate::Ule, launch.cost(wide.layout), launch.cost(narrow.layout))
             }
         };
-        let (yes, no) = (b.new_block("wide"), b.new_block("narrow"));
-        b.branch(is_wide, yes, no);
-        b.move_to(no);
-        launch.run_blocks(narrow, first, end);
-        b.move_to(yes);
+        launch.return_if(b.not(is_wide), || run_with(narrow));
     }
-    launch.run_blocks(&variants[0], first, end);
+    run_with(general[0]);
 
     let exported =
         module.add_variable(&kernel.symbol, cx.const_struct(&[run.0, cx.i64(scratch_bytes)]), 0);
@@ -112,6 +118,22 @@ impl Launch<'_> {
         })
     }
 
+    /// Builds `if condition { body }`, where the body returns.
+    fn return_if(&self, condition: Value, body: impl FnOnce()) {
+        let (b, [yes, no]) = (self.b, [(); 2].map(|()| self.b.new_block("")));
+        b.branch(condition, yes, no);
+        b.move_to(yes);
+        body();
+        b.move_to(no);
+    }
+
+    fn is_tiled_by(&self, layout: Layout) -> Value {
+        let (b, [x, y, _]) = (self.b, self.threads);
+        let [x, y] = [(x, layout.columns), (y, layout.rows)]
+            .map(|(size, step)| b.and(size, b.cx.i64((step - 1).into())));
+        b.compare(Predicate::Eq, b.add(x, y), b.cx.i64(0))
+    }
+
     /// Whether no lane group spans two rows.
     fn rows_are_lane_groups(&self) -> Value {
         let (b, [x, y, z]) = (self.b, self.threads);
@@ -148,18 +170,20 @@ impl Launch<'_> {
         b.ret(b.cx.i32(0));
     }
 
-    /// Runs a region for every group that waits for it, until none waits. Groups wait for
+    /// Runs a region for every group that waits for it, until none waits. Those that have paused come first. Groups wait for
     /// different regions only in a faulty kernel, and then they take turns.
     fn run_block(&self, variant: &Variant, block: [Value; 3]) {
         let (b, state_type, finished) = (self.b, self.b.cx.int(32), self.b.cx.i32(FINISHED));
-        if variant.regions.len() == 1 {
+        if variant.needs_no_state() {
             return self.each_group(variant, |thread, _| {
                 _ = self.call(variant, 0, thread, block, self.frames)
             });
         }
         // Until their ways can part, all groups are in the same region and need no state.
         let mut region = 0;
-        let is_once = |&next: &usize| !variant.reachable_from(next).contains(&next);
+        let is_once = |&next: &usize| {
+            variant.pausing.is_empty() && !variant.reachable_from(next).contains(&next)
+        };
         while let Some(next) = variant.only_successors[region].filter(is_once) {
             self.each_group(variant, |thread, frame| {
                 _ = self.call(variant, region, thread, block, frame)
@@ -168,33 +192,36 @@ impl Launch<'_> {
         }
         let (choose, done) = (b.new_block("choose"), b.new_block("done"));
         let next = edit::variable(b, state_type);
-        let run_region = |region: usize, has_every_group: bool| {
+        // Only the groups in the state `wanted` run, if there is one.
+        let run_region = |region: usize, wanted: Option<u32>| {
             b.store(finished, next);
             self.each_group(variant, |thread, frame| {
-                let state = b.offset(frame, b.cx.i64(variant.state_offset));
+                let state = variant.progress.state(b, frame);
                 let run = || _ = b.store(self.call(variant, region, thread, block, frame), state);
-                if has_every_group {
-                    run();
-                } else {
-                    let waits = b.compare(
-                        Predicate::Eq,
-                        b.load(state_type, state),
-                        b.cx.i32(region as u32),
-                    );
+                if let Some(wanted) = wanted {
+                    let waits =
+                        b.compare(Predicate::Eq, b.load(state_type, state), b.cx.i32(wanted));
                     edit::expect(edit::when(b, waits, run), true);
+                } else {
+                    if variant.pausing.contains(&region) {
+                        b.store(finished, state);
+                    }
+                    run();
                 }
                 let states = [state, next].map(|place| b.load(state_type, place));
                 b.store(b.intrinsic("umax", &[state_type], &states), next);
             });
             b.jump(choose);
         };
-        run_region(region, true);
+        run_region(region, None);
         b.move_to(choose);
         let switch = b.switch(b.load(state_type, next), done);
-        for later in variant.reachable_from(region) {
+        let starts = variant.reachable_from(region).into_iter().map(|later| (later, later as u32));
+        let pauses = variant.pausing.iter().map(|&paused| (paused, PAUSED | paused as u32));
+        for (later, state) in starts.chain(pauses) {
             b.move_to(b.new_block("region"));
-            switch.add_case(b.cx.i32(later as u32), b.block());
-            run_region(later, false);
+            switch.add_case(b.cx.i32(state), b.block());
+            run_region(later, Some(state));
         }
         b.move_to(done);
     }

@@ -22,13 +22,15 @@ pub(super) struct Layout {
     /// Whether the group is instead a run of threads in the order of their numbers in the block,
     /// which may span rows and planes. It then counts as one row.
     pub(super) is_run: bool,
+    /// Whether it is only for blocks that its groups tile exactly.
+    pub(super) is_exact: bool,
 }
 
 impl Layout {
     pub(super) const SCALAR: Self = Self::rectangle(1, 1);
 
     const fn rectangle(columns: u32, rows: u32) -> Self {
-        Self { columns, rows, is_run: false }
+        Self { columns, rows, is_run: false, is_exact: false }
     }
 
     /// The layouts whose groups are lane groups. For an undeclared block, the first serves where
@@ -75,7 +77,9 @@ impl Layout {
     /// Whether every lane of every group is a thread.
     pub(super) fn fills(self, block: Option<[u32; 3]>) -> bool {
         let fits = |[x, y, _]: [u32; 3]| x % self.columns == 0 && y % self.rows == 0;
-        self == Self::SCALAR || block.map(|block| self.view(block)).is_some_and(fits)
+        self == Self::SCALAR
+            || self.is_exact
+            || block.map(|block| self.view(block)).is_some_and(fits)
     }
 
     /// The shape that the groups tile.

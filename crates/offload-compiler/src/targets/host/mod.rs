@@ -5,7 +5,7 @@
 //!    shared memory and private arrays out of the function.
 //! 2. [`regions`] cuts the kernel at its barriers.
 //! 3. [`widen`] turns each region into a function that runs one group of lanes.
-//! 4. [`driver`] loops over blocks, regions and groups.
+//! 4. [`driver`] loops over blocks, regions and groups. A group that [`waits`] for another gives way.
 //!
 //! On the way, [`remarks`] notes where the code is slower than plain vector code.
 
@@ -19,6 +19,7 @@ mod prepare;
 mod regions;
 mod remarks;
 mod scratch;
+mod waits;
 mod widen;
 mod width;
 
@@ -123,6 +124,7 @@ fn compile(
     for ((kernel, function), plan) in table.kernels.iter_mut().zip(kernels).zip(plans) {
         let Plan { layouts, why_scalar } = plan;
         atomics::mark_shared(function);
+        waits::mark_turns(module, function);
         prefetch::insert(module, kernel, function);
         let placed = scratch::place(module, function, layouts[0].lanes());
         let regions = regions::cut(module, placed.function)?;

@@ -3,7 +3,7 @@
 use offload_core::image::{KernelInfo, Remark, RemarkKind};
 
 use super::layout::Layout;
-use super::{atomics, remarks, widen, width};
+use super::{remarks, waits, widen, width};
 use crate::error::{Error, Result, users_frame};
 use crate::ir;
 use crate::llvm::{Function, Module, Op, Value};
@@ -12,6 +12,12 @@ use crate::targets::common::cpu::Isa;
 
 /// The most scratch memory that vector code may need for the private arrays of one block.
 const MAX_PRIVATE_BYTES: u64 = 256 << 20;
+
+/// The most instructions of a kernel with no declared block that gets a second copy, for blocks with no
+/// idle lane, and the same if it has barriers. Without the copy, nvcc's `reduce` takes several times as
+/// long, as its stores are masked. The limits only bound the time to compile.
+const MAX_COPIED: usize = 60;
+const MAX_COPIED_WITH_BARRIERS: usize = 1000;
 
 /// How a kernel will be built.
 pub(super) struct Plan {
@@ -35,7 +41,9 @@ pub(super) fn choose(
     let reads_y = Answers::of(function).reads_y();
     let has_exchange = LaneOp::any_exchange_in(function);
     let width = width::choose(function, isa);
-    let layouts = match has_exchange {
+    let polls = waits::polls(function);
+    // A thread may wait for one in another lane group, so no vector may hold both.
+    let mut layouts = match has_exchange || !polls.is_empty() && width > 1 {
         true => Layout::of_lane_groups(kernel.block),
         false => Layout::choose(kernel.block, width, reads_y),
     };
@@ -51,8 +59,8 @@ pub(super) fn choose(
         ))
     } else {
         let found = instructions.iter().find_map(|&place| Some((widen::obstacle(place)?, place)));
-        let waiting = || atomics::find_waiting(function).filter(|_| !has_exchange);
-        let found = found.or_else(|| Some(("waits in a loop for a lock", waiting()?)));
+        let lock = polls.iter().find(|poll| poll.takes_lock() && !has_exchange);
+        let found = found.or(lock.map(|poll| ("waits in a loop for a lock", poll.access)));
         found.map(|(what, place)| (format!("it {what}"), Some(place)))
     };
     if let Some((what, place)) = obstacle {
@@ -87,5 +95,11 @@ pub(super) fn choose(
     };
     let is_scalar = layouts[0] == Layout::SCALAR;
     let why_scalar = is_scalar.then(|| remarks::at(None, RemarkKind::NotVectorised, why));
+    let most_copied = if has_barrier { MAX_COPIED_WITH_BARRIERS } else { MAX_COPIED };
+    if kernel.block.is_none() && instructions.len() <= most_copied {
+        let exact = layouts.iter().filter(|&&layout| !layout.is_run && layout != Layout::SCALAR);
+        let exact = Vec::from_iter(exact.map(|&layout| Layout { is_exact: true, ..layout }));
+        layouts.extend(exact);
+    }
     Ok(Plan { layouts, why_scalar })
 }

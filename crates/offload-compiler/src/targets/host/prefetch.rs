@@ -46,13 +46,17 @@ pub(super) fn insert(module: &Module, kernel: &KernelInfo, function: Function) {
     let block_x = (!is_stream).then_some(block_x);
     let finder = Finder { loops: graph.loops(), block_x, graph: &graph };
     let instructions: Vec<_> = graph.nodes.iter().flat_map(|block| block.instructions()).collect();
-    for ((_, role), buffer) in portable::params(kernel).into_iter().zip(function.params()) {
-        if !matches!(role, Role::Input | Role::Output) {
-            continue;
-        }
+    for ((_, role), param) in portable::params(kernel).into_iter().zip(function.params()) {
+        // A pointer that is passed by value may be loaded in several places.
+        let is_buffer = |origin: Value| match role {
+            Role::Input | Role::Output => origin == param,
+            _ => origin.op() == Op::Load && origin.operand(0) == param,
+        };
+        let is_in_buffer =
+            |&address: &Value| matches!(ir::origins(address)[..], [origin] if is_buffer(origin));
         let mut wanted: Vec<(Value, Ahead)> = Vec::new();
         for &access in instructions.iter().filter(|access| !access.is_atomic()) {
-            if let Some(address) = ir::address_of(access).filter(|&at| ir::origins(at) == [buffer])
+            if let Some(address) = ir::address_of(access).filter(is_in_buffer)
                 && !wanted.iter().any(|(other, _)| are_near(address, address_of(*other)))
             {
                 wanted.extend(finder.ahead(access, address).map(|ahead| (access, ahead)));

@@ -108,7 +108,7 @@ impl Target for Nvptx {
 fn has_odd_address(module: &Module, variable: Global) -> bool {
     let is_odd = |(index, member): (usize, Value), whole: Type| {
         !ir::globals_in(member).is_empty()
-            && (module.offset_of(whole, index) | module.size_of(whole)) % 8 != 0
+            && !(module.offset_of(whole, index) | module.size_of(whole)).is_multiple_of(8)
     };
     let contents = variable.initialiser().filter(|contents| contents.ty().kind() == Kind::Struct);
     contents

@@ -134,3 +134,16 @@ fn a_lock_makes_progress_on_the_host() {
     queue.launch(&kernel, Grid::new(40, 50), (&mut lock, &mut count)).unwrap();
     assert_eq!(queue.download(&count).unwrap(), [2000]);
 }
+
+#[test]
+fn a_lane_group_can_wait_for_a_later_one() {
+    let (device, queue) = start();
+    let (kernel, width) = (device.kernel(atomics::in_turn).unwrap(), device.info().lanes as u32);
+    let groups = 256 / width;
+    let total = |rank: u32| 3 * (groups - 1 - rank % 256 / width) + 3 * groups + 3 * 256;
+    for (block, places) in [((256, 1), 0), ((256, 1), 3), ((8, 32), 0), ((64, 4), 3)] {
+        let (mut turns, mut totals) = (queue.zeroed(places).unwrap(), queue.zeroed(768).unwrap());
+        queue.launch(&kernel, Grid::new(3, block), (&mut turns, &mut totals)).unwrap();
+        assert_eq!(queue.download(&totals).unwrap(), Vec::from_iter((0..768).map(total)));
+    }
+}

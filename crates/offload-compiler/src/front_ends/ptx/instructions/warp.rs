@@ -220,9 +220,12 @@ pub(super) fn barrier<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
         _ => return Err("it has the wrong number of operands".into()),
     }
     match reduction {
-        Some((to, condition)) => reduce_at_barrier(body, form, to, body.bits(condition, Ty::PRED)?),
-        None => Ok(synchronise(e)),
+        Some((to, condition)) => {
+            reduce_at_barrier(body, form, to, body.bits(condition, Ty::PRED)?)?;
+        }
+        None => synchronise(e),
     }
+    Ok(())
 }
 
 fn synchronise(e: &Emitter<'_>) {

@@ -2,6 +2,7 @@
 
 mod bfloat;
 mod isa;
+pub(crate) mod pauses;
 
 use offload_core::image::Entry;
 

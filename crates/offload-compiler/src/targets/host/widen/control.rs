@@ -88,7 +88,7 @@ impl Walk<'_> {
         self.masks.push(mask);
         self.widener.mask = mask;
         for phi in block.phis() {
-            self.widener.values.insert(phi, self.phis[&phi].read(b));
+            self.widener.values.insert(phi, self.phis[&phi].read(&self.widener.lanes));
             self.phis[&phi].forget(b);
         }
         if let Some(next) = self.schedule.skip(node) {
@@ -155,7 +155,7 @@ impl Walk<'_> {
         for phi in nodes[to].phis() {
             let (variable, mut value) = (&self.phis[&phi], w.wide(phi.incoming_from(nodes[from])));
             if joins {
-                let others = variable.read(b).vector(&w.lanes);
+                let others = variable.read(&w.lanes).vector(&w.lanes);
                 value = Wide::Varying(w.lanes.blend(mask, value.vector(&w.lanes), others));
             }
             variable.write(&w.lanes, &value);

@@ -29,6 +29,7 @@ use offload_core::image::{KernelInfo, Remark};
 
 use analysis::Analysis;
 use frame::Frame;
+pub(super) use frame::Progress;
 use lanes::Lanes;
 use wide::Wide;
 
@@ -36,6 +37,7 @@ use super::layout::Layout;
 use super::prefetch::PREFETCH;
 use super::regions::Regions;
 use super::scratch::Tail;
+use super::waits;
 use crate::ir::graph::Graph;
 use crate::llvm::{Builder, Function, Kind, Module, Op, Place, Type, Value};
 use crate::portable::divergence::{Divergence, Shape, shape};
@@ -47,6 +49,9 @@ pub(super) const FINISHED: u32 = 0;
 
 /// What a region returns once it has filled in the panic record.
 pub(super) const PANICKED: u32 = u32::MAX;
+
+/// Is added to its own number by a region that [waits], and must be called again before any other.
+pub(super) const PAUSED: u32 = 1 << 30;
 
 /// The most instructions of a region that is inlined into the driver's loops. A larger one gains
 /// nothing by it, and takes far longer to compile. With 0, `reduce` takes 2.4 times as long.
@@ -64,12 +69,18 @@ pub(super) struct Variant {
     /// For each region, those that a group may go on to.
     successors: Vec<Vec<usize>>,
     pub(super) frame_bytes: u64,
-    /// Where the driver keeps that number in a frame.
-    pub(super) state_offset: u64,
+    pub(super) progress: Progress,
+    /// The regions that can return [`PAUSED`].
+    pub(super) pausing: Vec<usize>,
     pub(super) remarks: Vec<Remark>,
 }
 
 impl Variant {
+    /// Whether each group runs to its end before the next starts, so that all can use one frame.
+    pub(super) fn needs_no_state(&self) -> bool {
+        self.regions.len() == 1 && self.pausing.is_empty()
+    }
+
     /// The regions that can run after this one.
     pub(super) fn reachable_from(&self, region: usize) -> Vec<usize> {
         let edges = |from: Option<usize>| {
@@ -106,7 +117,7 @@ pub(super) fn regions(
 ) -> Variant {
     let analysis = Analysis::new(regions, layout);
     let frame = Frame::new(module, layout, private_bytes, regions, &analysis);
-    let remarks = RefCell::default();
+    let (remarks, mut pausing, mut end) = (RefCell::default(), Vec::new(), frame.end);
     let widen = |index: usize| {
         let region = &regions.regions[index];
         let mut params = region.function.params();
@@ -135,7 +146,7 @@ pub(super) fn regions(
         };
         widener.spread_indices(Tail::of(&params));
         for (param, &slot) in restored.into_iter().zip(&region.restored) {
-            let value = frame.slot(&b, widener.tail.frame, slot).read(&b);
+            let value = frame.slot(&b, widener.tail.frame, slot).read(&widener.lanes);
             widener.values.insert(param, value);
         }
         if analysis.is_partial[index] {
@@ -143,7 +154,12 @@ pub(super) fn regions(
         } else if !layout.fills(kernel.block) {
             widener.mask = widener.lanes_in_block();
         }
+        let room = (widener.tail.frame, frame.end);
         control::widen(widener, regions, index, &frame, record);
+        if let Some(kept) = waits::pause(module, function, index, room, frame.progress()) {
+            pausing.push(index);
+            end = end.max(kept);
+        }
         let is_small = region.function.instructions().len() <= MAX_INLINED;
         function
             .add_attributes(Place::Function, &[if is_small { "alwaysinline" } else { "noinline" }]);
@@ -156,8 +172,9 @@ pub(super) fn regions(
         only_successors: (0..regions.regions.len())
             .map(|index| regions.only_successor(index))
             .collect(),
-        frame_bytes: frame.bytes(),
-        state_offset: frame.state_offset(),
+        frame_bytes: frame.bytes(end),
+        progress: frame.progress(),
+        pausing,
         remarks: remarks.into_inner(),
     }
 }
@@ -212,6 +229,10 @@ impl Widener<'_> {
         let wide = match instruction.op() {
             Op::Call if instruction.is_call_to(PREFETCH) => {
                 return self.prefetch(instruction.operand(0));
+            }
+            Op::Call if instruction.is_call_to(waits::TURN) => {
+                self.b.copy(instruction, |operand| operand);
+                None
             }
             Op::Call if let Some(op) = LaneOp::of(instruction) => self.exchange(instruction, op),
             _ if is_per_lane => {

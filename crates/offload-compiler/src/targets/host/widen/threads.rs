@@ -59,7 +59,7 @@ impl Widener<'_> {
 
     /// The lanes that are threads, in a group that may overhang its block.
     pub(super) fn lanes_in_block(&self) -> Value {
-        let (b, Layout { columns, rows, is_run }) = (self.b, self.lanes.layout);
+        let (b, Layout { columns, rows, is_run, .. }) = (self.b, self.lanes.layout);
         let within = |axis: usize, place: &dyn Fn(u32) -> u32| {
             let sizes @ [width, height, depth] = self.tail.answers.num_threads;
             let size = if is_run { b.mul(b.mul(width, height), depth) } else { sizes[axis] };

@@ -44,6 +44,16 @@ impl Wide {
         Self::Linear { bases, stride, guess: None }
     }
 
+    /// A vector that is expected to have this stride, and is tested for it in every lane.
+    fn guess(lanes: &Lanes<'_>, vector: Value, rows: usize, stride: i64) -> Self {
+        let (b, vector) = (lanes.b, lanes.b.freeze(vector));
+        let start = |row| b.extract_lane(vector, b.cx.i32(row * lanes.layout.columns));
+        let bases = Vec::from_iter((0..rows as u32).map(start));
+        let expected = Self::linear(bases.clone(), stride).vector(lanes);
+        let holds = lanes.all(b.compare(Predicate::Eq, vector, expected));
+        Self::Linear { bases, stride, guess: Some(Guessed { holds, vector, butterfly: None }) }
+    }
+
     /// The scalar, if the value is the same in all lanes.
     pub(super) fn as_uniform(&self) -> Option<Value> {
         match self {
@@ -113,7 +123,7 @@ impl Wide {
     }
 }
 
-/// Memory for a value of one shape: one vector, or a scalar for each row.
+/// Memory for a value of one shape: a scalar for each row if that is surely linear, and else one vector.
 pub(super) struct Variable {
     pub(super) shape: Shape,
     /// The type of each part.
@@ -125,25 +135,34 @@ pub(super) struct Variable {
 impl Variable {
     /// A variable on the stack, which LLVM will turn into registers.
     pub(super) fn local(lanes: &Lanes<'_>, ty: Type, shape: Shape) -> Self {
-        let ty = if shape == Shape::Varying { lanes.wide_type(ty) } else { ty };
-        let parts: Vec<_> =
-            (0..lanes.rows_of(shape)).map(|_| edit::variable(lanes.b, ty)).collect();
+        let (ty, count) = if shape.needs_vector() {
+            (lanes.wide_type(ty), 1)
+        } else {
+            (ty, lanes.rows_of(shape))
+        };
+        let parts: Vec<_> = (0..count).map(|_| edit::variable(lanes.b, ty)).collect();
         Self { shape, ty, align: parts[0].align(), parts }
     }
 
-    pub(super) fn read(&self, b: &Builder<'_>) -> Wide {
-        let parts: Vec<_> =
-            self.parts.iter().map(|&part| b.load(self.ty, part).aligned(self.align)).collect();
-        match self.shape.stride() {
-            Some(stride) => Wide::linear(parts, stride),
-            None => Wide::Varying(parts[0]),
+    pub(super) fn read(&self, lanes: &Lanes<'_>) -> Wide {
+        let parts: Vec<_> = self
+            .parts
+            .iter()
+            .map(|&part| lanes.b.load(self.ty, part).aligned(self.align))
+            .collect();
+        match self.shape {
+            Shape::Varying => Wide::Varying(parts[0]),
+            Shape::Linear { stride, guessed: false, .. } => Wide::linear(parts, stride),
+            Shape::Linear { stride, .. } => {
+                Wide::guess(lanes, parts[0], lanes.rows_of(self.shape), stride)
+            }
         }
     }
 
     pub(super) fn write(&self, lanes: &Lanes<'_>, value: &Wide) {
         for (row, &part) in self.parts.iter().enumerate() {
             let value =
-                if self.shape == Shape::Varying { value.vector(lanes) } else { value.base(row) };
+                if self.shape.needs_vector() { value.vector(lanes) } else { value.base(row) };
             lanes.b.store(value, part).aligned(self.align);
         }
     }

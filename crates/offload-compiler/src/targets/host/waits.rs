@@ -1,0 +1,124 @@
+//! Loops in which a thread waits for another.
+//!
+//! A block's groups run in turn on one OS thread. So a group that waits must now and then return to the
+//! driver, which runs the others and then calls it again.
+
+use super::widen::{PAUSED, Progress};
+use crate::ir::graph::Graph;
+use crate::ir::{self, edit};
+use crate::llvm::{Block, Builder, Function, Module, Op, Predicate, Update, Value};
+use crate::targets::common::cpu::pauses::{Frame, Pause, make_resumable};
+
+/// `void ()`: starts each turn of a loop that may be waiting.
+pub(super) const TURN: &str = "offload.turn";
+
+/// The turns after which a group pauses. It is not tuned: a loop that only retries should seldom reach it.
+const TURNS: u32 = 64;
+
+/// An atomic or volatile access with which a loop looks again and again at one place.
+pub(super) struct Poll {
+    pub(super) access: Value,
+    header: Block,
+}
+
+impl Poll {
+    /// Whether it seems to take a lock. Lanes in step would then wait for ever for one of themselves.
+    pub(super) fn takes_lock(&self) -> bool {
+        matches!(self.access.update(), Some(Update::Swap | Update::Binary(Op::Or)))
+            || self.access.op() == Op::CmpXchg
+    }
+}
+
+pub(super) fn polls(kernel: Function) -> Vec<Poll> {
+    let (graph, mut polls) = (Graph::of(kernel), Vec::new());
+    let loops = graph.loops();
+    for (node, block) in graph.nodes.iter().enumerate() {
+        for access in block.instructions().into_iter().filter(|&access| can_poll(access)) {
+            let is_inside = |header, value: Value| {
+                value.is_instruction()
+                    && graph
+                        .number
+                        .get(&value.block())
+                        .is_some_and(|&at| loops.contains(header, at))
+            };
+            // An outer loop may look at several places in turn, with an inner one.
+            let repeats = |&&header: &&usize| {
+                let varies = |&operand: &Value| is_inside(header, operand);
+                let is_outer = loops.innermost(node) != Some(header);
+                is_outer && access.op() == Op::Load || !access.operands().iter().take(2).any(varies)
+            };
+            let users = ir::with_users([access]);
+            let decides = |&&header: &&usize| {
+                users
+                    .iter()
+                    .any(|&user| user == user.block().terminator() && is_inside(header, user))
+            };
+            let header = loops.around(node).iter().rev().filter(repeats).find(decides);
+            polls.extend(header.map(|&header| Poll { access, header: graph.nodes[header] }));
+        }
+    }
+    polls
+}
+
+/// An update that counts is left out, as that of a queue of work is.
+fn can_poll(access: Value) -> bool {
+    match (access.op(), access.update()) {
+        (Op::Load, _) => !access.is_plain_access(),
+        (_, Some(Update::Binary(Op::Add | Op::Sub))) => access.operand(1).is_zero(),
+        (op, update) => op == Op::CmpXchg || update.is_some(),
+    }
+}
+
+pub(super) fn mark_turns(module: &Module, kernel: Function) {
+    for Poll { header, .. } in polls(kernel) {
+        let first = header.instructions()[header.phis().len()];
+        if !first.is_call_to(TURN) {
+            Builder::before(module, first)
+                .call(module.declare(TURN, module.cx.void().function(&[])), &[]);
+        }
+    }
+}
+
+/// Makes a region's wide function pause at its marks. Its live values go to `frame`, from `bytes` on.
+/// Gives where they end, unless it has no mark.
+pub(super) fn pause(
+    module: &Module,
+    function: Function,
+    region: usize,
+    (frame, bytes): (Value, u64),
+    progress: Progress,
+) -> Option<u64> {
+    let turns =
+        Vec::from_iter(function.instructions().into_iter().filter(|it| it.is_call_to(TURN)));
+    turns.first()?;
+    module.run_on(function, "mem2reg").expect("LLVM has that pass");
+    let (cx, word, variables) = (module.cx, module.cx.int(32), function.entry().instructions());
+    let b = Builder::at_end(module, function.entry());
+    let start = edit::split_before(module, variables[0]);
+    variables.into_iter().filter(|it| it.op() == Op::Alloca).for_each(|it| b.adopt(it));
+    let left = b.alloca(word);
+    b.store(cx.i32(TURNS), left);
+    let (site, paused) = (progress.site(&b, frame), cx.i32(PAUSED | region as u32));
+    let resumes = b.compare(Predicate::Eq, b.load(word, progress.state(&b, frame)), paused);
+    b.switch(b.select(resumes, b.load(word, site), word.zero()), start);
+
+    let cut = |(turn, site): (Value, u32)| {
+        b.move_to(turn.block());
+        let rest = edit::split_before(module, turn);
+        turn.erase();
+        let (from, to) = (b.new_block("pause"), b.new_block("resume"));
+        let fewer = b.add(b.load(word, left), word.constant(-1));
+        b.store(fewer, left);
+        edit::expect(b.branch(b.compare(Predicate::Eq, fewer, word.zero()), from, rest), false);
+        Builder::at_end(module, from).jump(to);
+        Builder::at_end(module, to).jump(rest);
+        Pause { site, from, to }
+    };
+    let pauses = turns.into_iter().zip(1..).map(cut).collect();
+    let mut kept = Frame { start: frame, bytes, align: 1 };
+    make_resumable(module, function, pauses, &mut kept, |b, number| {
+        b.store(number, site);
+        b.ret(paused);
+    });
+    Some(kept.bytes)
+}
