@@ -1,6 +1,6 @@
 //! The vendors' tools, headers and libraries, installed under the target directory.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 

@@ -89,3 +89,29 @@ fn a_c_file_becomes_an_image_that_runs() {
     let written = queue.download(&out).unwrap();
     assert_eq!(Vec::from_iter(written.into_iter().step_by(9)), [5, 6, 7, 8]);
 }
+
+#[test]
+#[allow(unsafe_code)]
+fn a_ptx_file_becomes_an_image_of_the_kernels_that_can_be_built() {
+    let place = Place::new();
+    let source = "\u{feff}.version 8.0 .target sm_90 .address_size 64
+        .entry seven(.param .u64 out) { .reg .b64 d; ld.param.u64 d, [out]; st.u32 [d], 7; }
+        .entry timed() { .reg .b64 d; mov.u64 d, %clock64; }";
+    place.write("é.ptx", source.replace('\n', "\r\n"));
+    place.write("a.c", "");
+    assert_fails(&mut place.tool("build é.ptx -t host"), 1, "é.ptx:3\n");
+    assert_fails(&mut place.tool("build é.ptx -DN=1"), 1, "are for a C or C++ file");
+    assert_fails(&mut place.tool("build a.c --keep-going"), 1, "are for a PTX file");
+    for options in ["--kernel seven", "--keep-going"] {
+        let built = json(&mut place.tool(&format!("build é.ptx -t host --json {options}")));
+        assert_eq!((&built["image"], &built["kernels"]), (&json!("é.image"), &json!(["seven"])));
+    }
+
+    let device = Device::host().unwrap();
+    let (queue, image) = (device.queue().unwrap(), fs::read(place.path("é.image")).unwrap());
+    let mut out = queue.zeroed::<u32>(1).unwrap();
+    // SAFETY: the tool wrote the image, and its kernel writes one element.
+    let seven = unsafe { Program::load(&device, &image).unwrap().bind::<(*mut u32,)>("seven") };
+    queue.launch(&seven.unwrap(), Grid::new(1, 1), (&mut out,)).unwrap();
+    assert_eq!(queue.download(&out).unwrap(), [7]);
+}

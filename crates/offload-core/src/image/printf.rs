@@ -157,3 +157,28 @@ pub(super) fn format(format: &str, words: &mut &[u64]) -> String {
     };
     items(format).map_or_else(|_| format.into(), |items| items.into_iter().map(text).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_format_makes_the_c_library_write_to_memory_or_read_an_argument_that_is_not_there() {
+        for wrong in ["%n", "%1$d", "%Lf", "%ls", "%llld", "%"] {
+            assert_eq!(Conversion::all_in(wrong), Err(wrong));
+            assert_eq!(format(wrong, &mut &[1][..]), wrong);
+        }
+        assert_eq!(format("%d%% %*d %s", &mut &[7, 3][..]), "7% _ _");
+    }
+
+    #[test]
+    fn a_width_and_a_string_are_bounded() {
+        assert_eq!(format("%99999999999999999999d", &mut &[7][..]).len(), MAX_WIDTH as usize);
+        assert_eq!(
+            format("%.*f", &mut &[1 << 30, f64::MAX.to_bits()][..]).len(),
+            310 + MAX_WIDTH as usize
+        );
+        let unended = [u64::from_le_bytes([b'a'; 8]); Conversion::TEXT_WORDS];
+        assert_eq!(format("%s", &mut &unended[..]), "a".repeat(256));
+    }
+}

@@ -113,7 +113,10 @@ fn one_of_two_searchers_stays_while_the_other_is_blocked_in_its_work() {
         let ((command, signalled), (finish, finished)) = (signal(), mpsc::channel());
         // Only the one block takes this lock, which loom need not see.
         let signalled = std::sync::Mutex::new(signalled);
-        let blocks = move |_| finish.send(signalled.lock().unwrap().recv().unwrap()).unwrap();
+        let blocks = move |_| {
+            signalled.lock().unwrap().recv().unwrap();
+            finish.send(()).unwrap();
+        };
         submit(&streams[0], Command::Blocks(1, Box::new(blocks)));
         submit(&streams[1], command);
         finished.recv().unwrap();
