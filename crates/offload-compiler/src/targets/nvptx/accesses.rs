@@ -1,9 +1,12 @@
 //! The accesses of memory that PTX has no plain form of.
 
+use std::collections::HashSet;
+
 use offload_core::image::KernelTable;
 
+use crate::error::Result;
 use crate::ir::{self, edit};
-use crate::llvm::{Module, Op, Value};
+use crate::llvm::{Machine, Module, Op, Value};
 use crate::portable;
 use crate::targets::common::gpu::{GLOBAL, SHARED, Vendor};
 
@@ -29,6 +32,30 @@ pub(super) fn avoid_local_memory(module: &Module, table: &KernelTable) {
         }
     }
     portable::make_plain(module, |access| local.contains(&access));
+}
+
+/// LLVM updates part of a word with a loop, whose first load is plain and so races with other updates.
+/// This makes those loops early, and that load atomic.
+pub(super) fn widen_narrow_updates(
+    module: &Module,
+    machine: &Machine,
+    vendor: &Vendor,
+) -> Result<()> {
+    let instructions = || module.definitions().into_iter().flat_map(|f| f.instructions());
+    let is_narrow = |update: Value| {
+        matches!(update.op(), Op::AtomicRmw | Op::CmpXchg)
+            && module.size_of(update.operand(1).ty()) < 4
+    };
+    if instructions().any(is_narrow) {
+        let loads =
+            || instructions().filter(|load| load.op() == Op::Load && load.is_plain_access());
+        let own: HashSet<_> = loads().collect();
+        module.run("function(atomic-expand)", Some(machine))?;
+        for first in loads().filter(|load| !own.contains(load)) {
+            first.relaxed().scoped(vendor.device_scope);
+        }
+    }
+    Ok(())
 }
 
 /// PTX lets its assembler repeat a plain load, so each [deciding read](portable::races) becomes one

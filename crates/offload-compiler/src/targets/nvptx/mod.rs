@@ -95,6 +95,7 @@ impl Target for Nvptx {
         machine.adopt(module);
         accesses::avoid_local_memory(module, table);
         gpu::lower(module, table, &NVIDIA, 32)?;
+        accesses::widen_narrow_updates(module, &machine, &NVIDIA)?;
         let ptx = gpu::generate(settings, module, &NVIDIA, &machine, chip, FileKind::Assembly)?;
         Ok(Code { bytes: cycles::join(ptx), warnings: Vec::new() })
     }
