@@ -10,7 +10,7 @@ pub(crate) fn split_before(module: &Module, instruction: Value) -> Block {
     let new = old.function().add_block("");
     old.successors().into_iter().for_each(|target| rename_in_phis(module, target, old, new));
     let b = Builder::at_end(module, new);
-    for moved in old.instructions().into_iter().skip_while(|&other| other != instruction) {
+    for moved in std::iter::successors(Some(instruction), |it| it.next()) {
         b.adopt(moved);
     }
     new

@@ -271,6 +271,11 @@ impl Block {
         }
     }
 
+    /// Takes its address, so that LLVM will not merge it with the block before it.
+    pub(crate) fn keep_apart(self) {
+        llvm!(core.LLVMBlockAddress(self.function().0.0, self.0));
+    }
+
     pub(crate) fn erase(self) {
         llvm!(core.LLVMDeleteBasicBlock(self.0));
     }

@@ -9,7 +9,8 @@ use offload_core::image::Entry;
 pub(crate) use isa::Isa;
 
 use crate::error::{Error, Result};
-use crate::llvm::{FileKind, Machine, Module};
+use crate::ir::edit;
+use crate::llvm::{Builder, FileKind, Function, Machine, Module, Op};
 use crate::settings::Settings;
 use crate::targets::MachineCode;
 
@@ -20,8 +21,26 @@ pub(crate) fn shared_object(
     module: &Module,
 ) -> Result<Vec<u8>> {
     bfloat::supply_conversions(module)?;
+    module.definitions().into_iter().for_each(|function| split_long_blocks(module, function));
     let object = machine.emit(module, FileKind::Object).map_err(Error::Internal)?;
     settings.toolchain.link_for_host(&object, &settings.work_dir)
+}
+
+/// LLVM's scheduler takes time that grows with the square of a block's length. Unsplit, one unrolled
+/// matrix product of 7,000 instructions takes over four times as long to build.
+fn split_long_blocks(module: &Module, function: Function) {
+    const LONGEST: usize = 1500;
+    const PIECE: usize = 200;
+    for block in function.blocks() {
+        let all = block.instructions();
+        let fixed = all.iter().rposition(|it| matches!(it.op(), Op::Phi | Op::Alloca));
+        let rest = &all[fixed.map_or(0, |last| last + 1)..];
+        for piece in rest.chunks(PIECE).skip(1).rev().filter(|_| rest.len() > LONGEST) {
+            let after = edit::split_before(module, piece[0]);
+            Builder::at_end(module, block).jump(after);
+            after.keep_apart();
+        }
+    }
 }
 
 pub(crate) fn machine_code(entry: &Entry<'_>) -> Option<MachineCode<'static>> {
