@@ -26,12 +26,13 @@ use super::syntax::{Instruction, Operand, Space, Ty, quote};
 pub(super) type Outcome<T = ()> = Result<T, String>;
 
 /// The opcodes of what is left out, by what they are for.
-const LEFT_OUT: [(&str, &str); 6] = [
+const LEFT_OUT: [(&str, &str); 7] = [
     ("textures and surfaces", "tex tld4 txq istypep suld sust sured suq"),
     ("clusters", "mapa getctarank clusterlaunchcontrol"),
     ("tensor maps", "tensormap"),
     ("matrix instructions", "mma wmma wgmma ldmatrix stmatrix movmatrix tcgen05"),
     ("barriers in memory", "mbarrier"),
+    ("multiply-adds for video", "vmad"),
     ("local arrays of no fixed size", "alloca stackrestore"),
 ];
 
