@@ -99,23 +99,26 @@ pub fn locked(lock: &[Slot<u32>], count: &[Slot<u32>]) {
     lock.store(0);
 }
 
-/// The lane groups of a block take turns from the last to the first, three times, and each thread
-/// adds up the numbers of its turns. `turns` is the place that they wait at, or else shared memory is.
+/// The lane groups of a block of 256 take turns from the last to the first, three times. Each hands the
+/// number of the turn to the next, and adds up its own. They wait at `turns`, or else in shared memory.
 #[kernel]
 pub fn in_turn(turns: &[Slot<u32>], totals: &[Slot<u32>]) {
-    let (own, place): (&[Slot<u32>; 1], _) = (block::shared(), block::index().x);
-    if thread::rank() == 0 {
+    let (own, notes): (&[Slot<u32>; 1], &[Slot<u32>; 256]) = (block::shared(), block::shared());
+    let (place, rank, width) = (block::index().x, thread::rank(), lane::count());
+    notes[rank].set(0);
+    if rank == 0 {
         own[0].set(0);
     }
     block::sync();
     let turn = turns.get(place).unwrap_or(&own[0]).ordered(Ordering::AcqRel);
-    let (threads, width) = (block::size().x * block::size().y, lane::count());
-    let after = (threads - (thread::rank() / width + 1) * width) as u32;
-    let mut seen = 0;
+    let (after, mut total) = (256 - (rank / width + 1) * width, 0);
     for round in 0..3 {
-        while turn.load() < round * threads as u32 + after {}
-        seen += turn.fetch_add(1) / width as u32;
+        while (turn.load() as usize) < round * 256 + after {}
+        let number = notes[(rank + width) % 256].get();
+        notes[rank].set(number + 1);
+        turn.fetch_add(1);
+        total += number;
     }
     block::sync();
-    totals[place * threads + thread::rank()].set(seen + turn.load());
+    totals[place * 256 + rank].set(total + turn.load());
 }
