@@ -25,7 +25,7 @@ pub(crate) struct Options {
     /// Keep each batch's test program in this directory, to run it on another processor
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
-    /// Run the kernels' PTX on the stand-in driver, and not their host code
+    /// Also run the kernels' PTX on the stand-in driver
     #[arg(long)]
     ptx: bool,
 }
@@ -66,8 +66,7 @@ fn batch(
     for setting in checks.iter().map(String::as_str).chain(["debug=false", "incremental=false"]) {
         cargo.arg("--config").arg(format!("profile.dev.package.{PACKAGE}.{setting}"));
     }
-    let targets = if options.ptx { "cuda" } else { "host,cuda" };
-    cargo.env("OFFLOAD_TARGETS", targets).env("OFFLOAD_TEST_SEEDS", format!("{seeds:?}"));
+    cargo.env("OFFLOAD_TARGETS", "host,cuda").env("OFFLOAD_TEST_SEEDS", format!("{seeds:?}"));
     let built = workspace.build_with(cargo)?;
 
     let tests = built.programs.iter().find(|it| it.is_test).context("no test was built")?;
@@ -76,15 +75,11 @@ fn batch(
         fs::copy(&tests.path, &kept).with_context(|| kept.display().to_string())?;
     }
     let mut command = Command::new(&tests.path);
-    let chosen: &[_] = match options.ptx {
-        true => &["_ptx"],
-        false => &["--skip", "again_on_the_checked_device", "--skip", "_ptx"],
-    };
-    command.arg("--quiet").args(chosen).stdout(Stdio::inherit());
-    output_of(command.env("OFFLOAD_DEVICE", "host").env("RUST_BACKTRACE", "0"))?;
-    if options.ptx {
-        return Ok(());
+    command.args(["--quiet", "--skip", "again_on_the_checked_device"]).stdout(Stdio::inherit());
+    if !options.ptx {
+        command.args(["--skip", "_ptx"]);
     }
+    output_of(command.env("OFFLOAD_DEVICE", "host").env("RUST_BACKTRACE", "0"))?;
 
     let (_, image) = built.images.first().context("no kernels were built")?;
     assemble(&fs::read(image)?, ptxas)
