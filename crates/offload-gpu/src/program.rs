@@ -11,6 +11,7 @@ use std::sync::atomic::{
 };
 use std::{ptr, slice};
 
+use crossbeam_utils::atomic::AtomicCell;
 use offload_core::image::{Image, KernelInfo};
 use offload_core::{
     Address, DeviceInfo, Error, ErrorKind, Kernel, KernelAttributes, Program, Result,
@@ -33,7 +34,8 @@ struct Module {
     _code: Vec<u64>,
     /// The kernels of foreign code.
     foreign: Option<Kernels>,
-    destructors: Option<Functions>,
+    /// Taken when they run.
+    destructors: AtomicCell<Option<Functions>>,
     /// The largest frame of a kernel that recurses, or 0.
     recursing_frame: usize,
     /// The device's limit.
@@ -86,7 +88,7 @@ impl GpuProgram {
                 // SAFETY: they are this module's.
                 unsafe { constructors.run(session, module.handle) }?;
             }
-            module.destructors = destructors;
+            module.destructors = destructors.into();
             Ok(Self(Arc::new(module)))
         })
     }
@@ -116,8 +118,16 @@ impl Module {
         };
         let handle = session.device_wide(|| session.enter(load))?;
         let (session, shared_bytes) = (session.clone(), device.limits.shared_bytes);
-        let (destructors, recursing_frame) = (None, 0);
+        let (destructors, recursing_frame) = (None.into(), 0);
         Ok(Self { handle, _code, foreign, destructors, recursing_frame, shared_bytes, session })
+    }
+
+    /// # Safety
+    ///
+    /// No work may use the module, now or later.
+    unsafe fn run_destructors(&self) -> Result<()> {
+        // SAFETY: they are this module's.
+        self.destructors.take().map_or(Ok(()), |it| unsafe { it.run(&self.session, self.handle) })
     }
 }
 
@@ -181,10 +191,8 @@ unsafe fn load_module(driver: &Driver, code: &[u64]) -> Result<sys::Module> {
 
 impl Drop for Module {
     fn drop(&mut self) {
-        if let Some(destructors) = &self.destructors {
-            // SAFETY: they are this module's, and nothing else uses it any more.
-            _ = unsafe { destructors.run(&self.session, self.handle) };
-        }
+        // SAFETY: nothing else uses it any more.
+        _ = unsafe { self.run_destructors() };
         // SAFETY: every kernel has been dropped, which happens only after its launches are complete.
         _ = self
             .session
@@ -246,6 +254,11 @@ unsafe impl Program for GpuProgram {
             )
         })?;
         Ok((Address(address.0), bytes))
+    }
+
+    unsafe fn run_destructors(&self) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.run_destructors() }
     }
 }
 

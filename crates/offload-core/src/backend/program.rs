@@ -24,6 +24,16 @@ pub unsafe trait Program: Any + Send + Sync {
     fn global(&self, _symbol: &str) -> Result<(Address, usize)> {
         unsupported("global variables")
     }
+
+    /// Runs the destructors of foreign code now, if unloading it would. The runtime may put that off
+    /// on a device whose releases wait for other work.
+    ///
+    /// # Safety
+    ///
+    /// No work may use the program, now or later.
+    unsafe fn run_destructors(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// An entry point of a [`Program`].

@@ -10,7 +10,7 @@ use offload_core::sync::{Mutex, rank};
 use offload_core::{Error, ErrorKind, Result};
 
 use crate::code::kernel::LoadedKernel;
-use crate::code::lifecycle;
+use crate::code::lifecycle::Constructed;
 use crate::code::log::Log;
 use crate::device::Device;
 use crate::device::context::Context;
@@ -28,7 +28,7 @@ type Embedded = Mutex<Option<Arc<LoadedProgram>>, { rank::SETUP }>;
 
 pub(crate) struct LoadedProgram {
     pub(crate) context: &'static Context,
-    backend: Arc<Guarded<Box<dyn offload_core::Program>>>,
+    backend: Arc<Guarded<Constructed>>,
     /// Foreign code has none.
     table: Option<Arc<KernelTable>>,
     origin: Origin,
@@ -80,13 +80,12 @@ impl LoadedProgram {
                     (context.backend.load_foreign(code)?, None)
                 }
                 Err(error) => return Err(error.into()),
-                Ok(image) => {
-                    let (loaded, table) = (context.backend.load(&image)?, image.table());
-                    (lifecycle::start(context, loaded, table)?, Some(Arc::new(table.clone())))
-                }
+                Ok(image) => (context.backend.load(&image)?, Some(Arc::new(image.table().clone()))),
             }
         };
-        let backend = Arc::new(Guarded::disposed_by(&context.pool, backend));
+        // SAFETY: the caller's promise.
+        let backend = unsafe { Constructed::new(context, backend, table.as_ref()) }?;
+        let backend = Arc::new(Guarded::new(backend));
         let (kernels, globals) = Default::default();
         Ok(Arc::new(Self { context, backend, table, origin, kernels, globals }))
     }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+use std::sync::mpsc;
 
 use offload::{Access, Device, ErrorKind, Grid, Program, Queue, Result};
 use offload_stand_in::{Api, Driver, controls};
@@ -138,7 +139,12 @@ fn constructors_run_in_order_and_destructors_at_the_end() {
         let mut pointer = unsafe { program.global::<usize>("unloads") }.unwrap();
         queue.upload_into(&mut pointer, &[UNLOADS.as_ptr().expose_provenance()]).unwrap();
         assert_eq!(UNLOADS.load(SeqCst), 0);
+        // The unloading is put off while other work is unfinished, but the destructors are not.
+        let (other, (release, released)) = (queue.device().queue().unwrap(), mpsc::channel::<()>());
+        other.call(move || _ = released.recv()).unwrap();
         drop((program, pointer));
+        assert_eq!(UNLOADS.load(SeqCst), 1);
+        drop(release);
         queue.device().trim().unwrap();
         assert_eq!(UNLOADS.load(SeqCst), 1);
     });

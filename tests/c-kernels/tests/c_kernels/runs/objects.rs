@@ -1,3 +1,5 @@
+use std::sync::mpsc;
+
 use offload::{ErrorKind, Grid};
 
 use super::{launch, load};
@@ -15,8 +17,14 @@ fn constructors_and_destructors_run_in_order() {
     let mut report = queue.zeroed::<u64>(1).unwrap();
     queue.launch(&kernel, Grid::new(1, 1), (&mut report,)).unwrap();
     assert_eq!(queue.download(&report).unwrap(), [12345]);
+
+    // Other work does not put the destructors off.
+    let (other, (release, released)) = (queue.device().queue().unwrap(), mpsc::channel::<()>());
+    other.call(move || _ = released.recv()).unwrap();
     drop(kernel);
-    assert_eq!(queue.download(&report).unwrap(), [123_456_789]);
+    let told = queue.download(&report);
+    drop(release);
+    assert_eq!(told.unwrap(), [123_456_789]);
 }
 
 #[test]
