@@ -2,6 +2,7 @@
 
 mod naming;
 mod snippet;
+mod terms;
 
 use offload_core::abi::HostShape;
 use offload_core::abi::checked::{Action, Site, Thread};
@@ -11,6 +12,7 @@ use crate::detect::bug::{Absence, At, Bug, Cause, Target};
 use crate::program::LoadedKernel;
 use crate::report::naming::Named;
 use crate::report::snippet::Diagnostic;
+use crate::report::terms::Terms;
 use crate::run::code::index_of;
 
 pub(crate) struct Reporter<'a> {
@@ -112,7 +114,7 @@ impl Reporter<'_> {
 
     fn wording(&self, bug: &Bug, part: &str) -> Wording {
         let (site, verb_at) = (self.site(bug.at), |at| verb(self.site(at).action));
-        let verb = verb_at(bug.at);
+        let (verb, terms) = (verb_at(bug.at), Terms::of(&self.thread(bug.at).file));
         let say = |kind, headline: &str, does: &str, help: &str| Wording {
             kind,
             headline: headline.into(),
@@ -130,7 +132,7 @@ impl Reporter<'_> {
                     FindingKind::DataRace,
                     &headline,
                     &accesses,
-                    self.remedy(bug.at, other, is_contended),
+                    &self.remedy(terms, bug.at, other, is_contended),
                 );
                 with(other, &format!("{} it, and nothing orders the two", verb_at(other)), race)
             }
@@ -138,7 +140,10 @@ impl Reporter<'_> {
                 FindingKind::UnwrittenRead,
                 &format!("reads {part}, which no thread of the block has written"),
                 &accesses,
-                "shared memory starts unspecified in each block; write it, then call `block::sync()`",
+                &format!(
+                    "shared memory starts unspecified in each block; write it, then pass {}",
+                    terms.barrier
+                ),
             ),
             Cause::OutOfBounds(_) => say(
                 FindingKind::OutOfBounds,
@@ -150,17 +155,20 @@ impl Reporter<'_> {
                 FindingKind::Misaligned,
                 &format!("makes a misaligned access, at {part}"),
                 &format!("{verb} at {address:#x}, which is not a multiple of {}", site.align),
-                "use `read_unaligned` or `write_unaligned`, or a type of smaller alignment",
+                terms.for_misaligned,
             ),
             Cause::ReadOnly(_) => say(
                 FindingKind::ReadOnlyWrite,
                 &format!("writes {part}, which is read-only"),
                 &accesses,
-                "a kernel can write only what is in a `Slot`",
+                terms.for_read_only,
             ),
             Cause::Barriers(other) => {
                 let headline = "has threads of one block at different barriers";
-                let help = "move `block::sync()` out of the branch, so that all make the same call";
+                let help = &format!(
+                    "move {} out of the branch, so that all make the same call",
+                    terms.the_barrier
+                );
                 let wording = say(FindingKind::DivergentBarrier, headline, verb, help);
                 with(other, "waits at this one", wording)
             }
@@ -178,10 +186,9 @@ impl Reporter<'_> {
             }
             Cause::Lanes(other) => {
                 let headline = "has a lane operation that one of its lanes never joins";
-                let help =
-                    "all of the `Lanes` must make the call; `partition` them before a branch";
+                let help = terms.for_divergent_lanes;
                 let does = match other.site == bug.at.site {
-                    true => "is one of its lanes, and is here with other `Lanes`".into(),
+                    true => format!("is one of its lanes, and is here with {}", terms.other_lanes),
                     false => format!("is one of its lanes, and {}", verb_at(other)),
                 };
                 with(other, &does, say(FindingKind::DivergentLanes, headline, verb, help))
@@ -196,7 +203,7 @@ impl Reporter<'_> {
                     FindingKind::AbsentLane,
                     "reads a lane that is not taking part",
                     &format!("reads lane {lane}, {why}"),
-                    "ask `Lanes::contains` first, and take the size of a group from `lane::count()`",
+                    terms.for_absent_lane,
                 )
             }
             Cause::Livelock => say(
@@ -215,19 +222,24 @@ impl Reporter<'_> {
     }
 
     /// What would likely cure a race.
-    fn remedy(&self, a: At, b: At, is_contended: bool) -> &'static str {
+    fn remedy(&self, terms: &Terms, a: At, b: At, is_contended: bool) -> String {
+        let Terms { barrier, atomic_add, fence, .. } = terms;
         let is_atomic = |at| !matches!(self.site(at).action, Action::Read | Action::Write);
         let is_same_block = self.numbers(a).0 == self.numbers(b).0;
         if is_contended {
-            "several threads write it; use an atomic operation such as `fetch_add`, or \
-             give each thread an element of its own"
+            format!(
+                "several threads write it; use an atomic operation such as {atomic_add}, or \
+                 give each thread an element of its own"
+            )
         } else if !is_same_block {
-            "the two are in different blocks; make both accesses atomic, order them with release \
-             and acquire, or use a second launch"
+            format!(
+                "the two are in different blocks; make both accesses atomic, or use a second launch. \
+                 If an atomic passes the data on, put {fence} before it is written and after it is read"
+            )
         } else if is_atomic(a) || is_atomic(b) {
-            "put a barrier, `block::sync()`, between the two, or make both accesses atomic"
+            format!("put {barrier} between the two, or make both accesses atomic")
         } else {
-            "put `block::sync()` between the two, or use atomic operations"
+            format!("put {barrier} between the two, or use atomic operations")
         }
     }
 }
