@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::thread;
 
 use offload_core::abi::HostShape;
-use offload_core::abi::checked::Object;
+use offload_core::abi::checked::{LIBRARY_SCRATCH, Object};
 use offload_core::image::{Param, ParamKind};
 use offload_core::{Error, ErrorKind, Launch};
 use offload_host::__private::Failure;
@@ -82,7 +82,13 @@ impl Job {
             Region::new(object, Space::Shared, scratch.address() + offset, bytes)
         };
         let shared = (0..).zip(&layout.shared);
-        let shared = shared.map(|(at, it)| in_shared(Object::Shared(at), it.offset, it.bytes));
+        let shared = shared.map(|(at, it)| {
+            let region = in_shared(Object::Shared(at), it.offset, it.bytes);
+            match it.name.as_deref() {
+                Some(LIBRARY_SCRATCH) => Region { space: Space::LibraryScratch, ..region },
+                _ => region,
+            }
+        });
         let slices = info.params.iter().enumerate().map(|(index, param)| self.slice(index, param));
         let memory = Memory {
             slices: &slices.collect::<Vec<_>>(),

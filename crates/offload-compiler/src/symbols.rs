@@ -8,10 +8,14 @@ use crate::llvm::Function;
 /// Starts the symbol of a C variable that only kernels see, before its name in the source.
 pub(crate) const C_PRIVATE: &str = "c.private.";
 
+/// Starts the symbol of a device function of PTX, so that none can be taken for an intrinsic.
+pub(crate) const PTX_FUNCTION: &str = "ptx:";
+
 /// A function's path in the source, or its C name.
 pub(crate) fn path_of(function: Function) -> String {
     let symbol = function.name();
-    rust_path(&symbol).or_else(|| cpp_path(&symbol)).unwrap_or(symbol)
+    let of_ptx = || symbol.strip_prefix(PTX_FUNCTION).map(String::from);
+    rust_path(&symbol).or_else(|| cpp_path(&symbol)).or_else(of_ptx).unwrap_or(symbol)
 }
 
 /// A variable's name, unless it is one that a compiler made.

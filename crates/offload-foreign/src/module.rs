@@ -128,7 +128,10 @@ pub fn none_fits(modules: &[Module<'_>], device: &DeviceInfo, needs: &str) -> Er
     let mut has = Vec::from_iter(modules.iter().take(MAX_LISTED).map(Module::to_string));
     has.extend((modules.len() > MAX_LISTED).then(|| "more".into()));
     let has = if has.is_empty() { "nothing".into() } else { has.join(", ") };
-    let message = format!("the code has {has}, and {} needs {needs}", device.id());
+    let mut message = format!("the code has {has}, and {} needs {needs}", device.id());
+    if !device.arch.starts_with("sm_") && modules.iter().any(|it| it.format == Format::Ptx) {
+        message += "; `cargo offload build` makes an image of PTX for any device";
+    }
     Error::new(ErrorKind::IncompatibleImage, message)
 }
 

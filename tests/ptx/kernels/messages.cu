@@ -36,3 +36,15 @@ extern "C" __global__ void prints(unsigned *out) {
     if (t < 1)
         printf(out[1] ? "> yes\n" : "> no %u\n", t);
 }
+
+__constant__ unsigned weights[4];
+extern "C" __global__ void overruns(unsigned *out) {
+    out[threadIdx.x] = weights[threadIdx.x];
+}
+
+extern "C" __global__ void lacks_arguments(unsigned *out) {
+    if (threadIdx.x == 0) {
+        printf("%u %u %s\n", out[0]);
+        assert(out[0] == 1);
+    }
+}

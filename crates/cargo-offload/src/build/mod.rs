@@ -112,6 +112,11 @@ fn build(options: &Options) -> Result<Built> {
         _ if is_c => other_file::build_c(input, options),
         Some("ptx") => other_file::build_ptx(input, options),
         Some("rs") => lone_file::build(input, options),
+        Some("cu" | "cubin" | "fatbin") => {
+            bail!(
+                "{shown} is not PTX; make a .ptx file of the source with `nvcc -ptx`, and build that"
+            )
+        }
         _ => bail!("{shown} is not a directory, a Cargo.toml, or a .rs, .c, .cpp or .ptx file"),
     }
 }

@@ -101,6 +101,8 @@ fn a_ptx_file_becomes_an_image_of_the_kernels_that_can_be_built() {
     place.write("a.c", "");
     assert_fails(&mut place.tool("build é.ptx -t host"), 1, "é.ptx:3\n");
     assert_fails(&mut place.tool("build é.ptx -DN=1"), 1, "are for a C or C++ file");
+    place.write("source.cu", "");
+    assert_fails(&mut place.tool("build source.cu"), 1, "`nvcc -ptx`");
     assert_fails(&mut place.tool("build a.c --keep-going"), 1, "are for a PTX file");
     for options in ["--kernel seven", "--keep-going"] {
         let built = json(&mut place.tool(&format!("build é.ptx -t host --json {options}")));

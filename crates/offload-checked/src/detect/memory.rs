@@ -35,6 +35,8 @@ pub(crate) enum Space {
     Private,
     ReadOnly,
     Shared,
+    /// See [`LIBRARY_SCRATCH`](offload_core::abi::checked::LIBRARY_SCRATCH).
+    LibraryScratch,
     Global,
 }
 

@@ -84,7 +84,7 @@ impl<'a> Monitor<'a> {
                 return self.refuse(number, Cause::ReadOnly(target(address)));
             }
             Space::Private | Space::ReadOnly => return true,
-            Space::Shared => true,
+            Space::Shared | Space::LibraryScratch => true,
             Space::Global => false,
         };
         if let Some(race) = &mut self.race {
@@ -106,7 +106,11 @@ impl<'a> Monitor<'a> {
             }
         }
         let range = (address, address + bytes);
-        match self.shadow.access(&self.order, number, kind, range, is_shared, reads) {
+        let outcome = match region.space {
+            Space::LibraryScratch => Ok(()),
+            _ => self.shadow.access(&self.order, number, kind, range, is_shared, reads),
+        };
+        match outcome {
             Ok(()) => {}
             Err(Problem::Unwritten(address)) => {
                 let bug = self.blame(number, Cause::Unwritten(target(address)));

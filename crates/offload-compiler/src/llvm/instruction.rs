@@ -267,13 +267,17 @@ impl Value {
 
     /// Whether a load or a store is neither volatile nor atomic.
     pub(crate) fn is_plain_access(self) -> bool {
-        llvm!(core.LLVMGetVolatile(self.0)) == 0
+        !self.is_volatile()
             && llvm!(core.LLVMGetOrdering(self.0))
                 == LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
     }
 
-    pub(crate) fn make_volatile(self) {
-        llvm!(core.LLVMSetVolatile(self.0, 1));
+    pub(crate) fn is_volatile(self) -> bool {
+        llvm!(core.LLVMGetVolatile(self.0)) != 0
+    }
+
+    pub(crate) fn set_volatile(self, is_volatile: bool) {
+        llvm!(core.LLVMSetVolatile(self.0, is_volatile.into()));
     }
 
     pub(crate) fn use_default_convention(self) {

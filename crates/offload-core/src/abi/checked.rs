@@ -29,6 +29,9 @@ pub const HOOKS: &str = "__offload_checked_hooks";
 /// The symbol of the pauses that are inside an operation which every thread of the block must call,
 /// such as `block::reduce`. They are in rising order.
 pub const COLLECTIVES: &str = "__offload_checked_collectives";
+/// The [name](Shared::name) of shared memory that only a vendor's library uses, and whose races a user
+/// cannot mend. Its atomics order other accesses, and only its bounds are checked.
+pub const LIBRARY_SCRATCH: &str = "<library>";
 
 /// Runs a thread from [`Thread::state`] until it pauses or ends, and gives its new state.
 pub type Resume = unsafe extern "C" fn(thread: *mut Thread) -> u32;

@@ -92,6 +92,9 @@ pub struct KernelInfo {
     /// Whether it is an `unsafe fn` in Rust. An image need not say so.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_unsafe: bool,
+    /// The most threads that it may be launched with in a block, if it declares that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_block_threads: Option<u32>,
 }
 
 impl KernelInfo {

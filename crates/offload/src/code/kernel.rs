@@ -44,7 +44,9 @@ impl LoadedKernel {
         table: Arc<KernelTable>,
         globals: Vec<Held>,
     ) -> Self {
-        let (attributes, registry) = (backend.attributes(), context.kernels);
+        let (mut attributes, registry) = (backend.attributes(), context.kernels);
+        let declared = info.max_block_threads.unwrap_or(u32::MAX).max(1);
+        attributes.max_block_threads = attributes.max_block_threads.min(declared);
         let tag = registry.add(info.name.clone(), table);
         let code = Arc::new(Guarded::disposed_by(&context.pool, Code { backend, tag, registry }));
         let KernelAttributes { max_block_threads: max_threads, shared_bytes, .. } = attributes;

@@ -201,7 +201,8 @@ fn keep_first<T>(known: &Mutex<HashMap<String, Arc<T>>>, symbol: &str, new: &Arc
     known.lock().entry(symbol.into()).or_insert_with(|| new.clone()).clone()
 }
 
-/// Lists some of the `known` names. Those that hold `name` are first, as its path or template would.
+/// Lists some of the `known` names. Those that hold `name` are first, as its path or template would,
+/// and those that a compiler may have made are last.
 fn not_found<'a>(
     name: &str,
     wanted: &str,
@@ -211,7 +212,8 @@ fn not_found<'a>(
     const MOST_LISTED: usize = 12;
     let own = [KernelTable::CONSTRUCTORS, KernelTable::DESTRUCTORS, image::Log::NAME];
     let mut known = Vec::from_iter(known.filter(|known| !own.contains(known)));
-    known.sort_by_key(|known| !known.contains(name));
+    let stem = name.split('<').next().unwrap_or(name);
+    known.sort_by_key(|known| (!known.contains(stem), known.starts_with('_')));
     let listed = known[..known.len().min(MOST_LISTED)].join("`, `");
     let absent = format!("the program has no {wanted} `{name}`");
     let message = match (instead, known.len().saturating_sub(MOST_LISTED)) {

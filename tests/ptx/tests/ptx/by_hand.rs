@@ -17,13 +17,15 @@ fn run(device: &Device, image: &[u8], name: &str) -> offload::Result<Vec<i32>> {
 #[test]
 fn each_kernel_gives_what_its_comment_says() {
     type Model = fn(i32) -> i32;
-    let models: [(&str, Model); 6] = [
+    let models: [(&str, Model); _] = [
         ("registers", |t| t + 5 + 1000 * ((t + 5) % 2)),
         ("variables", |t| [3, 11, 5][t as usize % 3] + [-1, 0, 0, 8, 16, 32][t as usize % 6]),
         ("indirect", |t| [7, 2 * t, -t][t as usize % 3]),
         ("spaces", |t| t ^ 1),
         ("warps", |t| if t < 40 { (1i32 << (t % 32)).wrapping_sub(1) } else { 0 }),
         ("carries", |t| (t >= 3).into()),
+        ("in_step", |t| (t..=t | 31).sum()),
+        ("clocks", |_| 1),
     ];
     let image = image_of(PTX);
     for device in devices() {
@@ -46,6 +48,13 @@ fn the_host_reads_and_writes_a_variable_by_its_name() {
         (unsafe { program.bind::<(*mut i32,)>("variables") }.unwrap(), queue.zeroed(2).unwrap());
     queue.launch(&kernel, Grid::new(1, 2), (&mut out,)).unwrap();
     assert_eq!(queue.download(&out).unwrap(), [103, 111]);
+}
+
+#[test]
+fn a_block_beyond_the_kernels_bound_is_refused_as_on_a_card() {
+    let (device, image) = (Device::host().unwrap(), image_of(PTX.replace("32, 2 {", "16, 2 {")));
+    let error = run(&device, &image, "clocks").unwrap_err().to_string();
+    assert!(error.contains("32 threads in a block of this kernel"), "{error}");
 }
 
 #[test]

@@ -137,6 +137,18 @@ fn cub_cooperative_groups_and_atomics_match_their_models() {
 }
 
 #[test]
+#[ignore = "needs nvcc"]
+fn the_habits_of_cuda_code_work_with_and_without_optimisation() {
+    let (file, mut modules) = ("habits.cu", Vec::new());
+    for (name, major, flags) in
+        [("nvcc 12", 12, &["-arch=sm_80"][..]), ("nvcc 13", 13, &[]), ("nvcc 13 -G", 13, &["-G"])]
+    {
+        modules.push((name, nvcc(major, file, flags)));
+    }
+    check(file, &host_and("checked,gfx942"), &modules);
+}
+
+#[test]
 #[ignore = "needs nvcc and clang"]
 fn calls_and_variables_work_from_each_compiler_with_and_without_optimisation() {
     let file = "language.cu";

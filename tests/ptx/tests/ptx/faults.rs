@@ -44,7 +44,12 @@ fn what_cannot_be_built_is_named_with_its_line_and_its_kernel() {
         ),
         ("", "ldmatrix.sync.aligned.m8n8.x1.b16 {r}, [d];", "matrix instructions are left out"),
         ("", "bar.sync 1, 64;", "part of a block"),
-        ("", "mov.u64 d, %clock64;", "clocks and counters are left out"),
+        ("", "mov.u32 r, %pm0;", "counters are left out"),
+        (
+            ".extern .func vprintf(.param .b64 a, .param .b64 b); .global .b8 s[3] = {37, 115};",
+            "call vprintf, (s, 0);",
+            "no arguments",
+        ),
         (".extern .global .u32 x;", "ld.global.u32 r, [x];", "`x` is not defined"),
         (
             ".extern .func vprintf(.param .b64 a, .param .b64 b);",
@@ -79,6 +84,17 @@ fn a_fault_in_a_function_is_that_of_each_kernel_that_calls_it() {
 }
 
 #[test]
+fn a_lock_beside_a_warps_operation_gets_a_warning() {
+    let lock = "again: atom.global.cas.b32 r, [x], 0, 1; setp.ne.u32 p, r, 0; @p bra again;";
+    let ptx = file_with(".global .u32 x;", &format!("bar.warp.sync -1; {lock}"));
+    let warnings = compile(ptx, |kernels| kernels.targets("host")).unwrap().warnings;
+    assert!(
+        warnings.iter().any(|it| it.contains("`bad`") && it.contains("never ends")),
+        "{warnings:?}"
+    );
+}
+
+#[test]
 fn the_other_kernels_can_still_be_built() {
     let ptx = file_with(
         ".func f() { call f; bar.sync 0; } .entry worse() { call f; }",
@@ -98,7 +114,8 @@ fn the_other_kernels_can_still_be_built() {
         compile(&ptx, |kernels| kernels.kernel(name).keep_going(true)).unwrap_err().to_string()
     };
     assert!(
-        error("bad").contains("clusters") && error("absent").contains("has no kernel `absent`")
+        error("bad").contains("clusters")
+            && error("absent").contains("has no kernel `absent`; it has `worse`, `good`")
     );
 }
 

@@ -45,6 +45,10 @@ fn a_race_is_reported_at_its_line_of_the_source() {
 
         let report = launch(&device, &image, "half_atomic").unwrap_err().to_string();
         assert!(report.contains("This one is in a header") && !report.contains(".hpp"), "{report}");
+        assert!(report.contains("help: put a barrier between the two"), "{report}");
+
+        let report = launch(&device, &image, "overruns").unwrap_err().to_string();
+        assert!(report.contains("`weights[4]`") && report.contains("4 elements"), "{report}");
     }
 }
 
@@ -60,6 +64,10 @@ fn a_failed_assertion_has_its_text_line_and_thread() {
             ("assertion failed: threadIdx.x + out[0] != 37", [37, 0, 0])
         );
         assert!(panic.file().ends_with(FILE) && panic.line() == line_of("!= 37"), "{error}");
+
+        // What follows a faulty `printf` is still run.
+        let error = launch(&device, &image, "lacks_arguments").unwrap_err();
+        assert!(error.kernel_panic().is_some() || error.finding().is_some(), "{error}");
     }
 }
 

@@ -54,7 +54,8 @@ pub(super) fn declare<'s>(
     {
         "a kernel has no results, and its parameters are in `.param`".into()
     } else {
-        info.block = kernel.block;
+        (info.block, info.max_block_threads) =
+            (kernel.block, kernel.max_threads.filter(|&it| it > 0));
         let function = portable::declare_kernel(program.module, &info);
         return Ok((info, function, code));
     };

@@ -8,11 +8,13 @@
 //!    the [`instructions`] is written out as plain arithmetic.
 //! 3. LLVM promotes the registers. [`pointers`] then turns addresses from integers back into pointers,
 //!    and [`system`] builds what prints or asserts.
-//! 4. The kernels that cannot be built are set aside, and the rest are inlined as C's are.
+//! 4. The kernels that cannot be built are set aside, and the rest are inlined as C's are. [`habits`]
+//!    then allows for what CUDA code does beyond the manual.
 
 mod body;
 mod expr;
 mod formats;
+mod habits;
 mod instructions;
 mod kernel;
 mod lines;
@@ -35,7 +37,7 @@ use super::common::{self, Library, failures, pinned};
 use crate::error::{Error, Result};
 use crate::llvm::{Function, Machine, Module, Value};
 use crate::settings::Settings;
-use crate::{ir, portable};
+use crate::{ir, portable, symbols};
 
 /// A file of PTX, and what to build of it.
 #[derive(Clone, Debug, Default)]
@@ -111,7 +113,9 @@ pub(crate) fn read(
     });
     warnings.extend(source.accept(&faults, ptx, &table)?);
     keep_table(&module, &table)?;
+    instructions::count_clock_reads(&module);
     pinned::resolve(&module, &table, &shared)?;
+    habits::allow(&module);
     settings.checkpoint(&module, "inlined")?;
     Ok((module, table))
 }
@@ -138,10 +142,9 @@ fn recursion_fault(kernel: Function) -> Option<String> {
     let mut helpers = ir::reachable(&[kernel]).into_iter().filter(|&function| function != kernel);
     let is_for_kernel = |call: &Value| call.callee().is_some_and(portable::is_block_wide);
     let helper = helpers.find(|helper| helper.instructions().iter().any(is_for_kernel))?;
-    let name = helper.name();
     Some(format!(
-        "{} is recursive, and has a barrier, a warp's operation or an address in `.shared`",
-        quote(name.trim_start_matches(program::FUNCTION))
+        "{} is recursive, and has a barrier, a warp's operation, a clock or an address in `.shared`",
+        quote(&symbols::path_of(helper))
     ))
 }
 
@@ -156,6 +159,7 @@ impl Source<'_> {
     fn describe(self, headline: &str, Fault { line, reason }: &Fault) -> String {
         let Some(index) = line.checked_sub(1) else { return format!("{headline}: {reason}") };
         let code = self.text.lines().nth(index as usize).map(str::trim).filter(|it| !it.is_empty());
+        let code = code.filter(|it| !it.contains(['\0', char::REPLACEMENT_CHARACTER]));
         let shown = code.map(|code| format!("\n   | {}", quote(code).trim_matches('`')));
         format!("{headline}: {reason}\n  --> {}:{line}{}", self.path, shown.unwrap_or_default())
     }

@@ -190,7 +190,7 @@ impl<'a> Body<'a> {
     }
 
     /// A variable's generic address.
-    fn address_of(&self, memory: Memory) -> Expr<'a> {
+    pub(super) fn address_of(&self, memory: Memory) -> Expr<'a> {
         let align = match memory {
             Memory::Shared { align, .. } => align,
             Memory::At(Space::Param, _) => 1,

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 
-use offload_core::abi::MAX_ALIGN;
+use offload_core::abi::{MAX_ALIGN, checked};
 use offload_core::image::{GlobalInfo, KernelTable, Log, TypeInfo};
 
 use super::body::{self, Memory};
@@ -14,10 +14,7 @@ use crate::front_ends::common::pinned::SharedVariable;
 use crate::front_ends::common::{self, lifecycle, names};
 use crate::ir::{self, edit};
 use crate::llvm::{DebugInfo, Function, Global, Module, Type, Value};
-use crate::symbols::C_PRIVATE;
-
-/// Starts the symbol of a device function, so that none can be taken for an intrinsic.
-pub(super) const FUNCTION: &str = "ptx:";
+use crate::symbols::{C_PRIVATE, PTX_FUNCTION};
 
 /// The most bytes of all variables, and of those that have an initialiser, which the image holds.
 const MAX_BYTES: u64 = 1 << 30;
@@ -29,10 +26,14 @@ const MAX_VALUES: usize = 8_000_000;
 /// The longest chain of calls. Inlining takes time that grows with its square.
 const MAX_CALL_DEPTH: usize = 500;
 
-/// The numbers of two shared variables that every program has: the launch's dynamic memory, and a word
-/// in which a barrier's reduction is gathered.
+/// The numbers of the shared variables that every program has: the launch's dynamic memory, a word in
+/// which a barrier's reduction is gathered, and what a card keeps for NVIDIA's libraries.
 pub(super) const DYNAMIC_SHARED: u32 = 0;
 pub(super) const BARRIER_COUNT: u32 = 1;
+pub(super) const RESERVED_SHARED: u32 = 2;
+
+/// A card's `cudaDevAttrReservedSharedMemoryPerBlock`.
+const RESERVED_BYTES: u64 = 1024;
 
 /// How the variables start that point to constructors and to destructors. Each ends in its priority.
 const LIFECYCLE: [&str; 2] = ["__init_array_object_", "__fini_array_object_"];
@@ -75,6 +76,14 @@ fn is_listed(variable: &Variable<'_>) -> bool {
     is_defined_here(variable) && !variable.name.contains('$') && variable.bytes > 0
 }
 
+/// Compilers give any array as bytes. Its elements are then taken to be as large as it is aligned.
+fn element_bytes(variable: &Variable<'_>) -> u64 {
+    match variable.ty.map_or(1, Ty::bytes) {
+        1 if variable.bytes.is_multiple_of(variable.align) => variable.align,
+        bytes => bytes.max(1),
+    }
+}
+
 fn is_defined_here(variable: &Variable<'_>) -> bool {
     matches!(variable.space, Space::Global | Space::Const)
         && !variable.is_extern
@@ -92,12 +101,17 @@ impl<'a> Program<'a> {
         let originals = Vec::from_iter(kernels.chain(listed));
         let names =
             names::for_table(module, &Vec::from_iter(originals.iter().map(|&it| it.into())));
-        let own_shared = |name: &str, bytes| SharedVariable {
+        let own_shared = [
+            ("dynamic", None, 4),
+            ("bar.red", Some(4), 4),
+            (checked::LIBRARY_SCRATCH, Some(RESERVED_BYTES), 16),
+        ];
+        let own_shared = own_shared.map(|(name, bytes, align)| SharedVariable {
             name: name.into(),
             bytes,
-            align: 4,
+            align,
             lengths: Vec::new(),
-        };
+        });
         let mut program = Self {
             module,
             file,
@@ -110,7 +124,7 @@ impl<'a> Program<'a> {
             budget: Cell::new(MAX_VALUES),
             listed: originals.into_iter().zip(names).collect(),
             variables: Vec::new(),
-            shared: RefCell::new(vec![own_shared("dynamic", None), own_shared("bar.red", Some(4))]),
+            shared: RefCell::new(own_shared.into()),
             functions: RefCell::default(),
             waiting: RefCell::default(),
             bytes: Cell::new(0),
@@ -137,7 +151,13 @@ impl<'a> Program<'a> {
         };
         if let Some(name) = wanted.iter().find(|name| !kernels.iter().any(|it| answers(it.1, name)))
         {
-            return Err(format!("{} has no kernel {}", self.path, quote(name)));
+            const MOST_LISTED: usize = 12;
+            let mut known = Vec::from_iter(kernels.iter().map(|it| names::readable(it.1.name)));
+            known.sort_by_key(|known| !known.contains(name.split('<').next().unwrap_or(name)));
+            let mut listed = Vec::from_iter(known.iter().take(MOST_LISTED).map(|it| quote(it)));
+            listed.extend(known.get(MOST_LISTED).map(|_| "and more".into()));
+            let listed = if listed.is_empty() { "none".into() } else { listed.join(", ") };
+            return Err(format!("{} has no kernel {}; it has {listed}", self.path, quote(name)));
         }
         let is_chosen =
             |kernel| wanted.is_empty() || wanted.iter().any(|name| answers(kernel, name));
@@ -228,7 +248,7 @@ impl<'a> Program<'a> {
             self.waiting.borrow_mut().push(index);
             let syntax::Function { name, signature, .. } = &self.file.functions[index];
             self.module.add_function(
-                &format!("{FUNCTION}{}", names::readable(name)),
+                &format!("{PTX_FUNCTION}{}", names::readable(name)),
                 self.type_of(signature),
             )
         })
@@ -267,9 +287,8 @@ impl<'a> Program<'a> {
             _ if variable.ty.is_none() => Err("textures and surfaces are left out".into()),
             Space::Shared => {
                 check_alignment(variable)?;
-                // Compilers give any array as bytes. Its elements are then taken to be as large as it is aligned.
                 let lengths = match variable.ty.map(Ty::bytes) {
-                    Some(1) if bytes.is_multiple_of(align) => vec![bytes / align],
+                    Some(1) => vec![bytes / element_bytes(variable)],
                     _ => variable.lengths.clone(),
                 };
                 let (name, bytes) =
@@ -329,7 +348,9 @@ impl<'a> Program<'a> {
             self.constants.borrow_mut().push((defined, variable.bytes));
         }
         if let Some((name, symbol)) = listed {
-            let (element, len) = (TypeInfo::new("u8", 1, 1, 0), variable.bytes as usize);
+            let size = element_bytes(variable) as usize;
+            let element = TypeInfo::new(format!("[u8; {size}]"), size, 1, 0);
+            let len = variable.bytes as usize / size;
             self.table.borrow_mut().globals.push(GlobalInfo::new(name, symbol, element, len));
         }
         Ok(defined)

@@ -106,6 +106,9 @@ fn print(program: &Program<'_>, call: Value) -> Outcome {
         if conversions.len() > MAX_CONVERSIONS {
             return Err(format!("the format has more than {MAX_CONVERSIONS} conversions"));
         }
+        if arguments.is_zero() && !conversions.is_empty() {
+            return Err("the format has conversions, and the call no arguments".into());
+        }
         Ok((start, (format, conversions)))
     };
     let formats = formats.into_iter().map(parse).collect::<Outcome<Vec<_>>>()?;
@@ -128,14 +131,15 @@ fn print(program: &Program<'_>, call: Value) -> Outcome {
     Ok(())
 }
 
-/// The words to log for the arguments at `address`, which lie as the members of a C struct.
+/// The words to log for the arguments at `address`, which lie as the members of a C struct. If there
+/// are too few, the rest are junk.
 fn read_arguments(address: Expr<'_>, conversions: &[Conversion]) -> Vec<Value> {
     let (e, start) = (address.e, address.cast(Op::IntToPtr, address.e.cx.ptr()));
     let (mut end, mut words) = (0usize, Vec::new());
     let mut next = |bytes: usize| {
         let offset = end.next_multiple_of(bytes);
         end = offset + bytes;
-        e.expr(e.load(e.cx.int(8 * bytes as u32), e.field(start.value, offset))).to(64)
+        e.expr(e.freeze(e.load(e.cx.int(8 * bytes as u32), e.field(start.value, offset)))).to(64)
     };
     for conversion in conversions {
         let stars = Vec::from_iter((0..conversion.stars).map(|_| next(4)));

@@ -3,11 +3,11 @@
 use offload_core::image::{KernelInfo, Remark, RemarkKind};
 
 use super::layout::Layout;
-use super::{remarks, waits, widen, width};
+use super::{remarks, widen, width};
 use crate::error::{Error, Result, users_frame};
 use crate::ir;
 use crate::llvm::{Function, Module, Op, Value};
-use crate::portable::{self, Answers, LaneOp};
+use crate::portable::{self, Answers, LaneOp, Poll};
 use crate::targets::common::cpu::Isa;
 
 /// The most scratch memory that vector code may need for the private arrays of one block.
@@ -41,7 +41,8 @@ pub(super) fn choose(
     let reads_y = Answers::of(function).reads_y();
     let has_exchange = LaneOp::any_exchange_in(function);
     let width = width::choose(function, isa);
-    let polls = waits::polls(function);
+    let polls = Poll::all_in(function);
+    let lock = polls.iter().find(|poll| poll.takes_lock()).map(|poll| poll.access);
     // A thread may wait for one in another lane group, so no vector may hold both.
     let mut layouts = match has_exchange || !polls.is_empty() && width > 1 {
         true => Layout::of_lane_groups(kernel.block),
@@ -59,8 +60,8 @@ pub(super) fn choose(
         ))
     } else {
         let found = instructions.iter().find_map(|&place| Some((widen::obstacle(place)?, place)));
-        let lock = polls.iter().find(|poll| poll.takes_lock() && !has_exchange);
-        let found = found.or(lock.map(|poll| ("waits in a loop for a lock", poll.access)));
+        let lock = lock.filter(|_| !has_exchange);
+        let found = found.or(lock.map(|place| ("waits in a loop for a lock", place)));
         found.map(|(what, place)| (format!("it {what}"), Some(place)))
     };
     if let Some((what, place)) = obstacle {
@@ -74,6 +75,14 @@ pub(super) fn choose(
         let why = remarks::at(place, RemarkKind::NotVectorised, &what);
         return Ok(Plan { layouts: vec![Layout::SCALAR], why_scalar: Some(why) });
     }
+
+    warnings.extend(lock.map(|place| {
+        format!(
+            "kernel `{name}` has lane operations, and waits in a loop for a lock{}; on the host it \
+             never ends if two threads of a lane group contend for that",
+            at(place)
+        )
+    }));
 
     let is_hot = |callee: &Function| callee.has_body() && !callee.has_attribute("cold");
     let mut reported = Vec::new();

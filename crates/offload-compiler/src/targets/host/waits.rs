@@ -4,9 +4,9 @@
 //! driver, which runs the others and then calls it again.
 
 use super::widen::{PAUSED, Progress};
-use crate::ir::graph::Graph;
-use crate::ir::{self, edit};
-use crate::llvm::{Block, Builder, Function, Module, Op, Predicate, Update, Value};
+use crate::ir::edit;
+use crate::llvm::{Builder, Function, Module, Op, Predicate, Value};
+use crate::portable::Poll;
 use crate::targets::common::cpu::pauses::{Frame, Pause, make_resumable};
 
 /// `void ()`: starts each turn of a loop that may be waiting.
@@ -15,62 +15,8 @@ pub(super) const TURN: &str = "offload.turn";
 /// The turns after which a group pauses. It is not tuned: a loop that only retries should seldom reach it.
 const TURNS: u32 = 64;
 
-/// An atomic or volatile access with which a loop looks again and again at one place.
-pub(super) struct Poll {
-    pub(super) access: Value,
-    header: Block,
-}
-
-impl Poll {
-    /// Whether it seems to take a lock. Lanes in step would then wait for ever for one of themselves.
-    pub(super) fn takes_lock(&self) -> bool {
-        matches!(self.access.update(), Some(Update::Swap | Update::Binary(Op::Or)))
-            || self.access.op() == Op::CmpXchg
-    }
-}
-
-pub(super) fn polls(kernel: Function) -> Vec<Poll> {
-    let (graph, mut polls) = (Graph::of(kernel), Vec::new());
-    let loops = graph.loops();
-    for (node, block) in graph.nodes.iter().enumerate() {
-        for access in block.instructions().into_iter().filter(|&access| can_poll(access)) {
-            let is_inside = |header, value: Value| {
-                value.is_instruction()
-                    && graph
-                        .number
-                        .get(&value.block())
-                        .is_some_and(|&at| loops.contains(header, at))
-            };
-            // An outer loop may look at several places in turn, with an inner one.
-            let repeats = |&&header: &&usize| {
-                let varies = |&operand: &Value| is_inside(header, operand);
-                let is_outer = loops.innermost(node) != Some(header);
-                is_outer && access.op() == Op::Load || !access.operands().iter().take(2).any(varies)
-            };
-            let users = ir::with_users([access]);
-            let decides = |&&header: &&usize| {
-                users
-                    .iter()
-                    .any(|&user| user == user.block().terminator() && is_inside(header, user))
-            };
-            let header = loops.around(node).iter().rev().filter(repeats).find(decides);
-            polls.extend(header.map(|&header| Poll { access, header: graph.nodes[header] }));
-        }
-    }
-    polls
-}
-
-/// An update that counts is left out, as that of a queue of work is.
-fn can_poll(access: Value) -> bool {
-    match (access.op(), access.update()) {
-        (Op::Load, _) => !access.is_plain_access(),
-        (_, Some(Update::Binary(Op::Add | Op::Sub))) => access.operand(1).is_zero(),
-        (op, update) => op == Op::CmpXchg || update.is_some(),
-    }
-}
-
 pub(super) fn mark_turns(module: &Module, kernel: Function) {
-    for Poll { header, .. } in polls(kernel) {
+    for Poll { header, .. } in Poll::all_in(kernel) {
         let first = header.instructions()[header.phis().len()];
         if !first.is_call_to(TURN) {
             Builder::before(module, first)

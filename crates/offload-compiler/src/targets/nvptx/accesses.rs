@@ -69,7 +69,7 @@ pub(super) fn read_once(module: &Module, vendor: &Vendor) {
         if is_word && ir::origins(load.operand(0)).into_iter().all(is_not_local) {
             load.relaxed().scoped(vendor.block_scope);
         } else {
-            load.make_volatile();
+            load.set_volatile(true);
         }
     }
 }

@@ -61,6 +61,7 @@ struct Access<'a> {
     start: Value,
     elements: Vec<Operand<'a>>,
     ordering: Option<Ordering>,
+    is_volatile: bool,
 }
 
 impl<'a> Access<'a> {
@@ -68,7 +69,8 @@ impl<'a> Access<'a> {
         drop_hints(form);
         let (space, lanes, ty) = (form.space(), form.lanes(), form.ty(&TYPES)?);
         let orders = if is_store { "volatile relaxed release" } else { "volatile relaxed acquire" };
-        let ordering = form.word(orders).map(|order| Ordering::new(form, order));
+        let order = form.word(orders);
+        let ordering = order.map(|order| Ordering::new(form, order));
         if ordering.is_some() && ty.bits > 64 {
             return Err("atomic accesses of 128 bits are left out".into());
         }
@@ -79,6 +81,7 @@ impl<'a> Access<'a> {
             start: body.pointer(address, space)?,
             elements: body.elements(data, lanes)?,
             ordering,
+            is_volatile: order == Some("volatile"),
         })
     }
 
@@ -89,6 +92,7 @@ impl<'a> Access<'a> {
             if index == 0 { self.start } else { e.field(self.start, index * bytes as usize) };
         let align = if index == 0 { bytes * self.elements.len() as u64 } else { bytes };
         let access = access(address).aligned(align);
+        access.set_volatile(self.is_volatile);
         self.ordering.inspect(|ordering| ordering.apply(e.module, access));
         access
     }

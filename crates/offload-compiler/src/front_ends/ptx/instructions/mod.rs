@@ -16,7 +16,7 @@ mod video;
 mod warp;
 
 pub(super) use control::{MAY_CALL, callee};
-pub(super) use special::special_register;
+pub(super) use special::{count_clock_reads, special_register};
 
 use super::body::Body;
 use super::expr::Expr;

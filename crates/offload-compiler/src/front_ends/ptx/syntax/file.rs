@@ -44,6 +44,8 @@ pub(crate) struct Function<'s> {
     pub(crate) signature: Signature<'s>,
     /// What `.reqntid` says.
     pub(crate) block: Option<[u32; 3]>,
+    /// What `.maxntid` says, in all.
+    pub(crate) max_threads: Option<u32>,
     /// Why it cannot be built, whatever its body has.
     pub(super) fault: Option<Fault>,
     /// Whether it has an `isspacep` or a `stacksave`.
@@ -206,9 +208,18 @@ impl<'s> Tokens<'s> {
             self.skip_attribute()?;
         }
         let (line, (name, signature)) = (self.line, self.signature()?);
-        let (block, fault, asks_about_frames, body) = Default::default();
-        let mut function =
-            Function { name, line, is_kernel, signature, block, fault, asks_about_frames, body };
+        let (block, max_threads, fault, asks_about_frames, body) = Default::default();
+        let mut function = Function {
+            name,
+            line,
+            is_kernel,
+            signature,
+            block,
+            max_threads,
+            fault,
+            asks_about_frames,
+            body,
+        };
         while let (line, Some(word)) = (self.line, self.dotted()) {
             let has_numbers = matches!(self.next, Token::Number(_));
             let numbers: Vec<u32> = if has_numbers { self.list(Self::count)? } else { Vec::new() };
@@ -217,7 +228,8 @@ impl<'s> Tokens<'s> {
                     function.block = Some([0, 1, 2].map(|at| *numbers.get(at).unwrap_or(&1)))
                 }
                 "pragma" => self.skip_statement()?,
-                "maxntid" | "minnctapersm" | "maxnctapersm" | "maxnreg" | "maxclusterrank" => {}
+                "maxntid" => function.max_threads = numbers.into_iter().reduce(u32::saturating_mul),
+                "minnctapersm" | "maxnctapersm" | "maxnreg" | "maxclusterrank" => {}
                 "noreturn" | "abi_preserve" | "abi_preserve_control" | "explicitcluster" => {}
                 "reqnctapercluster" if numbers.iter().all(|&blocks| blocks == 1) => {}
                 "reqnctapercluster" | "blocksareclusters" => {

@@ -1,0 +1,80 @@
+//! Finding the loops in which a thread may wait for another.
+
+use std::collections::HashSet;
+
+use crate::ir;
+use crate::ir::graph::Graph;
+use crate::llvm::{Block, Function, Op, Update, Value};
+
+/// An atomic or volatile access with which a loop looks again and again at one place.
+pub(crate) struct Poll {
+    pub(crate) access: Value,
+    pub(crate) header: Block,
+}
+
+impl Poll {
+    pub(crate) fn all_in(function: Function) -> Vec<Self> {
+        let (graph, mut polls) = (Graph::of(function), Vec::new());
+        let loops = graph.loops();
+        for (node, block) in graph.nodes.iter().enumerate() {
+            for access in block.instructions().into_iter().filter(|&access| can_poll(access)) {
+                let users = ir::with_users([access]);
+                let waits = |&&header: &&usize| {
+                    let is_inside = |value: Value| {
+                        let at = value.is_instruction().then(|| graph.number.get(&value.block()));
+                        at.flatten().is_some_and(|&at| loops.contains(header, at))
+                    };
+                    // An outer loop may look at several places in turn, with an inner one.
+                    let is_outer = loops.innermost(node) != Some(header);
+                    (is_outer && access.op() == Op::Load || repeats(access, is_inside))
+                        && users.iter().any(|&user| may_decide(user) && is_inside(user))
+                };
+                let header = loops.around(node).iter().rev().find(waits);
+                polls.extend(header.map(|&header| Self { access, header: graph.nodes[header] }));
+            }
+        }
+        polls
+    }
+
+    /// Whether it seems to take a lock. Lanes in step would then wait for ever for one of themselves.
+    pub(crate) fn takes_lock(&self) -> bool {
+        matches!(self.access.update(), Some(Update::Swap | Update::Binary(Op::Or)))
+            || self.access.op() == Op::CmpXchg
+    }
+}
+
+/// An update that counts is left out, as that of a queue of work is.
+fn can_poll(access: Value) -> bool {
+    match (access.op(), access.update()) {
+        (Op::Load, _) => !access.is_plain_access(),
+        (_, Some(Update::Binary(Op::Add | Op::Sub))) => access.operand(1).is_zero(),
+        (op, update) => op == Op::CmpXchg || update.is_some(),
+    }
+}
+
+/// Whether an access may be the same on each turn of a loop. A compare-exchange that only retries is not.
+fn repeats(access: Value, is_inside: impl Fn(Value) -> bool) -> bool {
+    if access.op() == Op::CmpXchg && is_inside(access.operand(1)) {
+        return false;
+    }
+    let (mut waiting, mut seen) = (access.operands(), HashSet::new());
+    waiting.truncate(2);
+    while let Some(value) = waiting.pop() {
+        match value.op() {
+            _ if !is_inside(value) || !seen.insert(value) => {}
+            Op::Load if may_be_private(value.operand(0)) => {}
+            Op::Freeze | Op::IntToPtr => waiting.push(value.operand(0)),
+            _ => return false,
+        }
+    }
+    true
+}
+
+fn may_decide(user: Value) -> bool {
+    user == user.block().terminator() || user.op() == Op::Store && may_be_private(user.operand(1))
+}
+
+/// Code that was built for a debugger passes its values through such memory.
+fn may_be_private(address: Value) -> bool {
+    ir::origins(address).iter().any(|origin| matches!(origin.op(), Op::Alloca | Op::IntToPtr))
+}
