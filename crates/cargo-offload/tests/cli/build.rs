@@ -96,7 +96,7 @@ fn a_ptx_file_becomes_an_image_of_the_kernels_that_can_be_built() {
     let place = Place::new();
     let source = "\u{feff}.version 8.0 .target sm_90 .address_size 64
         .entry seven(.param .u64 out) { .reg .b64 d; ld.param.u64 d, [out]; st.u32 [d], 7; }
-        .entry timed() { .reg .b64 d; mov.u64 d, %clock64; }";
+        .entry counted() { .reg .b32 r; mov.u32 r, %pm0; }";
     place.write("é.ptx", source.replace('\n', "\r\n"));
     place.write("a.c", "");
     assert_fails(&mut place.tool("build é.ptx -t host"), 1, "é.ptx:3\n");
