@@ -11,6 +11,7 @@
 
 mod atomics;
 mod driver;
+mod fma;
 mod interleave;
 mod layout;
 mod plan;
@@ -111,7 +112,7 @@ fn compile(
     portable::fix_lane_count(module, LANE_GROUP);
     prepare::kernels(module, &kernels)?;
     if !isa.has_fma() {
-        prepare::expand_fma(module)?;
+        fma::expand_singles(module)?;
     }
     let mut warnings = Vec::new();
     kernels.iter().for_each(|&f| remarks::mark_lines(f, settings.source_root.as_deref()));
@@ -141,6 +142,9 @@ fn compile(
         kernel.vectorisation.push(Vectorisation::new(isa.name(), layouts[0].lanes(), remarks));
     }
     atomics::simplify_marked(module);
+    if !isa.has_fma() {
+        fma::call_for_doubles(module)?;
+    }
     for function in module.definitions() {
         function.add_text_attribute("prefer-vector-width", "512");
         function.add_text_attribute("min-legal-vector-width", "512");

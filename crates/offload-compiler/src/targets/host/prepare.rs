@@ -26,17 +26,6 @@ pub(super) fn kernels(module: &Module, kernels: &[Function]) -> Result<()> {
     Ok(())
 }
 
-/// Writes out `mul_add` for `f32`, which LLVM would leave to a call of the C library for each lane.
-pub(super) fn expand_fma(module: &Module) -> Result<()> {
-    let fma = module.intrinsic("fma", &[module.cx.float()]);
-    let expanded = module.declare("__offload_fma", fma.signature());
-    for call in fma.calls() {
-        call.replace_with(Builder::before(module, call).call(expanded, &call.arguments()));
-    }
-    module.link_text(include_str!("fma.ll"))?;
-    module.run("always-inline", None)
-}
-
 fn calls_of(function: Function, intrinsics: &[&str]) -> Vec<Value> {
     let mut calls = function.instructions();
     calls.retain(|call| call.intrinsic().is_some_and(|name| intrinsics.contains(&name.as_str())));

@@ -16,8 +16,9 @@ macro_rules! same_bits {
             let mut pairs: Vec<_> =
                 edges.iter().flat_map(|&x| edges.iter().map(move |&y| (x, y))).collect();
             pairs.extend([(1.000_000_2, 3e9), (-0.999_999_9, 4e9)]);
-            // These squares lie halfway between two `f32`, so a second rounding would show.
-            for x in [4097.0, 4099.0, -4101.0] {
+            // These squares lie halfway between two `f32` or two `f64`, so a second rounding would show.
+            for x in [4097.0, 4099.0, -4101.0, 94_906_267.0, 94_906_269.0, -94_906_271f64] {
+                let x = x as $float;
                 pairs.extend([(x, 1e-20), (x, -1e-20), (x, 0.0), (x, -x * x)]);
             }
             // Lanes of one group take the rare paths together, apart, and not at all.
