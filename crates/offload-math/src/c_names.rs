@@ -16,10 +16,13 @@ macro_rules! with_c_names {
             cbrt(x) = $crate::cbrt(x);
             cos(x) = $crate::cos(x);
             cosh(x) = $crate::cosh(x);
+            erf(x) = $crate::erf(x);
+            erfc(x) = $crate::erfc(x);
             exp(x) = $crate::exp(x);
             exp2(x) = $crate::exp2(x);
             expm1(x) = $crate::exp_m1(x);
             hypot(x, y) = $crate::hypot(x, y);
+            lgamma(x) = $crate::lgamma(x);
             log(x) = $crate::ln(x);
             log10(x) = $crate::log10(x);
             log1p(x) = $crate::ln_1p(x);
@@ -29,6 +32,7 @@ macro_rules! with_c_names {
             sinh(x) = $crate::sinh(x);
             tan(x) = $crate::tan(x);
             tanh(x) = $crate::tanh(x);
+            tgamma(x) = $crate::gamma(x);
         }
     };
 }

@@ -1,7 +1,7 @@
 //! Float functions that give the same bits on every processor that Offload runs on.
 //!
 //! In a kernel, `x.exp()` is this library's [`exp`], and so on for each method of the same name.
-//! Call them by name to repeat a kernel's arithmetic on the host, or from a `no_std` crate, which
+//! [`erf`], [`erfc`], [`gamma`] and [`lgamma`] have no method. Call the others by name to repeat a kernel's arithmetic on the host, or from a `no_std` crate, which
 //! lacks the methods.
 //!
 //! ```
@@ -30,10 +30,13 @@ macro_rules! sources {
 /// This crate's own files, from which `offload-build` makes the library for kernels in C.
 #[doc(hidden)]
 pub const SOURCES: &[(&str, &str)] = sources! {
-    "lib.rs" "c_names.rs" "double.rs" "single/mod.rs" "single/approximate.rs" "single/bits.rs"
-    "single/coefficients.rs" "single/exponential.rs" "single/hyperbolic.rs"
-    "single/inverse_trigonometric.rs" "single/logarithm.rs" "single/pair.rs" "single/power.rs"
-    "single/quadrant.rs" "single/trigonometric.rs"
+    "lib.rs" "c_names.rs"
+    "either/mod.rs" "either/bits.rs" "either/exponent.rs" "either/hyperbolic.rs" "either/pair.rs" "either/power.rs"
+    "single/mod.rs" "single/approximate.rs" "single/coefficients.rs" "single/error_function.rs" "single/exponential.rs"
+    "single/inverse_trigonometric.rs" "single/logarithm.rs" "single/power.rs" "single/quadrant.rs"
+    "single/trigonometric.rs"
+    "double/mod.rs" "double/coefficients.rs" "double/exponential.rs" "double/inverse_trigonometric.rs"
+    "double/logarithm.rs" "double/power.rs" "double/quadrant.rs" "double/trigonometric.rs"
 };
 
 /// `f32` or `f64`.
@@ -124,6 +127,14 @@ functions! {
     cbrt(x) 1.0 1.0;
     /// `sqrt(x² + y²)`, with no overflow or underflow on the way.
     hypot(x, y) 1.5 1.5;
+    /// The error function.
+    erf(x) 1.5 1.0;
+    /// `1 - erf(x)`, which stays accurate where that is tiny.
+    erfc(x) 5.0 4.0;
+    /// The gamma function, which is `(x - 1)!` for a whole `x`.
+    gamma(x) 1.0 12.0;
+    /// `ln |gamma(x)|`. For a negative `x`, the error is counted in the last place of a result of at least 16.
+    lgamma(x) 5.0 5.0;
     /// The square root.
     sqrt(x) 0.5 0.5;
     /// `x * y + z`, rounded once.

@@ -45,6 +45,10 @@ macro_rules! methods {
             "mul_add" => x.mul_add(x, y), math::mul_add(x, x, y);
             "remainder" => x % y, x % y;
             "by name" => math::exp(x), math::exp(x);
+            "erf" => math::erf(x), math::erf(x);
+            "erfc" => math::erfc(x), math::erfc(x);
+            "gamma" => math::gamma(x), math::gamma(x);
+            "lgamma" => math::lgamma(x), math::lgamma(x);
             // LLVM must not fold these with the build machine's library, or rewrite them.
             "constant argument" => x * $float::tan(0.7), x * math::tan::<$float>(0.7);
             "constant power" => x.powf(0.5), math::powf(x, 0.5);

@@ -2,7 +2,9 @@
 
 mod polynomials;
 mod remez;
+mod series;
 
+use std::fmt::LowerExp;
 use std::fs;
 
 use anyhow::{Context, Result};
@@ -10,8 +12,7 @@ use anyhow::{Context, Result};
 use crate::workspace::Workspace;
 use polynomials::{POLYNOMIALS, Polynomial};
 use remez::Point;
-
-const PATH: &str = "crates/offload-math/src/single/coefficients.rs";
+use series::{SERIES, Series};
 
 const HEADER: &str = "\
 //! Polynomials with the least relative error, lowest power first.
@@ -22,14 +23,22 @@ const HEADER: &str = "\
 ";
 
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {
-    fs::write(workspace.root().join(PATH), source()).with_context(|| format!("writing {PATH}"))
+    let (single, double) = (POLYNOMIALS.iter().map(single), SERIES.iter().map(double));
+    for (width, constants) in
+        [("single", String::from_iter(single)), ("double", String::from_iter(double))]
+    {
+        let path = format!("crates/offload-math/src/{width}/coefficients.rs");
+        fs::write(workspace.root().join(&path), [HEADER, &constants].concat())
+            .with_context(|| format!("writing {path}"))?;
+    }
+    Ok(())
 }
 
-fn source() -> String {
-    POLYNOMIALS.iter().map(constant).fold(HEADER.into(), |source, constant| source + &constant)
+fn double(series: &Series) -> String {
+    constant(series.name, series.formula, series.range, series.fit())
 }
 
-fn constant(polynomial: &Polynomial) -> String {
+fn single(polynomial: &Polynomial) -> String {
     let Polynomial { name, formula, function, leading, power, step, range, terms } = *polynomial;
     let (start, end) = range;
     let point = |stepped: f64| {
@@ -38,11 +47,20 @@ fn constant(polynomial: &Polynomial) -> String {
         Point { x: stepped, value, weight: (x.powi(power) / function(x)).abs() }
     };
     let points: Vec<_> = remez::grid(start.powi(step), end.powi(step)).map(point).collect();
-    let (coefficients, error) = remez::fit(&points, terms);
+    constant(name, formula, range, remez::fit(&points, terms))
+}
+
+fn constant<T: LowerExp>(
+    name: &str,
+    formula: &str,
+    (start, end): (f64, f64),
+    (coefficients, error): (Vec<T>, f64),
+) -> String {
+    let (ty, terms) = (std::any::type_name::<T>(), coefficients.len());
     let lines: String = coefficients.iter().map(|c| format!("    {c:e},\n")).collect();
     format!(
         "\n/// `{formula}` from {start:.3} to {end:.3}, within 2^{:.1}.\n\
-         #[rustfmt::skip]\npub(super) const {name}: [f32; {terms}] = [\n{lines}];\n",
+         #[rustfmt::skip]\npub(super) const {name}: [{ty}; {terms}] = [\n{lines}];\n",
         error.log2()
     )
 }

@@ -1,4 +1,4 @@
-//! What each polynomial of `offload-math` approximates.
+//! What each polynomial for `f32` approximates.
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_4, LN_2, LOG2_E, SQRT_2};
 
@@ -52,7 +52,15 @@ polynomials! {
         |x| 2.0 * LOG2_E * x.atanh(), |x| 2.0 * LOG2_E * (x + x * x * x / 3.0),
         (5, 2), (0.0, 3.0 - 2.0 * SQRT_2);
     POW_EXP2[6] "2^x = 1 + x ln 2 + x² P(x)": f64::exp2, |x| 1.0 + x * LN_2, (2, 1), (-0.5, 0.5);
+    ERF[7] "erf x = x + x P(x²)": libm::erf, |x| x, (1, 2), (0.0, 1.0);
+    ERF_TAIL[7] "-ln erfc x = x + x P(x)": |x| -libm::erfc(x).ln(), |x| x, (1, 1), (1.0, 4.0);
+    ERFC[10] "e^(y²) erfc y = P(x) (1 - x) / 2, where x = (y - 2) / (y + 2),": scaled_erfc, |_| 0.0, (0, 1), (-1.0, 0.67);
     FAST_EXP2[5] "2^x = 1 + x P(x)": f64::exp2, |_| 1.0, (1, 1), (-0.5, 0.5);
     FAST_LOG2[8] "log2(1 + x) = x P(x)": |x| x.ln_1p() * LOG2_E, |_| 0.0, (1, 1), NEAR_ONE;
     FAST_SIN[4] "sin x = x + x³ P(x²)": f64::sin, |x| x, (3, 2), (0.0, 2.0 * EIGHTH_TURN);
+}
+
+fn scaled_erfc(x: f64) -> f64 {
+    let y = 2.0 * (1.0 + x) / (1.0 - x);
+    (y * y).exp() * libm::erfc(y) * 2.0 / (1.0 - x)
 }

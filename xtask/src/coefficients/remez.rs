@@ -41,7 +41,7 @@ pub(super) fn fit(points: &[Point], count: usize) -> (Vec<f32>, f64) {
     (rounded, worst(&rest, &[]).1.abs())
 }
 
-fn minimax(points: &[Point], count: usize) -> Vec<f64> {
+pub(super) fn minimax(points: &[Point], count: usize) -> Vec<f64> {
     let mut reference: Vec<_> =
         (0..=count).map(|index| (3 * index + 1) * points.len() / (3 * count + 4)).collect();
     let sign = |index: usize| if index.is_multiple_of(2) { 1.0 } else { -1.0 };
@@ -74,7 +74,7 @@ fn minimax(points: &[Point], count: usize) -> Vec<f64> {
     }
 }
 
-fn worst(points: &[Point], coefficients: &[f64]) -> (usize, f64) {
+pub(super) fn worst(points: &[Point], coefficients: &[f64]) -> (usize, f64) {
     let errors = points.iter().map(|point| point.error(coefficients)).enumerate();
     errors.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())).expect("the grid has points")
 }

@@ -1,55 +1,67 @@
-//! The `f64` functions, which are the `libm` crate's, with three of them mended.
-//!
-//! On 64-bit processors its only code that depends on the target is for operations that round
-//! exactly, such as `sqrt` and `fma`.
+//! The `f64` functions.
 
-use core::f64::consts::LOG2_E;
+mod coefficients;
+#[path = "../either/mod.rs"]
+#[allow(clippy::duplicate_mod, reason = "each width has its own copy")]
+mod either;
+mod exponential;
+mod inverse_trigonometric;
+mod logarithm;
+mod power;
+mod quadrant;
+mod trigonometric;
 
-pub(crate) use libm::{
-    acos, asin, asinh, atan, atan2, atanh, cbrt, cos, cosh, exp, exp2, expm1 as exp_m1,
-    fma as mul_add, hypot, log as ln, log1p as ln_1p, log2, log10, sin, sinh, sqrt, tan,
-};
+use core::f64::consts;
 
-/// `libm` gives a number for some negative arguments.
-#[inline]
-pub(crate) fn acosh(x: f64) -> f64 {
-    if x < 1.0 { f64::NAN } else { libm::acosh(x) }
-}
+pub(crate) use either::hyperbolic::{acosh, asinh, atanh, cosh, sinh};
+use either::pair::Pair;
+pub(crate) use either::power::hypot;
+pub(crate) use exponential::{exp, exp_m1, exp2, tanh};
+pub(crate) use inverse_trigonometric::{acos, asin, atan, atan2};
+pub(crate) use libm::{erf, erfc, fma as mul_add, lgamma, sqrt, tgamma as gamma};
+pub(crate) use logarithm::{ln, ln_1p, log2, log10};
+pub(crate) use power::{cbrt, powf};
+pub(crate) use trigonometric::{cos, sin, tan};
 
-/// `libm` is off by more than 2 ulp, so this makes up for the roundings of the quotient.
-#[inline]
-pub(crate) fn tanh(x: f64) -> f64 {
-    let growth = exp_m1(2.0 * x.abs().clamp(0.0, 20.0));
-    let divisor = growth + 2.0;
-    let lost = (growth.max(2.0) - divisor) + growth.min(2.0);
-    let inverse = 1.0 / divisor;
-    let guess = growth * inverse;
-    let remainder = mul_add(-guess, divisor, growth) - guess * lost;
-    mul_add(remainder, inverse, guess).copysign(x)
-}
+type Real = f64;
+type Bits = u64;
+type SignedBits = i64;
 
-/// `libm` is off by hundreds of ulp where `|y|` is above 2^31 and the result is still in range.
-#[inline]
-pub(crate) fn powf(x: f64, y: f64) -> f64 {
-    let excess = x.abs() - 1.0;
-    let (base, factor) = if y.abs() > 2_147_483_648.0 && (y * excess).abs() < 760.0 {
-        // What is left to `libm` is the sign, or NaN.
-        (1f64.copysign(x), power_near_one(excess, y))
-    } else {
-        (x, 1.0)
-    };
-    libm::pow(base, y) * factor
-}
+const LN_2: Pair = Pair { high: consts::LN_2, low: 2.319_046_813_846_299_6e-17 };
+const LOG2_E: Pair = Pair { high: consts::LOG2_E, low: 2.035_527_374_093_103_3e-17 };
+const HALF_PI: Pair = Pair { high: consts::FRAC_PI_2, low: 6.123_233_995_736_766e-17 };
 
-/// `(1 + t)^y`, for `|t|` below 2^-21 and `|y t|` below 760.
-#[inline]
-fn power_near_one(t: f64, y: f64) -> f64 {
-    /// What `LOG2_E` lacks.
-    const LOG2_E_REST: f64 = 2.035_527_374_093_103_3e-17;
-    // The result's logarithm is `y (t - t²/2 + t³/3 - t⁴/4)`, in a high part and a low one.
-    let high = y * t;
-    let low = mul_add(y, t, -high) + high * t * (t * (1.0 / 3.0 - t / 4.0) - 0.5);
-    let n = libm::rint(high * LOG2_E);
-    let rest = mul_add(high, LOG2_E, -n) + (low * LOG2_E + high * LOG2_E_REST);
-    libm::scalbn(exp2(rest), n as i32)
+impl Pair {
+    #[inline]
+    fn exactly(x: f64) -> Self {
+        Self { high: x, low: 0.0 }
+    }
+
+    /// The exact sum, whichever is the larger.
+    #[inline]
+    fn sum_of_any(a: f64, b: f64) -> Self {
+        let high = a + b;
+        let b_kept = high - a;
+        Self { high, low: (a - (high - b_kept)) + (b - b_kept) }
+    }
+
+    /// The same number, with as much of it in `high` as fits.
+    #[inline]
+    fn tidied(self) -> Self {
+        Self::sum(self.high, self.low)
+    }
+
+    #[inline]
+    fn rounded(self) -> f64 {
+        self.high + self.low
+    }
+
+    /// The quotient, for one division. The divisor must be [tidied](Self::tidied).
+    #[inline]
+    fn over(self, divisor: Self) -> Self {
+        let inverse = 1.0 / divisor.high;
+        let high = self.high * inverse;
+        let rest = mul_add(-high, divisor.high, self.high) + mul_add(-high, divisor.low, self.low);
+        Self { high, low: rest * inverse }
+    }
 }

@@ -3,10 +3,12 @@
 
 use core::f32::consts::FRAC_1_PI;
 
-use super::bits::{ROUNDER, at_least, at_most, flip_sign, integer_in, polynomial, select, two_to};
-use super::logarithm::{exponent_of, without_exponent};
+use super::HALF_PI;
+use super::either::bits::{
+    ROUNDER, at_least, at_most, flip_sign, integer_in, polynomial, select, two_to,
+};
+use super::either::exponent::{exponent_of, without_exponent};
 use super::mul_add;
-use super::pair::HALF_PI;
 
 /// `2^x`.
 #[inline]

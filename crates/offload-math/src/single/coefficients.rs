@@ -148,6 +148,45 @@ pub(super) const POW_EXP2: [f32; 6] = [
     1.5187282e-5,
 ];
 
+/// `erf x = x + x P(x²)` from 0.000 to 1.000, within 2^-29.4.
+#[rustfmt::skip]
+pub(super) const ERF: [f32; 7] = [
+    1.2837917e-1,
+    -3.7612626e-1,
+    1.1283579e-1,
+    -2.6853347e-2,
+    5.187162e-3,
+    -7.997853e-4,
+    7.806904e-5,
+];
+
+/// `-ln erfc x = x + x P(x)` from 1.000 to 4.000, within 2^-23.3.
+#[rustfmt::skip]
+pub(super) const ERF_TAIL: [f32; 7] = [
+    1.286399e-1,
+    6.350921e-1,
+    1.0646523e-1,
+    -2.4049167e-2,
+    3.8111578e-3,
+    -3.7025625e-4,
+    1.6388136e-5,
+];
+
+/// `e^(y²) erfc y = P(x) (1 - x) / 2, where x = (y - 2) / (y + 2),` from -1.000 to 0.670, within 2^-25.4.
+#[rustfmt::skip]
+pub(super) const ERFC: [f32; 10] = [
+    5.1079136e-1,
+    -3.4358042e-1,
+    1.397357e-1,
+    -1.8218406e-2,
+    -1.0751145e-2,
+    3.2192674e-3,
+    1.5211661e-3,
+    -3.6540287e-4,
+    -2.646631e-4,
+    -2.2593511e-5,
+];
+
 /// `2^x = 1 + x P(x)` from -0.500 to 0.500, within 2^-23.4.
 #[rustfmt::skip]
 pub(super) const FAST_EXP2: [f32; 5] = [

@@ -1,7 +1,7 @@
 //! Arcsine, arccosine and arctangent: each is a small angle away from a multiple of π/2.
 
-use super::bits::{flip_sign, polynomial, select};
-use super::pair::HALF_PI;
+use super::HALF_PI;
+use super::either::bits::{flip_sign, polynomial, select};
 use super::{mul_add, sqrt};
 
 /// The angle `head + head * excess`.

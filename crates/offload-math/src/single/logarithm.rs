@@ -1,40 +1,12 @@
 //! Logarithms, as the exponent plus a polynomial in the significand.
 
-use core::f32::consts::FRAC_1_SQRT_2;
 use core::f64::consts;
 
-use super::bits::{FRACTION_BITS, polynomial, select, two_to};
 use super::coefficients::LN;
-use super::mul_add;
-use super::pair::{LN_2, LOG2_E, Pair};
-
-/// The `n` that brings a normal `x / 2^n` between √½ and √2.
-#[inline]
-pub(super) fn exponent_of(x: f32) -> i32 {
-    x.to_bits().wrapping_sub(const { FRAC_1_SQRT_2.to_bits() }) as i32 >> FRACTION_BITS
-}
-
-/// `x / 2^n`, where both are normal or `n` is 0.
-#[inline]
-pub(super) fn without_exponent(x: f32, n: i32) -> f32 {
-    f32::from_bits(x.to_bits().wrapping_sub((n as u32) << FRACTION_BITS))
-}
-
-/// A positive number as `2^n * m`, with `m` between √½ and √2. Gives `(n, m)`.
-#[inline]
-pub(super) fn split(x: f32) -> (f32, f32) {
-    let is_subnormal = x < f32::MIN_POSITIVE;
-    let normal = select(is_subnormal, x * const { two_to(23) }, x);
-    let n = exponent_of(normal);
-    (select(is_subnormal, n.wrapping_sub(23), n) as f32, without_exponent(normal, n))
-}
-
-/// `value` if `x` is above zero and finite, and otherwise what every logarithm of `x` is.
-#[inline]
-pub(super) fn or_special(value: f32, x: f32) -> f32 {
-    let value = select(x < f32::INFINITY, value, x);
-    select(x == 0.0, f32::NEG_INFINITY, select(x < 0.0, f32::NAN, value))
-}
+use super::either::bits::{polynomial, select, two_to};
+use super::either::exponent::{exponent_of, or_special, split, without_exponent};
+use super::either::pair::Pair;
+use super::{LN_2, LOG2_E, mul_add};
 
 /// `ln(2^n * (1 + f))`. Taking terms in pairs shortens the longest chain.
 #[inline]

@@ -2,26 +2,18 @@
 
 use core::f64::consts::LOG2_E;
 
-use super::bits::{flip_sign, is_ordinary, polynomial, select, two_to};
-use super::exponential::{MAX_POWER, factors, split_power};
-use super::logarithm::{or_special, split};
-use super::pair::{LN_2, Pair};
-use super::{mul_add, sqrt};
+use super::either::bits::{is_ordinary, polynomial, select, two_to};
+use super::either::exponent::{MAX_POWER, factors, or_special, split, split_power};
+use super::either::pair::Pair;
+use super::either::power::power_of_size;
+use super::{LN_2, mul_add};
 
 #[inline]
 pub(crate) fn powf(x: f32, y: f32) -> f32 {
     let log = precise_log2(x.abs());
     let product = Pair::product(log.high, y);
-    let magnitude =
-        precise_exp2(Pair { high: product.high, low: mul_add(log.low, y, product.low) });
-    let magnitude = select((y == 0.0) | (x.abs() == 1.0), 1.0, magnitude);
-
-    // From 2^23 on every float is an integer, and from 2^24 on an even one.
-    let shift = select(y.abs() < const { two_to(23) }, const { two_to(23) }, 0.0);
-    let rounded = y.abs() + shift;
-    let is_integer = rounded - shift == y.abs();
-    let odd = select(is_integer & (y.abs() < const { two_to(24) }), rounded.to_bits() << 31, 0);
-    select(is_ordinary(-x) & !is_integer, f32::NAN, flip_sign(magnitude, x.to_bits() & odd))
+    let size = precise_exp2(Pair { high: product.high, low: mul_add(log.low, y, product.low) });
+    power_of_size(size, x, y)
 }
 
 /// `log2 x` to about 33 bits, since a power multiplies its error by up to 150.
@@ -76,15 +68,4 @@ pub(crate) fn cbrt(x: f32) -> f32 {
     let improve = |root: f32| mul_add(mul_add(-(root * root), root, a), square * THIRD, root);
     let root = improve(improve(a * square)) * select(is_small, const { two_to(-24) }, 1.0);
     select(is_ordinary(a), root.copysign(x), x)
-}
-
-#[inline]
-pub(crate) fn hypot(x: f32, y: f32) -> f32 {
-    let (a, b) = (x.abs(), y.abs());
-    let (long, short) = (select(a < b, b, a), select(a < b, a, b));
-    // Scaling keeps the squares from overflow and underflow.
-    let n = select(long > const { two_to(50) }, -90, select(long < const { two_to(-50) }, 90, 0));
-    let (long, short) = (long * two_to(n), short * two_to(n));
-    let length = sqrt(mul_add(long, long, short * short)) * two_to(n.wrapping_neg());
-    select((a == f32::INFINITY) | (b == f32::INFINITY), f32::INFINITY, length)
 }

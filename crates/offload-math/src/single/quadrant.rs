@@ -3,9 +3,10 @@
 use core::f32::consts::FRAC_2_PI;
 use core::f64::consts::FRAC_PI_2;
 
-use super::bits::{FRACTION_BITS, ROUNDER, two_to};
+use super::HALF_PI;
+use super::either::bits::{FRACTION_BITS, ROUNDER, two_to};
+use super::either::pair::Pair;
 use super::mul_add;
-use super::pair::{HALF_PI, Pair};
 
 /// From here on, three floats do not hold enough of π.
 const HUGE: f32 = two_to(17);

@@ -1,8 +1,8 @@
 //! Sine, cosine and tangent.
 
-use super::bits::{flip_sign, polynomial, select};
+use super::either::bits::{flip_sign, polynomial, select};
+use super::either::pair::Pair;
 use super::mul_add;
-use super::pair::Pair;
 use super::quadrant::reduce;
 
 /// `sin(quadrant * π/2 + rest)`.

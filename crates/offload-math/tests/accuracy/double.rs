@@ -1,5 +1,7 @@
 //! The `f64` functions against 192-bit arithmetic.
 
+use std::f64::consts::SQRT_2;
+
 use astro_float_num::{BigFloat, Consts};
 
 use crate::functions::{BITS, FUNCTIONS, Function, MODE};
@@ -20,7 +22,10 @@ fn error(function: &Function, x: f64, y: f64, constants: &mut Consts) -> (f64, (
     }
     let want = (function.precise)(&big(x), &big(y), constants);
     let difference = big(got).sub(&want, BITS, MODE);
-    let ulps = match (difference.as_raw_parts(), want.exponent()) {
+    let ulps = match (
+        difference.as_raw_parts(),
+        want.abs().max(&function.least_size(x).into()).exponent(),
+    ) {
         (Some(([.., top], _, _, exponent, _)), Some(size)) => {
             let last_place = size.max(f64::MIN_EXP) - f64::MANTISSA_DIGITS as i32;
             *top as f64 * 2f64.powi(exponent - 64 - last_place)
@@ -40,6 +45,22 @@ fn errors_are_as_stated() {
             let (x, y) = random.arguments(round, function.name, 1024.0, 53.0);
             error(function, x, y, &mut constants)
         });
+        check_worst(function.name, function.bounds().1, errors);
+    }
+}
+
+#[test]
+fn errors_are_as_stated_where_the_method_changes() {
+    let limits = [f64::MIN_POSITIVE, 0.5, SQRT_2 - 1.0, SQRT_2, 2f64.powi(27), 2f64.powi(40)];
+    let overflows =
+        [709.782_712_893_384, 710.475_860_073_943_9, 745.133_219_101_941, 1024.0, 1074.0];
+    // This is the float nearest to a multiple of π/2.
+    let hardest_angle = 6_381_956_970_095_103.0 * 2f64.powi(797);
+    let centres = limits.into_iter().chain(overflows).chain([hardest_angle, f64::MAX]);
+    let arguments = Vec::from_iter(centres.flat_map(|x| [x, x.next_down(), -x.next_up()]));
+    let mut constants = Consts::new().unwrap();
+    for function in FUNCTIONS {
+        let errors = arguments.iter().map(|&x| error(function, x, 1.0, &mut constants));
         check_worst(function.name, function.bounds().1, errors);
     }
 }

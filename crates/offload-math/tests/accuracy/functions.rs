@@ -2,6 +2,8 @@
 
 use astro_float_num::{BigFloat, Consts, RoundingMode};
 
+use crate::references::{self, precise_erf, precise_erfc, precise_gamma, precise_lgamma};
+
 /// Enough bits that `e^x - 1` and `ln(1 + x)` keep plenty, for an `x` above 2^-64.
 pub(crate) const BITS: usize = 192;
 pub(crate) const MODE: RoundingMode = RoundingMode::None;
@@ -22,6 +24,11 @@ impl Function {
         let stated = offload_math::ERRORS.iter().find(|stated| stated.0 == self.name).unwrap();
         (stated.1, stated.2)
     }
+
+    /// A smaller result has its error counted in the last place of this one.
+    pub(crate) fn least_size(&self, x: f64) -> f64 {
+        if self.name == "lgamma" && x < 0.0 { 16.0 } else { 0.0 }
+    }
 }
 
 macro_rules! function {
@@ -33,6 +40,11 @@ macro_rules! function {
     };
     ($name:ident(x, y), $precise:expr) => {
         function!($name, offload_math::$name, f64::$name, $precise)
+    };
+    ($name:ident as $c_name:ident, $precise:ident) => {
+        function!($name, |x, _| offload_math::$name(x), |x, _| references::$c_name(x), |x, _, c| {
+            $precise(x, c)
+        })
     };
     ($name:ident, $ours:expr, $system:expr, $precise:expr) => {
         Function {
@@ -84,6 +96,10 @@ pub(crate) const FUNCTIONS: &[Function] = &[
     function!(hypot(x, y), |x, y, _| {
         x.mul(x, BITS, MODE).add(&y.mul(y, BITS, MODE), BITS, MODE).sqrt(BITS, MODE)
     }),
+    function!(erf as erf, precise_erf),
+    function!(erfc as erfc, precise_erfc),
+    function!(gamma as tgamma, precise_gamma),
+    function!(lgamma as lgamma, precise_lgamma),
     function!(sqrt(x), |x, _, _| x.sqrt(BITS, MODE)),
 ];
 

@@ -5,6 +5,7 @@
 
 mod double;
 mod functions;
+mod references;
 mod single;
 mod special;
 

@@ -11,7 +11,10 @@ fn error(function: &Function, x: f32, y: f32) -> (f64, (f64, f64)) {
     }
     // Infinity counts as the float after the largest.
     let end = 2f64.powi(f32::MAX_EXP);
-    let size = want.abs().clamp(f32::MIN_POSITIVE.into(), f32::MAX.into());
+    let size = want
+        .abs()
+        .max(function.least_size(x.into()))
+        .clamp(f32::MIN_POSITIVE.into(), f32::MAX.into());
     let ulp = f64::from_bits(size.to_bits() >> 52 << 52) * f64::from(f32::EPSILON);
     ((got.clamp(-end, end) - want.clamp(-end, end)).abs() / ulp, arguments)
 }

@@ -50,6 +50,29 @@ fn powers_of_two_and_ten_are_exact() {
 }
 
 #[test]
+fn powers_roots_and_far_angles_are_exact_as_f64() {
+    for n in -1074..1024 {
+        let power = 2f64.powi(n / 2) * 2f64.powi(n - n / 2);
+        assert_eq!([math::exp2(f64::from(n)), math::powf(2.0, n.into())], [power; 2]);
+        assert_eq!(math::log2(power), n.into());
+    }
+    for n in 0..=22 {
+        let power = 10u128.pow(n) as f64;
+        assert_eq!((math::log10(power), math::powf(10.0, n.into())), (n.into(), power));
+    }
+    for base in (-9999i64..=9999).step_by(7) {
+        let exact = |n| base.checked_pow(n).filter(|power| power.abs() < 1 << 53).map(|it| (n, it));
+        for (n, power) in (0..=34).filter_map(exact) {
+            assert_eq!(math::powf(base as f64, n.into()), power as f64, "{base}^{n}");
+        }
+        assert_eq!(math::cbrt(base.pow(3) as f64), base as f64);
+    }
+    let far = f64::INFINITY;
+    assert_eq!(math::atan2(-far, -far), -3.0 * std::f64::consts::FRAC_PI_4);
+    assert_eq!(math::atan2(-1.0, -far), -std::f64::consts::PI);
+}
+
+#[test]
 fn whole_powers_and_roots_are_exact() {
     for base in -255i32..=255 {
         for n in 0..=15 {

@@ -42,11 +42,7 @@ offload_math::with_c_names!(export);
 
 // What only C has.
 export! {
-    erf(x) = Libm::erf(x);
-    erfc(x) = Libm::erfc(x);
     exp10(x) = offload_math::powf(10.0, x);
-    lgamma(x) = Libm::lgamma(x);
-    tgamma(x) = Libm::tgamma(x);
 }
 
 // These have one right result.

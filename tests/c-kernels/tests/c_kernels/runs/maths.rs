@@ -17,7 +17,7 @@ macro_rules! test {
                 math::exp(x), math::exp2(x), math::exp_m1(x), math::hypot(x, y), math::ln(x),
                 math::log10(x), math::ln_1p(x), math::log2(x), math::powf(x, y), math::sin(x),
                 math::sinh(x), math::tan(x), math::tanh(x), x.sqrt(), x.mul_add(y, x), x * y + x,
-                Libm::erf(x), Libm::erfc(x), math::powf(10.0, x), Libm::lgamma(x), Libm::tgamma(x),
+                math::erf(x), math::erfc(x), math::powf(10.0, x), math::lgamma(x), math::gamma(x),
                 x.ceil(), x.floor(), x.trunc(), x.round(), x.round_ties_even(), x.round_ties_even(),
                 x.abs(), x.copysign(y), Libm::fdim(x, y), x.max(y), x.min(y), x % y,
                 Libm::remainder(x, y), Libm::nextafter(x, y), Libm::frexp(x).0, Libm::frexp(x).1 as _,
