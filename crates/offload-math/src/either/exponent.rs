@@ -43,8 +43,9 @@ pub(crate) fn factors(n: i32) -> (Real, Real) {
 /// The `n` that brings a normal `x / 2^n` between √½ and √2.
 #[inline]
 pub(crate) fn exponent_of(x: Real) -> i32 {
-    (x.to_bits().wrapping_sub(const { (FRAC_1_SQRT_2 as Real).to_bits() }) as SignedBits
-        >> FRACTION_BITS) as i32
+    let above = x.to_bits().wrapping_sub(const { (FRAC_1_SQRT_2 as Real).to_bits() });
+    let n: SignedBits = above.cast_signed() >> FRACTION_BITS;
+    n as _
 }
 
 /// `x / 2^n`, where both are normal or `n` is 0.

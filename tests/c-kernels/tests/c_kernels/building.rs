@@ -145,7 +145,10 @@ fn the_maths_library_embeds_each_module_that_it_declares() {
     let has = |path: &Path| offload_math::SOURCES.iter().any(|(known, _)| Path::new(known) == path);
     for (file, text) in offload_math::SOURCES {
         let declared = text.lines().filter_map(|line| line.split_once("mod ")?.1.strip_suffix(';'));
-        for module in declared.map(|name| Path::new(file).with_file_name(name)) {
+        for name in declared {
+            // One that has a `#[path]` lies beside the folder of the file that declares it.
+            let is_moved = text.contains(&format!("#[path = \"../{name}/mod.rs\"]"));
+            let module = if is_moved { name.into() } else { Path::new(file).with_file_name(name) };
             assert!(has(&module.with_extension("rs")) || has(&module.join("mod.rs")), "{module:?}");
         }
     }
