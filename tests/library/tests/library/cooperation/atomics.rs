@@ -138,7 +138,7 @@ fn a_lock_makes_progress_on_the_host() {
 #[test]
 fn a_lane_group_can_wait_for_a_later_one() {
     let (device, queue) = start();
-    let (kernel, width) = (device.kernel(atomics::in_turn).unwrap(), device.info().lanes as u32);
+    let (kernel, width) = (device.kernel(atomics::in_turn).unwrap(), device.info().lanes);
     let groups = 256 / width;
     let total = |rank: u32| 3 * (groups - 1 - rank % 256 / width) + 3 * groups + 3 * 256;
     for (block, places) in [((256, 1), 0), ((256, 1), 3), ((8, 32), 0), ((64, 4), 3)] {
