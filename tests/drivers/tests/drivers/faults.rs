@@ -84,7 +84,10 @@ fn each_call_of_a_poll_fails_in_turn() {
 #[test]
 fn the_device_is_lost_at_each_call_in_turn() {
     Driver::each(&Driver::LATEST, |driver| {
-        fail_each_call(ILLEGAL_ADDRESS, &CLEAN_UP, || everything(driver))
+        // The thread that watches a stream may poll once more after its device's last use. Any earlier
+        // loss fails the next call.
+        let unheard = [&CLEAN_UP[..], &["StreamQuery"]].concat();
+        fail_each_call(ILLEGAL_ADDRESS, &unheard, || everything(driver))
     });
 }
 
