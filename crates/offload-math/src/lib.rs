@@ -1,8 +1,8 @@
 //! Float functions that give the same bits on every processor that Offload runs on.
 //!
 //! In a kernel, `x.exp()` is this library's [`exp`], and so on for each method of the same name.
-//! [`erf`], [`erfc`], [`gamma`] and [`lgamma`] have no method. Call the others by name to repeat a kernel's arithmetic on the host, or from a `no_std` crate, which
-//! lacks the methods.
+//! Call them by name to repeat a kernel's arithmetic on the host, or from a `no_std` crate, which
+//! lacks the methods. [`erf`], [`erfc`], [`gamma`] and [`lgamma`] have only their names.
 //!
 //! ```
 //! # use offload_math as math;
