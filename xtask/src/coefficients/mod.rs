@@ -3,6 +3,7 @@
 mod polynomials;
 mod remez;
 mod series;
+mod table;
 
 use std::fmt::LowerExp;
 use std::fs;
@@ -10,7 +11,7 @@ use std::fs;
 use anyhow::{Context, Result};
 
 use crate::workspace::Workspace;
-use polynomials::{POLYNOMIALS, Polynomial};
+use polynomials::{POLYNOMIALS, Single};
 use remez::Point;
 use series::{SERIES, Series};
 
@@ -38,8 +39,8 @@ fn double(series: &Series) -> String {
     constant(series.name, series.formula, series.range, series.fit())
 }
 
-fn single(polynomial: &Polynomial) -> String {
-    let Polynomial { name, formula, function, leading, power, step, range, terms } = *polynomial;
+fn single(polynomial: &Single) -> String {
+    let Single { name, formula, function, given: leading, power, step, range, terms } = *polynomial;
     let (start, end) = range;
     let point = |stepped: f64| {
         let x = if step == 2 { stepped.sqrt() } else { stepped };

@@ -2,40 +2,17 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_4, LN_2, LOG2_E, SQRT_2};
 
-/// `function(x)` is approximated by `leading(x) + x^power * P(x^step)`.
-pub(super) struct Polynomial {
-    pub(super) name: &'static str,
-    pub(super) formula: &'static str,
-    pub(super) function: fn(f64) -> f64,
-    pub(super) leading: fn(f64) -> f64,
-    pub(super) power: i32,
-    pub(super) step: i32,
-    pub(super) range: (f64, f64),
-    pub(super) terms: usize,
-}
+use super::table::{Polynomial, table};
 
-macro_rules! polynomials {
-    ($($name:ident[$terms:literal] $formula:literal:
-        $function:expr, $leading:expr, ($power:literal, $step:literal), $range:expr;)*) => {
-        pub(super) const POLYNOMIALS: &[Polynomial] = &[$(Polynomial {
-            name: stringify!($name),
-            formula: $formula,
-            function: $function,
-            leading: $leading,
-            power: $power,
-            step: $step,
-            range: $range,
-            terms: $terms,
-        }),*];
-    };
-}
+/// It is given its leading terms.
+pub(super) type Single = Polynomial<fn(f64) -> f64>;
 
 /// A rounded quotient leaves a remainder a little beyond half the divisor.
 const HALF_LN_2: f64 = 0.5001 * LN_2;
 const EIGHTH_TURN: f64 = FRAC_PI_4 + 0.005;
 const NEAR_ONE: (f64, f64) = (FRAC_1_SQRT_2 - 1.0, SQRT_2 - 1.0);
 
-polynomials! {
+pub(super) const POLYNOMIALS: &[Single] = table! {
     EXP[5] "e^x = 1 + x + x² P(x)": f64::exp, |x| 1.0 + x, (2, 1), (-HALF_LN_2, HALF_LN_2);
     EXP2[6] "2^x = 1 + x P(x)": f64::exp2, |_| 1.0, (1, 1), (-0.5, 0.5);
     EXP_M1[6] "e^x - 1 = x + x² P(x)": f64::exp_m1, |x| x, (2, 1), (-HALF_LN_2, HALF_LN_2);
@@ -58,7 +35,7 @@ polynomials! {
     FAST_EXP2[5] "2^x = 1 + x P(x)": f64::exp2, |_| 1.0, (1, 1), (-0.5, 0.5);
     FAST_LOG2[8] "log2(1 + x) = x P(x)": |x| x.ln_1p() * LOG2_E, |_| 0.0, (1, 1), NEAR_ONE;
     FAST_SIN[4] "sin x = x + x³ P(x²)": f64::sin, |x| x, (3, 2), (0.0, 2.0 * EIGHTH_TURN);
-}
+};
 
 fn scaled_erfc(x: f64) -> f64 {
     let y = 2.0 * (1.0 + x) / (1.0 - x);

@@ -4,45 +4,19 @@
 use std::f64::consts::{FRAC_PI_4, LN_2, SQRT_2};
 
 use super::remez::{self, Point};
+use super::table::{Polynomial, table};
 
 /// The terms that are summed. The slowest series shrinks by 4 with each.
 const ALL_TERMS: i32 = 60;
 
-/// `function(x)` is some leading terms and `x^power * P(x^step)`.
-pub(super) struct Series {
-    pub(super) name: &'static str,
-    pub(super) formula: &'static str,
-    /// It only weighs the error.
-    function: fn(f64) -> f64,
-    /// The numerator and the denominator of a coefficient of `P`.
-    term: fn(i32) -> (f64, f64),
-    power: i32,
-    step: i32,
-    pub(super) range: (f64, f64),
-    terms: usize,
-}
-
-macro_rules! series {
-    ($($name:ident[$terms:literal] $formula:literal:
-        $function:expr, $term:expr, ($power:literal, $step:literal), $range:expr;)*) => {
-        pub(super) const SERIES: &[Series] = &[$(Series {
-            name: stringify!($name),
-            formula: $formula,
-            function: $function,
-            term: $term,
-            power: $power,
-            step: $step,
-            range: $range,
-            terms: $terms,
-        }),*];
-    };
-}
+/// It is given the numerator and the denominator of each coefficient of `P`. Its function only weighs the error.
+pub(super) type Series = Polynomial<fn(i32) -> (f64, f64)>;
 
 const HALF_LN_2: f64 = 0.5001 * LN_2;
 const EIGHTH_TURN: (f64, f64) = (0.0, FRAC_PI_4 + 0.001);
 const NEAR_ONE: (f64, f64) = (0.0, 3.0 - 2.0 * SQRT_2);
 
-series! {
+pub(super) const SERIES: &[Series] = table! {
     EXP[10] "e^x = 1 + x + x² P(x)": f64::exp, |k| (1.0, factorial(k + 2)), (2, 1), (-HALF_LN_2, HALF_LN_2);
     EXP_M1[10] "e^x - 1 = x + x²/2 + x³ P(x)":
         f64::exp_m1, |k| (1.0, factorial(k + 3)), (3, 1), (-HALF_LN_2, HALF_LN_2);
@@ -56,7 +30,7 @@ series! {
     COS[6] "cos x = 1 - x²/2 + x⁴ P(x²)": f64::cos, |k| (sign(k), factorial(2 * k + 4)), (4, 2), EIGHTH_TURN;
     ASIN[13] "asin x = x + x³ P(x²)": f64::asin, asin_term, (3, 2), (0.0, 0.5);
     ATAN[11] "atan x = x + x³ P(x²)": f64::atan, |k| (-sign(k), (2 * k + 3).into()), (3, 2), (0.0, SQRT_2 - 1.0);
-}
+};
 
 fn factorial(n: i32) -> f64 {
     (1..=n).map(f64::from).product()
@@ -75,7 +49,7 @@ impl Series {
     /// Gives the coefficients, lowest first, and their largest error. The higher ones are fitted again to make
     /// up for the rounding of the first two.
     pub(super) fn fit(&self) -> (Vec<f64>, f64) {
-        let terms = Vec::from_iter((0..ALL_TERMS).map(self.term));
+        let terms = Vec::from_iter((0..ALL_TERMS).map(self.given));
         let mut chosen =
             Vec::from_iter(terms[..self.terms].iter().map(|(above, below)| above / below));
         // The first fit moves far, and a second one mends its own rounding errors.
