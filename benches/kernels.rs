@@ -5,6 +5,7 @@
 //! `BENCH_SCALE=10` gives the streaming workloads ten times the data.
 
 mod timing;
+#[allow(dead_code, reason = "only the tests use the small sizes")]
 mod workloads;
 
 use std::process::ExitCode;

@@ -2,14 +2,9 @@
 // would write them for a GPU: one element per work-item, shared (local) memory
 // and barriers, and nothing tuned for a CPU.
 
-// The type of work-item ids. GPU code commonly uses int, OpenCL returns size_t,
-// and the choice matters to CPU vectorisers; build with -DINDEX=size_t to compare.
-#ifndef INDEX
-#define INDEX int
-#endif
+#include "suite/all.h"
 
 #define BLOCK 256 // work-items per block in the 1-D kernels
-#define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
 
 kernel void empty(void) {}
 

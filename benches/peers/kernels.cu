@@ -1,10 +1,7 @@
 // The workloads in CUDA C, as one would write them for nvcc: 32-bit indices and no bounds checks.
 // Each kernel has the name and the arguments of its Rust twin, so that the same code launches both.
 
-#define KERNEL extern "C" __global__ void
-// A slice is a pointer and a length. As in Rust, an input is not written during the launch.
-#define IN(T, name) const T *__restrict__ name, size_t name##_len
-#define OUT(T, name) T *__restrict__ name, size_t name##_len
+#include "suite/all.h"
 
 constexpr int BLOCK = 256;
 

@@ -5,7 +5,8 @@
 // Each workload is launched once and checked against a scalar reference (which
 // also pays for compilation and page faults), then timed. Standard output gets
 // one line per workload, `name median_ns min_ns`. Exit status: 0 on success,
-// 1 on a wrong result, 2 on any other error.
+// 1 on a wrong result, 2 on any other error. A workload of the suite runs only
+// if it is named.
 
 #include "workloads.h"
 #include <math.h>
@@ -47,7 +48,7 @@ enum { WORKLOAD_COUNT = sizeof WORKLOADS / sizeof *WORKLOADS };
 static const Workload *find_workload(const char *name) {
     for (int i = 0; i < WORKLOAD_COUNT; i++)
         if (strcmp(WORKLOADS[i].name, name) == 0) return &WORKLOADS[i];
-    die("unknown workload", name);
+    return NULL;
 }
 
 static int requested_scale(void) {
@@ -68,15 +69,14 @@ static int scaled_size(const Workload *w, int factor) {
 
 int main(int argc, char **argv) {
     if (argc < 2) die("usage:", "opencl_peer PLATFORM [WORKLOAD...]");
-    for (int i = 2; i < argc; i++) find_workload(argv[i]); // reject a typo before any work
     int factor = requested_scale();
     open_runtime(argv[1]);
 
     int count = argc > 2 ? argc - 2 : WORKLOAD_COUNT;
     for (int i = 0; i < count; i++) {
-        const Workload *w = argc > 2 ? find_workload(argv[i + 2]) : &WORKLOADS[i];
-        current = w->name;
-        Launch l = w->set_up(scaled_size(w, factor));
+        current = argc > 2 ? argv[i + 2] : WORKLOADS[i].name;
+        const Workload *w = find_workload(current);
+        Launch l = w ? w->set_up(scaled_size(w, factor)) : replay(current);
         measure(&l);
         CL(clReleaseKernel(l.kernel));
         release_all();

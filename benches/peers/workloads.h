@@ -30,4 +30,7 @@ Launch convolution(int n);
 Launch raycast(int n);
 Launch sepia(int n);
 
+// replay.c
+Launch replay(const char *name);
+
 #endif

@@ -5,6 +5,7 @@
 
 mod arrays;
 mod images;
+pub mod suite;
 
 use offload_kernel::prelude::*;
 

@@ -26,16 +26,7 @@ fn so_does_nvccs_ptx_for_it() {
 fn check(device: &Device) {
     let queue = device.queue().unwrap();
     for workload in workloads::WORKLOADS {
-        let size = match workload.name {
-            "matmul" | "transpose" | "stencil" => 96,
-            "mandelbrot" => 256,
-            // Not whole blocks.
-            "convolution" | "raycast" | "matmul_naive" | "sepia" => 75,
-            "spmv" | "hash" => 700,
-            "softmax" => 5,
-            _ => workload.size.min(768),
-        };
-        if let Err(failure) = (workload.prepare)(&queue, size) {
+        if let Err(failure) = (workload.prepare)(&queue, workload.small) {
             panic!("{} on {device}: {failure}", workload.name);
         }
     }

@@ -6,6 +6,8 @@ pub(crate) enum Failure {
     Wrong { index: usize, got: f64, want: f64 },
     #[error(transparent)]
     Runtime(#[from] offload::Error),
+    #[error("cannot write the case: {0}")]
+    Export(#[from] std::io::Error),
 }
 
 /// Element `index` of one of several streams of pseudo-random numbers.

@@ -4,12 +4,14 @@ mod arrays;
 mod data;
 mod images;
 pub(crate) mod scale;
+mod suite;
 
 use offload::{Grid, Queue};
 use offload_benches::{self as kernels, BLOCK};
 
 pub(crate) use data::Failure;
 use data::{check, exactly, hash, product, units};
+use suite::{llm, polybench, rodinia, shoc};
 
 /// Queues one more launch, on the same buffers.
 pub(crate) type Launch = Box<dyn FnMut(&Queue) -> offload::Result<()>>;
@@ -21,33 +23,62 @@ pub(crate) struct Workload {
     /// Uploads inputs of the given size, launches once and checks the whole output.
     pub(crate) prepare: fn(&Queue, usize) -> Prepared,
     pub(crate) size: usize,
+    /// A size that a debug build checks quickly, if possible not in whole blocks.
+    pub(crate) small: usize,
     /// Launches per wait.
     pub(crate) batch: usize,
 }
 
 pub(crate) const WORKLOADS: &[Workload] = &[
-    Workload { name: "launch_sync", prepare: empty, size: 1, batch: 1 },
-    Workload { name: "launch_batch", prepare: empty, size: 1, batch: 1000 },
-    Workload { name: "saxpy", prepare: saxpy, size: 1 << 24, batch: 1 },
-    Workload { name: "saxpy_small", prepare: saxpy, size: 1 << 14, batch: 1 },
-    Workload { name: "reduce", prepare: reduce, size: 1 << 24, batch: 1 },
-    Workload { name: "matmul", prepare: matmul, size: 1024, batch: 1 },
-    Workload { name: "transpose", prepare: transpose, size: 4096, batch: 1 },
-    Workload { name: "stencil", prepare: stencil, size: 4096, batch: 1 },
-    Workload { name: "histogram", prepare: histogram, size: 1 << 24, batch: 1 },
-    Workload { name: "mandelbrot", prepare: mandelbrot, size: 1024, batch: 1 },
-    Workload { name: "nbody", prepare: nbody, size: 8192, batch: 1 },
-    Workload { name: "black_scholes", prepare: black_scholes, size: 1 << 22, batch: 1 },
-    Workload { name: "scan", prepare: scan, size: 1 << 22, batch: 1 },
-    Workload { name: "spmv", prepare: arrays::spmv, size: 1 << 18, batch: 1 },
-    Workload { name: "softmax", prepare: arrays::softmax, size: 4096, batch: 1 },
-    Workload { name: "convolution", prepare: images::convolution, size: 2048, batch: 1 },
-    Workload { name: "bitonic", prepare: arrays::bitonic, size: 1 << 23, batch: 1 },
-    Workload { name: "hash", prepare: arrays::hash, size: 1 << 21, batch: 1 },
-    Workload { name: "raycast", prepare: images::raycast, size: 1024, batch: 1 },
-    Workload { name: "matmul_naive", prepare: arrays::matmul_naive, size: 512, batch: 1 },
-    Workload { name: "sepia", prepare: images::sepia, size: 2048, batch: 1 },
+    workload("launch_sync", empty, 1, 1),
+    Workload { batch: 1000, ..workload("launch_batch", empty, 1, 1) },
+    workload("saxpy", saxpy, 1 << 24, 768),
+    workload("saxpy_small", saxpy, 1 << 14, 768),
+    workload("reduce", reduce, 1 << 24, 768),
+    workload("matmul", matmul, 1024, 96),
+    workload("transpose", transpose, 4096, 96),
+    workload("stencil", stencil, 4096, 96),
+    workload("histogram", histogram, 1 << 24, 768),
+    workload("mandelbrot", mandelbrot, 1024, 256),
+    workload("nbody", nbody, 8192, 768),
+    workload("black_scholes", black_scholes, 1 << 22, 768),
+    workload("scan", scan, 1 << 22, 768),
+    workload("spmv", arrays::spmv, 1 << 18, 700),
+    workload("softmax", arrays::softmax, 4096, 5),
+    workload("convolution", images::convolution, 2048, 75),
+    workload("bitonic", arrays::bitonic, 1 << 23, 768),
+    workload("hash", arrays::hash, 1 << 21, 700),
+    workload("raycast", images::raycast, 1024, 75),
+    workload("matmul_naive", arrays::matmul_naive, 512, 75),
+    workload("sepia", images::sepia, 2048, 75),
+    workload("gemm", polybench::gemm, 1024, 64),
+    workload("gesummv", polybench::gesummv, 2800, 75),
+    workload("bicg", polybench::bicg, 4000, 75),
+    workload("syrk", polybench::syrk, 600, 37),
+    workload("heat", polybench::heat, 180, 19),
+    workload("median", polybench::median, 2048, 37),
+    workload("kmeans", rodinia::kmeans, 100_000, 300),
+    workload("srad", rodinia::srad, 2048, 37),
+    workload("pathfinder", rodinia::pathfinder, 400, 2),
+    workload("cell_list", rodinia::cell_list, 16, 3),
+    workload("bfs", rodinia::bfs, 1 << 19, 700),
+    workload("md", shoc::md, 1 << 15, 150),
+    workload("sha256", shoc::sha256, 1 << 16, 150),
+    workload("monte_carlo", shoc::monte_carlo, 1 << 15, 300),
+    workload("rms_norm", llm::rms_norm, 1024, 3),
+    workload("gelu", llm::gelu, 1 << 22, 1500),
+    workload("q4_matvec", llm::q4_matvec, 8192, 8),
+    workload("attention", llm::attention, 1024, 21),
 ];
+
+const fn workload(
+    name: &'static str,
+    prepare: fn(&Queue, usize) -> Prepared,
+    size: usize,
+    small: usize,
+) -> Workload {
+    Workload { name, prepare, size, small, batch: 1 }
+}
 
 fn empty(queue: &Queue, blocks: usize) -> Prepared {
     let kernel = queue.device().kernel(kernels::empty)?;

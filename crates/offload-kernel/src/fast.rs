@@ -89,3 +89,19 @@ pub fn tanh(x: f32) -> f32 {
 pub fn div(x: f32, y: f32) -> f32 {
     x * recip(y)
 }
+
+/// `x` to the power `y`. The relative error is at most 2⁻²¹ (2 + |y| + 2 |y log₂ x|).
+///
+/// A negative `x` needs a whole `y`, as for the exact function.
+#[doc(alias = "__powf")]
+#[inline]
+#[must_use]
+pub fn powf(x: f32, y: f32) -> f32 {
+    let is_whole = |number: f32| libm::truncf(number) == number;
+    let sign = match (x < 0.0, is_whole(y), is_whole(0.5 * y)) {
+        (true, false, _) => f32::NAN,
+        (true, true, false) => -1.0,
+        _ => 1.0,
+    };
+    if y == 0.0 { 1.0 } else { sign * exp2(y * log2(x.abs())) }
+}

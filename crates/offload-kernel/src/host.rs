@@ -33,6 +33,8 @@ pub(crate) fn grid_size() -> Dim3 {
 
 pub(crate) fn sync_threads() {}
 
+pub(crate) fn unroll(_turns: u32) {}
+
 pub(crate) fn lane_id() -> u32 {
     0
 }

@@ -40,6 +40,7 @@ pub mod grid;
 pub mod lane;
 pub mod signature;
 pub mod thread;
+pub mod unroll;
 
 mod by_value;
 mod collective;
@@ -86,6 +87,18 @@ pub use slot::Slot;
 /// `#[kernel(block = 256)]`, `block = (16, 16)` or `block = (8, 4, 2)` declares the only shape that
 /// the kernel may be launched with. Each size is a constant `usize`, and a block has from 1 to 1024
 /// threads.
+///
+/// # Maths
+///
+/// By default each float operation is rounded by itself, as Rust specifies. A kernel can trade that for
+/// speed, in its own code and in all that it calls:
+///
+/// - `#[kernel(math = "fused")]` turns a product that is then added or subtracted into one `mul_add`. Every
+///   device still gives the same bits.
+/// - `#[kernel(math = "fast")]` does that too. For `f32` it also takes `/`, `sqrt`, `exp`, `exp2`, `ln`,
+///   `log2`, `sin`, `cos`, `tanh` and `powf` from [`fast`], so results differ between devices.
+///
+/// What is called by name from [`math`] stays exact.
 ///
 /// # Generic kernels
 ///
@@ -154,7 +167,8 @@ pub mod __private {
     pub use crate::by_value::{Fingerprint, Structured};
     #[cfg(offload_device)]
     pub use crate::device::entry::{
-        Entry, describe_global, describe_kernel, describe_param, describe_unsafe, slice, value,
+        Entry, describe_fast_math, describe_fused_math, describe_global, describe_kernel,
+        describe_param, describe_unsafe, slice, value,
     };
     pub use crate::expansion::{Element, block_shape, check_limits, is_one_of};
     pub use crate::print::print_line;

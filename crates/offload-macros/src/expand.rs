@@ -12,7 +12,7 @@ use quote::quote;
 use syn::{Attribute, GenericArgument, PathArguments, Type};
 
 use crate::function::Function;
-use crate::kernel::{Kernel, Passing, ungroup};
+use crate::kernel::{Kernel, Math, Passing, ungroup};
 use crate::package::{Access, Package};
 
 pub(crate) fn expand(kernel: &Kernel, package: &Package) -> TokenStream {
@@ -156,6 +156,11 @@ fn describe(kernel: &Kernel, prefix: &str) -> TokenStream {
         });
     }
     let caveat = (kernel.access() == Access::Unsafe).then(|| quote!(#private::describe_unsafe();));
+    let math = match kernel.math {
+        Math::Exact => None,
+        Math::Fused => Some(quote!(#private::describe_fused_math();)),
+        Math::Fast => Some(quote!(#private::describe_fast_math();)),
+    };
     quote! {
         unsafe extern "C" fn __offload_entry(__offload_arguments: *const ::core::primitive::u8) {
             unsafe { #body(#(#arguments),*) }
@@ -177,6 +182,7 @@ fn describe(kernel: &Kernel, prefix: &str) -> TokenStream {
             );
             #(#descriptions)*
             #caveat
+            #math
         }
     }
 }

@@ -3,8 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::ext::IdentExt;
+use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;
-use syn::{Error, Expr, FnArg, Pat, Result, ReturnType, Safety, Signature, Type};
+use syn::{Error, Expr, FnArg, LitStr, Pat, Result, ReturnType, Safety, Signature, Type};
 
 use crate::function::Function;
 use crate::instances::Instance;
@@ -18,7 +19,24 @@ pub(crate) struct Kernel {
     pub(crate) function: Function,
     /// The declared block's `x`, `y` and `z`.
     pub(crate) block: Option<[Expr; 3]>,
+    pub(crate) math: Math,
     pub(crate) params: Vec<Param>,
+}
+
+/// What a kernel lets the compiler do to its float arithmetic.
+#[derive(Clone, Copy)]
+pub(crate) enum Math {
+    Exact,
+    Fused,
+    Fast,
+}
+
+/// What stands in `#[kernel(...)]`.
+#[derive(Default)]
+struct Options {
+    block: Option<Expr>,
+    math: Option<Math>,
+    instances: Vec<Instance>,
 }
 
 pub(crate) struct Param {
@@ -40,24 +58,24 @@ pub(crate) fn parse(
     item: TokenStream,
 ) -> Result<(Option<TokenStream>, Vec<Kernel>)> {
     let function = Function::parse(item.clone())?;
-    let (block, instances) = parse_options(options)?;
-    let block = block.map(block_sizes).transpose()?;
+    let Options { block, math, instances } = Options::parse(options)?;
+    let (block, math) = (block.map(block_sizes).transpose()?, math.unwrap_or(Math::Exact));
     if instances.is_empty() {
-        return Ok((None, vec![Kernel::new(function, block)?]));
+        return Ok((None, vec![Kernel::new(function, block, math)?]));
     }
     let kernel = |instance: &Instance| {
         let mut block = block.clone();
         for size in block.iter_mut().flatten() {
             *size = instance.bind(&function.sig, size)?;
         }
-        Kernel::new(instance.define(&function)?, block)
+        Kernel::new(instance.define(&function)?, block, math)
     };
     let kernels = instances.iter().map(kernel).collect::<Result<_>>()?;
     Ok((Some(item), kernels))
 }
 
 impl Kernel {
-    fn new(function: Function, block: Option<[Expr; 3]>) -> Result<Self> {
+    fn new(function: Function, block: Option<[Expr; 3]>, math: Math) -> Result<Self> {
         check_signature(&function.sig)?;
 
         let mut params = Vec::new();
@@ -72,7 +90,7 @@ impl Kernel {
             all.combine(error);
             all
         });
-        combined.map_or(Ok(Self { function, block, params }), Err)
+        combined.map_or(Ok(Self { function, block, math, params }), Err)
     }
 
     pub(crate) fn access(&self) -> Access {
@@ -87,26 +105,47 @@ impl Kernel {
     }
 }
 
-fn parse_options(options: TokenStream) -> Result<(Option<Expr>, Vec<Instance>)> {
-    let (mut block, mut instances) = (None, Vec::new());
-    let parser = syn::meta::parser(|option| {
-        if option.path.is_ident("instances") {
-            return option
-                .parse_nested_meta(|one| Instance::parse(&one).map(|one| instances.push(one)));
+impl Options {
+    fn parse(tokens: TokenStream) -> Result<Self> {
+        let mut options = Self::default();
+        syn::meta::parser(|option| options.add(&option)).parse2(syntax::prepare(tokens)?)?;
+        Ok(options)
+    }
+
+    fn add(&mut self, option: &ParseNestedMeta<'_>) -> Result<()> {
+        match option.path.get_ident().map(ToString::to_string).as_deref() {
+            Some("block") if self.block.is_some() => {
+                return Err(option.error("the block is declared twice"));
+            }
+            Some("math") if self.math.is_some() => {
+                return Err(option.error("`math` is given twice"));
+            }
+            Some("block") => {
+                let block = option.value()?.parse::<Expr>()?;
+                self.block = Some(syntax::read(block.into_token_stream())?);
+            }
+            Some("math") => self.math = Some(Math::named(&option.value()?.parse()?)?),
+            Some("instances") => option.parse_nested_meta(|one| {
+                Instance::parse(&one).map(|one| self.instances.push(one))
+            })?,
+            _ => {
+                let known = "`block = ...`, `math = ...` and `instances(...)`";
+                return Err(option.error(format!("unknown option: a kernel takes {known}")));
+            }
         }
-        if !option.path.is_ident("block") {
-            return Err(
-                option.error("unknown option: a kernel takes `block = ...` and `instances(...)`")
-            );
-        }
-        if block.is_some() {
-            return Err(option.error("the block is declared twice"));
-        }
-        block = Some(syntax::read(option.value()?.parse::<Expr>()?.into_token_stream())?);
         Ok(())
-    });
-    parser.parse2(syntax::prepare(options)?)?;
-    Ok((block, instances))
+    }
+}
+
+impl Math {
+    fn named(name: &LitStr) -> Result<Self> {
+        match name.value().as_str() {
+            "exact" => Ok(Self::Exact),
+            "fused" => Ok(Self::Fused),
+            "fast" => Ok(Self::Fast),
+            _ => refuse(name, r#"`math` is "exact", "fused" or "fast""#),
+        }
+    }
 }
 
 fn block_sizes(block: Expr) -> Result<[Expr; 3]> {

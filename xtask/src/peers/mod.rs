@@ -40,11 +40,14 @@ pub(crate) struct Options {
 pub(crate) fn run(workspace: &Workspace, options: &Options) -> Result<()> {
     ensure!(!options.avx2 || cfg!(target_arch = "x86_64"), "--avx2 needs an x86-64 machine");
     let scratch = tempfile::tempdir()?;
-    let mut ours = Side::offload(workspace, options)?;
-    let mut peers = Side::peers(workspace, options, scratch.path())?;
+    let mut ours = Side::offload(workspace, options, scratch.path())?;
+    // The peers repeat the launches of this run.
+    ours.run()?;
+    let mut peers =
+        Side::peers(workspace, options, scratch.path(), &Vec::from_iter(ours.workloads()))?;
     for round in 1..=options.rounds {
         eprintln!("round {round} of {}", options.rounds);
-        for side in [&mut ours].into_iter().chain(&mut peers) {
+        for side in (round > 1).then_some(&mut ours).into_iter().chain(&mut peers) {
             side.run()?;
         }
     }

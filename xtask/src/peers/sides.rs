@@ -11,7 +11,8 @@ use crate::workspace::{Workspace, output_of};
 
 const POCL: &[&str] = &["pocl-cpu=7.1", "ocl-icd"];
 const INTEL: &[&str] = &["intel-opencl-rt=2026.2.0"];
-const SOURCES: [&str; 5] = ["main.c", "harness.c", "workloads.c", "arrays.c", "images.c"];
+const SOURCES: [&str; 6] =
+    ["main.c", "harness.c", "workloads.c", "arrays.c", "images.c", "replay.c"];
 
 /// What holds each runtime to AVX2. PoCL chooses its built-in functions apart from its target.
 const AVX2: [(&str, &str); 4] = [
@@ -30,7 +31,11 @@ pub(super) struct Side {
 }
 
 impl Side {
-    pub(super) fn offload(workspace: &Workspace, options: &Options) -> Result<Self> {
+    pub(super) fn offload(
+        workspace: &Workspace,
+        options: &Options,
+        scratch: &Path,
+    ) -> Result<Self> {
         let bench = |arguments: [&str; 2]| {
             let mut cargo = workspace.cargo(&["bench", "-p", "offload-benches", "--bench=kernels"]);
             // Other targets than the caller's would mean another build.
@@ -39,7 +44,9 @@ impl Side {
             cargo
         };
         output_of(&mut bench(["--no-run", "--"]))?;
-        Ok(Self::new("Offload", bench(["--quiet", "--"]), options))
+        let mut command = bench(["--quiet", "--"]);
+        command.args(&options.workloads);
+        Ok(Self::new("Offload", command, options, scratch))
     }
 
     /// Installs the OpenCL runtimes, and builds the program that drives them into `scratch`.
@@ -47,6 +54,7 @@ impl Side {
         workspace: &Workspace,
         options: &Options,
         scratch: &Path,
+        workloads: &[&str],
     ) -> Result<Vec<Self>> {
         let (sources, program) = (workspace.root().join("benches/peers"), scratch.join("peer"));
         let pocl = install("pocl", POCL)?;
@@ -58,10 +66,10 @@ impl Side {
 
         let peer = |name, platform: &str, prefix: &Path, compiler_options: &str| {
             let mut command = Command::new(&program);
-            command.arg(platform).env("OCL_ICD_VENDORS", vendors(prefix));
-            command.env("PEER_KERNELS", sources.join("kernels.cl"));
-            command.env("PEER_OPTIONS", compiler_options);
-            Self::new(name, command, options)
+            command.arg(platform).args(workloads).env("OCL_ICD_VENDORS", vendors(prefix));
+            command.current_dir(&sources).env_remove("PEER_KERNELS");
+            command.env("PEER_OPTIONS", format!("-I . {compiler_options}"));
+            Self::new(name, command, options, scratch)
         };
         let mut peers = vec![peer("PoCL", "Portable", &pocl, "")];
         if cfg!(target_arch = "x86_64") {
@@ -71,13 +79,13 @@ impl Side {
         Ok(peers)
     }
 
-    fn new(name: &'static str, mut command: Command, options: &Options) -> Self {
+    fn new(name: &'static str, mut command: Command, options: &Options, scratch: &Path) -> Self {
         for (variable, value) in AVX2 {
             // An inherited setting would hold back one side only.
             command.env_remove(variable).envs(options.avx2.then_some((variable, value)));
         }
         command.env("BENCH_SCALE", options.scale.to_string());
-        command.args(&options.workloads).stderr(Stdio::inherit());
+        command.env("BENCH_CASES", scratch).stderr(Stdio::inherit());
         Self { name, command, medians: Vec::new() }
     }
 

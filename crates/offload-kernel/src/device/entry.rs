@@ -5,9 +5,9 @@
 
 #![allow(unsafe_code)]
 
-use crate::Global;
 use crate::block::Shared;
 use crate::signature::RawSlice;
+use crate::{Global, fast};
 
 /// Runs one thread of a kernel on an aligned argument struct.
 pub type Entry = unsafe extern "C" fn(arguments: *const u8);
@@ -26,6 +26,8 @@ unsafe extern "C" {
         type_name_len: usize,
     );
     fn __offload_unsafe();
+    fn __offload_fused();
+    fn __offload_approximation(c_name: *const u8, c_name_len: usize, function: *const ());
     fn __offload_global(
         name: *const u8,
         name_len: usize,
@@ -70,6 +72,34 @@ pub fn describe_param<T>(name: &'static str, kind: u32, offset: usize, fingerpri
 pub fn describe_unsafe() {
     // SAFETY: the call only tells the compiler so.
     unsafe { __offload_unsafe() }
+}
+
+/// Declares that the kernel last declared has `math = "fused"`.
+#[inline]
+pub fn describe_fused_math() {
+    // SAFETY: the call only tells the compiler so.
+    unsafe { __offload_fused() }
+}
+
+/// Declares that it has `math = "fast"`, and what then stands for each exact function.
+#[inline]
+pub fn describe_fast_math() {
+    fn instead_of(c_name: &'static str, function: *const ()) {
+        // SAFETY: the call only carries its arguments to the compiler.
+        unsafe { __offload_approximation(c_name.as_ptr(), c_name.len(), function) }
+    }
+    describe_fused_math();
+    instead_of("divf", fast::div as _);
+    instead_of("sqrtf", fast::sqrt as _);
+    instead_of("rsqrtf", fast::rsqrt as _);
+    instead_of("expf", fast::exp as _);
+    instead_of("exp2f", fast::exp2 as _);
+    instead_of("logf", fast::ln as _);
+    instead_of("log2f", fast::log2 as _);
+    instead_of("sinf", fast::sin as _);
+    instead_of("cosf", fast::cos as _);
+    instead_of("tanhf", fast::tanh as _);
+    instead_of("powf", fast::powf as _);
 }
 
 /// Declares a variable that the host can reach.

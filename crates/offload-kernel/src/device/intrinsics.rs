@@ -36,6 +36,9 @@ unsafe extern "C" {
     pub(crate) safe fn shuffle(mask: u64, lane: u32, value: u32) -> u32;
     #[link_name = "__gpu_sync_lane"]
     pub(crate) safe fn sync_lane(mask: u64);
+    /// The argument is a constant, and 0 stands for all turns.
+    #[link_name = "__offload_unroll"]
+    pub(crate) safe fn unroll(turns: u32);
     #[link_name = "__offload_atomic_add_f32"]
     pub(crate) safe fn atomic_add_f32(slot: &Slot<f32>, value: f32) -> f32;
     #[link_name = "__offload_atomic_add_f64"]

@@ -56,8 +56,13 @@ impl Library {
 
     /// Inlines the kernels, and gives each panic and print its site in `table`.
     pub(super) fn inline(self, module: &Module, table: &mut KernelTable) -> Result<()> {
-        portable::inline(module, table, may_call)?;
+        Self::inline_calls(module, table)?;
         messages::record(module, &self.panics, table)
+    }
+
+    /// Only inlines them, which can be done more than once.
+    pub(super) fn inline_calls(module: &Module, table: &KernelTable) -> Result<()> {
+        portable::inline(module, table, may_call)
     }
 }
 

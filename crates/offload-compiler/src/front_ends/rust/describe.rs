@@ -3,13 +3,14 @@
 use offload_core::abi::MAX_ALIGN;
 use offload_core::image::{GlobalInfo, KernelInfo, KernelTable, Param, ParamKind, TypeInfo};
 
+use super::floats::Wishes;
 use crate::error::{Error, Result};
 use crate::ir::{self, constant};
 use crate::llvm::{Builder, Function, Global, Module, Place, Value};
 use crate::portable::{self, Role};
 
 /// Replaces the describing functions with kernels and exported variables.
-pub(super) fn table(module: &Module, prefix: &str) -> Result<KernelTable> {
+pub(super) fn table(module: &Module, prefix: &str) -> Result<(KernelTable, Wishes)> {
     let mut describers = module.definitions();
     describers.retain(|function| function.name().starts_with(prefix));
     describers.sort_by_key(|function| function.name());
@@ -19,12 +20,12 @@ pub(super) fn table(module: &Module, prefix: &str) -> Result<KernelTable> {
     }
     module.run("always-inline", None)?;
 
-    let mut table = KernelTable::default();
+    let (mut table, mut wishes) = (KernelTable::default(), Wishes::default());
     for describer in describers {
         module.run_on(describer, "sroa,instsimplify,simplifycfg,sroa,instsimplify")?;
         if let Some((mut kernel, entry)) = read_kernel(module, describer) {
             kernel.symbol = symbol(module, &kernel.name);
-            define(module, &kernel, entry);
+            read_wishes(module, describer, define(module, &kernel, entry), &mut wishes);
             table.kernels.push(kernel);
         } else if let Some((global, variable)) = read_global(module, describer) {
             variable.0.set_name(&global.symbol);
@@ -41,7 +42,7 @@ pub(super) fn table(module: &Module, prefix: &str) -> Result<KernelTable> {
     module.run("globaldce", None)?;
     table.kernels.sort_by(|a, b| a.name.cmp(&b.name));
     table.globals.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(table)
+    Ok((table, wishes))
 }
 
 /// The arguments of each call of `name`.
@@ -89,6 +90,18 @@ fn read_kernel(module: &Module, describer: Function) -> Option<(KernelInfo, Func
     Some((kernel, entry.as_function()?))
 }
 
+fn read_wishes(module: &Module, describer: Function, kernel: Function, wishes: &mut Wishes) {
+    wishes.fused.extend(calls(describer, "__offload_fused").next().map(|_| kernel));
+    wishes.fast.extend(calls(describer, "__offload_approximation").next().map(|_| kernel));
+    for arguments in calls(describer, "__offload_approximation") {
+        if let [name, len, function] = arguments[..]
+            && let Some((name, function)) = text(module, name, len).zip(function.as_function())
+        {
+            wishes.add_approximation(name, function);
+        }
+    }
+}
+
 /// An unused C identifier that reads like `name`. Its `__` keeps it apart from reserved words.
 fn symbol(module: &Module, name: &str) -> String {
     let letter = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
@@ -103,7 +116,7 @@ fn symbol(module: &Module, name: &str) -> String {
 }
 
 /// The kernel packs its parameters into the argument struct that `entry` reads.
-fn define(module: &Module, kernel: &KernelInfo, entry: Function) {
+fn define(module: &Module, kernel: &KernelInfo, entry: Function) -> Function {
     let function = portable::declare_kernel(module, kernel);
     let b = Builder::at_end(module, function.add_block("entry"));
     let arguments = b.alloca(b.cx.bytes(kernel.argument_bytes() as u64)).aligned(MAX_ALIGN as u64);
@@ -117,4 +130,5 @@ fn define(module: &Module, kernel: &KernelInfo, entry: Function) {
     }
     b.call(entry, &[arguments]);
     b.ret_void();
+    function
 }

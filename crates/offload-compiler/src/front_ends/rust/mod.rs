@@ -1,6 +1,7 @@
 //! The Rust front end: from the whole program that rustc links to the [portable] form.
 
 mod describe;
+mod floats;
 
 use offload_core::image::KernelTable;
 
@@ -15,10 +16,12 @@ use crate::settings::Settings;
 pub(crate) fn read(settings: &Settings, module: &Module, prefix: &str) -> Result<KernelTable> {
     portable::keep_only(module, |name| name.starts_with(prefix) || name.starts_with(MATH))?;
     let library = Library::prepare(module)?;
-    let mut table = describe::table(module, prefix)?;
+    let (mut table, wishes) = describe::table(module, prefix)?;
     settings.checkpoint(module, "pruned")?;
 
+    wishes.approximate(module, || Library::inline_calls(module, &table))?;
     library.inline(module, &mut table)?;
+    wishes.fuse(module);
     settings.checkpoint(module, "inlined")?;
     Ok(table)
 }

@@ -1,0 +1,9 @@
+// The twins of the kernels in ../../src/suite, as one would write them in C: 32-bit indices and no
+// bounds checks.
+
+#include "dialect.h"
+
+#include "llm.h"
+#include "polybench.h"
+#include "rodinia.h"
+#include "shoc.h"

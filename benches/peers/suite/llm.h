@@ -1,0 +1,74 @@
+KERNEL rms_norm(int width, IN(float, weights), IN(float, in), OUT(float, out)) {
+    SHARED float sums[256];
+    INDEX t = THREAD_X, start = BLOCK_X * width;
+    float sum = 0.0f;
+    for (INDEX i = t; i < width; i += 256)
+        sum += in[start + i] * in[start + i];
+    sums[t] = sum;
+    for (int stride = 128; stride > 0; stride >>= 1) {
+        SYNC();
+        if (t < stride)
+            sums[t] += sums[t + stride];
+    }
+    SYNC();
+    float scale = 1.0f / sqrtf(sums[0] / width + 1e-5f);
+    for (INDEX i = t; i < width; i += 256)
+        out[start + i] = in[start + i] * scale * weights[i];
+}
+
+KERNEL gelu(float power, IN(float, in), OUT(float, out)) {
+    for (INDEX i = GLOBAL_X; i < (int)out_len; i += GRID_THREADS_X) {
+        float x = in[i];
+        out[i] = 0.5f * x * (1.0f + tanhf(0.7978846f * (x + 0.044715f * powf(x, power))));
+    }
+}
+
+KERNEL q4_matvec(int width, IN(uchar4, packed), IN(float, scales), IN(float4, x), OUT(float, y)) {
+    SHARED float sums[128];
+    INDEX t = THREAD_X, row = BLOCK_X * 4 + t / 32, part = t % 32;
+    unsigned words = width / 8;
+    float sum = 0.0f;
+    for (INDEX word = part; word < words; word += 32) {
+        unsigned at = row * words + word;
+        float4 low = x[2 * word], high = x[2 * word + 1];
+        uchar4 bytes = packed[at];
+        float dot = ((bytes.x & 15) - 8) * low.x + ((bytes.x >> 4) - 8) * high.x;
+        dot = dot + ((bytes.y & 15) - 8) * low.y + ((bytes.y >> 4) - 8) * high.y;
+        dot = dot + ((bytes.z & 15) - 8) * low.z + ((bytes.z >> 4) - 8) * high.z;
+        dot = dot + ((bytes.w & 15) - 8) * low.w + ((bytes.w >> 4) - 8) * high.w;
+        sum += scales[at / 4] * dot;
+    }
+    sums[t] = sum;
+    SYNC();
+    if (part == 0) {
+        float total = 0.0f;
+        for (int k = 0; k < 32; k++)
+            total += sums[t + k];
+        y[row] = total;
+    }
+}
+
+KERNEL attention(ulong size, IN(float, q), IN(float, k), IN(float, v), OUT(float, out)) {
+    int tokens = size, head = BLOCK_Y * tokens;
+    INDEX token = GLOBAL_X;
+    if (token >= tokens)
+        return;
+    float query[32], sums[32], peak = -1e30f, total = 0.0f;
+    for (int d = 0; d < 32; d++) {
+        query[d] = q[(head + token) * 32 + d] * 0.1767767f;
+        sums[d] = 0.0f;
+    }
+    for (int earlier = 0; earlier <= token; earlier++) {
+        int start = (head + earlier) * 32;
+        float score = 0.0f;
+        for (int d = 0; d < 32; d++)
+            score += query[d] * k[start + d];
+        float higher = fmaxf(peak, score), fade = expf(peak - higher), weight = expf(score - higher);
+        peak = higher;
+        total = total * fade + weight;
+        for (int d = 0; d < 32; d++)
+            sums[d] = sums[d] * fade + weight * v[start + d];
+    }
+    for (int d = 0; d < 32; d++)
+        out[(head + token) * 32 + d] = sums[d] / total;
+}

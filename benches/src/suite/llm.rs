@@ -1,0 +1,93 @@
+//! The steps of a language model's inference.
+
+use offload_kernel::prelude::*;
+
+/// Scales each row by its root mean square and by `weights`, with a block to each row.
+#[kernel(block = 256, math = "fused")]
+pub fn rms_norm(width: i32, weights: &[f32], input: &[f32], output: &[Slot<f32>]) {
+    let sums: &[Slot<f32>; 256] = block::shared();
+    let (t, start) = (thread::index().x as i32, block::index().x as i32 * width);
+    let mut sum = 0.0;
+    for i in (t..width).step_by(256) {
+        let value = input[(start + i) as usize];
+        sum += value * value;
+    }
+    sums[t as usize].set(sum);
+    let mut stride = 128;
+    while stride > 0 {
+        block::sync();
+        if t < stride {
+            sums[t as usize].set(sums[t as usize].get() + sums[(t + stride) as usize].get());
+        }
+        stride >>= 1;
+    }
+    block::sync();
+    let scale = 1.0 / (sums[0].get() / width as f32 + 1e-5).sqrt();
+    for i in (t..width).step_by(256) {
+        output[(start + i) as usize].set(input[(start + i) as usize] * scale * weights[i as usize]);
+    }
+}
+
+/// The usual approximation of GELU, with its power as a parameter.
+#[kernel(math = "fused")]
+pub fn gelu(power: f32, input: &[f32], output: &[Slot<f32>]) {
+    for i in grid::stride(output.len()) {
+        let x = input[i];
+        output[i].set(0.5 * x * (1.0 + (0.797_884_6 * (x + 0.044_715 * x.powf(power))).tanh()));
+    }
+}
+
+/// A matrix of 4-bit weights times a vector. 32 threads share a row, and 32 weights a scale.
+#[kernel(block = 128, math = "fused")]
+pub fn q4_matvec(width: u32, packed: &[[u8; 4]], scales: &[f32], x: &[[f32; 4]], y: &[Slot<f32>]) {
+    let sums: &[Slot<f32>; 128] = block::shared();
+    let t = thread::index().x as u32;
+    let (row, part, words) = (block::index().x as u32 * 4 + t / 32, t % 32, width / 8);
+    let mut sum = 0.0;
+    for word in (part..words).step_by(32) {
+        let at = row * words + word;
+        let (low, high) = (x[2 * word as usize], x[2 * word as usize + 1]);
+        let mut dot = 0.0;
+        for (k, byte) in packed[at as usize].into_iter().enumerate() {
+            dot += (i32::from(byte & 15) - 8) as f32 * low[k];
+            dot += (i32::from(byte >> 4) - 8) as f32 * high[k];
+        }
+        sum += scales[(at / 4) as usize] * dot;
+    }
+    sums[t as usize].set(sum);
+    block::sync();
+    if part == 0 {
+        y[row as usize].set(sums[t as usize..][..32].iter().map(Slot::get).sum());
+    }
+}
+
+/// Causal attention with a running softmax. A thread has one query of 32 numbers, and a row of blocks one head.
+#[kernel(block = 64, math = "fused")]
+pub fn attention(tokens: usize, q: &[f32], k: &[f32], v: &[f32], output: &[Slot<f32>]) {
+    const SIZE: usize = 32;
+    let (token, head) = (thread::global_index().x, block::index().y * tokens);
+    if token >= tokens {
+        return;
+    }
+    let (mut query, mut sums) = ([0.0f32; SIZE], [0.0f32; SIZE]);
+    for d in 0..SIZE {
+        query[d] = q[(head + token) * SIZE + d] * 0.176_776_7;
+    }
+    let (mut peak, mut total) = (-1e30f32, 0.0);
+    for earlier in 0..=token {
+        let start = (head + earlier) * SIZE;
+        let mut score = 0.0;
+        for d in 0..SIZE {
+            score += query[d] * k[start + d];
+        }
+        let higher = peak.max(score);
+        let (fade, weight) = ((peak - higher).exp(), (score - higher).exp());
+        (peak, total) = (higher, total * fade + weight);
+        for d in 0..SIZE {
+            sums[d] = sums[d] * fade + weight * v[start + d];
+        }
+    }
+    for d in 0..SIZE {
+        output[(head + token) * SIZE + d].set(sums[d] / total);
+    }
+}

@@ -1,0 +1,90 @@
+//! Molecular dynamics, hashing and simulation.
+
+use offload_kernel::prelude::*;
+
+/// Lennard-Jones forces from a list of neighbours, which has a row for each rank.
+#[kernel(block = 128, math = "fused")]
+pub fn md(
+    ranks: u32,
+    cutoff: f32,
+    neighbours: &[u32],
+    atoms: &[[f32; 4]],
+    forces: &[Slot<[f32; 4]>],
+) {
+    let (i, count) = (thread::global_index().x as u32, atoms.len() as u32);
+    if i < count {
+        let (own, mut force) = (atoms[i as usize], [0.0f32; 4]);
+        for rank in 0..ranks {
+            let other = atoms[neighbours[(rank * count + i) as usize] as usize];
+            let delta = [own[0] - other[0], own[1] - other[1], own[2] - other[2]];
+            let squared = delta[0] * delta[0] + delta[1] * delta[1] + delta[2] * delta[2] + 0.5;
+            if squared < cutoff {
+                let inverse = 1.0 / squared;
+                let cubed = inverse * inverse * inverse;
+                let size = inverse * cubed * (1.5 * cubed - 2.0);
+                for axis in 0..3 {
+                    force[axis] += delta[axis] * size;
+                }
+            }
+        }
+        forces[i as usize].set(force);
+    }
+}
+
+/// SHA-256's compression of each message, which is `blocks` blocks of 16 words.
+#[kernel(block = 128)]
+pub fn sha256(blocks: usize, constants: &[u32], words: &[u32], digests: &[Slot<u32>]) {
+    let i = thread::global_index().x;
+    if i * 8 >= digests.len() {
+        return;
+    }
+    let mut state: [u32; 8] = core::array::from_fn(|k| constants[k]);
+    for block in 0..blocks {
+        let mut w = [0u32; 64];
+        for t in 0..16 {
+            w[t] = words[(i * blocks + block) * 16 + t];
+        }
+        for t in 16..64 {
+            let s0 = w[t - 15].rotate_right(7) ^ w[t - 15].rotate_right(18) ^ (w[t - 15] >> 3);
+            let s1 = w[t - 2].rotate_right(17) ^ w[t - 2].rotate_right(19) ^ (w[t - 2] >> 10);
+            w[t] = w[t - 16].wrapping_add(s0).wrapping_add(w[t - 7]).wrapping_add(s1);
+        }
+        let mut v = state;
+        for t in 0..64 {
+            let [a, b, c, d, e, f, g, h] = v;
+            let s1 = e.rotate_right(6) ^ e.rotate_right(11) ^ e.rotate_right(25);
+            let s0 = a.rotate_right(2) ^ a.rotate_right(13) ^ a.rotate_right(22);
+            let t1 = h.wrapping_add(s1).wrapping_add((e & f) ^ (!e & g));
+            let t1 = t1.wrapping_add(constants[t]).wrapping_add(w[t]);
+            let t2 = s0.wrapping_add((a & b) ^ (a & c) ^ (b & c));
+            v = [t1.wrapping_add(t2), a, b, c, d.wrapping_add(t1), e, f, g];
+        }
+        for (word, more) in state.iter_mut().zip(v) {
+            *word = word.wrapping_add(more);
+        }
+    }
+    for k in 0..8 {
+        digests[i * 8 + k].set(state[k]);
+    }
+}
+
+/// The mean price along a random path, with normal numbers by the method of Box and Muller.
+#[kernel(block = 256, math = "fused")]
+pub fn monte_carlo(steps: u32, drift: f64, volatility: f64, means: &[Slot<f64>]) {
+    let i = thread::global_index().x;
+    if i < means.len() {
+        let mut state = (i as u32).wrapping_mul(2_654_435_761);
+        let mut uniform = || {
+            state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            (f64::from(state) + 0.5) * (1.0 / 4_294_967_296.0)
+        };
+        let (mut price, mut sum) = (100.0, 0.0);
+        for _ in 0..steps {
+            let radius = (-2.0 * uniform().ln()).sqrt();
+            let normal = radius * (core::f64::consts::TAU * uniform()).cos();
+            price *= (drift + volatility * normal).exp();
+            sum += price;
+        }
+        means[i].set(sum / f64::from(steps));
+    }
+}

@@ -1,0 +1,35 @@
+//! The launches of [`kernels`].
+
+use offload::Queue;
+use offload_benches::suite::llm as kernels;
+
+use super::case::{Input, Value, case};
+use super::{hash, in_fours, spread, units};
+use crate::workloads::Prepared;
+
+pub(crate) fn rms_norm(queue: &Queue, rows: usize) -> Prepared {
+    const WIDTH: usize = 4096;
+    case!(queue, rms_norm, (rows, 1), (256, 1);
+        width = Value(WIDTH as i32), weights = Input(units(WIDTH, 0)),
+        input = Input(spread(-1.0, 2.0, rows * WIDTH, 1)) => vec![0.0; rows * WIDTH])
+}
+
+pub(crate) fn gelu(queue: &Queue, n: usize) -> Prepared {
+    case!(queue, gelu, (n.div_ceil(1024), 1), (256, 1);
+        power = Value(3.0f32), input = Input(spread(-4.0, 8.0, n, 0)) => vec![0.0; n])
+}
+
+pub(crate) fn q4_matvec(queue: &Queue, rows: usize) -> Prepared {
+    const WIDTH: usize = 4096;
+    let weights = Vec::from_iter((0..rows * WIDTH / 8).map(|index| hash(index, 0).to_le_bytes()));
+    case!(queue, q4_matvec, (rows / 4, 1), (128, 1);
+        width = Value(WIDTH as u32), packed = Input(weights), scales = Input(units(rows * WIDTH / 32, 1)),
+        x = Input(in_fours(units(WIDTH, 2))) => vec![0.0; rows])
+}
+
+pub(crate) fn attention(queue: &Queue, n: usize) -> Prepared {
+    const HEADS: usize = 8;
+    let vectors = |stream| Input(spread(-1.0, 2.0, HEADS * n * 32, stream));
+    case!(queue, attention, (n.div_ceil(64), HEADS), (64, 1);
+        tokens = Value(n), q = vectors(0), k = vectors(1), v = vectors(2) => vec![0.0; HEADS * n * 32])
+}
