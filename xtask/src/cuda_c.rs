@@ -9,6 +9,7 @@ use offload_build::PtxKernels;
 use offload_core::image::KernelInfo;
 use offload_foreign::Package;
 
+use crate::groups::Group;
 use crate::tools::Tools;
 use crate::workspace::{Workspace, output_of};
 
@@ -53,12 +54,13 @@ pub(crate) fn time_on_host(workspace: &Workspace) -> Result<()> {
         .env("OFFLOAD_DEVICE", "host");
     let printed = output_of(bench.stderr(Stdio::inherit()))?;
     println!("workload rust_ns ptx_ns speed\n{printed}");
-    let is_kernel = |line: &&str| !line.starts_with("launch_");
-    let speed =
-        |line: &str| line.rsplit(' ').next().unwrap_or_default().parse::<f64>().map(f64::ln);
-    let logarithms = printed.lines().filter(is_kernel).map(speed).collect::<Result<Vec<_>, _>>()?;
-    let mean = (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp();
-    println!("The geometric mean of {} kernels is {mean:.2}", logarithms.len());
+    let mut speeds = Vec::new();
+    for line in printed.lines() {
+        let [workload, .., speed] = Vec::from_iter(line.split(' '))[..] else { continue };
+        speeds.push((workload, speed.parse()?));
+    }
+    let (count, mean) = Group::All.mean(&speeds).context("no kernel was timed")?;
+    println!("The geometric mean of {count} kernels is {mean:.2}");
     ensure!(mean >= TARGET, "that is below the target of {TARGET}");
     Ok(())
 }

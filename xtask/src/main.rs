@@ -1,12 +1,15 @@
 //! `cargo xtask`: the project's development commands.
 
 mod aarch64_checks;
+mod code_object;
 mod coefficients;
 mod cuda_c;
 mod generate;
 mod gpu_bundle;
+mod groups;
 mod install_c;
 mod install_checks;
+mod machine_code;
 mod peers;
 mod random_kernels;
 mod tools;
@@ -43,6 +46,8 @@ enum Task {
     Peers(peers::Options),
     /// Time nvcc's PTX for the workloads on the host, beside the Rust kernels
     PtxSpeed,
+    /// Count the workloads' hot-loop instructions, registers and stack, beside nvcc's and clang's
+    MachineCode,
 }
 
 fn main() -> ExitCode {
@@ -56,6 +61,7 @@ fn main() -> ExitCode {
         Task::Coefficients => coefficients::run(&workspace),
         Task::Peers(options) => peers::run(&workspace, &options),
         Task::PtxSpeed => cuda_c::time_on_host(&workspace),
+        Task::MachineCode => machine_code::run(&workspace),
         Task::RandomKernels(options) => random_kernels::run(&workspace, &options),
         Task::GpuBundle => gpu_bundle::run(&workspace),
     });

@@ -33,6 +33,8 @@ const NVCC_13: &[&str] = &[
     "cuda-nvvm-tools=13.0.88",
     "--no-deps",
 ];
+const DISASSEMBLERS: &[&str] = &["cuda-cuobjdump=12.9", "cuda-nvdisasm=12.9", "--no-deps"];
+const AMD_LIBRARIES: &[&str] = &["rocm-device-libs=6.4.3", "--no-deps"];
 /// Triton, and the linter for its kernels.
 const TRITON: &[&str] = &["triton==3.5.1", "ruff==0.14.0"];
 const CUDA_DRIVER: &[&str] =
@@ -62,6 +64,16 @@ impl Tools {
     /// The folder that has `nvcc` and `ptxas`.
     pub(crate) fn cuda_bin(&self) -> Result<PathBuf> {
         Ok(self.conda("nvcc-12.9", NVCC)?.join("bin"))
+    }
+
+    /// The folder that has `cuobjdump` and `nvdisasm`.
+    pub(crate) fn disassemblers(&self) -> Result<PathBuf> {
+        Ok(self.conda("disassemblers-12.9", DISASSEMBLERS)?.join("bin"))
+    }
+
+    /// The folder that has the bitcode of AMD's maths and OpenCL libraries.
+    pub(crate) fn amd_libraries(&self) -> Result<PathBuf> {
+        Ok(self.conda("rocm-device-libs-6.4", AMD_LIBRARIES)?.join("lib/amdgcn/bitcode"))
     }
 
     /// The source of that version of Rust's standard library.

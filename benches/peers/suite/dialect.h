@@ -1,7 +1,7 @@
 // Lets one source be OpenCL C and CUDA C. It is written as CUDA C, but for the words below.
 // A slice is a pointer and a length, so each kernel has the arguments of its Rust twin.
 
-#ifdef __OPENCL_VERSION__
+#ifndef __CUDACC__
 
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #define KERNEL kernel void

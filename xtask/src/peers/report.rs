@@ -2,21 +2,10 @@
 
 use std::fmt;
 
-/// The kernels whose geometric mean has a target.
-const CLASSIC: [&str; 11] = [
-    "saxpy",
-    "saxpy_small",
-    "reduce",
-    "matmul",
-    "transpose",
-    "stencil",
-    "histogram",
-    "mandelbrot",
-    "nbody",
-    "black_scholes",
-    "scan",
-];
-const MEAN_TARGET: f64 = 1.5;
+use crate::groups::Group;
+
+const CLASSIC_TARGET: f64 = 1.5;
+const MEAN_TARGET: f64 = 2.0;
 const KERNEL_TARGET: f64 = 0.9;
 const LAUNCH_TARGET: f64 = 4.0;
 
@@ -46,25 +35,26 @@ impl Report {
     pub(super) fn missed_targets(&self) -> Vec<String> {
         let rows = self.rows.iter().map(|row| {
             let target = if row.is_launch() { LAUNCH_TARGET } else { KERNEL_TARGET };
-            (row.workload.as_str(), row.speed_up(), target)
+            (row.workload.clone(), row.speed_up(), target)
         });
-        let mean = self.classic_mean().map(|(_, mean)| ("the classic mean", mean, MEAN_TARGET));
-        rows.chain(mean)
+        let means =
+            self.means().filter(|&(group, ..)| group != Group::All).map(|(group, _, mean)| {
+                let target = if group == Group::Classic { CLASSIC_TARGET } else { MEAN_TARGET };
+                (format!("the mean of {group}"), mean, target)
+            });
+        rows.chain(means)
             .filter(|(_, got, target)| got < target)
             .map(|(what, got, target)| format!("{what} is {got:.3}, not {target}"))
             .collect()
     }
 
-    fn classic_mean(&self) -> Option<(usize, f64)> {
-        self.mean(|row| CLASSIC.contains(&row.workload.as_str()))
-    }
-
-    /// How many rows are chosen, and the geometric mean of their speed-ups.
-    fn mean(&self, is_chosen: impl Fn(&Row) -> bool) -> Option<(usize, f64)> {
-        let chosen = self.rows.iter().filter(|row| is_chosen(row));
-        let logs: Vec<_> = chosen.map(|row| row.speed_up().ln()).collect();
-        let count = logs.len();
-        (count > 0).then(|| (count, (logs.iter().sum::<f64>() / count as f64).exp()))
+    /// Each group that has rows, with their number and the geometric mean of their speed-ups.
+    fn means(&self) -> impl Iterator<Item = (Group, usize, f64)> {
+        let speed_ups =
+            Vec::from_iter(self.rows.iter().map(|row| (&*row.workload, row.speed_up())));
+        Group::ALL.into_iter().filter_map(move |group| {
+            group.mean(&speed_ups).map(|(count, mean)| (group, count, mean))
+        })
     }
 }
 
@@ -80,12 +70,9 @@ impl fmt::Display for Report {
             }
             writeln!(out, " {} |", figure(row.speed_up()))?;
         }
-        let all = self.mean(|row| !row.is_launch());
-        for (kind, mean) in [("the classic kernels", self.classic_mean()), ("all kernels", all)] {
-            if let Some((count, mean)) = mean {
-                let blanks = " |".repeat(self.peers.len() + 1);
-                writeln!(out, "| Geometric mean of {kind} ({count}) |{blanks} **{mean:.2}** |")?;
-            }
+        for (group, count, mean) in self.means() {
+            let blanks = " |".repeat(self.peers.len() + 1);
+            writeln!(out, "| Geometric mean of {group} ({count}) |{blanks} **{mean:.2}** |")?;
         }
         Ok(())
     }
@@ -141,7 +128,7 @@ mod tests {
         let want = [
             "launch_sync is 3.000, not 4",
             "hash is 0.500, not 0.9",
-            "the classic mean is 1.200, not 1.5",
+            "the mean of the classic kernels is 1.200, not 1.5",
         ];
         assert_eq!(missed, want);
     }

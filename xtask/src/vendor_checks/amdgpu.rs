@@ -1,44 +1,12 @@
 //! Compares what an AMDGPU code object tells the driver with what the kernel table tells the runtime.
 
-use anyhow::{Context, Result, bail, ensure};
-use object::read::elf::{ElfFile64, ProgramHeader};
+use anyhow::{Context, Result, ensure};
+use object::read::elf::ElfFile64;
 use object::{LittleEndian, Object, ObjectKind, ObjectSymbol};
 use offload_core::abi::{MAX_BLOCK_THREADS, PanicSink};
 use offload_core::image::KernelInfo;
-use serde::Deserialize;
 
-const NT_AMDGPU_METADATA: u32 = 32;
-
-#[derive(Deserialize)]
-struct Metadata {
-    #[serde(rename = "amdhsa.kernels")]
-    kernels: Vec<Kernel>,
-}
-
-#[derive(Deserialize)]
-struct Kernel {
-    #[serde(rename = ".name")]
-    name: String,
-    /// The symbol of the kernel's descriptor.
-    #[serde(rename = ".symbol")]
-    symbol: String,
-    #[serde(rename = ".args")]
-    arguments: Vec<Argument>,
-    #[serde(rename = ".max_flat_workgroup_size")]
-    max_threads: u32,
-    #[serde(rename = ".group_segment_fixed_size")]
-    shared_bytes: usize,
-}
-
-#[derive(Deserialize)]
-struct Argument {
-    #[serde(rename = ".offset")]
-    offset: usize,
-    #[serde(rename = ".size")]
-    size: usize,
-    #[serde(rename = ".value_kind")]
-    kind: String,
-}
+use crate::code_object::{self, Kernel};
 
 pub(super) fn check(code: &[u8], chip: &str, kernels: &[KernelInfo]) -> Result<()> {
     let file = ElfFile64::<LittleEndian>::parse(code)?;
@@ -49,7 +17,7 @@ pub(super) fn check(code: &[u8], chip: &str, kernels: &[KernelInfo]) -> Result<(
         defined.push(symbol.name()?);
     }
 
-    let described = metadata(&file)?.kernels;
+    let described = code_object::kernels(code)?;
     let (found, expected) = (described.len(), kernels.len());
     ensure!(found == expected, "the metadata has {found} kernels, and the table {expected}");
     for kernel in kernels {
@@ -59,18 +27,6 @@ pub(super) fn check(code: &[u8], chip: &str, kernels: &[KernelInfo]) -> Result<(
         compare(described, chip, kernel).with_context(|| format!("kernel `{}`", kernel.name))?;
     }
     Ok(())
-}
-
-fn metadata(file: &ElfFile64<LittleEndian>) -> Result<Metadata> {
-    for segment in file.elf_program_headers() {
-        for note in segment.notes(LittleEndian, file.data())?.into_iter().flatten() {
-            let note = note?;
-            if note.name() == b"AMDGPU" && note.n_type(LittleEndian) == NT_AMDGPU_METADATA {
-                return Ok(rmp_serde::from_slice(note.desc())?);
-            }
-        }
-    }
-    bail!("the code object has no metadata")
 }
 
 fn compare(described: &Kernel, chip: &str, kernel: &KernelInfo) -> Result<()> {
