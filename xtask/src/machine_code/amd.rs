@@ -79,6 +79,7 @@ fn instruction(line: &str) -> Option<Instruction> {
         goes_on: !["s_branch", "s_endpgm", "s_setpc_b64"].contains(&opcode),
         ends: opcode == "s_endpgm",
         is_rare: words.ends_with(&["sc0", "sc1"]) || opcode == "s_swappc_b64",
+        is_float: ["_f32", "_f64"].iter().any(|ty| opcode.contains(ty)),
         bytes: bytes(opcode).unwrap_or(0),
     })
 }

@@ -15,6 +15,7 @@ pub(super) struct Instruction {
     pub(super) ends: bool,
     /// Whether it seldom runs: it reports a panic, or calls the slow path of a division or the like.
     pub(super) is_rare: bool,
+    pub(super) is_float: bool,
     /// What it loads from or stores to global or shared memory.
     pub(super) bytes: u32,
 }
@@ -23,12 +24,14 @@ pub(super) struct Instruction {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Way {
     pub(super) work: u32,
+    floats: u32,
     pub(super) instructions: u32,
 }
 
 /// A kernel's control flow, with a node for each instruction.
 pub(super) struct Listing {
     work: Vec<u32>,
+    floats: Vec<u32>,
     ends: Vec<bool>,
     branches_back: Vec<bool>,
     /// The edges that close no loop.
@@ -50,6 +53,7 @@ impl Listing {
         };
         let mut this = Self {
             work: code.iter().map(work).collect(),
+            floats: code.iter().map(|instruction| instruction.is_float.into()).collect(),
             ends: code.iter().map(|instruction| instruction.ends).collect(),
             branches_back: code
                 .iter()
@@ -81,8 +85,8 @@ impl Listing {
         this
     }
 
-    /// The turn that does most work, of any loop, and then the shortest. That is of the unrolled loop,
-    /// and not of its remainder or its checked copy.
+    /// Of all loops' turns, that with most work, then most float arithmetic, and then the shortest. So it
+    /// is of the unrolled loop, and not of its remainder, a special case or its checked copy.
     ///
     /// A loop's turn is the longest way round it. That enters no other loop, and nothing that was put
     /// after the loop's end as unlikely.
@@ -94,7 +98,7 @@ impl Listing {
             self.longest(start, end, |node| latches.contains(&node))
         };
         let turns = self.latches.iter().filter_map(turn).filter(|turn| turn.work > 0);
-        turns.max_by_key(|turn| (turn.work, Reverse(turn.instructions)))
+        turns.max_by_key(|turn| (turn.work, turn.floats, Reverse(turn.instructions)))
     }
 
     /// The longest way to the kernel's first end that enters no loop.
@@ -112,6 +116,7 @@ impl Listing {
             let rest = self.forward[node].iter().map(|&next| from[next]).fold(stop, Ord::max);
             from[node] = rest.map(|rest| Way {
                 work: rest.work + self.work[node],
+                floats: rest.floats + self.floats[node],
                 instructions: rest.instructions + 1,
             });
         }
@@ -132,6 +137,7 @@ mod tests {
             goes_on: true,
             ends: address as usize == code.len() - 1,
             is_rare: false,
+            is_float: false,
             bytes,
         };
         Listing::new(&Vec::from_iter((0..).zip(code).map(instruction)), |it| it.bytes)
@@ -142,7 +148,7 @@ mod tests {
         let unrolled = [(4, None), (0, Some(6)), (4, None), (0, Some(0))];
         let (remainder, rare) = ([(4, None), (0, Some(4))], [(4, None), (0, Some(2)), (0, None)]);
         let turn = listing(&[&unrolled[..], &remainder, &rare].concat()).hot_loop();
-        assert_eq!(turn, Some(Way { work: 8, instructions: 4 }));
+        assert_eq!(turn, Some(Way { work: 8, floats: 0, instructions: 4 }));
     }
 
     #[test]

@@ -87,6 +87,7 @@ fn instruction(line: &str) -> Option<Instruction> {
         goes_on: is_guarded || !leaves,
         ends: parts[0] == "EXIT" && !is_guarded,
         is_rare: parts.contains(&"SYS") || parts[0] == "CALL",
+        is_float: ["FADD", "FMUL", "FFMA", "DADD", "DMUL", "DFMA"].contains(&parts[0]),
         bytes: if is_access { parts.iter().find_map(width).unwrap_or(32) / 8 } else { 0 },
     })
 }

@@ -198,3 +198,80 @@ pub(crate) fn drop_body(module: &Module, function: Function) -> Function {
     function.erase();
     declaration.add_attributes(Place::Function, &["nounwind"])
 }
+
+/// Whether an instruction is cheap, and safe with any operands.
+pub(crate) fn is_arithmetic(value: Value) -> bool {
+    let op = value.op();
+    let is_clamp = || {
+        value.intrinsic().is_some_and(|name| {
+            ["umin", "umax", "smin", "smax", "usub.sat"].contains(&name.as_str())
+        })
+    };
+    value.is_instruction()
+        && (op.is_binary() && !op.is_division()
+            || op.is_cast()
+            || matches!(op, Op::Gep | Op::Select | Op::ICmp | Op::Freeze)
+            || is_clamp())
+}
+
+/// Does what `like` does with other operands, and makes none of its promises about overflow or bounds.
+pub(crate) fn without_promises(b: &Builder<'_>, like: Value, operands: &[Value]) -> Value {
+    match like.op() {
+        Op::Gep => b.gep(like.indexed_type(), operands[0], &operands[1..]),
+        Op::Or if like.is_disjoint() => b.add(operands[0], operands[1]),
+        Op::ICmp => b.compare(like.predicate(), operands[0], operands[1]),
+        Op::Call => b.call_pointer(
+            like.called_type(),
+            like.called().expect("it is a call"),
+            &operands[..like.arguments().len()],
+        ),
+        op if op.is_binary() => b.binary(op, operands[0], operands[1]),
+        op if op.is_cast() => b.cast(op, operands[0], like.ty()),
+        _ => {
+            let mut operands = operands.iter();
+            b.copy(like, |old| *operands.next().unwrap_or(&old))
+        }
+    }
+}
+
+/// The copies of some blocks and their instructions. Anything else stands for itself.
+pub(crate) struct Copies {
+    values: HashMap<Value, Value>,
+    blocks: HashMap<Block, Block>,
+}
+
+impl Copies {
+    pub(crate) fn value(&self, old: Value) -> Value {
+        *self.values.get(&old).unwrap_or(&old)
+    }
+
+    pub(crate) fn block(&self, old: Block) -> Block {
+        *self.blocks.get(&old).unwrap_or(&old)
+    }
+}
+
+/// Copies blocks, each of which comes after those that dominate it. A phi keeps only the edges between them.
+pub(crate) fn copy_blocks(module: &Module, blocks: &[Block]) -> Copies {
+    let new: HashMap<_, _> =
+        blocks.iter().map(|&block| (block, block.function().add_block(""))).collect();
+    let values = new.iter().map(|(old, new)| (old.as_value(), new.as_value())).collect();
+    let mut copies = Copies { values, blocks: new };
+    for &block in blocks {
+        let b = Builder::at_end(module, copies.block(block));
+        for instruction in block.instructions() {
+            let copy = match instruction.op() {
+                Op::Phi => b.phi(instruction.ty(), &[]),
+                _ => b.copy(instruction, |operand| copies.value(operand)),
+            };
+            copies.values.insert(instruction, copy);
+        }
+    }
+    for phi in blocks.iter().flat_map(|block| block.phis()) {
+        for (value, from) in
+            phi.incoming().into_iter().filter(|(_, from)| copies.blocks.contains_key(from))
+        {
+            copies.value(phi).add_incoming(copies.value(value), copies.block(from));
+        }
+    }
+    copies
+}

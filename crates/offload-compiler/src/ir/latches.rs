@@ -32,5 +32,8 @@ fn join(module: &Module, header: Block, latches: &[Block]) {
         phi.replace_with(Builder::before(module, phi).phi(phi.ty(), &others));
     }
     b.jump(header);
-    latches.iter().for_each(|latch| latch.retarget(header, b.block()));
+    for latch in latches {
+        latch.retarget(header, b.block());
+        b.block().terminator().take_loop_properties(latch.terminator());
+    }
 }

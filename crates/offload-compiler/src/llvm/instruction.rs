@@ -227,6 +227,11 @@ impl Value {
         found.expect("a phi has a value for each predecessor").0
     }
 
+    pub(crate) fn set_incoming(self, from: Block, value: Value) {
+        let edges = self.incoming().into_iter().enumerate().filter(|(_, edge)| edge.1 == from);
+        edges.for_each(|(index, _)| self.set_operand(index, value));
+    }
+
     pub(crate) fn add_incoming(self, mut value: Value, mut from: Block) {
         llvm!(core.LLVMAddIncoming(self.0, &raw mut value.0, &raw mut from.0, 1));
     }
@@ -282,47 +287,5 @@ impl Value {
 
     pub(crate) fn use_default_convention(self) {
         llvm!(core.LLVMSetInstructionCallConv(self.0, 0));
-    }
-
-    /// Drops what is attached to an instruction, except its source location.
-    pub(crate) fn clear_metadata(self) {
-        let mut count = 0;
-        let entries =
-            llvm!(core.LLVMInstructionGetAllMetadataOtherThanDebugLoc(self.0, &raw mut count));
-        for index in 0..count as u32 {
-            let kind = llvm!(core.LLVMValueMetadataEntriesGetKind(entries, index));
-            // Despite the function's name, the location is among the entries.
-            if kind != self.ty().context().metadata_kind("dbg") {
-                llvm!(core.LLVMSetMetadata(self.0, kind, std::ptr::null_mut()));
-            }
-        }
-        llvm!(core.LLVMDisposeValueMetadataEntries(entries));
-    }
-
-    pub(crate) fn remove_metadata(self, kind: &str) {
-        let kind = self.ty().context().metadata_kind(kind);
-        llvm!(core.LLVMSetMetadata(self.0, kind, std::ptr::null_mut()));
-    }
-
-    /// The label and the constants of a node that [`set_metadata`](Self::set_metadata) gave both.
-    pub(crate) fn metadata(self, kind: &str) -> Option<(String, Vec<Value>)> {
-        let kind = self.ty().context().metadata_kind(kind);
-        let node = Value::new(llvm!(core.LLVMGetMetadata(self.0, kind)))?;
-        let mut items = node.operands();
-        let mut len = 0;
-        let label = llvm!(core.LLVMGetMDString(items.remove(0).0, &raw mut len));
-        Some((super::copy_text(label, len as usize), items))
-    }
-
-    /// Attaches a node of an optional label and then constants.
-    pub(crate) fn set_metadata(self, kind: &str, label: Option<&str>, constants: &[Value]) {
-        let cx = self.ty().context();
-        let label = label
-            .map(|text| llvm!(core.LLVMMDStringInContext2(cx.0, text.as_ptr().cast(), text.len())));
-        let constants = constants.iter().map(|value| llvm!(core.LLVMValueAsMetadata(value.0)));
-        let mut items: Vec<_> = label.into_iter().chain(constants).collect();
-        let node = llvm!(core.LLVMMDNodeInContext2(cx.0, items.as_mut_ptr(), items.len()));
-        let node = llvm!(core.LLVMMetadataAsValue(cx.0, node));
-        llvm!(core.LLVMSetMetadata(self.0, cx.metadata_kind(kind), node));
     }
 }

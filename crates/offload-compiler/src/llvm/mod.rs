@@ -40,6 +40,7 @@ mod global;
 mod instruction;
 mod library;
 mod machine;
+mod metadata;
 mod module;
 mod types;
 mod value;

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use offload_core::abi::MAX_ALIGN;
 use offload_core::image::{KernelInfo, KernelTable};
 
+use super::loops::MAY_SKIP_CHECKS;
 use super::{LaneOp, NUM_LANES, PANIC, Query, SYNC, function_of, shared};
 use crate::error::{Error, Frame, Result, diagnostic};
 use crate::ir;
@@ -119,8 +120,7 @@ fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
         return (!in_kernel).then_some(Fault(what, "write the recursion as a loop"));
     }
     if callee.has_body()
-        || path == PANIC
-        || path == NUM_LANES
+        || [PANIC, NUM_LANES, MAY_SKIP_CHECKS].contains(&path.as_str())
         || Query::all().any(|query| query.intrinsic() == path)
     {
         return None;

@@ -11,6 +11,7 @@
 //! - Shared memory is [variables](shared_variables) that are declared and not defined.
 //! - Every call is direct, and of a function with a body or an intrinsic that all targets have.
 //! - A read that may [race](races), and that decides an address or a branch, is frozen.
+//! - A loop may have a second copy, which [`loops::MAY_SKIP_CHECKS`] chooses. Only kernels call that.
 //! - The [approximate] float functions are still calls.
 //! - No operation on 128-bit integers needs a library, except for division on the host.
 //! - Addresses are computed in bytes, so nothing depends on a data layout.
@@ -24,6 +25,7 @@ mod indirect;
 mod inline;
 mod lanes;
 mod legalise;
+pub(crate) mod loops;
 mod polls;
 mod prune;
 mod queries;
@@ -185,10 +187,15 @@ pub(crate) fn finish(module: &Module, table: &mut KernelTable) -> Result<()> {
 fn optimise(module: &Module, table: &KernelTable) -> Result<()> {
     const LATE: &str = "lower-constant-intrinsics,simplifycfg<switch-to-lookup>,adce";
     let is_helper = |function: &Function| table.kernels.iter().all(|k| k.symbol != function.name());
-    module.definitions().into_iter().for_each(|function| ir::latches::merge(module, function));
+    for function in module.definitions() {
+        ir::latches::merge(module, function);
+        loops::prepare(module, function, !is_helper(&function))?;
+    }
     // While helpers are exported, no shared variable is propagated into one.
     module.definitions().into_iter().for_each(|function| function.global().export());
-    module.run(&format!("{SIMPLIFY},function({LATE})"), None)?;
+    module.run(SIMPLIFY, None)?;
+    loops::finish(module);
+    module.run(&format!("function({LATE})"), None)?;
     module.definitions().into_iter().filter(is_helper).for_each(|f| f.global().internalise());
     module.run("globaldce", None)
 }

@@ -2,6 +2,7 @@
 
 use crate::llvm::{Kind, Op, Type, Value};
 use crate::portable::LaneOp;
+use crate::portable::loops::MAY_SKIP_CHECKS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shape {
@@ -105,6 +106,9 @@ pub(crate) fn span(ty: Type, stride: i64, columns: u32) -> Option<i64> {
 pub(crate) fn transfer(instruction: Value, shapes: &[Shape], columns: u32) -> Shape {
     if let Some(op) = LaneOp::of(instruction) {
         return of_lane_operation(op, shapes);
+    }
+    if instruction.is_call_to(MAY_SKIP_CHECKS) {
+        return Shape::UNIFORM;
     }
     if is_per_lane(instruction) || instruction.op() == Op::Alloca {
         return Shape::Varying;

@@ -77,6 +77,7 @@ impl Target for Amdgpu {
             "amdhsa_code_object_version",
             if chip.ends_with("generic") { 600 } else { 500 },
         );
+        portable::loops::choose_by_thread(module);
         for kernel in &table.kernels {
             returns::finish_early(module, portable::function_of(module, kernel))?;
         }

@@ -5,7 +5,7 @@
 //! on to a barrier, the writes may come too late. Here that side gets a copy of its remaining code,
 //! which joins the other side again before the threads part.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use crate::error::Result;
 use crate::ir::edit;
@@ -80,32 +80,15 @@ fn rejoin(module: &Module, from: Block, leaves: Block, stays: Block) {
     // The original keeps a predecessor that nothing reaches, so its phis need no change.
     let start = edit::split_edge(module, from, leaves);
     let tail = Graph::new(start, Block::successors).nodes;
-    let blocks: HashMap<_, _> = tail.iter().map(|&block| (block, function.add_block(""))).collect();
-    let mut copies: HashMap<_, _> =
-        blocks.iter().map(|(old, new)| (old.as_value(), new.as_value())).collect();
-    from.retarget(start, blocks[&start]);
-    for block in &tail {
-        let b = Builder::at_end(module, blocks[block]);
-        for instruction in block.instructions() {
-            let copy = match instruction.op() {
-                Op::Phi => b.phi(instruction.ty(), &[]),
-                Op::Ret => {
-                    is_done.add_incoming(cx.bool(true), b.block());
-                    b.jump(join);
-                    continue;
-                }
-                _ => {
-                    b.copy(instruction, |operand| copies.get(&operand).copied().unwrap_or(operand))
-                }
-            };
-            copies.insert(instruction, copy);
-        }
-    }
-    for phi in tail.iter().flat_map(|block| block.phis()) {
-        for (value, from) in
-            phi.incoming().into_iter().filter(|(_, from)| blocks.contains_key(from))
-        {
-            copies[&phi].add_incoming(copies.get(&value).copied().unwrap_or(value), blocks[&from]);
-        }
+    let copies = edit::copy_blocks(module, &tail);
+    from.retarget(start, copies.block(start));
+    for end in tail
+        .into_iter()
+        .map(|block| copies.block(block))
+        .filter(|it| it.terminator().op() == Op::Ret)
+    {
+        end.terminator().erase();
+        is_done.add_incoming(cx.bool(true), end);
+        Builder::at_end(module, end).jump(join);
     }
 }

@@ -14,7 +14,9 @@ pub(super) fn module(module: &Module) -> Result<()> {
     for function in module.definitions() {
         for instruction in function.instructions() {
             instruction.clear_metadata();
-            if instruction.intrinsic().is_some_and(|name| MARKERS.contains(&name.as_str())) {
+            let is_marker =
+                instruction.intrinsic().is_some_and(|name| MARKERS.contains(&name.as_str()));
+            if is_marker || instruction.is_call_to(portable::loops::UNROLL) {
                 instruction.erase();
             } else if is_for_host_only(instruction, function.global().is_exported()) {
                 // The portable form was accepted, so the optimiser found that this never runs.

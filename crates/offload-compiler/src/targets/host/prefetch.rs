@@ -167,24 +167,9 @@ impl Finder<'_> {
     }
 }
 
-/// Whether an instruction is cheap, and safe with any operands.
-fn is_arithmetic(value: Value) -> bool {
-    let op = value.op();
-    let is_clamp = || {
-        value.intrinsic().is_some_and(|name| {
-            ["umin", "umax", "smin", "smax", "usub.sat"].contains(&name.as_str())
-        })
-    };
-    value.is_instruction()
-        && (op.is_binary() && !op.is_division()
-            || op.is_cast()
-            || matches!(op, Op::Gep | Op::Select | Op::ICmp | Op::Freeze)
-            || is_clamp())
-}
-
 /// Finds what a value is computed from by arithmetic.
 fn collect_leaves(value: Value, depth: u32, leaves: &mut Vec<Value>) -> Option<()> {
-    if is_arithmetic(value) {
+    if edit::is_arithmetic(value) {
         let depth = depth.checked_sub(1)?;
         value
             .operands()
@@ -200,19 +185,15 @@ fn substitute(b: &Builder<'_>, value: Value, copies: &mut HashMap<Value, Value>)
     if let Some(&copy) = copies.get(&value) {
         return copy;
     }
-    if !is_arithmetic(value) {
+    if !edit::is_arithmetic(value) {
         return value;
     }
     let operands: Vec<_> = value.operands().into_iter().map(|o| substitute(b, o, copies)).collect();
-    let copy = match value.op() {
-        _ if operands == value.operands() => value,
-        // What the original promises about overflow and bounds need not hold further on.
-        Op::Gep => b.offset(operands[0], operands[1]),
-        Op::Or if value.is_disjoint() => b.add(operands[0], operands[1]),
-        Op::ICmp => b.compare(value.predicate(), operands[0], operands[1]),
-        op if op.is_binary() => b.binary(op, operands[0], operands[1]),
-        op if op.is_cast() => b.cast(op, operands[0], value.ty()),
-        _ => b.copy(value, |operand| copies.get(&operand).copied().unwrap_or(operand)),
+    // What the original promises about overflow and bounds need not hold further on.
+    let copy = if operands == value.operands() {
+        value
+    } else {
+        edit::without_promises(b, value, &operands)
     };
     copies.insert(value, copy);
     copy

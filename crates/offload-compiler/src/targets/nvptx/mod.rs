@@ -11,6 +11,7 @@ use super::{Code, Target, Wish};
 use crate::error::Result;
 use crate::ir;
 use crate::llvm::{FileKind, Function, Global, Kind, Machine, Module, Type, Value};
+use crate::portable::loops;
 use crate::settings::Settings;
 use crate::toolchain::Toolchain;
 
@@ -40,6 +41,9 @@ const STACK_POINTER_SINCE: u32 = 73;
 
 /// The first in which an initialiser can give an address byte by byte. Before it, LLVM aborts.
 const BYTES_OF_ADDRESSES_SINCE: u32 = 71;
+
+/// The most instructions of a loop that is unrolled unasked.
+const MAX_UNROLLED: usize = 60;
 
 const NVIDIA: Vendor = Vendor {
     name: "NVIDIA",
@@ -93,6 +97,12 @@ impl Target for Nvptx {
         }
         let machine = Machine::new(NVPTX_TRIPLE, chip, &format!("+ptx{version}"))?;
         machine.adopt(module);
+        loops::choose_by_thread(module);
+        for function in module.definitions() {
+            loops::unroll(module, function, |own| {
+                if own.instructions().count() <= MAX_UNROLLED { 4 } else { 1 }
+            })?;
+        }
         accesses::avoid_local_memory(module, table);
         gpu::lower(module, table, &NVIDIA, 32)?;
         accesses::widen_narrow_updates(module, &machine, &NVIDIA)?;

@@ -185,6 +185,12 @@ impl Widener<'_> {
         edit::usually(b, always, || Some(ty.constant(-1)), mixed).expect("every arm has a value")
     }
 
+    /// Whether a condition holds in every active lane.
+    pub(super) fn in_all_lanes(&self, condition: Value) -> Value {
+        let fails = || self.lanes.restrict(self.mask, self.b.not(self.vector(condition)));
+        self.wide(condition).as_uniform().unwrap_or_else(|| self.b.not(self.lanes.any(fails())))
+    }
+
     /// A scalar that is true only if `condition` is `wanted` in every lane, idle or not.
     pub(super) fn surely(&self, condition: Value, wanted: bool) -> Value {
         self.search(condition, wanted, DEPTH)

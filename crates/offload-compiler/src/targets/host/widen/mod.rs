@@ -41,6 +41,7 @@ use super::waits;
 use crate::ir::graph::Graph;
 use crate::llvm::{Builder, Function, Kind, Module, Op, Place, Type, Value};
 use crate::portable::divergence::{Divergence, Shape, shape};
+use crate::portable::loops::MAY_SKIP_CHECKS;
 use crate::portable::{self, LaneOp, Role};
 use crate::targets::common::cpu::Isa;
 
@@ -233,6 +234,9 @@ impl Widener<'_> {
             Op::Call if instruction.is_call_to(waits::TURN) => {
                 self.b.copy(instruction, |operand| operand);
                 None
+            }
+            Op::Call if instruction.is_call_to(MAY_SKIP_CHECKS) => {
+                Some(Wide::uniform(self.in_all_lanes(instruction.operand(0))))
             }
             Op::Call if let Some(op) = LaneOp::of(instruction) => self.exchange(instruction, op),
             _ if is_per_lane => {

@@ -1,0 +1,96 @@
+//! Unrolling the loops that index a local array, so that its elements can live in registers.
+
+use std::collections::HashSet;
+
+use super::hints::Hint;
+use super::only_panics;
+use super::turns::Turns;
+use crate::ir::edit;
+use crate::ir::nest::{Loop, Nest};
+use crate::llvm::{Block, Builder, Module, Op, Value};
+
+/// The most bytes of such an array. They are half of the registers that a GPU can give a thread.
+const MAX_BYTES: u64 = 512;
+
+/// The most instructions that unrolling may make of one loop. The rounds of SHA-256 take 2,500.
+const MAX_UNROLLED: u64 = 6000;
+
+pub(super) fn mark_loops(module: &Module, nest: &Nest) {
+    let is_small =
+        |it: &Value| it.op() == Op::Alloca && module.size_of(it.allocated_type()) <= MAX_BYTES;
+    for array in nest.graph.nodes[0].instructions().into_iter().filter(is_small) {
+        let mut search = Search { nest, seen: HashSet::from([array]), headers: HashSet::new() };
+        if !addresses_in(array).into_iter().all(|address| search.becomes_constant(address)) {
+            continue;
+        }
+        let loops = Vec::from_iter(nest.loops().filter(|own| search.headers.contains(&own.header)));
+        let size = |own: &Loop| {
+            let turns = |own: &&Loop| {
+                Turns::constant(&Builder::before(module, own.before.terminator()), nest, own)
+            };
+            let turns = Vec::from_iter(loops.iter().map(|own| (own, turns(own).unwrap_or(1))));
+            let copies = |block: Block| {
+                turns
+                    .iter()
+                    .filter(|(it, _)| it.contains(block))
+                    .fold(1, |all, one| one.1.saturating_mul(all))
+            };
+            let each = own
+                .blocks
+                .iter()
+                .map(|&block| copies(block).saturating_mul(block.instructions().len() as u64));
+            each.fold(0, u64::saturating_add)
+        };
+        if loops.iter().all(|own| size(own) <= MAX_UNROLLED) {
+            loops
+                .iter()
+                .filter(|own| Hint::of(own.latch).is_none())
+                .for_each(|own| Hint::FullyIfItFits.give(own.latch));
+        }
+    }
+}
+
+/// Every pointer that is computed from an array's.
+fn addresses_in(array: Value) -> HashSet<Value> {
+    let (mut found, mut waiting) = (HashSet::new(), array.users());
+    while let Some(user) = waiting.pop() {
+        if matches!(user.op(), Op::Gep | Op::Phi | Op::Select) && found.insert(user) {
+            waiting.extend(user.users());
+        }
+    }
+    found
+}
+
+struct Search<'a> {
+    nest: &'a Nest,
+    seen: HashSet<Value>,
+    /// Those of the loops that must be unrolled.
+    headers: HashSet<Block>,
+}
+
+impl Search<'_> {
+    /// Whether a value is a constant, or a constant place in a variable, once some loops are unrolled.
+    fn becomes_constant(&mut self, value: Value) -> bool {
+        if value.is_constant() || value.op() == Op::Alloca || !self.seen.insert(value) {
+            return true;
+        }
+        let is_computed = match value.op() {
+            Op::Phi if value.operands().len() == 1 => true,
+            Op::Phi => self
+                .nest
+                .innermost(value.block())
+                .is_some_and(|own| own.header == value.block() && self.unrolls(own)),
+            op => edit::is_arithmetic(value) || op.is_division(),
+        };
+        is_computed && value.operands().into_iter().all(|operand| self.becomes_constant(operand))
+    }
+
+    fn unrolls(&mut self, own: &Loop) -> bool {
+        let nest = self.nest;
+        let mut tests = nest
+            .tests(own)
+            .filter(|(test, _)| !test.block().successors().into_iter().any(only_panics));
+        !self.headers.insert(own.header)
+            || tests.next().is_some_and(|(test, _)| self.becomes_constant(test.operand(0)))
+    }
+}

@@ -1,0 +1,74 @@
+//! How a loop is to be unrolled, as LLVM's metadata says it.
+
+use super::turns::Turns;
+use crate::ir::nest::Nest;
+use crate::llvm::{Block, Builder, Module, Value};
+
+/// `void (i32)`: asks for the innermost loop around it to be unrolled by a constant, or fully for 0.
+pub(crate) const UNROLL: &str = "__offload_unroll";
+
+/// The most turns that are written out on request.
+const MAX_TURNS: u64 = 1024;
+
+const FULL: &str = "llvm.loop.unroll.full";
+const ENABLE: &str = "llvm.loop.unroll.enable";
+const DISABLE: &str = "llvm.loop.unroll.disable";
+const COUNT: &str = "llvm.loop.unroll.count";
+const NOT_AT_RUN_TIME: &str = "llvm.loop.unroll.runtime.disable";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Hint {
+    Fully,
+    /// Fully, unless that takes some 16,000 instructions.
+    FullyIfItFits,
+    By(u32),
+    /// LLVM leaves it as it is, but a vendor's assembler need not.
+    Done,
+}
+
+impl Hint {
+    pub(crate) fn of(latch: Block) -> Option<Self> {
+        latch.terminator().loop_properties().into_iter().find_map(|(name, value)| {
+            match name.as_str() {
+                FULL => Some(Self::Fully),
+                ENABLE => Some(Self::FullyIfItFits),
+                DISABLE => Some(Self::By(1)),
+                COUNT => Some(Self::By(value?.as_unsigned()? as u32)),
+                NOT_AT_RUN_TIME => Some(Self::Done),
+                _ => None,
+            }
+        })
+    }
+
+    pub(crate) fn give(self, latch: Block) {
+        let (name, value) = match self {
+            Self::Fully => (FULL, None),
+            Self::FullyIfItFits => (ENABLE, None),
+            Self::By(1) => (DISABLE, None),
+            Self::By(turns) => (COUNT, Some(latch.function().context().i32(turns))),
+            Self::Done => (NOT_AT_RUN_TIME, None),
+        };
+        latch.terminator().set_loop_property(name, value);
+    }
+}
+
+/// Gives each loop the hint that a call of [`UNROLL`] in it asks for.
+pub(super) fn follow_requests(nest: &Nest, requests: &[Value]) {
+    for &call in requests {
+        let hint = match call.operand(0).as_unsigned() {
+            Some(turns @ 1..) => Hint::By(turns as u32),
+            _ => Hint::FullyIfItFits,
+        };
+        nest.innermost(call.block()).inspect(|own| hint.give(own.latch));
+    }
+}
+
+/// Lifts the limit on size from a request whose loop is now known to be short enough.
+pub(super) fn insist(module: &Module, nest: &Nest) {
+    for own in nest.loops().filter(|own| Hint::of(own.latch) == Some(Hint::FullyIfItFits)) {
+        let b = Builder::before(module, own.before.terminator());
+        if Turns::constant(&b, nest, own).is_some_and(|turns| turns <= MAX_TURNS) {
+            Hint::Fully.give(own.latch);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Making a safe loop as quick as one with no checks.
+//!
+//! 1. [`inclusive`] gives `..=` a plain counter.
+//! 2. [`hints`] and [`arrays`] say which loops LLVM is to unroll fully.
+//! 3. [`versions`] takes checks out of loops, by a test that [`ranges`] and [`turns`] write.
+//!
+//! A target may then [`unroll`] what is left.
+
+mod arrays;
+mod hints;
+mod inclusive;
+mod ranges;
+mod turns;
+mod unroll;
+mod versions;
+
+pub(crate) use hints::UNROLL;
+pub(crate) use unroll::unroll;
+
+use hints::Hint;
+
+use super::{Answers, PANIC};
+use crate::error::Result;
+use crate::ir::graph::Graph;
+use crate::ir::latches;
+use crate::ir::nest::{self, Nest};
+use crate::llvm::{Block, Function, Module, Op, Value};
+
+/// `i1 (i1)`: gives its argument, or for any thread `false`. Lanes in step can so all take one way.
+pub(crate) const MAY_SKIP_CHECKS: &str = "__offload_may_skip_checks";
+
+/// Leaves each loop with its test at its end, and what does not change in it outside.
+const ROTATE: &str = "sroa,early-cse,jump-threading,correlated-propagation,simplifycfg,instcombine<no-verify-fixpoint>,\
+                      loop-mssa(loop-instsimplify,loop-simplifycfg,licm,loop-rotate,licm),simplifycfg,\
+                      instcombine<no-verify-fixpoint>";
+
+/// Folds the checks and the tests that are always true.
+const FOLD: &str = "early-cse,instcombine<no-verify-fixpoint>,constraint-elimination,correlated-propagation,simplifycfg";
+
+/// Comes before LLVM's own optimisations.
+pub(super) fn prepare(module: &Module, function: Function, is_kernel: bool) -> Result<()> {
+    let in_form = |passes: &str| {
+        module.run_on(function, passes)?;
+        latches::merge(module, function);
+        module.run_on(function, nest::FORM).map(|()| Nest::of(function))
+    };
+    let requests = || {
+        Vec::from_iter(function.instructions().into_iter().filter(|call| call.is_call_to(UNROLL)))
+    };
+    if !requests().is_empty() {
+        in_form("loop-simplify")?.inspect(|nest| hints::follow_requests(nest, &requests()));
+        requests().into_iter().for_each(Value::erase);
+    }
+    let graph = Graph::of(function);
+    let has_loop = graph
+        .successors
+        .iter()
+        .enumerate()
+        .any(|(from, targets)| targets.iter().any(|&to| to <= from));
+    if has_loop && let Some(nest) = in_form(ROTATE)? {
+        nest.loops().for_each(|own| inclusive::simplify(module, &nest, own));
+        if let Some(nest) = in_form(FOLD)? {
+            hints::insist(module, &nest);
+            arrays::mark_loops(module, &nest);
+            versions::split(module, &nest, is_kernel.then(|| Answers::of(function)));
+            module.run_on(function, FOLD)?;
+        }
+    }
+    drop_settled_tests(module);
+    Ok(())
+}
+
+/// Comes after them. A loop that has not been unrolled fully by then is not to be in part.
+pub(super) fn finish(module: &Module) {
+    drop_settled_tests(module);
+    for block in module.definitions().into_iter().flat_map(Function::blocks) {
+        if matches!(Hint::of(block), Some(Hint::Fully | Hint::FullyIfItFits)) {
+            block.terminator().remove_metadata("llvm.loop");
+        }
+    }
+}
+
+fn drop_settled_tests(module: &Module) {
+    let settled =
+        module.calls_to(MAY_SKIP_CHECKS).into_iter().filter(|call| call.operand(0).is_constant());
+    settled.for_each(|call| call.replace_with(call.operand(0)));
+}
+
+/// Lets each thread choose its own copy of a loop.
+pub(crate) fn choose_by_thread(module: &Module) {
+    module
+        .calls_to(MAY_SKIP_CHECKS)
+        .into_iter()
+        .for_each(|call| call.replace_with(call.operand(0)));
+}
+
+/// Whether a thread that comes to a block will panic, within a few more.
+fn only_panics(block: Block) -> bool {
+    fn within(block: Block, depth: u32) -> bool {
+        match block.terminator().op() {
+            Op::Unreachable => block.instructions().iter().any(|call| call.is_call_to(PANIC)),
+            Op::Br => {
+                depth > 0 && block.successors().into_iter().all(|next| within(next, depth - 1))
+            }
+            _ => false,
+        }
+    }
+    within(block, 5)
+}

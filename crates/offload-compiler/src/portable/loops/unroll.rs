@@ -1,0 +1,117 @@
+//! Unrolling a loop whose length is known only as it starts.
+//!
+//! LLVM will not do that for a loop that can panic, and keeps counting in 64 bits. Here the turns go in
+//! batches, with one 32-bit counter for them, and the loop itself takes those that are left.
+
+use super::hints::Hint;
+use super::turns::Turns;
+use crate::error::Result;
+use crate::ir::edit::{self, Copies};
+use crate::ir::nest::{self, Loop, Nest};
+use crate::llvm::{Builder, Function, Module, Op, Predicate, Value};
+
+/// Unrolls the loops that ask for it, and the other innermost ones by what `choose` gives.
+pub(crate) fn unroll(
+    module: &Module,
+    function: Function,
+    choose: impl Fn(&Loop) -> u32,
+) -> Result<bool> {
+    module.run_on(function, nest::FORM)?;
+    let (Some(nest), mut is_changed) = (Nest::of(function), false) else { return Ok(false) };
+    for own in nest.loops().filter(|own| nest.children(Some(own)).is_empty()) {
+        let b = Builder::before(module, own.before.terminator());
+        let Some(turns) = Turns::of(&b, &nest, own, &mut |value| Some(frozen(&b, value))) else {
+            continue;
+        };
+        let copies = match Hint::of(own.latch) {
+            Some(Hint::By(copies)) => copies,
+            None if !own.is_collective() => choose(own),
+            _ => 1,
+        };
+        if copies > 1 && turns.is_exact && !own.is_collective() {
+            in_batches(module, own, &turns, copies);
+            is_changed = true;
+        }
+    }
+    module.run_on(function, "adce").map(|()| is_changed)
+}
+
+fn frozen(b: &Builder<'_>, value: Value) -> Value {
+    if value.is_constant() && !value.is_undefined() { value } else { b.freeze(value) }
+}
+
+fn in_batches(module: &Module, own: &Loop, turns: &Turns, size: u32) {
+    // Scopes that start in the loop would say that one turn's accesses are apart from another's.
+    own.instructions().for_each(|it| {
+        ["alias.scope", "noalias"].into_iter().for_each(|kind| it.remove_metadata(kind))
+    });
+    let (half, phis) = (module.cx.int(32), own.header.phis());
+    let b = Builder::before(module, own.before.terminator());
+    // If the latch tests, the last turn is whole too.
+    let ends_at_latch = turns.test.block() == own.latch;
+    let whole = b.add(b.resize(turns.last, half, false), b.cx.i32(ends_at_latch.into()));
+    let is_counted = turns.conditions.iter().fold(b.cx.bool(true), |all, &one| b.and(all, one));
+    let batches = b.select(is_counted, b.binary(Op::UDiv, whole, b.cx.i32(size)), half.zero());
+
+    let copies = Vec::from_iter((0..size).map(|_| own.copy(module)));
+    let (last, firsts) = (
+        &copies[copies.len() - 1],
+        Vec::from_iter(phis.iter().map(|phi| phi.incoming_from(own.before))),
+    );
+    let nexts = |copy: &Copies| {
+        Vec::from_iter(phis.iter().map(|phi| copy.value(phi.incoming_from(own.latch))))
+    };
+    let [start, again, end] = [(); 3].map(|()| own.header.function().add_block(""));
+    let rest = edit::split_edge(module, own.before, own.header);
+    own.before.terminator().erase();
+    b.move_to(own.before);
+    b.branch(b.compare(Predicate::Ne, batches, half.zero()), start, rest);
+
+    b.move_to(start);
+    let left = b.phi(half, &[(batches, own.before)]);
+    let carried = Vec::from_iter(
+        firsts
+            .iter()
+            .zip(nexts(last))
+            .map(|(&first, next)| b.phi(first.ty(), &[(first, own.before), (next, again)])),
+    );
+    b.jump(copies[0].block(own.header));
+    for ((&first, next), phi) in firsts.iter().zip(nexts(last)).zip(&phis) {
+        phi.set_incoming(
+            rest,
+            Builder::at_start(module, rest).phi(first.ty(), &[(first, own.before), (next, end)]),
+        );
+    }
+    let goes_on = own.contains(turns.test.block().successors()[0]);
+    let is_unfinished = last.value(turns.test).operand(0);
+    for (index, copy) in copies.iter().enumerate() {
+        let following = copies.get(index + 1).map_or(again, |next| next.block(own.header));
+        copy.block(own.latch).retarget(copy.block(own.header), following);
+        copy.block(own.latch).terminator().remove_metadata("llvm.loop");
+        copy.value(turns.test).set_operand(0, b.cx.bool(goes_on));
+    }
+
+    b.move_to(again);
+    let fewer = b.add(left, half.constant(-1));
+    left.add_incoming(fewer, again);
+    b.branch(b.compare(Predicate::Ne, fewer, half.zero()), start, end);
+    b.move_to(end);
+    if ends_at_latch {
+        let exit = own.latch.successors()[usize::from(goes_on)];
+        exit.phis()
+            .into_iter()
+            .for_each(|phi| phi.add_incoming(last.value(phi.incoming_from(own.latch)), end));
+        let [yes, no] = if goes_on { [rest, exit] } else { [exit, rest] };
+        b.branch(is_unfinished, yes, no);
+    } else {
+        b.jump(rest);
+    }
+    // From the last copy back, so that a value is taken from each before its phis go.
+    for (index, copy) in copies.iter().enumerate().rev() {
+        let values =
+            index.checked_sub(1).map_or_else(|| carried.clone(), |earlier| nexts(&copies[earlier]));
+        phis.iter().zip(values).for_each(|(&phi, value)| copy.value(phi).replace_with(value));
+    }
+    Hint::Done.give(again);
+    Hint::By(1).give(own.latch);
+}

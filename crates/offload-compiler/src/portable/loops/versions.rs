@@ -1,0 +1,148 @@
+//! Taking bounds checks out of loops.
+//!
+//! A test before the loop covers every turn. Where it passes, the loop runs without those checks. Where
+//! it fails, a copy that has them all runs instead, so a panic comes at the same turn with the same message.
+
+use std::collections::HashSet;
+
+use super::hints::Hint;
+use super::ranges::{Proof, Prover};
+use super::{MAY_SKIP_CHECKS, only_panics};
+use crate::ir::edit;
+use crate::ir::nest::{Loop, Nest};
+use crate::llvm::{Builder, Module, Op, Predicate, Value};
+use crate::portable::Answers;
+
+/// The most instructions that are copied for each check that goes. Beyond it, a check is under a
+/// twentieth of a turn.
+const MAX_FOR_EACH: usize = 60;
+
+/// The most instructions of a loop that is copied. It bounds the time to compile.
+const MAX_COPIED: usize = 2000;
+
+/// A branch that panics unless its condition is `passes`.
+#[derive(Clone, Copy)]
+struct Check {
+    branch: Value,
+    passes: bool,
+}
+
+/// A loop to copy.
+struct Plan<'a> {
+    own: &'a Loop,
+    proved: Vec<(Check, Proof)>,
+}
+
+/// `answers` are the function's if it is a kernel.
+pub(super) fn split(module: &Module, nest: &Nest, answers: Option<Answers>) {
+    let plans = Vec::from_iter(
+        nest.children(None).into_iter().flat_map(|own| plan(module, nest, own, answers)),
+    );
+    plans.into_iter().for_each(|plan| apply(module, nest, plan, answers.is_some()));
+}
+
+/// One test before a whole nest is best, if it takes out all that tests further in would.
+fn plan<'a>(
+    module: &Module,
+    nest: &'a Nest,
+    own: &'a Loop,
+    answers: Option<Answers>,
+) -> Vec<Plan<'a>> {
+    let inner =
+        nest.children(Some(own)).into_iter().flat_map(|inner| plan(module, nest, inner, answers));
+    let (inner, size) = (Vec::from_iter(inner), own.instructions().count());
+    if size > MAX_COPIED {
+        return inner;
+    }
+    let (b, answers) =
+        (Builder::before(module, own.before.terminator()), answers.filter(|_| own.is_collective()));
+    let prove = |check: Check| {
+        let prover = Prover::new(&b, nest, own, answers, check.branch.block());
+        Some((check, prover.prove(check.branch.condition()?, check.passes)?))
+    };
+    let proved = Vec::from_iter(checks(own).filter_map(prove));
+    let branches: HashSet<_> = proved.iter().map(|(check, _)| check.branch).collect();
+    let has_all = inner
+        .iter()
+        .flat_map(|plan| &plan.proved)
+        .all(|(check, _)| branches.contains(&check.branch));
+    if has_all && size <= MAX_FOR_EACH * proved.len() { vec![Plan { own, proved }] } else { inner }
+}
+
+fn checks(own: &Loop) -> impl Iterator<Item = Check> {
+    own.blocks.iter().filter_map(|block| {
+        let branch = block.terminator();
+        let panics =
+            branch.condition().map(|_| [0, 1].map(|side| only_panics(block.successors()[side])))?;
+        (panics[0] != panics[1]).then_some(Check { branch, passes: panics[1] })
+    })
+}
+
+fn apply(module: &Module, nest: &Nest, Plan { own, proved }: Plan<'_>, is_kernel: bool) {
+    let checked = own.copy(module);
+    for phi in own.header.phis() {
+        checked.value(phi).add_incoming(phi.incoming_from(own.before), own.before);
+    }
+    for inner in nest.loops().filter(|inner| own.contains(inner.header)) {
+        let has_check = proved.iter().any(|(check, _)| inner.contains(check.branch.block()));
+        if has_check && !matches!(Hint::of(inner.latch), Some(Hint::Fully | Hint::FullyIfItFits)) {
+            Hint::By(1).give(checked.block(inner.latch));
+        }
+    }
+
+    let (b, is_collective) =
+        (Builder::before(module, own.before.terminator()), own.is_collective());
+    let (mut conditions, mut widened) = (Vec::new(), HashSet::new());
+    for (check, proof) in proved {
+        check.branch.set_operand(0, b.cx.bool(check.passes));
+        conditions.extend(proof.conditions);
+        for extension in proof.extensions.into_iter().filter(|&it| widened.insert(it)) {
+            widen(module, nest, extension);
+        }
+    }
+    conditions
+        .extend(checks(own).filter(|_| !is_collective).filter_map(|check| narrow(&b, own, check)));
+    let mut passes = conditions.into_iter().fold(b.cx.bool(true), |all, one| b.and(all, one));
+    if is_kernel && !is_collective {
+        let may_skip =
+            module.declare(MAY_SKIP_CHECKS, passes.ty().function(&[passes.ty()])).set_pure();
+        passes = b.call(may_skip, &[passes]);
+    }
+    own.before.terminator().erase();
+    edit::expect(
+        Builder::at_end(module, own.before).branch(passes, own.header, checked.block(own.header)),
+        true,
+    );
+}
+
+/// Computes an extended index in its wider type. LLVM then sees that its address steps evenly.
+fn widen(module: &Module, nest: &Nest, extension: Value) {
+    let Some(own) = nest.innermost(extension.block()) else { return };
+    let (b, ty) = (Builder::before(module, own.before.terminator()), extension.ty());
+    let Some((first, step)) = own.progression(&b, extension.operand(0), &mut Some) else { return };
+    let (first, step) = (b.cast(extension.op(), first, ty), b.resize(step, ty, true));
+    let index = Builder::at_start(module, own.header).phi(ty, &[(first, own.before)]);
+    index.add_incoming(Builder::before(module, own.latch.terminator()).add(index, step), own.latch);
+    extension.replace_uses_with(index);
+}
+
+/// Makes a check of a 32-bit index a 32-bit comparison, and gives the condition for that.
+fn narrow(b: &Builder<'_>, own: &Loop, Check { branch, .. }: Check) -> Option<Value> {
+    let comparison =
+        branch.condition().filter(|it| it.op() == Op::ICmp && !it.predicate().is_signed())?;
+    let side = (0..2).find(|&side| own.defines(comparison.operand(side)))?;
+    let (index, len) = (comparison.operand(side), comparison.operand(1 - side));
+    let most = match index.op() {
+        _ if own.defines(len) || len.is_constant() || len.ty() != b.cx.int(64) => return None,
+        Op::ZExt => u32::MAX.into(),
+        Op::SExt => i32::MAX as u64,
+        _ => return None,
+    };
+    let (index, len) =
+        (Some(index.operand(0)).filter(|it| it.ty() == b.cx.int(32))?, b.freeze(len));
+    let predicate =
+        if side == 0 { comparison.predicate() } else { comparison.predicate().swapped() };
+    let short_len = b.resize(len, index.ty(), false);
+    branch.set_operand(0, Builder::before(b.module, branch).compare(predicate, index, short_len));
+    Some(b.compare(Predicate::Ule, len, b.cx.i64(most)))
+}
