@@ -5,7 +5,7 @@
 //!
 //! On an NVIDIA GPU, `BENCH_FATBIN` names `peers/kernels.cu` as `nvcc -O3` has compiled it, and the GPU
 //! bundle has that. On any other device, `BENCH_IMAGE` names an image of nvcc's PTX for it, which
-//! `cargo xtask ptx-speed` makes.
+//! `cargo xtask ptx-speed` makes. It can also name the image of another build of the Rust kernels.
 
 #[allow(dead_code, reason = "this benchmark samples two things in turn")]
 mod timing;

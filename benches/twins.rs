@@ -96,9 +96,8 @@ unsafe impl Device for TwinDevice {
 unsafe impl Program for TwinProgram {
     unsafe fn kernel(&self, info: &KernelInfo) -> Result<Box<dyn Kernel>> {
         let name = info.name.rsplit("::").next().unwrap_or_default();
+        let own = self.table.kernel(&info.name).or(self.table.kernel(name));
         // SAFETY: it is from the program's own table, or has only the name that foreign code is asked by.
-        unsafe {
-            self.program.kernel(self.table.kernel(name).unwrap_or(&KernelInfo::new(name, name)))
-        }
+        unsafe { self.program.kernel(own.unwrap_or(&KernelInfo::new(name, name))) }
     }
 }

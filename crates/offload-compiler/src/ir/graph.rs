@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::llvm::{Block, Function};
+use crate::llvm::{Block, Function, Op};
 
 /// The blocks that an entry reaches, numbered in reverse postorder.
 pub(crate) struct Graph<N = Block> {
@@ -15,6 +15,19 @@ pub(crate) struct Graph<N = Block> {
 impl Graph {
     pub(crate) fn of(function: Function) -> Self {
         Self::new(function.entry(), Block::successors)
+    }
+
+    /// The blocks from which every way soon ends in `unreachable`, as a panic does.
+    pub(crate) fn dead_ends(&self) -> HashSet<Block> {
+        let mut found = HashSet::new();
+        for &block in self.nodes.iter().rev() {
+            if block.terminator().op() != Op::Ret
+                && block.successors().iter().all(|next| found.contains(next))
+            {
+                found.insert(block);
+            }
+        }
+        found
     }
 }
 

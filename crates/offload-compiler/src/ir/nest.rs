@@ -156,6 +156,7 @@ impl Progressions<'_> {
 
 pub(crate) struct Nest {
     pub(crate) graph: Graph,
+    pub(crate) dead_ends: HashSet<Block>,
     dominators: Vec<usize>,
     around: Loops,
     /// By header.
@@ -181,7 +182,13 @@ impl Nest {
                 .then_some((node, Loop { before, header, latch, blocks, members }))
         };
         let loops: HashMap<_, _> = members.into_iter().map(make).collect::<Option<_>>()?;
-        (!loops.is_empty()).then(|| Self { dominators: graph.dominators(), graph, around, loops })
+        (!loops.is_empty()).then(|| Self {
+            dead_ends: graph.dead_ends(),
+            dominators: graph.dominators(),
+            graph,
+            around,
+            loops,
+        })
     }
 
     /// Each before those inside it.
@@ -224,8 +231,8 @@ impl Nest {
         })
     }
 
-    /// The branches that may end a loop and that each turn passes, from the last to the first. With each
-    /// is the value of its condition that goes on.
+    /// The branches that may end a loop without a panic and that each turn passes, from the last to the
+    /// first. With each is the value of its condition that goes on.
     pub(crate) fn tests<'a>(&'a self, own: &'a Loop) -> impl Iterator<Item = (Value, bool)> {
         let is_own =
             |block: &Block| self.innermost(*block).is_some_and(|it| it.header == own.header);
@@ -237,7 +244,8 @@ impl Nest {
                 let stays = branch
                     .condition()
                     .map(|_| [0, 1].map(|side| own.contains(block.successors()[side])))?;
-                (stays[0] != stays[1]).then_some((branch, stays[0]))
+                let panics = block.successors().iter().any(|next| self.dead_ends.contains(next));
+                (stays[0] != stays[1] && !panics).then_some((branch, stays[0]))
             })
     }
 }

@@ -270,6 +270,11 @@ impl Value {
         llvm!(core.LLVMGetIsDisjoint(self.0)) != 0
     }
 
+    /// Whether an addition, a subtraction, a product or a shift promises not to overflow.
+    pub(crate) fn never_wraps(self, signed: bool) -> bool {
+        0 != if signed { llvm!(core.LLVMGetNSW(self.0)) } else { llvm!(core.LLVMGetNUW(self.0)) }
+    }
+
     /// Whether a load or a store is neither volatile nor atomic.
     pub(crate) fn is_plain_access(self) -> bool {
         !self.is_volatile()

@@ -19,6 +19,7 @@
 pub(crate) mod approximate;
 mod atomics;
 mod check;
+pub(crate) mod checks;
 mod context;
 pub(crate) mod divergence;
 mod indirect;
@@ -170,6 +171,7 @@ pub(crate) fn finish(module: &Module, table: &mut KernelTable) -> Result<()> {
     races::freeze_reads(module);
     optimise(module, table)?;
     check::kernels(module, table)?;
+    module.definitions().into_iter().try_for_each(|function| checks::merge(module, function))?;
     context::pass_to_functions(module, table)?;
     expand_wide_integers(module);
     module.definitions().into_iter().for_each(|function| address_in_bytes(module, function));
@@ -189,7 +191,11 @@ fn optimise(module: &Module, table: &KernelTable) -> Result<()> {
     let is_helper = |function: &Function| table.kernels.iter().all(|k| k.symbol != function.name());
     for function in module.definitions() {
         ir::latches::merge(module, function);
-        loops::prepare(module, function, !is_helper(&function))?;
+        loops::prepare(
+            module,
+            function,
+            table.kernels.iter().find(|it| it.symbol == function.name()),
+        )?;
     }
     // While helpers are exported, no shared variable is propagated into one.
     module.definitions().into_iter().for_each(|function| function.global().export());

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use super::hints::Hint;
-use super::only_panics;
 use super::turns::Turns;
 use crate::ir::edit;
 use crate::ir::nest::{Loop, Nest};
@@ -86,11 +85,8 @@ impl Search<'_> {
     }
 
     fn unrolls(&mut self, own: &Loop) -> bool {
-        let nest = self.nest;
-        let mut tests = nest
-            .tests(own)
-            .filter(|(test, _)| !test.block().successors().into_iter().any(only_panics));
+        let test = self.nest.tests(own).next();
         !self.headers.insert(own.header)
-            || tests.next().is_some_and(|(test, _)| self.becomes_constant(test.operand(0)))
+            || test.is_some_and(|(test, _)| self.becomes_constant(test.operand(0)))
     }
 }

@@ -17,16 +17,20 @@ mod versions;
 pub(crate) use hints::UNROLL;
 pub(crate) use unroll::unroll;
 
+use std::collections::HashSet;
+
+use offload_core::image::KernelInfo;
+
 use hints::Hint;
 
-use super::{Answers, PANIC};
 use crate::error::Result;
 use crate::ir::graph::Graph;
 use crate::ir::latches;
 use crate::ir::nest::{self, Nest};
-use crate::llvm::{Block, Function, Module, Op, Value};
+use crate::llvm::{Block, Function, Module, Value};
 
-/// `i1 (i1)`: gives its argument, or for any thread `false`. Lanes in step can so all take one way.
+/// `i1 (i1)`: gives its argument, or `false` if that is the argument of another lane. Lanes in step can
+/// so all take one way.
 pub(crate) const MAY_SKIP_CHECKS: &str = "__offload_may_skip_checks";
 
 /// Leaves each loop with its test at its end, and what does not change in it outside.
@@ -38,7 +42,11 @@ const ROTATE: &str = "sroa,early-cse,jump-threading,correlated-propagation,simpl
 const FOLD: &str = "early-cse,instcombine<no-verify-fixpoint>,constraint-elimination,correlated-propagation,simplifycfg";
 
 /// Comes before LLVM's own optimisations.
-pub(super) fn prepare(module: &Module, function: Function, is_kernel: bool) -> Result<()> {
+pub(super) fn prepare(
+    module: &Module,
+    function: Function,
+    kernel: Option<&KernelInfo>,
+) -> Result<()> {
     let in_form = |passes: &str| {
         module.run_on(function, passes)?;
         latches::merge(module, function);
@@ -62,7 +70,7 @@ pub(super) fn prepare(module: &Module, function: Function, is_kernel: bool) -> R
         if let Some(nest) = in_form(FOLD)? {
             hints::insist(module, &nest);
             arrays::mark_loops(module, &nest);
-            versions::split(module, &nest, is_kernel.then(|| Answers::of(function)));
+            versions::split(module, &nest, kernel);
             module.run_on(function, FOLD)?;
         }
     }
@@ -94,16 +102,15 @@ pub(crate) fn choose_by_thread(module: &Module) {
         .for_each(|call| call.replace_with(call.operand(0)));
 }
 
-/// Whether a thread that comes to a block will panic, within a few more.
-fn only_panics(block: Block) -> bool {
-    fn within(block: Block, depth: u32) -> bool {
-        match block.terminator().op() {
-            Op::Unreachable => block.instructions().iter().any(|call| call.is_call_to(PANIC)),
-            Op::Br => {
-                depth > 0 && block.successors().into_iter().all(|next| within(next, depth - 1))
-            }
-            _ => false,
+/// The blocks of the copies that keep their checks, which seldom run.
+pub(crate) fn checked_copies(function: Function) -> HashSet<Block> {
+    let usual = |block: Block| {
+        let mut targets = block.successors();
+        if block.terminator().condition().is_some_and(|it| it.is_call_to(MAY_SKIP_CHECKS)) {
+            targets.pop();
         }
-    }
-    within(block, 5)
+        targets
+    };
+    let usual = Graph::new(function.entry(), usual).number;
+    function.blocks().into_iter().filter(|block| !usual.contains_key(block)).collect()
 }

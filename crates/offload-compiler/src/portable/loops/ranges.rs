@@ -10,6 +10,7 @@ use crate::ir::edit;
 use crate::ir::nest::{self, Loop, Nest};
 use crate::llvm::{Block, Builder, Op, Place, Predicate, Value};
 use crate::portable::Answers;
+use crate::portable::checks::Check;
 
 /// The most that a variable factor or step may be. A negative one fails the test too.
 const MAX_FACTOR: u64 = i32::MAX as u64;
@@ -34,6 +35,8 @@ pub(super) struct Proof {
     pub(super) conditions: Vec<Value>,
     /// The extensions whose operands then never wrap, in any turn.
     pub(super) extensions: Vec<Value>,
+    /// Whether it counts on a branch that comes before the place in the same turn.
+    pub(super) is_local: bool,
 }
 
 pub(super) struct Prover<'a> {
@@ -69,7 +72,7 @@ impl<'a> Prover<'a> {
                 .is_some_and(|own| nest.tests(own).any(|it| it.0 == *branch));
             is_at_hand(branch.block())
                 && !is_test
-                && !branch.block().successors().into_iter().any(super::only_panics)
+                && Check::of(branch.block(), &nest.dead_ends).is_none()
         };
         let guards = nest
             .guards(place)
@@ -109,6 +112,7 @@ impl<'a> Prover<'a> {
                 return None;
             }
         }
+        self.proof.is_local |= self.narrowings > 0;
         Some(self.proof)
     }
 
@@ -336,6 +340,7 @@ impl<'a> Prover<'a> {
             turns.variable_step.map_or(b.cx.i64(1), |step| b.resize(step, b.cx.int(64), false));
         let mut width = turns.last;
         if self.is_past(&turns, own, self.place) {
+            self.proof.is_local = true;
             width = b.intrinsic("usub.sat", &[width.ty()], &[width, unit]);
         }
         let turn = Range { first: ty.zero(), width, most: MAX_LAST };

@@ -29,10 +29,7 @@ impl Turns {
         own: &Loop,
         outside: &mut dyn FnMut(Value) -> Option<Value>,
     ) -> Option<Self> {
-        let is_check = |&(test, _): &(Value, bool)| {
-            test.block().successors().into_iter().any(super::only_panics)
-        };
-        nest.tests(own).filter(|test| !is_check(test)).find_map(|(test, goes_on)| {
+        nest.tests(own).find_map(|(test, goes_on)| {
             let parts = nest::conjuncts(test.condition()?, goes_on);
             let count = |&(part, wanted): &(Value, bool)| {
                 Self::while_is(b, own, test, part, wanted, outside)

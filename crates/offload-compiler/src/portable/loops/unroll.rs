@@ -10,25 +10,30 @@ use crate::ir::edit::{self, Copies};
 use crate::ir::nest::{self, Loop, Nest};
 use crate::llvm::{Builder, Function, Module, Op, Predicate, Value};
 
-/// Unrolls the loops that ask for it, and the other innermost ones by what `choose` gives.
-pub(crate) fn unroll(
+/// Unrolls the innermost loops that ask for it, and the others by what `chooser` gives. It says whether any was.
+pub(crate) fn unroll<C: Fn(&Loop) -> u32>(
     module: &Module,
     function: Function,
-    choose: impl Fn(&Loop) -> u32,
+    chooser: impl FnOnce(&Nest) -> C,
 ) -> Result<bool> {
     module.run_on(function, nest::FORM)?;
     let (Some(nest), mut is_changed) = (Nest::of(function), false) else { return Ok(false) };
-    for own in nest.loops().filter(|own| nest.children(Some(own)).is_empty()) {
+    let (choose, checked) = (chooser(&nest), super::checked_copies(function));
+    for own in nest
+        .loops()
+        .filter(|own| nest.children(Some(own)).is_empty() && !checked.contains(&own.header))
+    {
         let b = Builder::before(module, own.before.terminator());
         let Some(turns) = Turns::of(&b, &nest, own, &mut |value| Some(frozen(&b, value))) else {
             continue;
         };
         let copies = match Hint::of(own.latch) {
+            _ if !turns.is_exact || own.is_collective() => 1,
             Some(Hint::By(copies)) => copies,
-            None if !own.is_collective() => choose(own),
-            _ => 1,
+            Some(_) => 1,
+            None => choose(own),
         };
-        if copies > 1 && turns.is_exact && !own.is_collective() {
+        if copies > 1 {
             in_batches(module, own, &turns, copies);
             is_changed = true;
         }

@@ -7,11 +7,14 @@ use std::collections::HashSet;
 
 use super::hints::Hint;
 use super::ranges::{Proof, Prover};
-use super::{MAY_SKIP_CHECKS, only_panics};
+use offload_core::image::{KernelInfo, ParamKind};
+
+use super::MAY_SKIP_CHECKS;
 use crate::ir::edit;
 use crate::ir::nest::{Loop, Nest};
 use crate::llvm::{Builder, Module, Op, Predicate, Value};
-use crate::portable::Answers;
+use crate::portable::checks::{Check, IN_BOUNDS};
+use crate::portable::{self, Answers, Role};
 
 /// The most instructions that are copied for each check that goes. Beyond it, a check is under a
 /// twentieth of a turn.
@@ -20,25 +23,19 @@ const MAX_FOR_EACH: usize = 60;
 /// The most instructions of a loop that is copied. It bounds the time to compile.
 const MAX_COPIED: usize = 2000;
 
-/// A branch that panics unless its condition is `passes`.
-#[derive(Clone, Copy)]
-struct Check {
-    branch: Value,
-    passes: bool,
-}
-
 /// A loop to copy.
 struct Plan<'a> {
     own: &'a Loop,
     proved: Vec<(Check, Proof)>,
 }
 
-/// `answers` are the function's if it is a kernel.
-pub(super) fn split(module: &Module, nest: &Nest, answers: Option<Answers>) {
+/// `kernel` is the function's description, if it is one.
+pub(super) fn split(module: &Module, nest: &Nest, kernel: Option<&KernelInfo>) {
+    let answers = kernel.map(|kernel| Answers::of(portable::function_of(module, kernel)));
     let plans = Vec::from_iter(
         nest.children(None).into_iter().flat_map(|own| plan(module, nest, own, answers)),
     );
-    plans.into_iter().for_each(|plan| apply(module, nest, plan, answers.is_some()));
+    plans.into_iter().for_each(|plan| apply(module, nest, plan, kernel));
 }
 
 /// One test before a whole nest is best, if it takes out all that tests further in would.
@@ -60,7 +57,7 @@ fn plan<'a>(
         let prover = Prover::new(&b, nest, own, answers, check.branch.block());
         Some((check, prover.prove(check.branch.condition()?, check.passes)?))
     };
-    let proved = Vec::from_iter(checks(own).filter_map(prove));
+    let proved = Vec::from_iter(checks(nest, own).filter_map(prove));
     let branches: HashSet<_> = proved.iter().map(|(check, _)| check.branch).collect();
     let has_all = inner
         .iter()
@@ -69,16 +66,16 @@ fn plan<'a>(
     if has_all && size <= MAX_FOR_EACH * proved.len() { vec![Plan { own, proved }] } else { inner }
 }
 
-fn checks(own: &Loop) -> impl Iterator<Item = Check> {
-    own.blocks.iter().filter_map(|block| {
-        let branch = block.terminator();
-        let panics =
-            branch.condition().map(|_| [0, 1].map(|side| only_panics(block.successors()[side])))?;
-        (panics[0] != panics[1]).then_some(Check { branch, passes: panics[1] })
-    })
+fn checks(nest: &Nest, own: &Loop) -> impl Iterator<Item = Check> {
+    own.blocks.iter().filter_map(|&block| Check::of(block, &nest.dead_ends))
 }
 
-fn apply(module: &Module, nest: &Nest, Plan { own, proved }: Plan<'_>, is_kernel: bool) {
+fn apply(
+    module: &Module,
+    nest: &Nest,
+    Plan { own, proved }: Plan<'_>,
+    kernel: Option<&KernelInfo>,
+) {
     let checked = own.copy(module);
     for phi in own.header.phis() {
         checked.value(phi).add_incoming(phi.incoming_from(own.before), own.before);
@@ -94,16 +91,21 @@ fn apply(module: &Module, nest: &Nest, Plan { own, proved }: Plan<'_>, is_kernel
         (Builder::before(module, own.before.terminator()), own.is_collective());
     let (mut conditions, mut widened) = (Vec::new(), HashSet::new());
     for (check, proof) in proved {
-        check.branch.set_operand(0, b.cx.bool(check.passes));
+        let loads = kernel
+            .filter(|_| !proof.is_local)
+            .and_then(|kernel| loads_behind(module, nest, kernel, check));
+        loads.into_iter().flatten().for_each(|load| load.set_metadata(IN_BOUNDS, Some(""), &[]));
+        check.remove();
         conditions.extend(proof.conditions);
         for extension in proof.extensions.into_iter().filter(|&it| widened.insert(it)) {
             widen(module, nest, extension);
         }
     }
-    conditions
-        .extend(checks(own).filter(|_| !is_collective).filter_map(|check| narrow(&b, own, check)));
+    conditions.extend(
+        checks(nest, own).filter(|_| !is_collective).filter_map(|check| narrow(&b, own, check)),
+    );
     let mut passes = conditions.into_iter().fold(b.cx.bool(true), |all, one| b.and(all, one));
-    if is_kernel && !is_collective {
+    if kernel.is_some() {
         let may_skip =
             module.declare(MAY_SKIP_CHECKS, passes.ty().function(&[passes.ty()])).set_pure();
         passes = b.call(may_skip, &[passes]);
@@ -113,6 +115,52 @@ fn apply(module: &Module, nest: &Nest, Plan { own, proved }: Plan<'_>, is_kernel
         Builder::at_end(module, own.before).branch(passes, own.header, checked.block(own.header)),
         true,
     );
+}
+
+/// The loads of the element whose index a check compares with the length of a slice that nothing writes.
+fn loads_behind(
+    module: &Module,
+    nest: &Nest,
+    kernel: &KernelInfo,
+    check: Check,
+) -> Option<Vec<Value>> {
+    let (place, comparison) = (check.branch.block(), check.branch.operand(0));
+    let predicate = (comparison.op() == Op::ICmp).then(|| comparison.predicate())?;
+    let [index, len] = match if check.passes { predicate } else { predicate.negated() } {
+        Predicate::Ult => [0, 1].map(|side| comparison.operand(side)),
+        Predicate::Ugt => [1, 0].map(|side| comparison.operand(side)),
+        _ => return None,
+    };
+    let params = place.function().params();
+    let slice = params.iter().position(|&param| param == len)?.checked_sub(1)?;
+    let (field, _) =
+        *portable::params(kernel).get(slice).filter(|(_, role)| *role == Role::Input)?;
+    let size = kernel
+        .params
+        .iter()
+        .find(|it| it.offset == field.offset && it.kind == ParamKind::Slice)?
+        .ty
+        .size as u64;
+    let is_element = |it: &Value| {
+        it.op() == Op::Gep
+            && it.operands() == [params[slice], index]
+            && module.size_of(it.indexed_type()) == size
+    };
+    let is_behind = |load: &Value| {
+        load.op() == Op::Load
+            && load.is_plain_access()
+            && module.size_of(load.ty()) <= size
+            && nest.dominators(load.block()).skip(1).any(|block| block == place)
+    };
+    Some(
+        index
+            .users()
+            .into_iter()
+            .filter(is_element)
+            .flat_map(Value::users)
+            .filter(is_behind)
+            .collect(),
+    )
 }
 
 /// Computes an extended index in its wider type. LLVM then sees that its address steps evenly.

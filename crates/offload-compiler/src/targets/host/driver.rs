@@ -1,6 +1,8 @@
 //! The function that the runtime calls: loops over blocks, their regions and their groups of lanes.
 
-use offload_core::abi::MAX_ALIGN;
+use std::mem::offset_of;
+
+use offload_core::abi::{MAX_ALIGN, PanicRecord};
 use offload_core::image::KernelInfo;
 
 use super::layout::{LANE_GROUP, Layout};
@@ -9,10 +11,11 @@ use crate::ir::edit;
 use crate::llvm::{Block, Builder, Module, Op, Place, Predicate, Value};
 use crate::portable::{self, Role};
 
-/// Defines the kernel's [`HostKernel`](offload_core::abi::HostKernel).
+/// Defines the kernel's [`HostKernel`](offload_core::abi::HostKernel). Its block may be [folded](super::folding).
 pub(super) fn export(
     module: &Module,
     kernel: &KernelInfo,
+    is_folded: bool,
     variants: &[Variant],
     shared_bytes: u64,
 ) {
@@ -36,7 +39,7 @@ pub(super) fn export(
     let frames_end = frames_start + variants.iter().map(frames).max().unwrap_or(0);
     let scratch_bytes = frames_end.next_multiple_of(MAX_ALIGN as u64);
     let panicked = b.new_block("panicked");
-    Builder::at_end(module, panicked).ret(cx.i32(1));
+    end_panic(&Builder::at_end(module, panicked), record, kernel.block.filter(|_| is_folded));
     let launch = Launch {
         b: &b,
         arguments: read_arguments(&b, kernel, arguments),
@@ -74,6 +77,17 @@ pub(super) fn export(
     let exported =
         module.add_variable(&kernel.symbol, cx.const_struct(&[run.0, cx.i64(scratch_bytes)]), 0);
     exported.set_read_only(true);
+}
+
+/// Returns from a panic. If the block is `folded`, the record first gets the thread's index in the flat one.
+fn end_panic(b: &Builder<'_>, record: Value, folded: Option<[u32; 3]>) {
+    if let Some([width, ..]) = folded {
+        let [x, y] = [0, 4].map(|axis| b.field(record, offset_of!(PanicRecord, thread) + axis));
+        let [column, row] = [x, y].map(|place| b.load(b.cx.int(32), place));
+        b.store(b.add(b.mul(row, b.cx.i32(width)), column), x);
+        b.store(b.cx.i32(0), y);
+    }
+    b.ret(b.cx.i32(1));
 }
 
 fn read_arguments(b: &Builder<'_>, kernel: &KernelInfo, arguments: Value) -> Vec<Value> {

@@ -5,9 +5,10 @@
 
 use std::collections::HashSet;
 
+use super::neighbours::type_of;
 use super::remarks::inherit_line;
 use crate::ir;
-use crate::llvm::{Builder, Kind, Module, Op, Type, Value};
+use crate::llvm::{Builder, Kind, Module, Op, Value};
 
 pub(super) struct Interleaving {
     accesses: Vec<Value>,
@@ -82,10 +83,6 @@ impl Interleaving {
             access.erase();
         }
     }
-}
-
-fn type_of(access: Value) -> Type {
-    if access.op() == Op::Load { access.ty() } else { access.operand(0).ty() }
 }
 
 /// The loads and stores of a variable, if they can be told from all others and nothing else sees

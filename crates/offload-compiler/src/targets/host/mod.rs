@@ -12,14 +12,18 @@
 mod atomics;
 mod driver;
 mod fma;
+mod folding;
 mod interleave;
 mod layout;
+mod neighbours;
 mod plan;
 mod prefetch;
 mod prepare;
 mod regions;
 mod remarks;
+mod rows;
 mod scratch;
+mod survey;
 mod waits;
 mod widen;
 mod width;
@@ -123,17 +127,17 @@ fn compile(
     settings.checkpoint(module, &format!("{}.prepared", isa.name()))?;
 
     for ((kernel, function), plan) in table.kernels.iter_mut().zip(kernels).zip(plans) {
-        let Plan { layouts, why_scalar } = plan;
+        let Plan { kernel: seen, layouts, why_scalar } = plan;
         atomics::mark_shared(function);
         waits::mark_turns(module, function);
         prefetch::insert(module, kernel, function);
         let placed = scratch::place(module, function, layouts[0].lanes());
         let regions = regions::cut(module, placed.function)?;
         let widen =
-            |&layout| widen::regions(module, kernel, &regions, layout, isa, placed.private_bytes);
+            |&layout| widen::regions(module, &seen, &regions, layout, isa, placed.private_bytes);
         let variants = layouts.iter().map(widen).collect::<Vec<_>>();
         regions.erase();
-        driver::export(module, kernel, &variants, placed.shared_bytes);
+        driver::export(module, &seen, seen.block != kernel.block, &variants, placed.shared_bytes);
 
         let of_lanes = || variants.into_iter().flat_map(|variant| variant.remarks).collect();
         let mut remarks = why_scalar.map_or_else(of_lanes, |why| vec![why]);

@@ -3,7 +3,7 @@
 use offload_core::image::{KernelInfo, Remark, RemarkKind};
 
 use super::layout::Layout;
-use super::{remarks, widen, width};
+use super::{folding, remarks, rows, survey, widen, width};
 use crate::error::{Error, Result, users_frame};
 use crate::ir;
 use crate::llvm::{Function, Module, Op, Value};
@@ -21,6 +21,8 @@ const MAX_COPIED_WITH_BARRIERS: usize = 1000;
 
 /// How a kernel will be built.
 pub(super) struct Plan {
+    /// With the block that the code sees, which may be [folded](folding).
+    pub(super) kernel: KernelInfo,
     pub(super) layouts: Vec<Layout>,
     /// Why it has one lane, if it has.
     pub(super) why_scalar: Option<Remark>,
@@ -37,10 +39,12 @@ pub(super) fn choose(
     let name = &kernel.name;
     let at =
         |place: Value| users_frame(&place.frames()).map_or(String::new(), |f| format!(" at {f}"));
+    let has_exchange = LaneOp::any_exchange_in(function);
+    let width = width::choose(module, function, isa);
+    let seen = folding::fold(module, kernel, function, width)?;
+    let kernel = &seen;
     let instructions = function.instructions();
     let reads_y = Answers::of(function).reads_y();
-    let has_exchange = LaneOp::any_exchange_in(function);
-    let width = width::choose(function, isa);
     let polls = Poll::all_in(function);
     let lock = polls.iter().find(|poll| poll.takes_lock()).map(|poll| poll.access);
     // A thread may wait for one in another lane group, so no vector may hold both.
@@ -73,7 +77,11 @@ pub(super) fn choose(
         }
         warnings.push(format!("kernel `{name}` is not vectorised on the host: {obstacle}"));
         let why = remarks::at(place, RemarkKind::NotVectorised, &what);
-        return Ok(Plan { layouts: vec![Layout::SCALAR], why_scalar: Some(why) });
+        return Ok(Plan {
+            kernel: seen.clone(),
+            layouts: vec![Layout::SCALAR],
+            why_scalar: Some(why),
+        });
     }
 
     warnings.extend(lock.map(|place| {
@@ -105,10 +113,15 @@ pub(super) fn choose(
     let is_scalar = layouts[0] == Layout::SCALAR;
     let why_scalar = is_scalar.then(|| remarks::at(None, RemarkKind::NotVectorised, why));
     let most_copied = if has_barrier { MAX_COPIED_WITH_BARRIERS } else { MAX_COPIED };
-    if kernel.block.is_none() && instructions.len() <= most_copied {
+    let size: usize =
+        survey::usual_blocks(function).iter().map(|block| block.instructions().len()).sum();
+    if kernel.block.is_none() && size <= most_copied {
         let exact = layouts.iter().filter(|&&layout| !layout.is_run && layout != Layout::SCALAR);
         let exact = Vec::from_iter(exact.map(|&layout| Layout { is_exact: true, ..layout }));
         layouts.extend(exact);
     }
-    Ok(Plan { layouts, why_scalar })
+    if !is_scalar {
+        rows::unroll(module, function, layouts[0].columns)?;
+    }
+    Ok(Plan { kernel: seen, layouts, why_scalar })
 }

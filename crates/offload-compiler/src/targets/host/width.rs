@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::ir;
+use super::survey;
 use crate::ir::graph::{Graph, Loops};
-use crate::llvm::{Function, Op, Value};
-use crate::portable::divergence::Divergence;
-use crate::portable::{self, Answers};
+use crate::llvm::{Function, Module, Op, Value};
+use crate::portable;
 use crate::targets::common::cpu::Isa;
 
 /// The most instructions of a kernel that has registers to spare.
@@ -17,17 +16,25 @@ const SMALL_KERNEL: usize = 100;
 /// With 0, `spmv` takes four times as long. With 48, no workload's code changes.
 const LIGHT_LOOP: usize = 12;
 
-pub(super) fn choose(function: Function, isa: Isa) -> u32 {
-    let (graph, instructions) = (Graph::of(function), function.instructions());
-    let loops = graph.loops();
-    let headers: Vec<_> =
-        (0..graph.len()).filter(|&node| loops.innermost(node) == Some(node)).collect();
+pub(super) fn choose(module: &Module, function: Function, isa: Isa) -> u32 {
+    let lanes = choose0(module, function, isa);
+    match std::env::var("W") {
+        Ok(w) if lanes > 1 => w.parse().unwrap(),
+        _ => lanes,
+    }
+}
+fn choose0(module: &Module, function: Function, isa: Isa) -> u32 {
+    let (graph, usual) = (Graph::of(function), survey::usual_blocks(function));
+    let (loops, instructions) =
+        (graph.loops(), Vec::from_iter(usual.iter().flat_map(|block| block.instructions())));
+    let nodes = usual.iter().map(|block| graph.number[block]);
+    let headers = Vec::from_iter(nodes.filter(|&node| loops.innermost(node) == Some(node)));
     if headers.is_empty() {
         return isa.lanes();
     }
     let has_barrier = instructions.iter().any(|call| call.is_call_to(portable::SYNC));
     if !has_barrier && graph.is_reducible() {
-        let own = loaded_per_thread(function);
+        let own = survey::looked_up(function, &survey::along_row(function, isa.lanes()));
         if headers.iter().all(|&header| walks_own_list(&graph, &loops, header, &own)) {
             return 1;
         }
@@ -54,18 +61,4 @@ fn walks_own_list(graph: &Graph, loops: &Loops, header: usize, own: &HashSet<Val
     let gathers =
         body.iter().filter(|load| load.op() == Op::Load && own.contains(&load.operand(0)));
     graph.nodes[header].phis().iter().any(is_counter) && body.len() <= LIGHT_LOOP * gathers.count()
-}
-
-/// The values that come from a load whose address depends on the thread's `x`. The kernel is not in
-/// LCSSA form yet, so some after a loop may be missed, which can cost only speed.
-fn loaded_per_thread(function: Function) -> HashSet<Value> {
-    let [x, _, _] = Answers::of(function).thread_id;
-    let divergence = Divergence::given_varying(function, &[x]);
-    let is_private = |address| ir::origins(address).iter().all(|origin| origin.op() == Op::Alloca);
-    let is_looked_up = |load: &Value| {
-        load.op() == Op::Load
-            && !divergence.is_uniform(load.operand(0))
-            && !is_private(load.operand(0))
-    };
-    ir::with_users(function.instructions().into_iter().filter(is_looked_up))
 }

@@ -10,8 +10,9 @@ use super::common::workarounds;
 use super::{Code, Target, Wish};
 use crate::error::Result;
 use crate::ir;
+use crate::ir::nest::Loop;
 use crate::llvm::{FileKind, Function, Global, Kind, Machine, Module, Type, Value};
-use crate::portable::loops;
+use crate::portable::{checks, loops};
 use crate::settings::Settings;
 use crate::toolchain::Toolchain;
 
@@ -97,12 +98,15 @@ impl Target for Nvptx {
         }
         let machine = Machine::new(NVPTX_TRIPLE, chip, &format!("+ptx{version}"))?;
         machine.adopt(module);
-        loops::choose_by_thread(module);
         for function in module.definitions() {
-            loops::unroll(module, function, |own| {
-                if own.instructions().count() <= MAX_UNROLLED { 4 } else { 1 }
-            })?;
+            let copies =
+                |own: &Loop| if own.instructions().count() <= MAX_UNROLLED { 4 } else { 1 };
+            if loops::unroll(module, function, |_| copies)? {
+                module.run_on(function, "simplifycfg")?;
+                checks::merge(module, function)?;
+            }
         }
+        loops::choose_by_thread(module);
         accesses::avoid_local_memory(module, table);
         gpu::lower(module, table, &NVIDIA, 32)?;
         accesses::widen_narrow_updates(module, &machine, &NVIDIA)?;

@@ -4,16 +4,21 @@
 //! edge writes them, and the block takes them when its turn comes. A branch that all lanes agree
 //! on stays a branch.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::frame::Frame;
 use super::panic::Reporter;
 use super::wide::{Variable, Wide};
 use super::{FINISHED, Widener};
 use crate::ir::edit;
+use crate::ir::graph::Loops;
 use crate::llvm::{Block, Op, Predicate, Value};
 use crate::portable::divergence::{Flow, Schedule};
+use crate::portable::loops;
 use crate::targets::host::regions::Regions;
+
+/// The most values that are put aside in every turn of a loop, for the lanes that may leave it.
+const MAX_BLENDED: usize = 4;
 
 /// Builds the body of a region's wide function, whose entry block `widener` is in.
 pub(super) fn widen(
@@ -37,8 +42,10 @@ pub(super) fn widen(
         index,
         frame,
         flow,
+        loops: flow.graph.loops(),
         schedule: &divergence.schedule,
         reporter: Reporter::new(&widener, record),
+        checked: loops::checked_copies(regions.regions[index].function),
         heads: flow.graph.nodes.iter().map(|_| b.new_block("")).collect(),
         waiting: flow.graph.nodes.iter().map(|_| initialised(widener.mask.ty().zero())).collect(),
         phis: flow.graph.nodes.iter().flat_map(|block| block.phis()).map(variable).collect(),
@@ -61,8 +68,11 @@ struct Walk<'a> {
     index: usize,
     frame: &'a Frame,
     flow: &'a Flow,
+    loops: Loops,
     schedule: &'a Schedule,
     reporter: Reporter,
+    /// The blocks of loops' checked copies.
+    checked: HashSet<Block>,
     /// Where the wide form of each block starts.
     heads: Vec<Block>,
     /// The variable for each block's waiting lanes.
@@ -97,8 +107,19 @@ impl Walk<'_> {
             b.move_to(body);
         }
 
+        self.widener.is_rare = self.checked.contains(&block);
+        let is_grouped = !self.widener.is_rare && self.widener.lanes.count() > 1;
+        let groups = if is_grouped { self.widener.neighbours_in(block) } else { Vec::new() };
+        let group_of: HashMap<_, _> = groups
+            .iter()
+            .flat_map(|group| group.members.iter().map(move |it| (it.0, group)))
+            .collect();
         for instruction in block.instructions() {
-            if instruction == block.terminator() {
+            if let Some(group) = group_of.get(&instruction) {
+                if instruction == group.leader {
+                    self.widener.together(group);
+                }
+            } else if instruction == block.terminator() {
                 self.leave(node);
             } else if let Some(region) = self.regions.entered_by(instruction) {
                 self.wait(node, instruction, region);
@@ -131,8 +152,17 @@ impl Walk<'_> {
         match (&self.flow.graph.successors[node][..], end.condition()) {
             (&[yes, no], Some(condition)) if w.divergence.diverges(node) => {
                 let condition = w.condition(condition);
-                self.arrive(node, yes, w.lanes.restrict(w.mask, condition));
-                self.arrive(node, no, w.lanes.restrict(w.mask, b.not(condition)));
+                for (target, condition) in [(yes, condition), (no, b.not(condition))] {
+                    let mask = w.lanes.restrict(w.mask, condition);
+                    if self.is_costly_exit(node, target) {
+                        edit::expect(
+                            edit::when(b, w.lanes.any(mask), || self.arrive(node, target, mask)),
+                            false,
+                        );
+                    } else {
+                        self.arrive(node, target, mask);
+                    }
+                }
                 b.jump(self.heads[self.schedule.next(node, &[yes, no])]);
             }
             (&[yes, no], Some(condition)) => {
@@ -146,6 +176,13 @@ impl Walk<'_> {
             (&[target], _) => go(target),
             _ => b.unreachable(),
         }
+    }
+
+    /// Whether an edge leaves a loop with so many values that it pays to ask if any lane takes it.
+    fn is_costly_exit(&self, from: usize, to: usize) -> bool {
+        let leaves =
+            self.loops.innermost(from).is_some_and(|header| !self.loops.contains(header, to));
+        leaves && self.flow.graph.nodes[to].phis().len() > MAX_BLENDED
     }
 
     /// Sends the lanes of `mask` along an edge.

@@ -79,6 +79,12 @@ impl Widener<'_> {
         (0..).zip(addresses).map(each).collect()
     }
 
+    /// Whether an access is of a buffer that nothing writes.
+    pub(super) fn is_constant(&self, access: Value) -> bool {
+        let origins = ir::address_of(access).map(ir::origins).unwrap_or_default();
+        origins.iter().all(|origin| self.inputs.contains(origin))
+    }
+
     fn access(&self, instruction: Value, address: &Wide, stored: Option<Value>) -> Option<Value> {
         let (b, ty) = (self.b, stored.map_or(instruction.ty(), |vector| vector.ty().element()));
         let size = b.module.size_of(ty);
@@ -86,18 +92,20 @@ impl Widener<'_> {
         if b.module.bits_of(ty) != 8 * size || size > 8 {
             return self.always_per_lane(instruction);
         }
-        let origins = ir::address_of(instruction).map(ir::origins).unwrap_or_default();
-        let may_change = !origins.iter().all(|origin| self.inputs.contains(origin));
+        let may_change = !self.is_constant(instruction);
         let access = Access { ty, size, align: instruction.align(), stored, may_change };
         let (is_native, one_by_one) =
             (self.isa.gathers(size, stored.is_some()), || self.per_lane(instruction));
         let gather = || self.gather(access, address.vector(&self.lanes), is_native);
         // Written out, a short gather beats a loop. Where one is rare, its size matters more.
+        let anywhere = || if is_native { gather() } else { one_by_one() };
         let usual = || {
+            if self.is_rare {
+                return anywhere();
+            }
             self.remarks.borrow_mut().push(remarks::scattered(instruction, size));
             if is_native || self.lanes.count() <= MAX_WRITTEN_OUT { gather() } else { one_by_one() }
         };
-        let anywhere = || if is_native { gather() } else { one_by_one() };
         let Wide::Linear { bases, stride, .. } = address else { return usual() };
         let holds = address.holds().unwrap_or(b.cx.bool(true));
         let step = (stride % size as i64 == 0).then_some(stride / size as i64);

@@ -20,6 +20,7 @@ mod memory;
 mod panic;
 mod serial;
 mod threads;
+mod transpose;
 mod wide;
 
 use std::cell::RefCell;
@@ -144,6 +145,7 @@ pub(super) fn regions(
                 .map(|(&old, &new)| (old, Wide::uniform(new)))
                 .collect(),
             mask: b.cx.int(1).vector(layout.lanes()).constant(-1),
+            is_rare: false,
         };
         widener.spread_indices(Tail::of(&params));
         for (param, &slot) in restored.into_iter().zip(&region.restored) {
@@ -211,6 +213,8 @@ struct Widener<'a> {
     values: HashMap<Value, Wide>,
     /// The lanes that run the current block. There is at least one.
     mask: Value,
+    /// Whether the current block seldom runs, so that its size matters more than its speed.
+    is_rare: bool,
 }
 
 impl Widener<'_> {

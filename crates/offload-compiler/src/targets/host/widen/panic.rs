@@ -9,7 +9,7 @@ use std::mem::offset_of;
 use offload_core::abi::PanicRecord;
 
 use super::{PANICKED, Widener};
-use crate::ir::edit;
+use crate::ir::{edit, nest};
 use crate::llvm::{Block, Op, Value};
 use crate::portable;
 
@@ -67,28 +67,40 @@ impl Reporter {
         if panicking.first().is_some_and(|first| first.op() == Op::Unreachable) {
             return;
         }
-        let fine = b.new_block("");
-        let unless = |condition| {
-            let rare = b.new_block("rare");
-            edit::expect(b.branch(condition, fine, rare), true);
-            b.move_to(rare);
+        let (failed, mut masks) = (b.new_block("rare"), Vec::new());
+        let mut unless = |condition, mask| {
+            let fine = b.new_block("");
+            edit::expect(b.branch(condition, fine, failed), true);
+            masks.push((mask, b.block()));
+            b.move_to(fine);
         };
-        let mut mask = w.mask;
-        if let Some((condition, side)) = when {
-            if let Some(condition) = w.wide(condition).as_uniform() {
-                unless(if side { b.not(condition) } else { condition });
-            } else {
-                let is_safe = w.surely(condition, !side);
-                if !is_safe.is_zero() {
-                    unless(is_safe);
-                }
-                let vector = w.vector(condition);
-                mask = w.lanes.restrict(mask, if side { vector } else { b.not(vector) });
-                unless(b.not(w.lanes.any(mask)));
+        let parts = when.map(|(condition, side)| nest::conjuncts(condition, !side));
+        for (part, passes) in parts.unwrap_or(vec![(b.cx.bool(false), true)]) {
+            if let Some(part) = w.wide(part).as_uniform() {
+                unless(if passes { part } else { b.not(part) }, w.mask);
+                continue;
             }
+            edit::usually(
+                b,
+                w.surely(part, passes),
+                || None,
+                || {
+                    let vector = w.vector(part);
+                    let mask =
+                        w.lanes.restrict(w.mask, if passes { b.not(vector) } else { vector });
+                    unless(b.not(w.lanes.any(mask)), mask);
+                    None
+                },
+            );
         }
-        let lane = w.lanes.first(w.lanes.bits(mask));
-        self.follow(w, lane, from, panicking, HashMap::new());
+        let fine = b.block();
+        b.move_to(failed);
+        if masks.is_empty() {
+            b.unreachable();
+        } else {
+            let lane = w.lanes.first(w.lanes.bits(b.phi(w.mask.ty(), &masks)));
+            self.follow(w, lane, from, panicking, HashMap::new());
+        }
         b.move_to(fine);
     }
 
