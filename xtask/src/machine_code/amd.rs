@@ -16,7 +16,13 @@ use crate::workspace::{Workspace, output_of};
 pub(super) const CHIP: Chip = Chip {
     name: "gfx942",
     peer: "clang",
-    units: &[("mandelbrot", "v_cmp_ge_f32"), ("hash", "v_alignbit"), ("monte_carlo", "v_rsq_f64")],
+    units: &[
+        ("mandelbrot", "v_cmp_ge_f32"),
+        ("hash", "v_alignbit"),
+        ("sha256", "v_lshrrev_b32"),
+        ("monte_carlo", "v_rsq_f64"),
+    ],
+    moves_rare_code: false,
     occupancy,
 };
 

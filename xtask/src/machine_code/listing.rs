@@ -33,7 +33,7 @@ pub(super) struct Listing {
     work: Vec<u32>,
     floats: Vec<u32>,
     ends: Vec<bool>,
-    branches_back: Vec<bool>,
+    closes_loop: Vec<bool>,
     /// The edges that close no loop.
     forward: Vec<Vec<usize>>,
     /// Each node after all that it leads forward to.
@@ -43,7 +43,11 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    pub(super) fn new(code: &[Instruction], work: impl Fn(&Instruction) -> u32) -> Self {
+    pub(super) fn new(
+        code: &[Instruction],
+        work: impl Fn(&Instruction) -> u32,
+        moves_rare_code: bool,
+    ) -> Self {
         let edges = |node: usize| {
             let target = code[node]
                 .target
@@ -55,9 +59,9 @@ impl Listing {
             work: code.iter().map(work).collect(),
             floats: code.iter().map(|instruction| instruction.is_float.into()).collect(),
             ends: code.iter().map(|instruction| instruction.ends).collect(),
-            branches_back: code
+            closes_loop: code
                 .iter()
-                .map(|it| it.target.is_some_and(|to| to <= it.address))
+                .map(|it| moves_rare_code && it.target.is_some_and(|to| to <= it.address))
                 .collect(),
             forward: vec![Vec::new(); code.len()],
             postorder: Vec::new(),
@@ -94,7 +98,8 @@ impl Listing {
         let turn = |(&start, latches): (&usize, &BTreeSet<usize>)| {
             // A loop may be entered in its middle.
             let end = start.max(*latches.last()?);
-            let end = (end..self.work.len()).find(|&node| self.branches_back[node]).unwrap_or(end);
+            let end =
+                (end..self.work.len()).find(|&node| self.closes_loop[node]).unwrap_or(usize::MAX);
             self.longest(start, end, |node| latches.contains(&node))
         };
         let turns = self.latches.iter().filter_map(turn).filter(|turn| turn.work > 0);
@@ -140,7 +145,7 @@ mod tests {
             is_float: false,
             bytes,
         };
-        Listing::new(&Vec::from_iter((0..).zip(code).map(instruction)), |it| it.bytes)
+        Listing::new(&Vec::from_iter((0..).zip(code).map(instruction)), |it| it.bytes, true)
     }
 
     #[test]

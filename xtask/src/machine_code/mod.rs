@@ -28,8 +28,11 @@ const USUAL_THREADS: u32 = 256;
 struct Chip {
     name: &'static str,
     peer: &'static str,
-    /// The kernels whose loops touch no memory, each with the start of an opcode that a turn has once.
+    /// The kernels whose loops are not measured by their bytes, each with the start of an opcode that counts
+    /// instead. Those touch no memory, or reload what one side keeps in registers.
     units: &'static [(&'static str, &'static str)],
+    /// Whether unlikely code is laid out after the end of its loop.
+    moves_rare_code: bool,
     /// From a thread's registers and a block's threads. Shared memory is the same on both sides.
     occupancy: fn(u32, u32) -> u32,
 }
@@ -80,7 +83,7 @@ fn compare(
         let work = |it: &Instruction| {
             unit.map_or(it.bytes, |(_, unit)| it.opcode.starts_with(unit).into())
         };
-        let listings = sides.map(|side| Listing::new(&side.code, work));
+        let listings = sides.map(|side| Listing::new(&side.code, work, chip.moves_rare_code));
         let (ways, ratios, note) = match listings.each_ref().map(Listing::hot_loop) {
             [Some(ours), Some(theirs)] => ([Some(ours), Some(theirs)], &mut in_loops, ""),
             [None, None] => {

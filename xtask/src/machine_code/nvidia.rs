@@ -16,7 +16,13 @@ use crate::workspace::{Workspace, output_of};
 pub(super) const CHIP: Chip = Chip {
     name: "sm_90",
     peer: "nvcc",
-    units: &[("mandelbrot", "FSETP"), ("hash", "SHF.R.U32"), ("monte_carlo", "MUFU.RSQ64H")],
+    units: &[
+        ("mandelbrot", "FSETP"),
+        ("hash", "SHF.R.U32"),
+        ("sha256", "SHF.R.U32.HI"),
+        ("monte_carlo", "MUFU.RSQ64H"),
+    ],
+    moves_rare_code: true,
     occupancy,
 };
 

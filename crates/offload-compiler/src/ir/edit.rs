@@ -245,6 +245,10 @@ impl Copies {
         *self.values.get(&old).unwrap_or(&old)
     }
 
+    pub(crate) fn new_blocks(&self) -> impl Iterator<Item = Block> {
+        self.blocks.values().copied()
+    }
+
     pub(crate) fn block(&self, old: Block) -> Block {
         *self.blocks.get(&old).unwrap_or(&old)
     }

@@ -100,6 +100,13 @@ impl<N: Copy + Eq + std::hash::Hash> Graph<N> {
         parent
     }
 
+    pub(crate) fn has_loop(&self) -> bool {
+        self.successors
+            .iter()
+            .enumerate()
+            .any(|(from, targets)| targets.iter().any(|&to| to <= from))
+    }
+
     /// Whether every loop has one way in.
     pub(crate) fn is_reducible(&self) -> bool {
         let parent = self.dominators();

@@ -36,7 +36,7 @@ pub(crate) mod stack;
 mod values;
 mod wide_integers;
 
-use offload_core::image::{Field, KernelInfo, KernelTable, ParamKind};
+use offload_core::image::{Field, KernelInfo, KernelTable, Param, ParamKind};
 
 pub(crate) use atomics::{define_float_atomics, make_plain};
 pub(crate) use check::{MAX_PRIVATE_BYTES, is_refused};
@@ -94,6 +94,26 @@ pub(crate) fn params(kernel: &KernelInfo) -> Vec<(Field, Role)> {
         _ => &[Role::Value],
     });
     kernel.fields().zip(roles.copied()).collect()
+}
+
+/// A slice that nothing writes.
+pub(crate) struct Input {
+    pub(crate) start: Value,
+    pub(crate) len: Value,
+    pub(crate) element_bytes: u64,
+}
+
+/// Those of a function that starts with a kernel's parameters.
+pub(crate) fn inputs(kernel: &KernelInfo, function: Function) -> Vec<Input> {
+    let (roles, values) = (params(kernel), function.params());
+    let places = (0..roles.len()).filter(|&index| roles[index].1 == Role::Input);
+    let slices = kernel.params.iter().filter(|param| param.kind == ParamKind::Slice);
+    let input = |(index, slice): (usize, &Param)| Input {
+        start: values[index],
+        len: values[index + 1],
+        element_bytes: slice.ty.size as u64,
+    };
+    places.zip(slices).map(input).collect()
 }
 
 /// Adds a kernel's function, with no body.

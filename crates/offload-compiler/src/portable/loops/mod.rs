@@ -25,9 +25,9 @@ use hints::Hint;
 
 use crate::error::Result;
 use crate::ir::graph::Graph;
-use crate::ir::latches;
 use crate::ir::nest::{self, Nest};
-use crate::llvm::{Block, Function, Module, Value};
+use crate::ir::{edit, latches};
+use crate::llvm::{Block, Builder, Function, Module, Value};
 
 /// `i1 (i1)`: gives its argument, or `false` if that is the argument of another lane. Lanes in step can
 /// so all take one way.
@@ -59,13 +59,9 @@ pub(super) fn prepare(
         in_form("loop-simplify")?.inspect(|nest| hints::follow_requests(nest, &requests()));
         requests().into_iter().for_each(Value::erase);
     }
-    let graph = Graph::of(function);
-    let has_loop = graph
-        .successors
-        .iter()
-        .enumerate()
-        .any(|(from, targets)| targets.iter().any(|&to| to <= from));
-    if has_loop && let Some(nest) = in_form(ROTATE)? {
+    if Graph::of(function).has_loop()
+        && let Some(nest) = in_form(ROTATE)?
+    {
         nest.loops().for_each(|own| inclusive::simplify(module, &nest, own));
         if let Some(nest) = in_form(FOLD)? {
             hints::insist(module, &nest);
@@ -92,6 +88,20 @@ fn drop_settled_tests(module: &Module) {
     let settled =
         module.calls_to(MAY_SKIP_CHECKS).into_iter().filter(|call| call.operand(0).is_constant());
     settled.for_each(|call| call.replace_with(call.operand(0)));
+}
+
+/// Ends a kernel's block with the choice between two copies of what follows.
+pub(crate) fn choose_copy(b: &Builder<'_>, passes: Value, quick: Block, checked: Block) {
+    let may_skip =
+        b.module.declare(MAY_SKIP_CHECKS, passes.ty().function(&[passes.ty()])).set_pure();
+    edit::expect(b.branch(b.call(may_skip, &[passes]), quick, checked), true);
+}
+
+/// Makes each such choice in some blocks take the checked copy.
+pub(crate) fn keep_checks_in(blocks: impl Iterator<Item = Block>) {
+    let calls =
+        blocks.flat_map(Block::instructions).filter(|call| call.is_call_to(MAY_SKIP_CHECKS));
+    calls.for_each(|call| call.replace_with(call.ty().zero()));
 }
 
 /// Lets each thread choose its own copy of a loop.

@@ -7,14 +7,13 @@ use std::collections::HashSet;
 
 use super::hints::Hint;
 use super::ranges::{Proof, Prover};
-use offload_core::image::{KernelInfo, ParamKind};
+use offload_core::image::KernelInfo;
 
-use super::MAY_SKIP_CHECKS;
 use crate::ir::edit;
 use crate::ir::nest::{Loop, Nest};
 use crate::llvm::{Builder, Module, Op, Predicate, Value};
 use crate::portable::checks::{Check, IN_BOUNDS};
-use crate::portable::{self, Answers, Role};
+use crate::portable::{self, Answers};
 
 /// The most instructions that are copied for each check that goes. Beyond it, a check is under a
 /// twentieth of a turn.
@@ -104,17 +103,13 @@ fn apply(
     conditions.extend(
         checks(nest, own).filter(|_| !is_collective).filter_map(|check| narrow(&b, own, check)),
     );
-    let mut passes = conditions.into_iter().fold(b.cx.bool(true), |all, one| b.and(all, one));
-    if kernel.is_some() {
-        let may_skip =
-            module.declare(MAY_SKIP_CHECKS, passes.ty().function(&[passes.ty()])).set_pure();
-        passes = b.call(may_skip, &[passes]);
-    }
+    let passes = conditions.into_iter().fold(b.cx.bool(true), |all, one| b.and(all, one));
     own.before.terminator().erase();
-    edit::expect(
-        Builder::at_end(module, own.before).branch(passes, own.header, checked.block(own.header)),
-        true,
-    );
+    b.move_to(own.before);
+    match kernel {
+        Some(_) => super::choose_copy(&b, passes, own.header, checked.block(own.header)),
+        None => edit::expect(b.branch(passes, own.header, checked.block(own.header)), true),
+    }
 }
 
 /// The loads of the element whose index a check compares with the length of a slice that nothing writes.
@@ -131,19 +126,12 @@ fn loads_behind(
         Predicate::Ugt => [1, 0].map(|side| comparison.operand(side)),
         _ => return None,
     };
-    let params = place.function().params();
-    let slice = params.iter().position(|&param| param == len)?.checked_sub(1)?;
-    let (field, _) =
-        *portable::params(kernel).get(slice).filter(|(_, role)| *role == Role::Input)?;
-    let size = kernel
-        .params
-        .iter()
-        .find(|it| it.offset == field.offset && it.kind == ParamKind::Slice)?
-        .ty
-        .size as u64;
+    let input =
+        portable::inputs(kernel, place.function()).into_iter().find(|input| input.len == len)?;
+    let size = input.element_bytes;
     let is_element = |it: &Value| {
         it.op() == Op::Gep
-            && it.operands() == [params[slice], index]
+            && it.operands() == [input.start, index]
             && module.size_of(it.indexed_type()) == size
     };
     let is_behind = |load: &Value| {

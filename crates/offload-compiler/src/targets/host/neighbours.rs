@@ -3,16 +3,16 @@
 //! One by one, each would be a gather or a scatter. Together they are a short vector for each lane,
 //! which shuffles can turn into a vector for each element.
 
-use std::collections::HashMap;
+use offload_core::image::KernelInfo;
 
-use crate::ir::{self, nest};
-use crate::llvm::{Block, Kind, Module, Op, Type, Value};
+use crate::ir;
+use crate::ir::nest::Nest;
+use crate::ir::terms::Terms;
+use crate::llvm::{Block, Builder, Function, Kind, Module, Op, Type, Value};
+use crate::portable;
 
 /// The most bytes that a lane moves at once, unless the lanes' bytes lie end to end.
 pub(super) const WINDOW: u64 = 32;
-
-/// How deep an address's computation is searched.
-const MAX_DEPTH: u32 = 12;
 
 /// Loads or stores of one size, close together.
 pub(super) struct Neighbours {
@@ -87,18 +87,16 @@ struct Family {
 struct Key {
     op: Op,
     size: u64,
-    /// The address is the sum of these values, each extended in some way and times a factor.
-    terms: HashMap<(Value, Option<bool>), i64>,
+    terms: Terms,
 }
 
 impl Family {
     fn of(module: &Module, access: Value, window: u64) -> Option<Self> {
-        let (ty, mut offset) = (type_of(access), 0);
-        let mut key = Key { op: access.op(), size: module.size_of(ty), terms: HashMap::new() };
+        let (ty, (terms, offset)) = (type_of(access), Terms::of(ir::address_of(access)?));
+        let key = Key { op: access.op(), size: module.size_of(ty), terms };
         let is_word =
             ty.kind() != Kind::Pointer && module.bits_of(ty) == 8 * key.size && key.size <= 8;
-        key.add(ir::address_of(access).filter(|_| is_word)?, None, 1, &mut offset, MAX_DEPTH);
-        Some(Self { key, window, members: vec![(access, offset)] })
+        is_word.then(|| Self { key, window, members: vec![(access, offset)] })
     }
 
     fn split(self) -> Vec<Neighbours> {
@@ -134,52 +132,47 @@ impl Family {
     }
 }
 
-impl Key {
-    /// `signed` says how the value is extended to 64 bits, if it is.
-    fn add(
-        &mut self,
-        value: Value,
-        signed: Option<bool>,
-        factor: i64,
-        offset: &mut i64,
-        depth: u32,
-    ) {
-        let constant = |value: Value| {
-            if signed == Some(false) {
-                value.as_unsigned().map(u64::cast_signed)
-            } else {
-                value.as_signed()
-            }
+/// Reads each part of an element where its first part is read. LLVM moves a part down to the branch that uses
+/// it, where it would be a gather of its own.
+pub(super) fn reunite(module: &Module, kernel: &KernelInfo, function: Function) {
+    let Some(nest) = Nest::of(function) else { return };
+    let inputs = portable::inputs(kernel, function);
+    let mut firsts: Vec<(Value, Terms, i64)> = Vec::new();
+    let in_loops = nest.graph.nodes.iter().filter(|&&block| nest.innermost(block).is_some());
+    for load in in_loops
+        .flat_map(|block| block.instructions())
+        .filter(|it| it.op() == Op::Load && it.is_plain_access())
+    {
+        let (terms, offset) = Terms::of(load.operand(0));
+        let Some(input) =
+            inputs.iter().find(|input| terms.iter().any(|term| term == (input.start, 1)))
+        else {
+            continue;
         };
-        if let Some(constant) = constant(value) {
-            return *offset = offset.wrapping_add(constant.wrapping_mul(factor));
+        let size = input.element_bytes.cast_signed();
+        let is_part = |size: i64| {
+            terms.iter().all(|(value, factor)| value == input.start || factor % size == 0)
+                && offset.rem_euclid(size) + module.size_of(load.ty()).cast_signed() <= size
+        };
+        if !(8..=WINDOW.cast_signed()).contains(&size) || !is_part(size) {
+            continue;
         }
-        let is_exact = |_: &Op| {
-            depth > 0
-                && signed.is_none_or(|signed| value.op() == Op::Or || value.never_wraps(signed))
+        let is_first = |(first, same, at): &&(Value, Terms, i64)| {
+            *same == terms
+                && at.div_euclid(size) == offset.div_euclid(size)
+                && nest.dominators(load.block()).any(|it| it == first.block())
         };
-        let mut add = |part, signed, by: i64| {
-            self.add(part, signed, factor.wrapping_mul(by), offset, depth - 1)
-        };
-        match nest::arithmetic_of(value).filter(is_exact).map(|op| (op, nest::operands_of(value))) {
-            Some((Op::Mul, [left, right])) if let Some(by) = constant(right) => {
-                add(left, signed, by)
+        if let Some(&(first, _, at)) = firsts.iter().find(is_first) {
+            if first.block() != load.block() {
+                let b = Builder::after(module, first);
+                load.set_operand(
+                    0,
+                    b.offset(first.operand(0), b.cx.i64((offset - at).cast_unsigned())),
+                );
+                b.adopt(load);
             }
-            Some((op @ (Op::Add | Op::Sub), [left, right])) => {
-                add(left, signed, 1);
-                add(right, signed, if op == Op::Add { 1 } else { -1 });
-            }
-            None if depth > 0
-                && signed.is_none()
-                && value.is_instruction()
-                && matches!(value.op(), Op::ZExt | Op::SExt) =>
-            {
-                add(value.operand(0), Some(value.op() == Op::SExt), 1);
-            }
-            _ => {
-                let sum = self.terms.entry((value, signed)).or_default();
-                *sum = sum.wrapping_add(factor);
-            }
+        } else {
+            firsts.push((load, terms, offset));
         }
     }
 }

@@ -3,7 +3,7 @@
 use offload_core::image::{KernelInfo, Remark, RemarkKind};
 
 use super::layout::Layout;
-use super::{folding, remarks, rows, survey, widen, width};
+use super::{folding, neighbours, remarks, rows, survey, widen, width};
 use crate::error::{Error, Result, users_frame};
 use crate::ir;
 use crate::llvm::{Function, Module, Op, Value};
@@ -40,8 +40,18 @@ pub(super) fn choose(
     let at =
         |place: Value| users_frame(&place.frames()).map_or(String::new(), |f| format!(" at {f}"));
     let has_exchange = LaneOp::any_exchange_in(function);
-    let width = width::choose(module, function, isa);
-    let seen = folding::fold(module, kernel, function, width)?;
+    let (seen, width) = if !has_exchange && width::only_walks_lists(function, isa) {
+        (kernel.clone(), 1)
+    } else {
+        let seen = folding::fold(module, kernel, function, isa.lanes())?;
+        let walks_rows = rows::unroll(
+            module,
+            function,
+            seen.block.map_or(u32::MAX, |[x, ..]| x).min(isa.lanes()),
+        )?;
+        neighbours::reunite(module, kernel, function);
+        (seen, width::choose(function, isa, walks_rows))
+    };
     let kernel = &seen;
     let instructions = function.instructions();
     let reads_y = Answers::of(function).reads_y();
@@ -119,9 +129,6 @@ pub(super) fn choose(
         let exact = layouts.iter().filter(|&&layout| !layout.is_run && layout != Layout::SCALAR);
         let exact = Vec::from_iter(exact.map(|&layout| Layout { is_exact: true, ..layout }));
         layouts.extend(exact);
-    }
-    if !is_scalar {
-        rows::unroll(module, function, layouts[0].columns)?;
     }
     Ok(Plan { kernel: seen, layouts, why_scalar })
 }

@@ -9,9 +9,10 @@ use std::collections::HashMap;
 
 use offload_core::image::KernelInfo;
 
+use super::survey;
 use crate::ir::graph::{Graph, Loops};
 use crate::ir::{self, edit};
-use crate::llvm::{Builder, Function, Module, Op, Value};
+use crate::llvm::{Builder, Function, Module, Op, Predicate, Value};
 use crate::portable::{self, Answers, Role};
 
 /// `void (ptr)`: stands for a prefetch until the address has a shape.
@@ -19,7 +20,7 @@ pub(super) const PREFETCH: &str = "__offload_prefetch";
 
 /// The most prefetches of one buffer. Further accesses are mostly near the others.
 /// With 1, `transpose` takes 1.4 times as long.
-const MAX_PER_BUFFER: usize = 4;
+const MAX_PER_BUFFER: usize = 8;
 
 /// How deep an address's computation is searched. With 32, no workload's code changes.
 const MAX_DEPTH: u32 = 16;
@@ -30,6 +31,9 @@ const NEAR: u64 = 16;
 /// How many blocks ahead to ask. With 1, `reduce` and `sepia` take a sixth longer, and 16 is no quicker.
 const BLOCKS_AHEAD: i64 = 4;
 
+/// The fewest blocks of a large stream.
+const LARGE_STREAM: u64 = 512;
+
 /// How many turns of a loop. With 1, `softmax` takes twice as long, and 16 is no quicker.
 const TURNS_AHEAD: i64 = 4;
 
@@ -38,14 +42,18 @@ const BLOCK_TURNS_AHEAD: i64 = 1;
 
 pub(super) fn insert(module: &Module, kernel: &KernelInfo, function: Function) {
     let (graph, answers) = (Graph::of(function), Answers::of(function));
-    // The core follows a plain stream by itself, and looking ahead would only take lines from the
-    // core that has the next blocks.
+    // In a small stream, looking ahead would only take lines from the core that has the next blocks. A large one
+    // needs it: Zen 5's own prefetcher does not follow masked loads, and `saxpy` takes twice as long.
     let is_stream = !answers.reads_y()
         && !function.instructions().iter().any(|call| call.is_call_to(portable::SYNC));
-    let [block_x, _, _] = answers.block_id;
-    let block_x = (!is_stream).then_some(block_x);
-    let finder = Finder { loops: graph.loops(), block_x, graph: &graph };
-    let instructions: Vec<_> = graph.nodes.iter().flat_map(|block| block.instructions()).collect();
+    let ([block_x, ..], [blocks, ..], b) =
+        (answers.block_id, answers.num_blocks, Builder::at_start(module, function.entry()));
+    let is_large =
+        b.compare(Predicate::Uge, blocks, b.cx.i64(if is_stream { LARGE_STREAM } else { 0 }));
+    let next_block = (block_x, b.resize(is_large, block_x.ty(), false));
+    let finder = Finder { loops: graph.loops(), next_block, graph: &graph };
+    let instructions: Vec<_> =
+        survey::usual_blocks(function).into_iter().flat_map(|block| block.instructions()).collect();
     for ((_, role), param) in portable::params(kernel).into_iter().zip(function.params()) {
         // A pointer that is passed by value may be loaded in several places.
         let is_buffer = |origin: Value| match role {
@@ -115,8 +123,8 @@ struct Ahead {
 struct Finder<'a> {
     graph: &'a Graph,
     loops: Loops,
-    /// The block's index, if later blocks are worth looking at.
-    block_x: Option<Value>,
+    /// The block's index, and what to add to it.
+    next_block: (Value, Value),
 }
 
 impl Finder<'_> {
@@ -124,11 +132,8 @@ impl Finder<'_> {
         let mut leaves = Vec::new();
         collect_leaves(address, MAX_DEPTH, &mut leaves)?;
         let Some(header) = self.loops.innermost(self.graph.number[&access.block()]) else {
-            let block_x = self.block_x.filter(|index| leaves.contains(index))?;
-            return Some(Ahead {
-                steps: vec![(block_x, block_x.ty().constant(1))],
-                distance: BLOCKS_AHEAD,
-            });
+            let ahead = Ahead { steps: vec![self.next_block], distance: BLOCKS_AHEAD };
+            return leaves.contains(&self.next_block.0).then_some(ahead);
         };
         let is_inside = |value: Value| {
             value.is_instruction()

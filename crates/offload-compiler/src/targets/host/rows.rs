@@ -2,19 +2,22 @@
 //!
 //! Several turns then read [neighbours](super::neighbours), where each turn would gather.
 
+use std::cell::Cell;
+
 use super::neighbours::WINDOW;
 use super::survey;
 use crate::error::Result;
 use crate::ir::nest::{Loop, Nest};
 use crate::ir::{self, edit};
 use crate::llvm::{Builder, Function, Module, Value};
-use crate::portable::loops;
+use crate::portable::{checks, loops};
 
 /// The most instructions of an unrolled loop.
 const MAX_UNROLLED: usize = 800;
 
-/// Also unrolls the loops that ask for it.
-pub(super) fn unroll(module: &Module, function: Function, columns: u32) -> Result<()> {
+/// Says whether there are any. It also unrolls the loops that ask for it.
+pub(super) fn unroll(module: &Module, function: Function, columns: u32) -> Result<bool> {
+    let walks_rows = &Cell::new(false);
     let choose = |nest: &Nest| {
         let divergence = survey::along_row(function, columns);
         let looked_up = survey::looked_up(function, &divergence);
@@ -29,14 +32,16 @@ pub(super) fn unroll(module: &Module, function: Function, columns: u32) -> Resul
             }
             let spread =
                 own.instructions().filter(|&access| survey::is_spread(module, &divergence, access));
-            copies_for(module, own, spread.collect())
+            let copies = copies_for(module, own, spread.collect());
+            walks_rows.set(walks_rows.get() || copies > 1);
+            copies
         }
     };
     if loops::unroll(module, function, choose)? {
         module.run_on(function, "simplifycfg,early-cse,adce")?;
-        crate::portable::checks::merge(module, function)?;
+        checks::merge(module, function)?;
     }
-    Ok(())
+    Ok(walks_rows.get())
 }
 
 /// Gives each access that walks its address as the first one and a distance that all lanes share.

@@ -4,45 +4,48 @@ use std::collections::HashSet;
 
 use super::survey;
 use crate::ir::graph::{Graph, Loops};
-use crate::llvm::{Function, Module, Op, Value};
+use crate::llvm::{Block, Function, Op, Value};
 use crate::portable;
 use crate::targets::common::cpu::Isa;
 
 /// The most instructions of a kernel that has registers to spare.
-/// With 0, `matmul_naive` takes twice as long. With 200, no workload gains.
-const SMALL_KERNEL: usize = 100;
+/// With 0, `matmul_naive` takes twice as long, and with 100 `rms_norm` and `raycast` a quarter longer.
+const SMALL_KERNEL: usize = 200;
 
 /// The most instructions for each load, in a loop that does little else.
 /// With 0, `spmv` takes four times as long. With 48, no workload's code changes.
 const LIGHT_LOOP: usize = 12;
 
-pub(super) fn choose(module: &Module, function: Function, isa: Isa) -> u32 {
-    let lanes = choose0(module, function, isa);
-    match std::env::var("W") {
-        Ok(w) if lanes > 1 => w.parse().unwrap(),
-        _ => lanes,
-    }
-}
-fn choose0(module: &Module, function: Function, isa: Isa) -> u32 {
+/// Whether each of a kernel's loops is better without lanes.
+pub(super) fn only_walks_lists(function: Function, isa: Isa) -> bool {
     let (graph, usual) = (Graph::of(function), survey::usual_blocks(function));
-    let (loops, instructions) =
-        (graph.loops(), Vec::from_iter(usual.iter().flat_map(|block| block.instructions())));
+    let (loops, mut instructions) =
+        (graph.loops(), usual.iter().flat_map(|block| block.instructions()));
     let nodes = usual.iter().map(|block| graph.number[block]);
     let headers = Vec::from_iter(nodes.filter(|&node| loops.innermost(node) == Some(node)));
-    if headers.is_empty() {
-        return isa.lanes();
+    if headers.is_empty()
+        || instructions.any(|call| call.is_call_to(portable::SYNC))
+        || !graph.is_reducible()
+    {
+        return false;
     }
-    let has_barrier = instructions.iter().any(|call| call.is_call_to(portable::SYNC));
-    if !has_barrier && graph.is_reducible() {
-        let own = survey::looked_up(function, &survey::along_row(function, isa.lanes()));
-        if headers.iter().all(|&header| walks_own_list(&graph, &loops, header, &own)) {
-            return 1;
-        }
-    }
+    let own = survey::looked_up(function, &survey::along_row(function, isa.lanes()));
+    headers.iter().all(|&header| walks_own_list(&graph, &loops, header, &own))
+}
+
+/// The lanes of any other kernel. If its threads walk [rows](super::rows), one turn's words fill the registers.
+pub(super) fn choose(function: Function, isa: Isa, walks_rows: bool) -> u32 {
+    let instructions =
+        Vec::from_iter(survey::usual_blocks(function).into_iter().flat_map(Block::instructions));
+    let is_wide =
+        |value: &Value| value.op() == Op::Alloca || value.ty() == function.context().double();
     // A small loop is bound by the latency of each turn, which more lanes hide.
-    let is_small =
-        instructions.len() <= SMALL_KERNEL && instructions.iter().all(|i| i.op() != Op::Alloca);
-    if is_small && isa == Isa::Avx512 { 2 * isa.lanes() } else { isa.lanes() }
+    let is_small = instructions.len() <= SMALL_KERNEL && !instructions.iter().any(is_wide);
+    match isa {
+        Isa::Avx512 | Isa::Avx2 if walks_rows => isa.lanes() / 2,
+        Isa::Avx512 if is_small && Graph::of(function).has_loop() => 2 * isa.lanes(),
+        _ => isa.lanes(),
+    }
 }
 
 /// Whether a loop mostly reads on from a place that each thread looked up, as in a row of a sparse

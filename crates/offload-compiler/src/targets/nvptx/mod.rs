@@ -1,6 +1,7 @@
 //! PTX for NVIDIA GPUs.
 
 mod accesses;
+mod alignment;
 mod cycles;
 
 use offload_core::image::{KernelTable, NVPTX_TRIPLE};
@@ -98,6 +99,7 @@ impl Target for Nvptx {
         }
         let machine = Machine::new(NVPTX_TRIPLE, chip, &format!("+ptx{version}"))?;
         machine.adopt(module);
+        table.kernels.iter().for_each(|kernel| alignment::assume_more(module, kernel));
         for function in module.definitions() {
             let copies =
                 |own: &Loop| if own.instructions().count() <= MAX_UNROLLED { 4 } else { 1 };

@@ -43,7 +43,7 @@ use crate::ir::graph::Graph;
 use crate::llvm::{Builder, Function, Kind, Module, Op, Place, Type, Value};
 use crate::portable::divergence::{Divergence, Shape, shape};
 use crate::portable::loops::MAY_SKIP_CHECKS;
-use crate::portable::{self, LaneOp, Role};
+use crate::portable::{self, LaneOp};
 use crate::targets::common::cpu::Isa;
 
 /// What a region returns when no lane waits for another region.
@@ -135,9 +135,7 @@ pub(super) fn regions(
             analysis: &analysis,
             divergence: &analysis.regions[index],
             remarks: &remarks,
-            inputs: (portable::params(kernel).iter().zip(&params))
-                .filter_map(|(&(_, role), &param)| (role == Role::Input).then_some(param))
-                .collect(),
+            inputs: portable::inputs(kernel, region.function).iter().map(|it| it.start).collect(),
             tail: Tail::of(&new_params),
             values: params
                 .iter()

@@ -59,6 +59,8 @@ impl Widener<'_> {
                     .map(|part| part[(offset / words.size) as usize])
                     .collect(),
             );
+            // Unless it is frozen, LLVM moves arithmetic up through the shuffles, where there is more of it.
+            let word = b.freeze(word);
             let mut value = word;
             if words.size > group.size {
                 let shifted =
