@@ -62,6 +62,18 @@ impl Loop {
         Progressions { own: self, b, outside, known: HashMap::new() }.of(value)
     }
 
+    /// A progression's value in the first turn. Unlike its number, a pointer still tells what it points into.
+    pub(crate) fn first_value(&self, b: &Builder<'_>, value: Value) -> Value {
+        if !self.defines(value) {
+            value
+        } else if value.op() == Op::Phi {
+            value.incoming_from(self.before)
+        } else {
+            let operands = value.operands().into_iter().map(|operand| self.first_value(b, operand));
+            edit::without_promises(b, value, &operands.collect::<Vec<_>>())
+        }
+    }
+
     /// What each turn adds to one of the header's phis.
     pub(crate) fn step(
         &self,

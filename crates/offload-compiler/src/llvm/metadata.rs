@@ -66,12 +66,13 @@ impl Value {
         }
     }
 
-    /// Leaves that loop with one property.
-    pub(crate) fn set_loop_property(self, name: &str, value: Option<Value>) {
+    /// Leaves that loop with just these.
+    pub(crate) fn set_loop_properties(self, properties: &[(&str, Option<Value>)]) {
         let cx = self.ty().context();
         // A loop's node starts with itself.
         let stand_in = llvm!(debuginfo.LLVMTemporaryMDNode(cx.0, std::ptr::null_mut(), 0));
-        let mut items = [stand_in, node(cx, Some(name), value.as_slice())];
+        let nodes = properties.iter().map(|(name, value)| node(cx, Some(name), value.as_slice()));
+        let mut items = Vec::from_iter([stand_in].into_iter().chain(nodes));
         let own = llvm!(core.LLVMMDNodeInContext2(cx.0, items.as_mut_ptr(), items.len()));
         llvm!(core.LLVMSetMetadata(
             self.0,

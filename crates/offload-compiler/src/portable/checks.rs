@@ -7,17 +7,18 @@ use std::collections::HashSet;
 
 use crate::error::Result;
 use crate::ir::graph::Graph;
+use crate::ir::terms::Terms;
 use crate::ir::{self, edit};
-use crate::llvm::{Block, Builder, Function, Module, Op, Value};
+use crate::llvm::{Block, Builder, Function, Module, Op, Place, Predicate, Value};
 
 /// Marks a load of memory that nothing writes, which is in bounds even if an earlier check fails.
 pub(super) const IN_BOUNDS: &str = "offload.in_bounds";
 
-/// The most checks that are merged. All their indices are in registers at once.
-const MAX_CHECKS: usize = 16;
+/// The most tests that are merged. All their indices are in registers at once.
+const MAX_TESTS: usize = 16;
 
 /// The most instructions between the first and the last of them, which may all be copied.
-const MAX_BETWEEN: usize = 160;
+const MAX_BETWEEN: usize = 400;
 
 /// A branch that panics unless its condition is `passes`.
 #[derive(Clone, Copy)]
@@ -34,6 +35,16 @@ impl Check {
             .condition()
             .map(|_| [0, 1].map(|side| dead_ends.contains(&block.successors()[side])))?;
         (fails[0] != fails[1]).then_some(Self { branch, passes: fails[1] })
+    }
+
+    /// The two numbers, if it passes where the first is below the second.
+    pub(super) fn index_and_len(self) -> Option<[Value; 2]> {
+        let comparison = self.branch.condition().filter(|it| it.op() == Op::ICmp)?;
+        match if self.passes { comparison.predicate() } else { comparison.predicate().negated() } {
+            Predicate::Ult => Some([0, 1].map(|side| comparison.operand(side))),
+            Predicate::Ugt => Some([1, 0].map(|side| comparison.operand(side))),
+            _ => None,
+        }
     }
 
     fn next(self) -> Block {
@@ -62,7 +73,12 @@ pub(crate) fn merge(module: &Module, function: Function) -> Result<()> {
     };
     for &block in &graph.nodes {
         let Some(first) = check_in(block).filter(|_| !taken.contains(&block)) else { continue };
-        let mut run = Run { checks: vec![first], between: HashSet::new(), early: Vec::new() };
+        let mut run = Run {
+            checks: vec![first],
+            tests: vec![Test::of(first)],
+            between: HashSet::new(),
+            early: Vec::new(),
+        };
         while let next = run.checks[run.checks.len() - 1].next()
             && graph.predecessors[graph.number[&next]].len() == 1
             && check_in(next).is_some_and(|check| run.extend(check))
@@ -79,9 +95,67 @@ pub(crate) fn merge(module: &Module, function: Function) -> Result<()> {
     module.run_on(function, "simplifycfg,adce,early-cse")
 }
 
+/// What stands for a check, and for any later ones whose index in the same slice differs by a constant.
+struct Test {
+    check: Check,
+    /// The slice's length, and the index as a sum.
+    place: Option<(Value, Terms, i64)>,
+    /// The least and the greatest of those constants.
+    distances: [i32; 2],
+}
+
+impl Test {
+    fn of(check: Check) -> Self {
+        let function = check.branch.block().function();
+        // Between two indices below such a length, no sum wraps.
+        let is_slices = |[_, len]: &[Value; 2]| {
+            let param = function.params().iter().position(|param| param == len);
+            len.ty().int_bits() == Some(64)
+                && (len.as_signed() > Some(0)
+                    || param.is_some_and(|index| {
+                        function.has_attribute_at(Place::Param(index), "range")
+                    }))
+        };
+        let place =
+            check.index_and_len().filter(is_slices).map(|[index, len]| (len, Terms::of(index)));
+        Self {
+            check,
+            place: place.map(|(len, (terms, offset))| (len, terms, offset)),
+            distances: [0; 2],
+        }
+    }
+
+    fn absorb(&mut self, later: &Self) -> bool {
+        let places = self
+            .place
+            .as_ref()
+            .zip(later.place.as_ref())
+            .filter(|(own, other)| own.0 == other.0 && own.1 == other.1);
+        let Some(distance) =
+            places.and_then(|(own, other)| other.2.wrapping_sub(own.2).try_into().ok())
+        else {
+            return false;
+        };
+        self.distances = [self.distances[0].min(distance), self.distances[1].max(distance)];
+        true
+    }
+
+    fn conditions(&self, b: &Builder<'_>) -> Vec<Value> {
+        let condition = self.check.branch.operand(0);
+        match self.check.index_and_len().filter(|_| self.distances != [0; 2]) {
+            Some([index, len]) => {
+                let at = |distance: i32| b.add(index, index.ty().constant(distance.into()));
+                self.distances.map(|distance| b.compare(Predicate::Ult, at(distance), len)).into()
+            }
+            None => vec![if self.check.passes { condition } else { b.not(condition) }],
+        }
+    }
+}
+
 /// Checks that follow one another, each at the end of a block.
 struct Run {
     checks: Vec<Check>,
+    tests: Vec<Test>,
     /// The instructions after the first.
     between: HashSet<Value>,
     /// Those of them that the conditions need, each after its operands.
@@ -97,20 +171,22 @@ impl Run {
                 && !it.is_atomic()
                 && (it.op() != Op::Call || it.intrinsic().is_some())
         };
-        let has_room = self.checks.len() < MAX_CHECKS
-            && self.between.len() + instructions.len() <= MAX_BETWEEN;
-        if !has_room || !instructions.iter().all(is_plain) {
+        if self.between.len() + instructions.len() > MAX_BETWEEN
+            || !instructions.iter().all(is_plain)
+        {
             return false;
         }
         self.between.extend(instructions);
-        let known = self.early.len();
-        let is_early = self.bring_forward(check.branch.operand(0));
-        if is_early {
-            self.checks.push(check)
-        } else {
-            self.early.truncate(known)
+        let (test, known) = (Test::of(check), self.early.len());
+        if !self.tests.iter_mut().any(|earlier| earlier.absorb(&test)) {
+            if self.tests.len() == MAX_TESTS || !self.bring_forward(check.branch.operand(0)) {
+                self.early.truncate(known);
+                return false;
+            }
+            self.tests.push(test);
         }
-        is_early
+        self.checks.push(check);
+        true
     }
 
     fn bring_forward(&mut self, value: Value) -> bool {
@@ -131,11 +207,10 @@ impl Run {
         let start = edit::split_before(module, first.branch);
         self.early.iter().for_each(|&instruction| b.adopt(instruction));
         // A later condition may be poison where an earlier one fails.
-        let all = self.checks.iter().fold(b.cx.bool(true), |all, check| {
-            let condition = check.branch.operand(0);
-            let passes = if check.passes { condition } else { b.not(condition) };
-            if all.is_constant() { passes } else { b.select(all, passes, b.cx.bool(false)) }
-        });
+        let parts = self.tests.iter().flat_map(|test| test.conditions(&b));
+        let all = parts
+            .reduce(|all, passes| b.select(all, passes, b.cx.bool(false)))
+            .expect("a run has a test");
 
         let (end, after) = (last.branch.block(), last.next());
         let edges = |block: Block| {

@@ -141,7 +141,15 @@ pub(crate) fn describe_params(function: Function, kernel: &KernelInfo) {
             }
             Role::Input => _ = function.add_attributes(place, &["noalias", "readonly", "nonnull"]),
             Role::Output => _ = function.add_attributes(place, &["nonnull"]),
-            Role::Length => {}
+            Role::Length => {
+                let slice = kernel.params.iter().find(|it| {
+                    it.offset == params[index - 1].0.offset && it.kind != ParamKind::Value
+                });
+                // Only a slice of nothing can be longer.
+                slice
+                    .filter(|it| it.ty.size > 0)
+                    .inspect(|_| function.add_range(index, 0, 1 << 63));
+            }
         }
     }
     for (index, query) in (params.len()..).zip(Query::all()) {

@@ -13,7 +13,7 @@ use crate::portable;
 
 /// The most instructions that are copied for one edge that leads only to a panic. It bounds the growth
 /// of the code. It is above what a run of merged checks leaves.
-const MAX_PANIC_PATH: usize = 320;
+const MAX_PANIC_PATH: usize = 800;
 
 pub(crate) struct Flow {
     /// The blocks in order, without those from which a thread can only panic.

@@ -13,6 +13,7 @@ const MAX_TURNS: u64 = 1024;
 const FULL: &str = "llvm.loop.unroll.full";
 const ENABLE: &str = "llvm.loop.unroll.enable";
 const DISABLE: &str = "llvm.loop.unroll.disable";
+const NO_HOISTING: &str = "llvm.licm.disable";
 const COUNT: &str = "llvm.loop.unroll.count";
 const NOT_AT_RUN_TIME: &str = "llvm.loop.unroll.runtime.disable";
 
@@ -24,6 +25,8 @@ pub(crate) enum Hint {
     By(u32),
     /// LLVM leaves it as it is, but a vendor's assembler need not.
     Done,
+    /// It seldom runs, so it is to stay small and take few registers.
+    Rare,
 }
 
 impl Hint {
@@ -32,6 +35,7 @@ impl Hint {
             match name.as_str() {
                 FULL => Some(Self::Fully),
                 ENABLE => Some(Self::FullyIfItFits),
+                NO_HOISTING => Some(Self::Rare),
                 DISABLE => Some(Self::By(1)),
                 COUNT => Some(Self::By(value?.as_unsigned()? as u32)),
                 NOT_AT_RUN_TIME => Some(Self::Done),
@@ -41,14 +45,15 @@ impl Hint {
     }
 
     pub(crate) fn give(self, latch: Block) {
-        let (name, value) = match self {
-            Self::Fully => (FULL, None),
-            Self::FullyIfItFits => (ENABLE, None),
-            Self::By(1) => (DISABLE, None),
-            Self::By(turns) => (COUNT, Some(latch.function().context().i32(turns))),
-            Self::Done => (NOT_AT_RUN_TIME, None),
+        let properties: &[_] = match self {
+            Self::Fully => &[(FULL, None)],
+            Self::FullyIfItFits => &[(ENABLE, None)],
+            Self::By(1) => &[(DISABLE, None)],
+            Self::By(turns) => &[(COUNT, Some(latch.function().context().i32(turns)))],
+            Self::Done => &[(NOT_AT_RUN_TIME, None)],
+            Self::Rare => &[(NO_HOISTING, None), (DISABLE, None)],
         };
-        latch.terminator().set_loop_property(name, value);
+        latch.terminator().set_loop_properties(properties);
     }
 }
 

@@ -15,7 +15,7 @@ mod unroll;
 mod versions;
 
 pub(crate) use hints::UNROLL;
-pub(crate) use unroll::unroll;
+pub(crate) use unroll::{Countable, in_batches, unroll};
 
 use std::collections::HashSet;
 
@@ -102,6 +102,11 @@ pub(crate) fn keep_checks_in(blocks: impl Iterator<Item = Block>) {
     let calls =
         blocks.flat_map(Block::instructions).filter(|call| call.is_call_to(MAY_SKIP_CHECKS));
     calls.for_each(|call| call.replace_with(call.ty().zero()));
+}
+
+/// Whether a block goes back to the start of a loop that keeps checks which its other copy lacks.
+pub(crate) fn closes_checked_copy(block: Block) -> bool {
+    Hint::of(block) == Some(Hint::Rare)
 }
 
 /// Lets each thread choose its own copy of a loop.

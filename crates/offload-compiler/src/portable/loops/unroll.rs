@@ -7,45 +7,54 @@ use super::hints::Hint;
 use super::turns::Turns;
 use crate::error::Result;
 use crate::ir::edit::{self, Copies};
+use crate::ir::graph::Graph;
 use crate::ir::nest::{self, Loop, Nest};
 use crate::llvm::{Builder, Function, Module, Op, Predicate, Value};
+use crate::portable::checks;
 
-/// Unrolls the innermost loops that ask for it, and the others by what `chooser` gives. It says whether any was.
-pub(crate) fn unroll<C: Fn(&Loop) -> u32>(
+/// An innermost loop that can be unrolled.
+pub(crate) struct Countable<'a> {
+    pub(crate) own: &'a Loop,
+    pub(crate) turns: Turns,
+    /// How many turns its source asks to be made one.
+    pub(crate) asked: Option<u32>,
+}
+
+/// Lets a target choose among a function's loops, and call [`in_batches`].
+pub(crate) fn unroll(
     module: &Module,
     function: Function,
-    chooser: impl FnOnce(&Nest) -> C,
-) -> Result<bool> {
-    module.run_on(function, nest::FORM)?;
-    let (Some(nest), mut is_changed) = (Nest::of(function), false) else { return Ok(false) };
-    let (choose, checked) = (chooser(&nest), super::checked_copies(function));
-    for own in nest
-        .loops()
-        .filter(|own| nest.children(Some(own)).is_empty() && !checked.contains(&own.header))
-    {
-        let b = Builder::before(module, own.before.terminator());
-        let Some(turns) = Turns::of(&b, &nest, own, &mut |value| Some(frozen(&b, value))) else {
-            continue;
-        };
-        let copies = match Hint::of(own.latch) {
-            _ if !turns.is_exact || own.is_collective() => 1,
-            Some(Hint::By(copies)) => copies,
-            Some(_) => 1,
-            None => choose(own),
-        };
-        if copies > 1 {
-            in_batches(module, own, &turns, copies);
-            is_changed = true;
-        }
+    choose: impl FnOnce(Vec<Countable<'_>>),
+) -> Result<()> {
+    if !Graph::of(function).has_loop() {
+        return Ok(());
     }
-    module.run_on(function, "adce").map(|()| is_changed)
+    module.run_on(function, nest::FORM)?;
+    let (Some(nest), checked) = (Nest::of(function), super::checked_copies(function)) else {
+        return Ok(());
+    };
+    let count = |own| {
+        let is_plain = nest.children(Some(own)).is_empty()
+            && !checked.contains(&own.header)
+            && !own.is_collective();
+        let b = Builder::before(module, Some(own).filter(|_| is_plain)?.before.terminator());
+        let turns = Turns::of(&b, &nest, own, &mut |value| Some(frozen(&b, value)))
+            .filter(|it| it.is_exact)?;
+        let asked =
+            Hint::of(own.latch).map(|hint| if let Hint::By(turns) = hint { turns } else { 1 });
+        Some(Countable { own, turns, asked })
+    };
+    choose(nest.loops().filter_map(count).collect());
+    module.run_on(function, "adce,simplifycfg,early-cse")?;
+    checks::merge(module, function)
 }
 
 fn frozen(b: &Builder<'_>, value: Value) -> Value {
     if value.is_constant() && !value.is_undefined() { value } else { b.freeze(value) }
 }
 
-fn in_batches(module: &Module, own: &Loop, turns: &Turns, size: u32) {
+/// Gives the copies of the loop that make up a batch. They run only if the conditions of `turns` hold.
+pub(crate) fn in_batches(module: &Module, own: &Loop, turns: &Turns, size: u32) -> Vec<Copies> {
     // Scopes that start in the loop would say that one turn's accesses are apart from another's.
     own.instructions().for_each(|it| {
         ["alias.scope", "noalias"].into_iter().for_each(|kind| it.remove_metadata(kind))
@@ -119,4 +128,5 @@ fn in_batches(module: &Module, own: &Loop, turns: &Turns, size: u32) {
     }
     Hint::Done.give(again);
     Hint::By(1).give(own.latch);
+    copies
 }

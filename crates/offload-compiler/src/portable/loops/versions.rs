@@ -82,7 +82,7 @@ fn apply(
     for inner in nest.loops().filter(|inner| own.contains(inner.header)) {
         let has_check = proved.iter().any(|(check, _)| inner.contains(check.branch.block()));
         if has_check && !matches!(Hint::of(inner.latch), Some(Hint::Fully | Hint::FullyIfItFits)) {
-            Hint::By(1).give(checked.block(inner.latch));
+            Hint::Rare.give(checked.block(inner.latch));
         }
     }
 
@@ -119,13 +119,7 @@ fn loads_behind(
     kernel: &KernelInfo,
     check: Check,
 ) -> Option<Vec<Value>> {
-    let (place, comparison) = (check.branch.block(), check.branch.operand(0));
-    let predicate = (comparison.op() == Op::ICmp).then(|| comparison.predicate())?;
-    let [index, len] = match if check.passes { predicate } else { predicate.negated() } {
-        Predicate::Ult => [0, 1].map(|side| comparison.operand(side)),
-        Predicate::Ugt => [1, 0].map(|side| comparison.operand(side)),
-        _ => return None,
-    };
+    let (place, [index, len]) = (check.branch.block(), check.index_and_len()?);
     let input =
         portable::inputs(kernel, place.function()).into_iter().find(|input| input.len == len)?;
     let size = input.element_bytes;

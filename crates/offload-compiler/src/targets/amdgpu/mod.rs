@@ -39,6 +39,7 @@ const AMD: Vendor = Vendor {
     intrinsics: include_str!("intrinsics.ll"),
     own_intrinsics: &[returns::HIDE],
     approximations: include_str!("approximations.ll"),
+    claims_at_each_panic: false,
     describe_block,
     finish: workarounds::hide_small_dividends,
 };

@@ -3,6 +3,7 @@
 mod accesses;
 mod alignment;
 mod cycles;
+mod strides;
 
 use offload_core::image::{KernelTable, NVPTX_TRIPLE};
 
@@ -11,9 +12,8 @@ use super::common::workarounds;
 use super::{Code, Target, Wish};
 use crate::error::Result;
 use crate::ir;
-use crate::ir::nest::Loop;
 use crate::llvm::{FileKind, Function, Global, Kind, Machine, Module, Type, Value};
-use crate::portable::{checks, loops};
+use crate::portable::loops;
 use crate::settings::Settings;
 use crate::toolchain::Toolchain;
 
@@ -44,9 +44,6 @@ const STACK_POINTER_SINCE: u32 = 73;
 /// The first in which an initialiser can give an address byte by byte. Before it, LLVM aborts.
 const BYTES_OF_ADDRESSES_SINCE: u32 = 71;
 
-/// The most instructions of a loop that is unrolled unasked.
-const MAX_UNROLLED: usize = 60;
-
 const NVIDIA: Vendor = Vendor {
     name: "NVIDIA",
     convention: llvm_sys::LLVMCallConv::LLVMPTXKernelCallConv as u32,
@@ -58,6 +55,7 @@ const NVIDIA: Vendor = Vendor {
     intrinsics: include_str!("intrinsics.ll"),
     own_intrinsics: &[],
     approximations: include_str!("approximations.ll"),
+    claims_at_each_panic: true,
     describe_block,
     finish,
 };
@@ -100,14 +98,7 @@ impl Target for Nvptx {
         let machine = Machine::new(NVPTX_TRIPLE, chip, &format!("+ptx{version}"))?;
         machine.adopt(module);
         table.kernels.iter().for_each(|kernel| alignment::assume_more(module, kernel));
-        for function in module.definitions() {
-            let copies =
-                |own: &Loop| if own.instructions().count() <= MAX_UNROLLED { 4 } else { 1 };
-            if loops::unroll(module, function, |_| copies)? {
-                module.run_on(function, "simplifycfg")?;
-                checks::merge(module, function)?;
-            }
-        }
+        strides::unroll(module)?;
         loops::choose_by_thread(module);
         accesses::avoid_local_memory(module, table);
         gpu::lower(module, table, &NVIDIA, 32)?;
@@ -134,6 +125,7 @@ fn has_odd_address(module: &Module, variable: Global) -> bool {
 
 fn finish(module: &Module) -> Result<()> {
     accesses::read_once(module, &NVIDIA);
+    strides::finish(module)?;
     workarounds::drop_promises_of_top_shifts(module);
     cycles::cut(module);
     Ok(())

@@ -3,25 +3,19 @@
 //! Each vendor defines the portable intrinsics in a short file of IR, which is linked in.
 
 mod atomics;
+mod report;
 
-use std::mem::offset_of;
-
-use offload_core::abi::{MAX_ARGUMENT_BYTES, PanicRecord};
+use offload_core::abi::MAX_ARGUMENT_BYTES;
 use offload_core::image::{Field, KernelInfo, KernelTable, Param};
 
 use super::workarounds;
 use crate::error::{Error, Result};
-use crate::ir::edit;
-use crate::llvm::{Builder, FileKind, Function, Global, Machine, Module, Place, Type, Value};
+use crate::llvm::{Builder, FileKind, Function, Global, Machine, Module, Place, Type};
 use crate::portable::{self, LaneOp, Query, Role};
 use crate::settings::Settings;
 
 pub(crate) const GLOBAL: u32 = 1;
 pub(crate) const SHARED: u32 = 3;
-
-/// Defined in `report.ll`.
-const CLAIM: &str = "__offload_claim";
-const PUBLISH: &str = "__offload_publish";
 
 /// What differs between vendors.
 pub(crate) struct Vendor {
@@ -42,6 +36,9 @@ pub(crate) struct Vendor {
     pub(crate) own_intrinsics: &'static [&'static str],
     /// Definitions of the [approximate](portable::approximate) float functions.
     pub(crate) approximations: &'static str,
+    /// Whether each panic gets its own code to claim the record. Threads that come to one place with
+    /// different values cost moves on the way that does not panic, and several places cost masks on AMD.
+    pub(crate) claims_at_each_panic: bool,
     /// Tells the code generator what blocks an entry point is launched with.
     pub(crate) describe_block: fn(Function, Option<[u32; 3]>),
     /// Makes the changes that the optimiser must not see.
@@ -72,10 +69,11 @@ pub(crate) fn lower(
     let entries: Vec<_> =
         table.kernels.iter().map(|kernel| add_entry(module, kernel, vendor)).collect();
     module.run("always-inline,globaldce", None)?;
-    entries.into_iter().for_each(|entry| report_panics(module, entry));
+    entries.into_iter().for_each(|entry| report::lower(module, entry, vendor));
 
-    let named =
-        [portable::SYNC, CLAIM, PUBLISH].into_iter().chain(LaneOp::ALL.map(LaneOp::intrinsic));
+    let named = [portable::SYNC, report::CLAIM, report::PUBLISH]
+        .into_iter()
+        .chain(LaneOp::ALL.map(LaneOp::intrinsic));
     let named = named.chain(vendor.own_intrinsics.iter().copied()).map(String::from);
     let supplied = Query::all().map(Query::intrinsic).chain(named);
     module.link_text(&[include_str!("report.ll"), vendor.intrinsics].concat())?;
@@ -197,38 +195,6 @@ fn add_entry(module: &Module, kernel: &KernelInfo, vendor: &Vendor) -> Function 
     b.call(body, &arguments);
     b.ret_void();
     entry
-}
-
-/// Sends every panic to one block, which reports it and returns. A trap would lose the device.
-fn report_panics(module: &Module, entry: Function) {
-    let mut panics = entry.instructions();
-    panics.retain(|call| call.is_call_to(portable::PANIC));
-    let Some(first) = panics.first() else { return };
-    let b = Builder::at_end(module, entry.add_block("panic"));
-    let arguments: Vec<_> = first.arguments().iter().map(|value| b.phi(value.ty(), &[])).collect();
-    for call in panics {
-        for (phi, value) in arguments.iter().zip(call.arguments()) {
-            phi.add_incoming(value, call.block());
-        }
-        edit::end_block_at(module, call).jump(b.block());
-    }
-    let params = entry.params();
-    let &[record, submission, kernel, _dynamic_shared_bytes] =
-        params.last_chunk().expect("a `PanicSink` ends the parameters");
-    let (&site, values) = arguments.split_first().expect("a panic has a site");
-    let call = |name, returned: Type, arguments: &[Value]| {
-        let types: Vec<_> = arguments.iter().map(|value| value.ty()).collect();
-        b.call(module.declare(name, returned.function(&types)), arguments)
-    };
-    let is_first = call(CLAIM, b.cx.int(1), &[site, record, submission, kernel]);
-    is_first.add_call_attribute(Place::Function, "cold", 0);
-    edit::when(&b, is_first, || {
-        for (index, &value) in values.iter().enumerate() {
-            b.store(value, b.field(record, offset_of!(PanicRecord, values) + 8 * index));
-        }
-        call(PUBLISH, b.cx.void(), &[record]);
-    });
-    b.ret_void();
 }
 
 /// Optimises for one chip, and generates its code.

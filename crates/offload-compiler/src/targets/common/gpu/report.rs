@@ -1,0 +1,65 @@
+//! Panics on a GPU, which fill in a record and return. A trap would lose the device.
+
+use std::mem::offset_of;
+
+use offload_core::abi::PanicRecord;
+
+use super::Vendor;
+use crate::ir::edit;
+use crate::llvm::{Builder, Function, Module, Place, Type, Value};
+use crate::portable;
+
+/// Defined in `report.ll`.
+pub(super) const CLAIM: &str = "__offload_claim";
+pub(super) const PUBLISH: &str = "__offload_publish";
+
+pub(super) fn lower(module: &Module, entry: Function, vendor: &Vendor) {
+    let mut panics = entry.instructions();
+    panics.retain(|call| call.is_call_to(portable::PANIC));
+    let Some(first) = panics.first() else { return };
+    let params = entry.params();
+    let &[record, submission, kernel, _dynamic_shared_bytes] =
+        params.last_chunk().expect("a `PanicSink` ends the parameters");
+
+    let [publish, done] = ["publish", ""].map(|name| entry.add_block(name));
+    let b = Builder::at_end(module, publish);
+    call(&b, PUBLISH, b.cx.void(), &[record, submission, kernel]);
+    b.jump(done);
+    Builder::at_end(module, done).ret_void();
+    let claim = |b: &Builder<'_>, arguments: &[Value]| {
+        let (&site, values) = arguments.split_first().expect("a panic has a site");
+        let (is_first, write) = (call(b, CLAIM, b.cx.int(1), &[record]), b.new_block(""));
+        b.branch(is_first.add_call_attribute(Place::Function, "cold", 0), write, done);
+        b.move_to(write);
+        let places = (0..).map(|index| offset_of!(PanicRecord, values) + 8 * index);
+        let fields = [(site, offset_of!(PanicRecord, site))]
+            .into_iter()
+            .chain(values.iter().copied().zip(places));
+        for (value, offset) in fields.filter(|(value, _)| !value.is_undefined()) {
+            b.store(value, b.field(record, offset)).set_volatile(true);
+        }
+        b.jump(publish);
+    };
+
+    if vendor.claims_at_each_panic {
+        for panic in panics {
+            let arguments = panic.arguments();
+            claim(&edit::end_block_at(module, panic), &arguments);
+        }
+        return;
+    }
+    b.move_to(entry.add_block("panic"));
+    let phis = Vec::from_iter(first.arguments().iter().map(|value| b.phi(value.ty(), &[])));
+    for panic in panics {
+        phis.iter()
+            .zip(panic.arguments())
+            .for_each(|(phi, value)| phi.add_incoming(value, panic.block()));
+        edit::end_block_at(module, panic).jump(b.block());
+    }
+    claim(&b, &phis);
+}
+
+fn call(b: &Builder<'_>, name: &str, returned: Type, arguments: &[Value]) -> Value {
+    let types = Vec::from_iter(arguments.iter().map(|value| value.ty()));
+    b.call(b.module.declare(name, returned.function(&types)), arguments)
+}
