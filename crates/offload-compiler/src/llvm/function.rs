@@ -1,5 +1,8 @@
 //! Functions, their blocks and their attributes.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use llvm_sys::prelude::{LLVMAttributeRef, LLVMBasicBlockRef};
 
 use super::{Context, Global, Op, Type, Value, c_string, linked_list};
@@ -54,8 +57,9 @@ impl Function {
 
     /// The name of an LLVM intrinsic, without `llvm.` and without its types.
     pub(crate) fn intrinsic(self) -> Option<String> {
+        thread_local!(static NAMES: RefCell<BTreeMap<u32, String>> = const { RefCell::new(BTreeMap::new()) });
         let id = llvm!(core.LLVMGetIntrinsicID(self.0.0));
-        (id != 0).then(|| {
+        let look_up = || {
             let mut name = self.name();
             let same = |name: &str| {
                 llvm!(core.LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len())) == id
@@ -64,7 +68,9 @@ impl Function {
                 name.truncate(dot);
             }
             name.split_off("llvm.".len())
-        })
+        };
+        (id != 0)
+            .then(|| NAMES.with_borrow_mut(|names| names.entry(id).or_insert_with(look_up).clone()))
     }
 
     pub(crate) fn params(self) -> Vec<Value> {

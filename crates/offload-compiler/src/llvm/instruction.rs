@@ -18,13 +18,15 @@ macro_rules! opcodes {
 
         impl Op {
             fn from_number(number: u32) -> Self {
-                /// LLVM 23 numbers its two kinds of branch apart.
-                const BRANCHES: [u32; 2] = [70, 71];
-                match number {
-                    $(n if n == LLVMOpcode::$llvm as u32 => Self::$name,)*
-                    n if BRANCHES.contains(&n) => Self::Br,
-                    _ => Self::Other,
-                }
+                // A table, since a build script is not optimised and asks this all the time.
+                static BY_NUMBER: [Op; 128] = {
+                    let mut all = [Op::Other; 128];
+                    $(all[LLVMOpcode::$llvm as usize] = Op::$name;)*
+                    // LLVM 23 numbers its two kinds of branch apart.
+                    (all[70], all[71]) = (Op::Br, Op::Br);
+                    all
+                };
+                if number < 128 { BY_NUMBER[number as usize] } else { Self::Other }
             }
 
             pub(super) fn raw(self) -> LLVMOpcode {
@@ -128,8 +130,12 @@ impl Value {
     pub(crate) fn op(self) -> Op {
         static OF_INSTRUCTION: Symbol = Symbol::new("LLVMGetInstructionOpcode");
         static OF_CONSTANT: Symbol = Symbol::new("LLVMGetConstOpcode");
-        let constant = !llvm!(core.LLVMIsAConstantExpr(self.0)).is_null();
-        Op::from_number(if constant { &OF_CONSTANT } else { &OF_INSTRUCTION }.call_for_enum(self.0))
+        Op::from_number(match OF_INSTRUCTION.call_for_enum(self.0) {
+            0 if !llvm!(core.LLVMIsAConstantExpr(self.0)).is_null() => {
+                OF_CONSTANT.call_for_enum(self.0)
+            }
+            number => number,
+        })
     }
 
     pub(crate) fn block(self) -> Block {
@@ -167,7 +173,7 @@ impl Value {
     }
 
     pub(crate) fn is_call_to(self, name: &str) -> bool {
-        self.callee().is_some_and(|callee| callee.name() == name)
+        self.callee().is_some_and(|callee| callee.0.is_named(name))
     }
 
     /// The [name](Function::intrinsic) of the LLVM intrinsic that this calls.

@@ -113,8 +113,10 @@ fn take_buffer(buffer: llvm_sys::prelude::LLVMMemoryBufferRef) -> Vec<u8> {
 
 /// Collects one of LLVM's linked lists, so that the caller may change it while walking.
 fn linked_list<T>(first: *mut T, next: impl Fn(*mut T) -> *mut T) -> impl Iterator<Item = *mut T> {
-    let present = |item: *mut T| (!item.is_null()).then_some(item);
-    std::iter::successors(present(first), |&item| present(next(item)))
-        .collect::<Vec<_>>()
-        .into_iter()
+    let (mut items, mut item) = (Vec::new(), first);
+    while !item.is_null() {
+        items.push(item);
+        item = next(item);
+    }
+    items.into_iter()
 }

@@ -32,6 +32,12 @@ impl Value {
         copy_text(start, len)
     }
 
+    pub(crate) fn is_named(self, name: &str) -> bool {
+        let mut len = 0;
+        let start = llvm!(core.LLVMGetValueName2(self.0, &raw mut len));
+        len == name.len() && copy_bytes(start, len) == name.as_bytes()
+    }
+
     pub(crate) fn set_name(self, name: &str) {
         llvm!(core.LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()));
     }

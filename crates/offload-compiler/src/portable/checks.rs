@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use crate::error::Result;
 use crate::ir::graph::Graph;
 use crate::ir::terms::Terms;
-use crate::ir::{self, edit};
+use crate::ir::{self, edit, transfer};
 use crate::llvm::{Block, Builder, Function, Module, Op, Place, Predicate, Value};
 
 /// Marks a load of memory that nothing writes, which is in bounds even if an earlier check fails.
@@ -19,6 +19,9 @@ const MAX_TESTS: usize = 16;
 
 /// The most instructions between the first and the last of them, which may all be copied.
 const MAX_BETWEEN: usize = 400;
+
+/// The most for each check, if there is a store among them. What it stores is then computed in the copy too.
+const MAX_FOR_EACH: usize = 24;
 
 /// A branch that panics unless its condition is `passes`.
 #[derive(Clone, Copy)]
@@ -77,6 +80,7 @@ pub(crate) fn merge(module: &Module, function: Function) -> Result<()> {
             checks: vec![first],
             tests: vec![Test::of(first)],
             between: HashSet::new(),
+            has_store: false,
             early: Vec::new(),
         };
         while let next = run.checks[run.checks.len() - 1].next()
@@ -158,6 +162,7 @@ struct Run {
     tests: Vec<Test>,
     /// The instructions after the first.
     between: HashSet<Value>,
+    has_store: bool,
     /// Those of them that the conditions need, each after its operands.
     early: Vec<Value>,
 }
@@ -171,9 +176,14 @@ impl Run {
                 && !it.is_atomic()
                 && (it.op() != Op::Call || it.intrinsic().is_some())
         };
-        if self.between.len() + instructions.len() > MAX_BETWEEN
-            || !instructions.iter().all(is_plain)
-        {
+        self.has_store |=
+            instructions.iter().any(|it| it.op() == Op::Store || transfer::is_one(*it));
+        let most = if self.has_store {
+            MAX_BETWEEN.min(MAX_FOR_EACH * self.checks.len())
+        } else {
+            MAX_BETWEEN
+        };
+        if self.between.len() + instructions.len() > most || !instructions.iter().all(is_plain) {
             return false;
         }
         self.between.extend(instructions);

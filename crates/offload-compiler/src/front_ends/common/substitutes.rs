@@ -1,5 +1,7 @@
 //! Supplying what rustc expects of the host's libraries and processor.
 
+use std::collections::HashMap;
+
 use crate::error::Result;
 use crate::llvm::{Builder, Function, Module, Op, Place, Type, Value};
 use crate::portable;
@@ -30,10 +32,12 @@ const SUPPORT: [&str; 3] = ["__offload_powi_", "__offload_f16_", "__offload_f32_
 const C_ROUTINES: [&str; 6] = ["bcmp", "memcmp", "memcpy", "memmove", "memset", "strlen"];
 
 pub(super) fn insert(module: &Module) -> Result<()> {
-    for function in module.definitions() {
-        for instruction in function.instructions() {
-            substitute_instruction(module, instruction)?;
-        }
+    let mut paths = HashMap::new();
+    for instruction in module.definitions().into_iter().flat_map(Function::instructions) {
+        let path = instruction
+            .callee()
+            .map_or("", |callee| paths.entry(callee).or_insert_with(|| path_of(callee)));
+        substitute_instruction(module, instruction, path)?;
     }
     module.link_text(include_str!("support.ll"))?;
     portable::approximate::keep_as_calls(module);
@@ -53,20 +57,21 @@ pub(super) fn insert(module: &Module) -> Result<()> {
     Ok(())
 }
 
-fn substitute_instruction(module: &Module, instruction: Value) -> Result<()> {
+/// `path` is that of the function which the instruction calls, if any.
+fn substitute_instruction(module: &Module, instruction: Value, path: &str) -> Result<()> {
     let ty = instruction.ty();
     let call = |function: Function, arguments: &[Value]| {
         instruction.replace_with(Builder::before(module, instruction).call(function, arguments));
     };
     if instruction.op() == Op::FRem {
         math_function(module, "fmod", ty).inspect(|&fmod| call(fmod, &instruction.operands()));
-    } else if instruction.callee().is_some_and(detects_feature) {
+    } else if detects_feature(path) {
         // The crate that asks then takes its portable code.
         instruction.replace_with(ty.zero());
     } else if is_hint(instruction) {
         instruction.erase();
     } else if let Some(callee) = instruction.callee()
-        && let Some(substitute) = substitute_for(module, callee, ty)?
+        && let Some(substitute) = substitute_for(module, callee, path, ty)?
     {
         call(substitute, &instruction.arguments());
     }
@@ -74,8 +79,7 @@ fn substitute_instruction(module: &Module, instruction: Value) -> Result<()> {
 }
 
 /// Whether this is what `is_x86_feature_detected!` or its like calls.
-fn detects_feature(function: Function) -> bool {
-    let path = path_of(function);
+fn detects_feature(path: &str) -> bool {
     path.starts_with("std_detect::") && path.contains("::__is_feature_detected::")
 }
 
@@ -87,8 +91,12 @@ fn is_hint(call: Value) -> bool {
         || call.intrinsic().is_some_and(|name| hints.contains(&name.as_str()))
 }
 
-fn substitute_for(module: &Module, callee: Function, ty: Type) -> Result<Option<Function>> {
-    let path = path_of(callee);
+fn substitute_for(
+    module: &Module,
+    callee: Function,
+    path: &str,
+    ty: Type,
+) -> Result<Option<Function>> {
     if let Some(name @ ("f16_to_f32" | "f32_to_f16")) = path.strip_prefix("half::binary16::arch::")
     {
         return Ok(Some(module.declare(&format!("__offload_{name}"), callee.signature())));
@@ -97,11 +105,11 @@ fn substitute_for(module: &Module, callee: Function, ty: Type) -> Result<Option<
     let name = match callee.intrinsic() {
         Some(name) if name == "powi" => return powi(module, ty).map(Some),
         Some(name) => return Ok(math_function(module, &name, ty)),
-        None if !callee.has_body() => path.as_str(),
+        None if !callee.has_body() => path,
         // The `libm` crate writes the exact functions at length, or in assembly.
         None if path.starts_with("libm::math::") => path.rsplit("::").next().unwrap_or_default(),
         None => {
-            let method = float_method(&path).filter(|method| FORMULAS.contains(method));
+            let method = float_method(path).filter(|method| FORMULAS.contains(method));
             return Ok(method.and_then(|method| math_function(module, method, ty)));
         }
     };

@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::hints::Hint;
-use super::turns::Turns;
+use super::hints::{Hint, Unrolled};
 use crate::ir::edit;
 use crate::ir::nest::{Loop, Nest};
-use crate::llvm::{Block, Builder, Module, Op, Value};
+use crate::llvm::{Block, Module, Op, Value};
 
 /// The most bytes of such an array. They are half of the registers that a GPU can give a thread.
 const MAX_BYTES: u64 = 512;
@@ -23,24 +22,8 @@ pub(super) fn mark_loops(module: &Module, nest: &Nest) {
             continue;
         }
         let loops = Vec::from_iter(nest.loops().filter(|own| search.headers.contains(&own.header)));
-        let size = |own: &Loop| {
-            let turns = |own: &&Loop| {
-                Turns::constant(&Builder::before(module, own.before.terminator()), nest, own)
-            };
-            let turns = Vec::from_iter(loops.iter().map(|own| (own, turns(own).unwrap_or(1))));
-            let copies = |block: Block| {
-                turns
-                    .iter()
-                    .filter(|(it, _)| it.contains(block))
-                    .fold(1, |all, one| one.1.saturating_mul(all))
-            };
-            let each = own
-                .blocks
-                .iter()
-                .map(|&block| copies(block).saturating_mul(block.instructions().len() as u64));
-            each.fold(0, u64::saturating_add)
-        };
-        if loops.iter().all(|own| size(own) <= MAX_UNROLLED) {
+        let unrolled = Unrolled::new(module, nest, loops.iter().copied());
+        if loops.iter().all(|own| unrolled.size(own) <= MAX_UNROLLED) {
             loops
                 .iter()
                 .filter(|own| Hint::of(own.latch).is_none())

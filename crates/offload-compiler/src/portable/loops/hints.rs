@@ -1,7 +1,7 @@
 //! How a loop is to be unrolled, as LLVM's metadata says it.
 
 use super::turns::Turns;
-use crate::ir::nest::Nest;
+use crate::ir::nest::{Loop, Nest};
 use crate::llvm::{Block, Builder, Module, Value};
 
 /// `void (i32)`: asks for the innermost loop around it to be unrolled by a constant, or fully for 0.
@@ -44,6 +44,11 @@ impl Hint {
         })
     }
 
+    /// Whether a loop is to be unrolled fully.
+    pub(super) fn is_full(latch: Block) -> bool {
+        matches!(Self::of(latch), Some(Self::Fully | Self::FullyIfItFits))
+    }
+
     pub(crate) fn give(self, latch: Block) {
         let properties: &[_] = match self {
             Self::Fully => &[(FULL, None)],
@@ -75,5 +80,34 @@ pub(super) fn insist(module: &Module, nest: &Nest) {
         if Turns::constant(&b, nest, own).is_some_and(|turns| turns <= MAX_TURNS) {
             Hint::Fully.give(own.latch);
         }
+    }
+}
+
+/// How many copies of each block there will be, once some loops are unrolled fully.
+pub(super) struct Unrolled<'a>(Vec<(&'a Loop, u64)>);
+
+impl<'a> Unrolled<'a> {
+    /// A loop whose length is no constant yet counts as one turn.
+    pub(super) fn new(module: &Module, nest: &Nest, loops: impl Iterator<Item = &'a Loop>) -> Self {
+        let turns = |own: &Loop| {
+            Turns::constant(&Builder::before(module, own.before.terminator()), nest, own)
+        };
+        Self(loops.map(|own| (own, turns(own).unwrap_or(1))).collect())
+    }
+
+    pub(super) fn copies(&self, block: Block) -> u64 {
+        self.0
+            .iter()
+            .filter(|(own, _)| own.contains(block))
+            .fold(1, |all, (_, turns)| all.saturating_mul(*turns))
+    }
+
+    /// The instructions that a loop will have.
+    pub(super) fn size(&self, own: &Loop) -> u64 {
+        let each = own
+            .blocks
+            .iter()
+            .map(|&block| self.copies(block).saturating_mul(block.instructions().len() as u64));
+        each.fold(0, u64::saturating_add)
     }
 }

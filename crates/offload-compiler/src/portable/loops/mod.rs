@@ -78,7 +78,7 @@ pub(super) fn prepare(
 pub(super) fn finish(module: &Module) {
     drop_settled_tests(module);
     for block in module.definitions().into_iter().flat_map(Function::blocks) {
-        if matches!(Hint::of(block), Some(Hint::Fully | Hint::FullyIfItFits)) {
+        if Hint::is_full(block) {
             block.terminator().remove_metadata("llvm.loop");
         }
     }

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use super::hints::Hint;
+use super::hints::{Hint, Unrolled};
 use super::ranges::{Proof, Prover};
 use offload_core::image::KernelInfo;
 
@@ -17,10 +17,10 @@ use crate::portable::{self, Answers};
 
 /// The most instructions that are copied for each check that goes. Beyond it, a check is under a
 /// twentieth of a turn.
-const MAX_FOR_EACH: usize = 60;
+const MAX_FOR_EACH: u64 = 60;
 
 /// The most instructions of a loop that is copied. It bounds the time to compile.
-const MAX_COPIED: usize = 2000;
+const MAX_COPIED: u64 = 2000;
 
 /// A loop to copy.
 struct Plan<'a> {
@@ -31,38 +31,49 @@ struct Plan<'a> {
 /// `kernel` is the function's description, if it is one.
 pub(super) fn split(module: &Module, nest: &Nest, kernel: Option<&KernelInfo>) {
     let answers = kernel.map(|kernel| Answers::of(portable::function_of(module, kernel)));
-    let plans = Vec::from_iter(
-        nest.children(None).into_iter().flat_map(|own| plan(module, nest, own, answers)),
-    );
-    plans.into_iter().for_each(|plan| apply(module, nest, plan, kernel));
+    let unrolled = Unrolled::new(module, nest, nest.loops().filter(|own| Hint::is_full(own.latch)));
+    let planner = Planner { module, nest, answers, unrolled };
+    planner.inside(None).into_iter().for_each(|plan| apply(module, nest, plan, kernel));
 }
 
-/// One test before a whole nest is best, if it takes out all that tests further in would.
-fn plan<'a>(
-    module: &Module,
+struct Planner<'a> {
+    module: &'a Module,
     nest: &'a Nest,
-    own: &'a Loop,
     answers: Option<Answers>,
-) -> Vec<Plan<'a>> {
-    let inner =
-        nest.children(Some(own)).into_iter().flat_map(|inner| plan(module, nest, inner, answers));
-    let (inner, size) = (Vec::from_iter(inner), own.instructions().count());
-    if size > MAX_COPIED {
-        return inner;
+    unrolled: Unrolled<'a>,
+}
+
+impl<'a> Planner<'a> {
+    fn inside(&self, parent: Option<&Loop>) -> Vec<Plan<'a>> {
+        self.nest.children(parent).into_iter().flat_map(|own| self.plan(own)).collect()
     }
-    let (b, answers) =
-        (Builder::before(module, own.before.terminator()), answers.filter(|_| own.is_collective()));
-    let prove = |check: Check| {
-        let prover = Prover::new(&b, nest, own, answers, check.branch.block());
-        Some((check, prover.prove(check.branch.condition()?, check.passes)?))
-    };
-    let proved = Vec::from_iter(checks(nest, own).filter_map(prove));
-    let branches: HashSet<_> = proved.iter().map(|(check, _)| check.branch).collect();
-    let has_all = inner
-        .iter()
-        .flat_map(|plan| &plan.proved)
-        .all(|(check, _)| branches.contains(&check.branch));
-    if has_all && size <= MAX_FOR_EACH * proved.len() { vec![Plan { own, proved }] } else { inner }
+
+    /// One test before a whole nest is best, if it takes out all that tests further in would.
+    fn plan(&self, own: &'a Loop) -> Vec<Plan<'a>> {
+        let (inner, size) = (self.inside(Some(own)), self.unrolled.size(own));
+        if size > MAX_COPIED {
+            return inner;
+        }
+        let b = Builder::before(self.module, own.before.terminator());
+        let answers = self.answers.filter(|_| own.is_collective());
+        let prove = |check: Check| {
+            let prover = Prover::new(&b, self.nest, own, answers, check.branch.block());
+            Some((check, prover.prove(check.branch.condition()?, check.passes)?))
+        };
+        let proved = Vec::from_iter(checks(self.nest, own).filter_map(prove));
+        let branches: HashSet<_> = proved.iter().map(|(check, _)| check.branch).collect();
+        let has_all = inner
+            .iter()
+            .flat_map(|plan| &plan.proved)
+            .all(|(check, _)| branches.contains(&check.branch));
+        let saved = proved.iter().map(|(check, proof)| {
+            // The unrolled copies of a check merge, unless their indices may wrap.
+            let copies = self.unrolled.copies(check.branch.block());
+            if copies > 1 && proof.extensions.is_empty() { 0 } else { copies }
+        });
+        let saved: u64 = saved.sum();
+        if has_all && size <= MAX_FOR_EACH * saved { vec![Plan { own, proved }] } else { inner }
+    }
 }
 
 fn checks(nest: &Nest, own: &Loop) -> impl Iterator<Item = Check> {
@@ -81,7 +92,7 @@ fn apply(
     }
     for inner in nest.loops().filter(|inner| own.contains(inner.header)) {
         let has_check = proved.iter().any(|(check, _)| inner.contains(check.branch.block()));
-        if has_check && !matches!(Hint::of(inner.latch), Some(Hint::Fully | Hint::FullyIfItFits)) {
+        if has_check && !Hint::is_full(inner.latch) {
             Hint::Rare.give(checked.block(inner.latch));
         }
     }

@@ -8,7 +8,7 @@ use super::survey;
 use crate::error::Result;
 use crate::ir;
 use crate::ir::graph::Graph;
-use crate::llvm::{Block, Builder, Function, Module};
+use crate::llvm::{Block, Builder, Function, Module, Op, Value};
 use crate::portable::{self, Answers};
 
 /// The widths that are tried.
@@ -28,7 +28,11 @@ pub(super) fn fold(
     let (Some([threads, 1, 1]), graph) = (kernel.block, Graph::of(function)) else {
         return Ok(folded);
     };
-    if !graph.is_reducible() {
+    let [x, ..] = Answers::of(function).thread_id;
+    let is_modulo = |it: &Value| {
+        matches!(it.op(), Op::And | Op::URem | Op::LShr) && it.operand(1).is_constant()
+    };
+    if !graph.is_reducible() || !ir::with_users([x]).iter().any(is_modulo) {
         return Ok(folded);
     }
     let (loops, usual) = (graph.loops(), survey::usual_blocks(function));
@@ -63,7 +67,7 @@ pub(super) fn fold(
         return Ok(folded);
     }
     folded.block = Some([columns, threads / columns, 1]);
-    let (Answers { thread_id: [x, y, _], num_threads: [width, height, _], .. }, b) =
+    let (Answers { thread_id: [_, y, _], num_threads: [width, height, _], .. }, b) =
         (Answers::of(function), Builder::at_start(module, function.entry()));
     for (answer, flat) in [(y, 0), (width, threads), (height, 1)] {
         answer.replace_uses_with(b.cx.i64(flat.into()));

@@ -17,6 +17,9 @@ const MAX_UNROLLED: usize = 800;
 pub(super) fn unroll(module: &Module, function: Function, columns: u32) -> Result<bool> {
     let mut walks_rows = false;
     loops::unroll(module, function, |all| {
+        if all.is_empty() {
+            return;
+        }
         let divergence = survey::along_row(function, columns);
         let looked_up = survey::looked_up(function, &divergence);
         for Countable { own, turns, asked } in all {
