@@ -108,6 +108,10 @@ unsafe impl Vendor for Hip {
         HOST_ALLOC_MAPPED | hip::HOST_ALLOC_NON_COHERENT
     }
 
+    fn has_local_atomics(&self) -> bool {
+        true
+    }
+
     fn fills_host_memory_in_call(&self) -> bool {
         true
     }

@@ -90,8 +90,15 @@ pub struct PanicSink {
     pub submission: u64,
     /// Copied to the record, to tell which kernel panicked.
     pub kernel: u64,
-    /// The size of the launch's dynamic shared memory, which the driver is told as well.
+    /// The size of the launch's dynamic shared memory, which the driver is told as well. It may
+    /// have [`OWN_MEMORY`](Self::OWN_MEMORY) added.
     pub dynamic_shared_bytes: u64,
+}
+
+impl PanicSink {
+    /// Says that a kernel's [`updated_buffers`](crate::image::KernelInfo::updated_buffers) are all in
+    /// the device's own memory, where it has more atomic instructions. It is only for kernels that have any.
+    pub const OWN_MEMORY: u64 = 1 << 32;
 }
 
 /// The shape of a launch, as host code reads it.

@@ -217,6 +217,10 @@ unsafe impl Vendor for Cuda {
         Ok(chips::rank(module.format(), module.target(), &info.arch))
     }
 
+    fn fill_kernel(&self) -> Option<&'static [u8]> {
+        Some(include_bytes!("fill.ptx"))
+    }
+
     fn log_options(&self) -> Option<[c_int; 2]> {
         Some([cuda::JIT_ERROR_LOG, cuda::JIT_ERROR_LOG_BYTES])
     }

@@ -14,6 +14,7 @@ use offload_sys::{self as sys, DevicePointer, Status};
 
 use crate::program::GpuProgram;
 use crate::queue::GpuQueue;
+use crate::ranges::Ranges;
 use crate::session::Session;
 use crate::stream::Stream;
 use crate::{Driver, call, foreign};
@@ -26,6 +27,14 @@ pub(crate) struct GpuDevice {
 impl GpuDevice {
     pub(crate) fn new(session: Arc<Session>, info: DeviceInfo) -> Self {
         Self { session, info }
+    }
+
+    fn ranges_of(&self, kind: MemoryKind) -> &Ranges {
+        if kind == MemoryKind::Device {
+            &self.session.own_memory
+        } else {
+            &self.session.driver().host_memory
+        }
     }
 
     fn queue_on(&self, stream: Stream) -> Result<Box<dyn Queue>> {
@@ -61,14 +70,12 @@ unsafe impl Device for GpuDevice {
             }
         })?;
         let address = Address(memory.0);
-        if kind != MemoryKind::Device {
-            self.session.driver().host_memory.add(address, address, bytes);
-        }
+        self.ranges_of(kind).add(address, address, bytes);
         Ok(address)
     }
 
     unsafe fn free(&self, kind: MemoryKind, address: Address, _: usize) -> Result<()> {
-        self.session.driver().host_memory.remove(address);
+        self.ranges_of(kind).remove(address);
         // SAFETY: the caller has finished with the allocation.
         self.session.free(|driver| unsafe {
             if kind == MemoryKind::Pinned {

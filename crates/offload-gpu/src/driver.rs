@@ -7,7 +7,7 @@ use offload_core::{DriverError, Error, ErrorKind, Result};
 use offload_sys::{self as sys, Attribute, Common, Status};
 
 use crate::Vendor;
-use crate::host_memory::HostMemory;
+use crate::ranges::Ranges;
 
 /// Calls a function of a table, and checks its status. It must stand in an `unsafe` block.
 ///
@@ -24,7 +24,7 @@ macro_rules! call {
 pub struct Driver {
     pub(crate) api: Common,
     pub(crate) vendor: Box<dyn Vendor>,
-    pub(crate) host_memory: HostMemory,
+    pub(crate) host_memory: Ranges,
 }
 
 impl Driver {

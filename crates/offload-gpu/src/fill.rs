@@ -1,13 +1,106 @@
-//! Fills memory with a pattern of any length, from calls that set one, two or four bytes.
+//! Fills memory with a pattern of any length, from calls that set one, two or four bytes, or with a kernel.
 #![allow(unsafe_code)]
+
+use std::ptr;
 
 use offload_core::Result;
 use offload_sys::{self as sys, DevicePointer};
 
-use crate::{Driver, call};
+use crate::session::Session;
+use crate::{Driver, call, program};
 
 /// A longer pattern is uploaded, which a driver may do only once the queue's earlier work is done.
 const MAX_SPELLED_BYTES: usize = 128;
+
+/// The threads of a block that fills, the words that each writes, and the most such blocks.
+const THREADS: u32 = 256;
+const WORDS_EACH: u64 = 16;
+const MAX_BLOCKS: u64 = 1 << 20;
+
+/// A vendor's [kernel](crate::Vendor::fill_kernel), which writes a pattern of whole words in one pass.
+#[derive(Clone, Copy)]
+pub(crate) struct Filler {
+    pub(crate) module: sys::Module,
+    kernel: sys::Kernel,
+}
+
+impl Filler {
+    /// Loads it, once. Fills work without it, so a failure is none.
+    pub(crate) fn provide(session: &Session) {
+        let Some(code) =
+            session.driver().vendor.fill_kernel().filter(|_| session.filler.get().is_none())
+        else {
+            return;
+        };
+        // SAFETY: the vendor vouches for the code, and the pointers are valid.
+        let load = |driver: &Driver| unsafe {
+            let module = program::load_module(driver, &program::aligned_and_terminated(code))?;
+            let (api, mut kernel) = (&driver.api, sys::Kernel::default());
+            let found =
+                call!(driver, api.module_kernel(&mut kernel, module, c"offload_fill".as_ptr()));
+            // Another thread may have been quicker.
+            if found.is_err() || session.filler.set(Some(Self { module, kernel })).is_err() {
+                call!(driver, api.module_unload(module))?;
+            }
+            Ok(())
+        };
+        _ = session.device_wide(|| session.enter(load));
+        session.filler.get_or_init(|| None);
+    }
+
+    /// The session's, if it suits a fill that one call cannot make.
+    pub(crate) fn of(session: &Session, to: DevicePointer, pattern: &[u8]) -> Option<Self> {
+        let is_words = to.0.is_multiple_of(4) && pattern.len().is_multiple_of(4);
+        session
+            .filler
+            .get()?
+            .filter(|_| is_words && pattern.len() <= MAX_SPELLED_BYTES && copies(to, pattern))
+    }
+
+    /// # Safety
+    ///
+    /// As for [`enqueue`], with a fill that it suits.
+    pub(crate) unsafe fn enqueue(
+        self,
+        driver: &Driver,
+        stream: sys::Stream,
+        to: DevicePointer,
+        pattern: &[u8],
+        bytes: usize,
+    ) -> Result<()> {
+        let (count, period, mut words) =
+            (bytes as u64 / 4, pattern.len() as u32 / 4, [0; MAX_SPELLED_BYTES]);
+        words[..pattern.len()].copy_from_slice(pattern);
+        let threads = THREADS - THREADS % period;
+        let blocks = count.div_ceil(u64::from(threads) * WORDS_EACH).min(MAX_BLOCKS) as u32;
+        let params = [
+            (&raw const to).cast(),
+            (&raw const count).cast(),
+            (&raw const period).cast(),
+            words.as_ptr(),
+        ];
+        let (api, params) = (&driver.api, params.as_ptr().cast_mut().cast());
+        // SAFETY: those are the kernel's parameters, and it writes only the range.
+        unsafe {
+            call!(
+                driver,
+                api.launch(
+                    self.kernel,
+                    blocks,
+                    1,
+                    1,
+                    threads,
+                    1,
+                    1,
+                    0,
+                    stream,
+                    params,
+                    ptr::null_mut()
+                )
+            )
+        }
+    }
+}
 
 /// Whether the fill reads `pattern` later, and not only in the call.
 pub(crate) fn uploads(to: DevicePointer, pattern: &[u8]) -> bool {

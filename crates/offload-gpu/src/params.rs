@@ -66,7 +66,7 @@ impl Params {
             record,
             submission: submission.0,
             kernel: tag,
-            dynamic_shared_bytes: dynamic_shared_bytes.into(),
+            dynamic_shared_bytes: u64::from(dynamic_shared_bytes) | kernel.memory_flag(arguments),
         };
         let (start, size) = (arguments.as_ptr(), arguments.len());
         let argument = |&offset: &usize| start.wrapping_add(offset).cast::<c_void>();

@@ -4,6 +4,7 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::ffi::{CString, c_void};
+use std::mem::MaybeUninit;
 use std::sync::Arc;
 use std::sync::atomic::{
     AtomicBool,
@@ -12,6 +13,7 @@ use std::sync::atomic::{
 use std::{ptr, slice};
 
 use crossbeam_utils::atomic::AtomicCell;
+use offload_core::abi::PanicSink;
 use offload_core::image::{Image, KernelInfo};
 use offload_core::{
     Address, DeviceInfo, Error, ErrorKind, Kernel, KernelAttributes, Program, Result,
@@ -21,6 +23,7 @@ use offload_sys::{self as sys, Status};
 
 use crate::constructors::Functions;
 use crate::driver::text;
+use crate::fill::Filler;
 use crate::session::Session;
 use crate::{Driver, call, foreign, stack};
 
@@ -65,6 +68,7 @@ impl GpuProgram {
         module.recursing_frame = image.table().stack_before_recursion.unwrap_or(0);
         let this = Self(Arc::new(module));
         stack::provide(&this, image.table())?;
+        Filler::provide(session);
         Ok(this)
     }
 
@@ -159,7 +163,7 @@ impl Kernels {
 }
 
 /// A copy that is aligned as ELF headers must be, and ends in a NUL as PTX must.
-fn aligned_and_terminated(code: &[u8]) -> Vec<u64> {
+pub(crate) fn aligned_and_terminated(code: &[u8]) -> Vec<u64> {
     let mut words = vec![0u64; code.len() / 8 + 1];
     bytes_of(&mut words)[..code.len()].copy_from_slice(code);
     words
@@ -173,7 +177,7 @@ fn bytes_of(words: &mut [u64]) -> &mut [u8] {
 /// # Safety
 ///
 /// `code` must be a module for the current device, and outlive the result.
-unsafe fn load_module(driver: &Driver, code: &[u64]) -> Result<sys::Module> {
+pub(crate) unsafe fn load_module(driver: &Driver, code: &[u64]) -> Result<sys::Module> {
     let (load, mut module) = (driver.api.module_load, sys::Module::default());
     let mut log = vec![0u8; LOG_BYTES];
     let mut options = driver.vendor.log_options();
@@ -239,7 +243,18 @@ unsafe impl Program for GpuProgram {
             };
             attributes.argument_bytes = argument_bytes;
             let (opted_in, module) = (AtomicBool::new(false), module.clone());
-            Ok(Box::new(GpuKernel { handle, layout, attributes, opted_in, module }) as _)
+            let is_told = module.foreign.is_none() && driver.vendor.has_local_atomics();
+            let updated_buffers = if is_told { info.updated_buffers.clone() } else { Vec::new() };
+            Ok(
+                Box::new(GpuKernel {
+                    handle,
+                    layout,
+                    updated_buffers,
+                    attributes,
+                    opted_in,
+                    module,
+                }) as _,
+            )
         })
     }
 
@@ -288,6 +303,8 @@ pub(crate) fn offsets_in(layouts: &CLayouts, bytes: usize) -> Result<Option<&[us
 pub(crate) struct GpuKernel {
     pub(crate) handle: sys::Kernel,
     pub(crate) layout: Layout,
+    /// Those that its code would like to be told about.
+    updated_buffers: Vec<usize>,
     attributes: KernelAttributes,
     opted_in: AtomicBool,
     module: Arc<Module>,
@@ -302,6 +319,20 @@ impl GpuKernel {
         debug_assert!((kernel as &dyn Any).is::<Self>());
         // SAFETY: all of a GPU's kernels have this type.
         unsafe { &*ptr::from_ref(kernel).cast() }
+    }
+
+    /// [`PanicSink::OWN_MEMORY`], if that is true of these arguments and of use. Otherwise it is 0.
+    #[inline]
+    pub(crate) fn memory_flag(&self, arguments: &[MaybeUninit<u8>]) -> u64 {
+        let is_own = |&offset: &usize| {
+            let address = arguments.get(offset..).and_then(<[_]>::first_chunk::<8>);
+            // SAFETY: the table says that a pointer lies there, and a pointer has no padding.
+            let address = address
+                .map(|bytes| u64::from_ne_bytes(bytes.map(|byte| unsafe { byte.assume_init() })));
+            address.is_some_and(|address| self.module.session.own_memory.holds(Address(address)))
+        };
+        let is_set = !self.updated_buffers.is_empty() && self.updated_buffers.iter().all(is_own);
+        if is_set { PanicSink::OWN_MEMORY } else { 0 }
     }
 
     /// Opts in to all the shared memory that the device has, once a launch needs more than every

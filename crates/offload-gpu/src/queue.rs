@@ -18,6 +18,7 @@ use offload_core::{
 use offload_sys::{self as sys, DevicePointer};
 
 use crate::backlog::Held;
+use crate::fill::Filler;
 use crate::graph::{GpuGraph, REPLAYED};
 use crate::panic::Record;
 use crate::params::OwnedLaunch;
@@ -220,6 +221,17 @@ unsafe impl Queue for GpuQueue {
 
     unsafe fn fill(&self, to: Address, pattern: &[u8], bytes: usize) -> Result<Submission> {
         let start = DevicePointer(to.0);
+        // Another device's memory may be out of a kernel's reach.
+        let session = &self.progress.stream.session;
+        if let Some(filler) =
+            Filler::of(session, start, pattern).filter(|_| session.own_memory.holds(to))
+        {
+            let pattern = pattern.to_vec();
+            // SAFETY: the caller's promise.
+            return self.submit_bytes(bytes, Returns::AtOnce, move |driver, stream| unsafe {
+                filler.enqueue(driver, stream, start, &pattern, bytes)
+            });
+        }
         let uploads = fill::uploads(start, pattern);
         let copies_in_call = fill::copies(start, pattern) && self.copies_in_call(to, to);
         let blocks = uploads || copies_in_call || self.fills_in_call(to);

@@ -8,8 +8,10 @@ use offload_core::sync::{Mutex, may_block};
 use offload_core::{Error, ErrorKind, Result};
 use offload_sys as sys;
 
+use crate::fill::Filler;
 use crate::gates::Gates;
 use crate::panic::Spares;
+use crate::ranges::Ranges;
 use crate::{Current, Driver, call};
 
 /// Every handle of a device holds this, so the device stops only after the last is destroyed.
@@ -23,6 +25,10 @@ pub(crate) struct Session {
     fault: OnceLock<Error>,
     pub(crate) spare_records: Mutex<Spares>,
     pub(crate) gates: Arc<Gates>,
+    /// What has been allocated in the device's own memory.
+    pub(crate) own_memory: Ranges,
+    /// It comes with the first program, since a load may wait for all the device's work.
+    pub(crate) filler: OnceLock<Option<Filler>>,
 }
 
 impl Session {
@@ -48,8 +54,18 @@ impl Session {
         current: Current,
         is_retained: bool,
     ) -> Arc<Self> {
-        let (fault, spare_records, gates) = Default::default();
-        Arc::new(Self { driver, device, current, is_retained, fault, spare_records, gates })
+        let (fault, spare_records, gates, own_memory, filler) = Default::default();
+        Arc::new(Self {
+            driver,
+            device,
+            current,
+            is_retained,
+            fault,
+            spare_records,
+            gates,
+            own_memory,
+            filler,
+        })
     }
 
     pub(crate) fn driver(&self) -> &Driver {
@@ -163,6 +179,11 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        if let Some(Some(filler)) = self.filler.take() {
+            // SAFETY: no queue is left to use it.
+            _ = self
+                .free(|driver| unsafe { call!(driver, driver.api.module_unload(filler.module)) });
+        }
         let Spares { on_host, on_device } = std::mem::take(self.spare_records.get_mut());
         for record in on_device {
             // SAFETY: the launches that knew the address are over.

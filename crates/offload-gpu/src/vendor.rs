@@ -51,7 +51,8 @@ pub enum Node<'a> {
 ///
 /// Calls must reach a device while the result of [`retain`](Self::retain) for it is current.
 /// [`describe`](Self::describe) must raise no limit, and [`choose`](Self::choose) and
-/// [`rank`](Self::rank) must accept only code in the driver's own formats.
+/// [`rank`](Self::rank) must accept only code in the driver's own formats. A
+/// [`fill_kernel`](Self::fill_kernel) must do just what it describes.
 pub unsafe trait Vendor: Send + Sync + 'static {
     /// The platform's name in device ids.
     fn name(&self) -> &'static str;
@@ -120,6 +121,19 @@ pub unsafe trait Vendor: Send + Sync + 'static {
     /// Whether a call that sets the host's memory may wait for the stream, and do the work itself.
     fn fills_host_memory_in_call(&self) -> bool {
         false
+    }
+
+    /// Whether some atomic instructions work only in a device's own memory, so that kernels must be
+    /// [told](offload_core::abi::PanicSink::OWN_MEMORY) when they may use those.
+    fn has_local_atomics(&self) -> bool {
+        false
+    }
+
+    /// Code that the driver need not keep, with a kernel `offload_fill(to, count: u64, period: u32,
+    /// pattern: [u32; 32])`. That writes `count` words, of which each `period` are the pattern's first.
+    /// Its blocks are whole periods, and may be too few to give each word a thread.
+    fn fill_kernel(&self) -> Option<&'static [u8]> {
+        None
     }
 
     /// Whether a thread that waits for an event keeps all others from using it.

@@ -64,6 +64,7 @@ mod tests {
     use offload_core::image::{Param, ParamKind, TypeInfo};
 
     use super::*;
+    use crate::code_object::Argument;
 
     #[test]
     fn a_misplaced_argument_is_noticed() {
@@ -77,7 +78,15 @@ mod tests {
         arguments.extend([8, 16, 24, 32, 40, 48].map(|offset| argument(offset, 8, "by_value")));
         arguments.push(argument(56, 4, "hidden_block_count_x"));
         let (name, symbol) = (String::new(), String::new());
-        let mut described = Kernel { name, symbol, arguments, max_threads: 1024, shared_bytes: 0 };
+        let mut described = Kernel {
+            name,
+            symbol,
+            arguments,
+            max_threads: 1024,
+            shared_bytes: 0,
+            stack_bytes: 0,
+            registers: 0,
+        };
         compare(&described, "gfx942", &kernel).unwrap();
 
         described.arguments[1].offset = 4;

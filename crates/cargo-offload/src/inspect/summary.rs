@@ -83,21 +83,27 @@ fn vectorisation(reports: &[Vectorisation]) -> String {
             .iter()
             .for_each(|remark| archs_of.entry(remark).or_default().push(&report.arch));
     }
-    let rows = archs_of.into_iter().map(|(Remark { file, line, kind, detail, .. }, archs)| {
-        let place = match (&**file, line) {
-            ("", _) if *kind == RemarkKind::NotVectorised => "the whole kernel".into(),
-            ("", _) => "an unknown line".into(),
-            (file, 0) => file.into(),
-            (file, line) => format!("{file}:{line}"),
-        };
-        let kind = match kind {
-            RemarkKind::Gather => "gather",
-            RemarkKind::Scatter => "scatter",
-            RemarkKind::Scalar | RemarkKind::NotVectorised => "scalar",
-            _ => "note",
-        };
-        let only = (archs.len() < reports.len()).then(|| format!(" (on {})", archs.join(", ")));
-        [kind.into(), place, format!("{detail}{}", only.unwrap_or_default())]
-    });
+    let rows = archs_of.into_iter().flat_map(
+        |(Remark { file, line, kind, detail, advice, .. }, archs)| {
+            let place = match (&**file, line) {
+                ("", _) if *kind == RemarkKind::NotVectorised => "the whole kernel".into(),
+                ("", _) => "an unknown line".into(),
+                (file, 0) => file.into(),
+                (file, line) => format!("{file}:{line}"),
+            };
+            let kind = match kind {
+                RemarkKind::Gather => "gather",
+                RemarkKind::Scatter => "scatter",
+                RemarkKind::Spill => "spill",
+                RemarkKind::Scalar | RemarkKind::NotVectorised => "scalar",
+                _ => "note",
+            };
+            let only = (archs.len() < reports.len()).then(|| format!(" (on {})", archs.join(", ")));
+            let advice = advice.lines().map(|line| [String::new(), String::new(), line.into()]);
+            [[kind.into(), place, format!("{detail}{}", only.unwrap_or_default())]]
+                .into_iter()
+                .chain(advice)
+        },
+    );
     format!("{verdict}\n{}", columns(4, &Vec::from_iter(rows)))
 }

@@ -3,8 +3,13 @@
 //! Their scope is the device. A fence whose scope is [`ONE_THREAD`](crate::llvm::ONE_THREAD) is for
 //! the block.
 
+use std::collections::BTreeSet;
+
+use offload_core::image::{Field, KernelInfo};
+
+use super::Role;
 use crate::ir;
-use crate::llvm::{Builder, Module, Op, Predicate, Update, Value};
+use crate::llvm::{Builder, Function, Module, Op, Predicate, Update, Value};
 
 /// Turns the calls that stand for relaxed additions of floats, which Rust lacks, into instructions.
 pub(crate) fn define_float_atomics(module: &Module) {
@@ -14,6 +19,34 @@ pub(crate) fn define_float_atomics(module: &Module) {
             call.replace_with(b.atomic(add, call.operand(0), call.operand(1)));
         }
     }
+}
+
+/// Marks an update of one of the kernel's [`updated_buffers`](KernelInfo::updated_buffers).
+pub(crate) const UPDATES_BUFFER: &str = "offload.updates_buffer";
+
+/// Finds those buffers. Integer additions and exchanges are left out, since every bus has them.
+pub(super) fn find_updated_buffers(function: Function, kernel: &mut KernelInfo) {
+    let params = Vec::from_iter(function.params().into_iter().zip(super::params(kernel)));
+    let place_of = |origin: Value| {
+        let is_it = |&&(param, (field, role)): &&(Value, (Field, Role))| match role {
+            Role::Value => field.size == 8 && origin.op() == Op::Load && origin.operand(0) == param,
+            _ => origin == param,
+        };
+        params.iter().find(is_it).map(|(_, (field, _))| field.offset)
+    };
+    let is_special = |update: Update| !matches!(update, Update::Swap | Update::Binary(Op::Add));
+    let mut places = BTreeSet::new();
+    for update in
+        function.instructions().into_iter().filter(|it| it.update().is_some_and(is_special))
+    {
+        if let Some(own) =
+            ir::origins(update.operand(0)).into_iter().map(place_of).collect::<Option<Vec<_>>>()
+        {
+            places.extend(own);
+            update.set_metadata(UPDATES_BUFFER, Some(""), &[]);
+        }
+    }
+    kernel.updated_buffers = places.into_iter().collect();
 }
 
 /// Rewrites the atomic accesses of private variables, which a GPU has no instructions for.

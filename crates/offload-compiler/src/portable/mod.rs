@@ -38,7 +38,7 @@ mod wide_integers;
 
 use offload_core::image::{Field, KernelInfo, KernelTable, Param, ParamKind};
 
-pub(crate) use atomics::{define_float_atomics, make_plain};
+pub(crate) use atomics::{UPDATES_BUFFER, define_float_atomics, make_plain};
 pub(crate) use check::{MAX_PRIVATE_BYTES, is_refused};
 pub(crate) use context::{answer_in_kernels, pass_to_functions};
 pub(crate) use indirect::number_the_rest;
@@ -205,6 +205,7 @@ pub(crate) fn finish(module: &Module, table: &mut KernelTable) -> Result<()> {
     module.definitions().into_iter().for_each(|function| address_in_bytes(module, function));
     for kernel in &mut table.kernels {
         let function = function_of(module, kernel);
+        atomics::find_updated_buffers(function, kernel);
         kernel.shared_bytes = shared_variables(module, function).1 as usize;
         let names: Vec<_> =
             ir::reach(&[function]).0.into_iter().map(|global| global.0.name()).collect();

@@ -95,6 +95,10 @@ pub struct KernelInfo {
     /// The most threads that it may be launched with in a block, if it declares that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_block_threads: Option<u32>,
+    /// Where the argument struct has the address of each buffer whose atomic operations are quicker
+    /// in [the device's own memory](crate::abi::PanicSink::OWN_MEMORY).
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub updated_buffers: Vec<usize>,
 }
 
 impl KernelInfo {

@@ -33,6 +33,9 @@ pub struct Remark {
     pub kind: RemarkKind,
     /// The operation or the reason, in words.
     pub detail: String,
+    /// In a loop, why it is so and what to change. Otherwise it is empty.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub advice: String,
 }
 
 impl Remark {
@@ -43,7 +46,7 @@ impl Remark {
         kind: RemarkKind,
         detail: impl Into<String>,
     ) -> Self {
-        Self { file: file.into(), line, kind, detail: detail.into() }
+        Self { file: file.into(), line, kind, detail: detail.into(), advice: String::new() }
     }
 }
 
@@ -60,6 +63,8 @@ pub enum RemarkKind {
     Scalar,
     /// The reason why the whole kernel runs one thread at a time.
     NotVectorised,
+    /// Values that a loop keeps in memory, and not in registers.
+    Spill,
     /// Something that only a later release knows.
     #[serde(other)]
     Other,

@@ -8,14 +8,15 @@ use crate::ir::nest::{Loop, Nest};
 use crate::llvm::{Block, Module, Op, Value};
 
 /// The most bytes of such an array. They are half of the registers that a GPU can give a thread.
-const MAX_BYTES: u64 = 512;
+pub(crate) const MAX_ARRAY_BYTES: u64 = 512;
 
 /// The most instructions that unrolling may make of one loop. The rounds of SHA-256 take 2,500.
 const MAX_UNROLLED: u64 = 6000;
 
 pub(super) fn mark_loops(module: &Module, nest: &Nest) {
-    let is_small =
-        |it: &Value| it.op() == Op::Alloca && module.size_of(it.allocated_type()) <= MAX_BYTES;
+    let is_small = |it: &Value| {
+        it.op() == Op::Alloca && module.size_of(it.allocated_type()) <= MAX_ARRAY_BYTES
+    };
     for array in nest.graph.nodes[0].instructions().into_iter().filter(is_small) {
         let mut search = Search { nest, seen: HashSet::from([array]), headers: HashSet::new() };
         if !addresses_in(array).into_iter().all(|address| search.becomes_constant(address)) {

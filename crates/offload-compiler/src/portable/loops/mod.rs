@@ -14,6 +14,7 @@ mod turns;
 mod unroll;
 mod versions;
 
+pub(crate) use arrays::MAX_ARRAY_BYTES;
 pub(crate) use hints::UNROLL;
 pub(crate) use unroll::{Countable, in_batches, unroll};
 

@@ -1,5 +1,6 @@
 //! Code objects for AMD GPUs.
 
+mod atomics;
 mod returns;
 
 use offload_core::abi::MAX_BLOCK_THREADS;
@@ -86,6 +87,9 @@ impl Target for Amdgpu {
         // From gfx942 on, LLVM divides the stack pointer by the wave's size though it counts one lane's bytes.
         portable::stack::measure_by_variables(module);
         gpu::lower(module, table, &AMD, if chip.starts_with("gfx9") { 64 } else { 32 })?;
+        for kernel in table.kernels.iter().filter(|kernel| !kernel.updated_buffers.is_empty()) {
+            atomics::add_native_forms(module, portable::function_of(module, kernel), chip);
+        }
         let object = gpu::generate(settings, module, &AMD, &machine, chip, FileKind::Object)?;
         let mut bytes = settings.toolchain.link_for_amdgpu(&object, &settings.work_dir)?;
         image::omit_dynamic_lds_size(&mut bytes);

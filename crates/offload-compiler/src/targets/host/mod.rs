@@ -1,14 +1,15 @@
 //! Host code: each kernel is vectorised across its threads, the way a GPU runs a warp.
 //!
-//! 1. [`prepare`] reduces a kernel to scalar operations, and the [`plan`] says
-//!    which threads share a vector. [`prefetch`] looks ahead in buffers, and [`scratch`] moves
-//!    shared memory and private arrays out of the function.
+//! 1. [`prepare`] reduces a kernel to scalar operations. The [`plan`] says which threads share a vector,
+//!    after [`folding`] and [`rows`] have lined up what they access. [`prefetch`] looks ahead in buffers,
+//!    and [`scratch`] moves shared memory and private arrays out of the function.
 //! 2. [`regions`] cuts the kernel at its barriers.
 //! 3. [`widen`] turns each region into a function that runs one group of lanes.
 //! 4. [`driver`] loops over blocks, regions and groups. A group that [`waits`] for another gives way.
 //!
-//! On the way, [`remarks`] notes where the code is slower than plain vector code.
+//! On the way, [`remarks`] notes where the code is slower than plain vector code, and [`advice`] says why.
 
+mod advice;
 mod atomics;
 mod driver;
 mod fma;
@@ -32,6 +33,7 @@ use std::env;
 
 use offload_core::image::{Entry, KernelTable, Vectorisation};
 
+use advice::Adviser;
 use layout::LANE_GROUP;
 use plan::Plan;
 
@@ -128,6 +130,7 @@ fn compile(
 
     for ((kernel, function), plan) in table.kernels.iter_mut().zip(kernels).zip(plans) {
         let Plan { kernel: seen, layouts, why_scalar } = plan;
+        let adviser = Adviser::new(module, function, layouts[0].columns);
         atomics::mark_shared(function);
         waits::mark_turns(module, function);
         prefetch::insert(module, kernel, function);
@@ -141,6 +144,7 @@ fn compile(
 
         let of_lanes = || variants.into_iter().flat_map(|variant| variant.remarks).collect();
         let mut remarks = why_scalar.map_or_else(of_lanes, |why| vec![why]);
+        adviser.advise(&mut remarks);
         remarks.sort();
         remarks.dedup();
         kernel.vectorisation.push(Vectorisation::new(isa.name(), layouts[0].lanes(), remarks));

@@ -5,7 +5,7 @@
 mod atomics;
 mod report;
 
-use offload_core::abi::MAX_ARGUMENT_BYTES;
+use offload_core::abi::{MAX_ARGUMENT_BYTES, PanicSink};
 use offload_core::image::{Field, KernelInfo, KernelTable, Param};
 
 use super::workarounds;
@@ -191,7 +191,8 @@ fn add_entry(module: &Module, kernel: &KernelInfo, vendor: &Vendor) -> Function 
         arguments.push(b.resize(b.call(ask, &[]), cx.int(64), false));
     }
     let dynamic_shared_bytes = entry.params().pop();
-    arguments.extend(dynamic_shared_bytes);
+    arguments
+        .extend(dynamic_shared_bytes.map(|word| b.and(word, cx.i64(PanicSink::OWN_MEMORY - 1))));
     b.call(body, &arguments);
     b.ret_void();
     entry

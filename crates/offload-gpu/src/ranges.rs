@@ -1,5 +1,5 @@
-//! The pinned and managed memory of a driver. Whether a copy or a fill blocks its caller depends on
-//! where its memory is.
+//! Sets of allocations, such as the pinned and managed memory of a driver. Whether a copy blocks its
+//! caller, and which atomic instructions work, depends on where the memory is.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use offload_core::sync::Mutex;
 
 /// By the start of each range.
 #[derive(Default)]
-pub(crate) struct HostMemory(Mutex<BTreeMap<u64, Range>>);
+pub(crate) struct Ranges(Mutex<BTreeMap<u64, Range>>);
 
 struct Range {
     bytes: u64,
@@ -16,7 +16,7 @@ struct Range {
     on_device: u64,
 }
 
-impl HostMemory {
+impl Ranges {
     pub(crate) fn add(&self, on_host: Address, Address(on_device): Address, bytes: usize) {
         let ranges =
             [on_host.0, on_device].map(|at| (at, Range { bytes: bytes as u64, on_device }));
