@@ -11,8 +11,6 @@ use offload_core::image::{Image, NVPTX_TRIPLE};
 use crate::tools::Tools;
 use crate::workspace::{Workspace, output_of};
 
-const PACKAGE: &str = "offload-language-tests";
-
 /// How many kernels are built at once. The package's other kernels are built again each time.
 const BATCH: u64 = 200;
 
@@ -28,6 +26,9 @@ pub(crate) struct Options {
     /// Also run the kernels' PTX on the stand-in driver
     #[arg(long)]
     ptx: bool,
+    /// Draw nests of loops over slices, and not kernels of the whole language
+    #[arg(long)]
+    loops: bool,
 }
 
 pub(crate) fn run(workspace: &Workspace, options: &Options) -> Result<()> {
@@ -60,11 +61,12 @@ fn batch(
     ptxas: &Path,
     options: &Options,
 ) -> Result<()> {
-    let mut cargo = workspace.cargo(&["test", "--quiet", "--no-run", "--package", PACKAGE]);
+    let package = if options.loops { "offload-loop-tests" } else { "offload-language-tests" };
+    let mut cargo = workspace.cargo(&["test", "--quiet", "--no-run", "--package", package]);
     let checks =
         ["debug-assertions", "overflow-checks"].map(|it| format!("{it}={checks_overflow}"));
     for setting in checks.iter().map(String::as_str).chain(["debug=false", "incremental=false"]) {
-        cargo.arg("--config").arg(format!("profile.dev.package.{PACKAGE}.{setting}"));
+        cargo.arg("--config").arg(format!("profile.dev.package.{package}.{setting}"));
     }
     cargo.env("OFFLOAD_TARGETS", "host,cuda").env("OFFLOAD_TEST_SEEDS", format!("{seeds:?}"));
     let built = workspace.build_with(cargo)?;

@@ -25,13 +25,10 @@ pub(crate) struct Filler {
 }
 
 impl Filler {
-    /// Loads it, once. Fills work without it, so a failure is none.
-    pub(crate) fn provide(session: &Session) {
-        let Some(code) =
-            session.driver().vendor.fill_kernel().filter(|_| session.filler.get().is_none())
-        else {
-            return;
-        };
+    /// Loads it, if the vendor has one and the session has not.
+    pub(crate) fn provide(session: &Session) -> Result<()> {
+        let code = session.driver().vendor.fill_kernel().filter(|_| session.filler.get().is_none());
+        let Some(code) = code else { return Ok(()) };
         // SAFETY: the vendor vouches for the code, and the pointers are valid.
         let load = |driver: &Driver| unsafe {
             let module = program::load_module(driver, &program::aligned_and_terminated(code))?;
@@ -39,13 +36,12 @@ impl Filler {
             let found =
                 call!(driver, api.module_kernel(&mut kernel, module, c"offload_fill".as_ptr()));
             // Another thread may have been quicker.
-            if found.is_err() || session.filler.set(Some(Self { module, kernel })).is_err() {
-                call!(driver, api.module_unload(module))?;
+            if found.is_err() || session.filler.set(Self { module, kernel }).is_err() {
+                _ = (api.module_unload.call)(module);
             }
-            Ok(())
+            found
         };
-        _ = session.device_wide(|| session.enter(load));
-        session.filler.get_or_init(|| None);
+        session.device_wide(|| session.enter(load))
     }
 
     /// The session's, if it suits a fill that one call cannot make.
@@ -53,7 +49,8 @@ impl Filler {
         let is_words = to.0.is_multiple_of(4) && pattern.len().is_multiple_of(4);
         session
             .filler
-            .get()?
+            .get()
+            .copied()
             .filter(|_| is_words && pattern.len() <= MAX_SPELLED_BYTES && copies(to, pattern))
     }
 

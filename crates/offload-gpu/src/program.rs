@@ -68,7 +68,7 @@ impl GpuProgram {
         module.recursing_frame = image.table().stack_before_recursion.unwrap_or(0);
         let this = Self(Arc::new(module));
         stack::provide(&this, image.table())?;
-        Filler::provide(session);
+        Filler::provide(session)?;
         Ok(this)
     }
 

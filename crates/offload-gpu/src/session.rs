@@ -28,7 +28,7 @@ pub(crate) struct Session {
     /// What has been allocated in the device's own memory.
     pub(crate) own_memory: Ranges,
     /// It comes with the first program, since a load may wait for all the device's work.
-    pub(crate) filler: OnceLock<Option<Filler>>,
+    pub(crate) filler: OnceLock<Filler>,
 }
 
 impl Session {
@@ -179,7 +179,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        if let Some(Some(filler)) = self.filler.take() {
+        if let Some(filler) = self.filler.take() {
             // SAFETY: no queue is left to use it.
             _ = self
                 .free(|driver| unsafe { call!(driver, driver.api.module_unload(filler.module)) });

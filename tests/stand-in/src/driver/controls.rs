@@ -1,6 +1,7 @@
 //! What a test can ask of the driver.
 
 use std::ffi::c_int;
+use std::sync::atomic::Ordering::SeqCst;
 
 use super::state::lock;
 use super::{kernels, schedule, twins};
@@ -29,6 +30,8 @@ pub struct Controls {
     pub stack_bytes: fn(device: usize) -> Option<usize>,
     /// Whether a kernel's atomic operations do nothing at this address.
     pub drops_atomics: fn(address: usize) -> bool,
+    /// How many launches have been told that their buffers are in the device's own memory.
+    pub told_of_own_memory: fn() -> usize,
 }
 
 #[unsafe(no_mangle)]
@@ -50,4 +53,5 @@ static OFFLOAD_STAND_IN_CONTROLS: Controls = Controls {
     downloaded: || lock().downloaded,
     stack_bytes: |device| lock().devices[device].stack_bytes,
     drops_atomics: |address| lock().block(address, 1).drops_atomics(),
+    told_of_own_memory: || kernels::TOLD_OF_OWN_MEMORY.load(SeqCst),
 };

@@ -1,19 +1,24 @@
 //! Kernels, and their launches.
 
 use std::ffi::{CStr, c_char, c_int, c_uint};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex};
 
-use offload_core::abi::PanicRecord;
+use offload_core::abi::{PanicRecord, PanicSink};
 use offload_core::image::{KernelInfo, ParamKind};
 use offload_foreign::Parameters;
 
 use super::devices::{MAX_BLOCK, MAX_GRID, shared_bytes};
+use super::memory::Kind;
 use super::schedule::{Operation, Uses};
 use super::state::{State, find, is_cuda, lock};
 use super::twins::{self, TwinKernel, word_at};
 use super::{
     Handle, INVALID_VALUE, NOT_FOUND, OUT_OF_RESOURCES, Outcome, give, require, violation,
 };
+
+/// How many launches have had [`PanicSink::OWN_MEMORY`].
+pub(super) static TOLD_OF_OWN_MEMORY: AtomicUsize = AtomicUsize::new(0);
 
 const PLAIN_SHARED_BYTES: usize = 48 << 10;
 const MAX_DYNAMIC_SHARED_SIZE: c_int = 8;
@@ -124,7 +129,17 @@ impl Call {
                 }
             }
             let record = state.reachable(last.record as usize, size_of::<PanicRecord>());
-            if last.dynamic_shared_bytes > dynamic_shared_bytes.into() {
+            if last.dynamic_shared_bytes & PanicSink::OWN_MEMORY != 0 {
+                let is_own = |&offset: &usize| {
+                    let block = state.block(word_at(&own, offset), 1);
+                    (block.kind, block.device) == (Kind::Device, module.device)
+                };
+                if info.updated_buffers.is_empty() || !info.updated_buffers.iter().all(is_own) {
+                    violation!("the kernel is wrongly told that its buffers are the device's own");
+                }
+                TOLD_OF_OWN_MEMORY.fetch_add(1, SeqCst);
+            }
+            if last.dynamic_shared_bytes & !PanicSink::OWN_MEMORY > dynamic_shared_bytes.into() {
                 violation!("the kernel is told of more shared memory than it has");
             }
             if !twin.is_ptx() {

@@ -8,6 +8,7 @@ use super::turns::Turns;
 use crate::error::Result;
 use crate::ir::edit::{self, Copies};
 use crate::ir::graph::Graph;
+use crate::ir::latches;
 use crate::ir::nest::{self, Loop, Nest};
 use crate::llvm::{Builder, Function, Module, Op, Predicate, Value};
 use crate::portable::checks;
@@ -29,6 +30,7 @@ pub(crate) fn unroll(
     if !Graph::of(function).has_loop() {
         return Ok(());
     }
+    latches::merge(module, function);
     module.run_on(function, nest::FORM)?;
     let (Some(nest), checked) = (Nest::of(function), super::checked_copies(function)) else {
         return Ok(());
