@@ -29,6 +29,18 @@ pub fn permute(order: &[u32], x: &[u32], y: &[Slot<u32>]) {
     SEEN[value as usize % 4].fetch_add(1); // scalar
 }
 
+/// Has each slow operation that comes with advice.
+#[kernel(block = 64)]
+pub fn tally(width: usize, order: &[u32], x: &[u32], y: &[Slot<u32>]) {
+    let (t, mut counts) = (thread::index().x, [0u32; 16]);
+    for k in 0..width {
+        let apart = x[(t * width + k) * width]; // strided
+        let chosen = x[order[k * 64 + t] as usize]; // looked up
+        counts[(apart ^ chosen) as usize % 16] += 1; // spill
+    }
+    y[t].set(counts[t % 16]);
+}
+
 /// Has no use for lanes, which is no cause for a warning.
 #[kernel(block = 1)]
 pub fn reduce(x: &[f32], sum: &[Slot<f32>]) {

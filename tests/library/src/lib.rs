@@ -3,6 +3,7 @@
 
 pub mod cooperation;
 pub mod ecosystem;
+pub mod forms;
 pub mod fragments;
 pub mod maths;
 pub mod panics;

@@ -9,18 +9,35 @@ use fastrand::Rng;
 const TYPES: [&str; 9] = ["i32", "i32", "u32", "u32", "usize", "usize", "i64", "u8", "i16"];
 const BLOCKS: [&str; 4] = ["", "(block = 64)", "(block = 64)", "(block = (8, 8))"];
 
+/// Forms that are seldom drawn, with their kernels' options.
+const RARE: [(&str, &str); 2] = [
+    // An element whose index may step evenly in one row of threads and not in the next.
+    (
+        "(block = (8, 8))",
+        "let at = if words[seen(&words, i)] & 1 == 0 { t % 8 } else { 0 };
+        let four = fours[seen(&fours, at)];
+        sum = four.into_iter().fold(sum, mix);",
+    ),
+    // Two addresses that are neighbours only in the threads that read both.
+    (
+        "(block = 64)",
+        "for k in 0..p[0].max(0) as usize {
+            let row = &words[seen(&words, k * p[5] as usize + 64) - 64..][..65];
+            if t % 2 == 0 { sum = mix(sum, row[t % 64 + 1]); }
+            sum = mix(sum, row[t % 64]);
+        }",
+    ),
+];
+
 pub(crate) fn source(seeds: Range<u64>) -> String {
     let (mut items, mut list) = (String::new(), String::new());
-    for seed in seeds {
-        let mut rng = Rng::with_seed(seed);
-        let (ty, block) = (TYPES[rng.usize(..TYPES.len())], BLOCKS[rng.usize(..BLOCKS.len())]);
-        let mut writer = Writer { rng, ty, counters: Vec::new(), is_uniform: true };
-        let (first, second) =
-            (writer.nest(), if seed % 3 == 0 { writer.statement() } else { String::new() });
+    let rare =
+        RARE.into_iter().zip(1u64 << 60..).map(|((block, body), seed)| (seed, block, body.into()));
+    for (seed, block, body) in seeds.map(draw).chain(rare) {
         items += &format!(
             "fn body_{seed}(block: usize, t: usize, p: [i64; 6], Memory {{ words, bytes, fours, out }}: Memory<'_>) {{
                 let (i, mut sum, mut local) = (64 * block + t, 1u32, [7u32; 6]);
-                {first} {second}
+                {body}
                 out[ROW * i].set(local.iter().fold(sum, |all, &one| mix(all, one)));
             }}
             #[kernel{block}]
@@ -33,6 +50,15 @@ pub(crate) fn source(seeds: Range<u64>) -> String {
     format!(
         "{items}\n/// Every random kernel.\n#[cfg(not(offload_device))]\npub const CASES: &[Case] = &[\n{list}];\n"
     )
+}
+
+/// The seed, a kernel's options, and its body.
+fn draw(seed: u64) -> (u64, &'static str, String) {
+    let mut rng = Rng::with_seed(seed);
+    let (ty, block) = (TYPES[rng.usize(..TYPES.len())], BLOCKS[rng.usize(..BLOCKS.len())]);
+    let mut writer = Writer { rng, ty, counters: Vec::new(), is_uniform: true };
+    let nest = writer.nest();
+    (seed, block, if seed.is_multiple_of(3) { nest + &writer.statement() } else { nest })
 }
 
 struct Writer {
@@ -132,7 +158,7 @@ impl Writer {
             return counter.unwrap_or_else(|| self.own());
         };
         let (inner, fixed, small) = (self.number(depth), self.fixed(), self.rng.u32(1..4));
-        match self.rng.u32(..24) {
+        match self.rng.u32(..26) {
             0..4 => format!("{inner}.wrapping_add({fixed})"),
             4..7 => format!("{inner}.wrapping_mul({})", self.uniform()),
             7..11 => {
@@ -149,6 +175,7 @@ impl Writer {
             20 => format!("({inner} % {})", self.rng.u32(2..40)),
             21 => format!("({inner} & {})", [7, 12, 31][self.rng.usize(..3)]),
             22 => format!("({inner} as {} as {})", TYPES[self.rng.usize(..TYPES.len())], self.ty),
+            23 | 24 => format!("(if sum & 4 == 0 {{ {inner} }} else {{ {} }})", self.uniform()),
             _ => format!("{inner}.wrapping_shl({small})"),
         }
     }

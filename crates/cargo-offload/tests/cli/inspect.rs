@@ -30,7 +30,9 @@ fn line_marked(comment: &str) -> usize {
 fn arguments_shared_memory_and_globals_are_shown() {
     let place = place();
     let image = json(&mut place.tool("inspect new.image --json"));
-    let [permute, _, scale] = &image["kernels"].as_array().unwrap()[..] else { panic!("{image}") };
+    let [permute, _, scale, _] = &image["kernels"].as_array().unwrap()[..] else {
+        panic!("{image}")
+    };
     let y = json!({ "name": "y", "kind": "slots", "type": "f32", "offset": 24, "bytes": 16 });
     assert_eq!((&scale["params"][2], &scale["argument_bytes"]), (&y, &json!(40)));
     assert_eq!((&permute["block"], &permute["shared_bytes"]), (&json!([64, 1, 1]), &json!(256)));
@@ -74,6 +76,22 @@ fn slow_operations_are_traced_to_their_lines() {
         &output(&mut place.tool("inspect new.image")),
         &[&scatter, "vectorised     no"],
     );
+}
+
+#[test]
+fn a_slow_operation_in_a_loop_comes_with_its_cause_and_a_remedy() {
+    let text = output(&mut place().tool("inspect new.image --kernel tally"));
+    for (marker, kind, cause) in [
+        ("strided", "gather", "a row or a struct apart"),
+        ("looked up", "gather", "comes from memory"),
+        ("spill", "spill", "is not a constant"),
+    ] {
+        let place = format!("src/lib.rs:{} ", line_marked(marker));
+        let mut lines =
+            text.lines().skip_while(|line| !(line.contains(kind) && line.contains(&place)));
+        let [why, remedy] = [lines.nth(1), lines.next()].map(Option::unwrap_or_default);
+        assert!(why.contains(cause) && remedy.contains("try: "), "{marker}: {text}");
+    }
 }
 
 #[test]

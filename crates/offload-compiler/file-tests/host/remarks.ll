@@ -25,4 +25,4 @@ define void @kernel(PARAMS) !dbg !3 {
 
 ; check: arch: "x86-64-v3", lanes: 16, remarks: [Remark { file: "a.rs", line: 11, kind: Gather
 ; sameln: line: 12, kind: Scatter, detail: "4-byte store"
-; sameln: line: 13, kind: Scalar, detail: "atomic operation" }]
+; sameln: line: 13, kind: Scalar, detail: "atomic operation", advice: "" }]

@@ -64,14 +64,26 @@ impl Loop {
 
     /// A progression's value in the first turn. Unlike its number, a pointer still tells what it points into.
     pub(crate) fn first_value(&self, b: &Builder<'_>, value: Value) -> Value {
+        self.first_value_given(b, value, &mut HashMap::new())
+    }
+
+    fn first_value_given(
+        &self,
+        b: &Builder<'_>,
+        value: Value,
+        known: &mut HashMap<Value, Value>,
+    ) -> Value {
         if !self.defines(value) {
-            value
+            return value;
         } else if value.op() == Op::Phi {
-            value.incoming_from(self.before)
-        } else {
-            let operands = value.operands().into_iter().map(|operand| self.first_value(b, operand));
-            edit::without_promises(b, value, &operands.collect::<Vec<_>>())
+            return value.incoming_from(self.before);
+        } else if !known.contains_key(&value) {
+            let operands = Vec::from_iter(
+                value.operands().into_iter().map(|it| self.first_value_given(b, it, known)),
+            );
+            known.insert(value, edit::without_promises(b, value, &operands));
         }
+        known[&value]
     }
 
     /// What each turn adds to one of the header's phis.

@@ -44,6 +44,13 @@ impl Terms {
         let mut add =
             |part, signed, by: i64| self.add(part, signed, factor.wrapping_mul(by), depth - 1);
         match nest::arithmetic_of(value).filter(is_exact).map(|op| (op, nest::operands_of(value))) {
+            // In a narrow type the power of two may look negative.
+            Some((Op::Mul, [left, power]))
+                if value.op() == Op::Shl
+                    && let Some(by) = power.as_unsigned() =>
+            {
+                add(left, signed, by.cast_signed())
+            }
             Some((Op::Mul, [left, right])) if let Some(by) = constant(right) => {
                 add(left, signed, by)
             }

@@ -11,7 +11,7 @@ use crate::ir::terms::Terms;
 use crate::ir::{self, edit, transfer};
 use crate::llvm::{Block, Builder, Function, Module, Op, Place, Predicate, Value};
 
-/// Marks a load of memory that nothing writes, which is in bounds even if an earlier check fails.
+/// Marks a load of memory that nothing writes, which the test before its loop shows to be in bounds.
 pub(super) const IN_BOUNDS: &str = "offload.in_bounds";
 
 /// The most tests that are merged. All their indices are in registers at once.
@@ -63,6 +63,8 @@ impl Check {
 pub(crate) fn merge(module: &Module, function: Function) -> Result<()> {
     let graph = Graph::of(function);
     let (dead_ends, mut taken, mut runs) = (graph.dead_ends(), HashSet::new(), Vec::new());
+    let all = graph.nodes.iter().filter_map(|&block| Check::of(block, &dead_ends));
+    all.for_each(|check| edit::expect(check.branch, check.passes));
     let check_in = |block: Block| {
         let is_simple = |check: &Check| {
             let panicking = block.successors()[usize::from(check.passes)];
@@ -111,9 +113,10 @@ struct Test {
 impl Test {
     fn of(check: Check) -> Self {
         let function = check.branch.block().function();
-        // Between two indices below such a length, no sum wraps.
+        // Between two indices below a constant or a kernel's length, no sum wraps.
         let is_slices = |[_, len]: &[Value; 2]| {
             let param = function.params().iter().position(|param| param == len);
+            let param = param.filter(|_| function.global().is_exported());
             len.ty().int_bits() == Some(64)
                 && (len.as_signed() > Some(0)
                     || param.is_some_and(|index| {

@@ -50,12 +50,12 @@ pub(crate) fn inline(
         while choose(module, &kernels)? {
             module.run(&format!("always-inline,globaldce,{TIDY},globaldce"), None)?;
         }
-        if !indirect::make_direct(module, &kernels, may_call) {
-            return Ok(());
-        }
-        // What was inlined where it was called by name has new callers.
+        // What has been inlined may get new callers.
         for function in module.definitions() {
             function.remove_attributes(&["alwaysinline"]);
+        }
+        if !indirect::make_direct(module, &kernels, may_call) {
+            return Ok(());
         }
     }
 }

@@ -73,6 +73,20 @@ fn a_graph_is_one_launch_and_reports_a_panic() {
 }
 
 #[test]
+fn a_fill_with_a_wide_value_is_one_launch_on_cuda() {
+    Driver::each(&[Driver::CUDA_13], |driver| {
+        let (queue, value) = (queue_on(driver, 1), [1, 2, 3]);
+        let _program = queue.device().kernel(kernels::step).unwrap();
+        let mut values = queue.zeroed::<[u64; 3]>(10_000).unwrap();
+        let made = calls("", || queue.fill(values.slice_mut(1..9999)?, value));
+        assert_eq!(made, ["cuCtxGetCurrent", "cuLaunchKernel"]);
+        assert!(
+            queue.download(&values).unwrap() == [&[[0; 3]], &[value; 9998][..], &[[0; 3]]].concat()
+        );
+    });
+}
+
+#[test]
 fn cuda_opts_in_to_more_shared_memory_once_and_only_when_it_must() {
     Driver::each(&[Driver::CUDA_13], |driver| {
         let queue = queue_on(driver, 1);

@@ -24,14 +24,15 @@ use offload_core::image::KernelInfo;
 
 use hints::Hint;
 
+use super::checks::IN_BOUNDS;
 use crate::error::Result;
 use crate::ir::graph::Graph;
 use crate::ir::nest::{self, Nest};
 use crate::ir::{edit, latches};
 use crate::llvm::{Block, Builder, Function, Module, Value};
 
-/// `i1 (i1)`: gives its argument, or `false` if that is the argument of another lane. Lanes in step can
-/// so all take one way.
+/// `i1 (i1, i32)`: gives its first argument, or `false` if that is another lane's. Lanes in step can so all
+/// take one way. The second only keeps LLVM from making one call of two.
 pub(crate) const MAY_SKIP_CHECKS: &str = "__offload_may_skip_checks";
 
 /// Leaves each loop with its test at its end, and what does not change in it outside.
@@ -41,6 +42,9 @@ const ROTATE: &str = "sroa,early-cse,jump-threading,correlated-propagation,simpl
 
 /// Folds the checks and the tests that are always true.
 const FOLD: &str = "early-cse,instcombine<no-verify-fixpoint>,constraint-elimination,correlated-propagation,simplifycfg";
+
+/// LLVM would first rewrite a check of the counter as a count of turns, and those do not merge.
+const WRITE_OUT: &str = "loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>";
 
 /// Comes before LLVM's own optimisations.
 pub(super) fn prepare(
@@ -69,6 +73,9 @@ pub(super) fn prepare(
             arrays::mark_loops(module, &nest);
             versions::split(module, &nest, kernel);
             module.run_on(function, FOLD)?;
+            if function.blocks().into_iter().any(Hint::is_full) {
+                module.run_on(function, WRITE_OUT)?;
+            }
         }
     }
     drop_settled_tests(module);
@@ -88,14 +95,34 @@ pub(super) fn finish(module: &Module) {
 fn drop_settled_tests(module: &Module) {
     let settled =
         module.calls_to(MAY_SKIP_CHECKS).into_iter().filter(|call| call.operand(0).is_constant());
-    settled.for_each(|call| call.replace_with(call.operand(0)));
+    for call in settled {
+        // The test may have followed from an earlier check, above which no load may then move.
+        let unless_tested = |block: Block| {
+            let is_tested = choice_of(block).is_some_and(|it| !it.operand(0).is_constant());
+            if is_tested { Vec::new() } else { block.successors() }
+        };
+        let later = Graph::new(call.block(), unless_tested).nodes;
+        later
+            .into_iter()
+            .flat_map(Block::instructions)
+            .for_each(|it| it.remove_metadata(IN_BOUNDS));
+        call.replace_with(call.operand(0));
+    }
+}
+
+/// The call by which a block chooses a copy.
+fn choice_of(block: Block) -> Option<Value> {
+    block.terminator().condition().filter(|it| it.is_call_to(MAY_SKIP_CHECKS))
 }
 
 /// Ends a kernel's block with the choice between two copies of what follows.
 pub(crate) fn choose_copy(b: &Builder<'_>, passes: Value, quick: Block, checked: Block) {
-    let may_skip =
-        b.module.declare(MAY_SKIP_CHECKS, passes.ty().function(&[passes.ty()])).set_pure();
-    edit::expect(b.branch(b.call(may_skip, &[passes]), quick, checked), true);
+    let own = b.cx.i32(quick.function().blocks().len() as u32);
+    let may_skip = b
+        .module
+        .declare(MAY_SKIP_CHECKS, passes.ty().function(&[passes.ty(), own.ty()]))
+        .set_pure();
+    edit::expect(b.branch(b.call(may_skip, &[passes, own]), quick, checked), true);
 }
 
 /// Makes each such choice in some blocks take the checked copy.
@@ -122,7 +149,7 @@ pub(crate) fn choose_by_thread(module: &Module) {
 pub(crate) fn checked_copies(function: Function) -> HashSet<Block> {
     let usual = |block: Block| {
         let mut targets = block.successors();
-        if block.terminator().condition().is_some_and(|it| it.is_call_to(MAY_SKIP_CHECKS)) {
+        if choice_of(block).is_some() {
             targets.pop();
         }
         targets

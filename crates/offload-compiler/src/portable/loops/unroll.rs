@@ -15,6 +15,7 @@ use crate::portable::checks;
 
 /// An innermost loop that can be unrolled.
 pub(crate) struct Countable<'a> {
+    pub(crate) nest: &'a Nest,
     pub(crate) own: &'a Loop,
     pub(crate) turns: Turns,
     /// How many turns its source asks to be made one.
@@ -44,7 +45,7 @@ pub(crate) fn unroll(
             .filter(|it| it.is_exact)?;
         let asked =
             Hint::of(own.latch).map(|hint| if let Hint::By(turns) = hint { turns } else { 1 });
-        Some(Countable { own, turns, asked })
+        Some(Countable { nest: &nest, own, turns, asked })
     };
     choose(nest.loops().filter_map(count).collect());
     module.run_on(function, "adce,simplifycfg,early-cse")?;
@@ -69,6 +70,10 @@ pub(crate) fn in_batches(module: &Module, own: &Loop, turns: &Turns, size: u32) 
     let is_counted = turns.conditions.iter().fold(b.cx.bool(true), |all, &one| b.and(all, one));
     let batches = b.select(is_counted, b.binary(Op::UDiv, whole, b.cx.i32(size)), half.zero());
 
+    let steps = Vec::from_iter(phis.iter().map(|&phi| {
+        own.step(&b, phi, &mut Some).filter(|step| step.is_constant() && step.ty() == phi.ty())
+    }));
+
     let copies = Vec::from_iter((0..size).map(|_| own.copy(module)));
     let (last, firsts) = (
         &copies[copies.len() - 1],
@@ -92,14 +97,18 @@ pub(crate) fn in_batches(module: &Module, own: &Loop, turns: &Turns, size: u32) 
             .map(|(&first, next)| b.phi(first.ty(), &[(first, own.before), (next, again)])),
     );
     b.jump(copies[0].block(own.header));
-    for ((&first, next), phi) in firsts.iter().zip(nexts(last)).zip(&phis) {
+    // A counter is worked out afterwards, so that a batch need not step it.
+    b.move_to(end);
+    let done = b.mul(batches, b.cx.i32(size));
+    for (((&first, next), phi), step) in firsts.iter().zip(nexts(last)).zip(&phis).zip(steps) {
+        let next =
+            step.map_or(next, |step| b.add(first, b.mul(step, b.resize(done, step.ty(), false))));
         phi.set_incoming(
             rest,
             Builder::at_start(module, rest).phi(first.ty(), &[(first, own.before), (next, end)]),
         );
     }
     let goes_on = own.contains(turns.test.block().successors()[0]);
-    let is_unfinished = last.value(turns.test).operand(0);
     for (index, copy) in copies.iter().enumerate() {
         let following = copies.get(index + 1).map_or(again, |next| next.block(own.header));
         copy.block(own.latch).retarget(copy.block(own.header), following);
@@ -117,8 +126,7 @@ pub(crate) fn in_batches(module: &Module, own: &Loop, turns: &Turns, size: u32) 
         exit.phis()
             .into_iter()
             .for_each(|phi| phi.add_incoming(last.value(phi.incoming_from(own.latch)), end));
-        let [yes, no] = if goes_on { [rest, exit] } else { [exit, rest] };
-        b.branch(is_unfinished, yes, no);
+        b.branch(b.compare(Predicate::Eq, done, whole), exit, rest);
     } else {
         b.jump(rest);
     }

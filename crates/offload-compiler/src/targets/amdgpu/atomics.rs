@@ -25,8 +25,8 @@ pub(super) fn add_native_forms(module: &Module, entry: Function, chip: &str) {
             && update.update() == Some(Update::Binary(Op::FAdd))
             && update.ty() == module.cx.float();
         edit::expand(module, update, |b| {
-            let flag = b.and(last_word, b.cx.i64(PanicSink::OWN_MEMORY));
-            let mut is_allowed = b.compare(Predicate::Ne, flag, flag.ty().zero());
+            let mut is_allowed =
+                b.compare(Predicate::Uge, last_word, b.cx.i64(PanicSink::OWN_MEMORY));
             if flushes {
                 let size = b.intrinsic("fabs", &[update.ty()], &[update.operand(1)]);
                 is_allowed =
@@ -36,7 +36,7 @@ pub(super) fn add_native_forms(module: &Module, entry: Function, chip: &str) {
                 b,
                 is_allowed,
                 || Some(native(b, update, flushes)),
-                || Some(b.copy(update, |it| it)),
+                || Some(portable(b, update)),
             )
         });
     }
@@ -49,4 +49,9 @@ fn native(b: &Builder<'_>, update: Value, flushes: bool) -> Value {
         copy.set_metadata(promise, None, &[]);
     }
     copy
+}
+
+/// Its scope is the system, which also keeps LLVM from merging it with the native one.
+fn portable(b: &Builder<'_>, update: Value) -> Value {
+    b.copy(update, |operand| operand).scoped("")
 }

@@ -22,7 +22,7 @@ pub(super) fn unroll(module: &Module, function: Function, columns: u32) -> Resul
         }
         let divergence = survey::along_row(function, columns);
         let looked_up = survey::looked_up(function, &divergence);
-        for Countable { own, turns, asked } in all {
+        for Countable { own, turns, asked, .. } in all {
             // Lanes whose lists differ in length would wait for each other twice.
             let has_own_length = looked_up.contains(&turns.test);
             let spread = own

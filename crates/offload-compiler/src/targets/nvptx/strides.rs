@@ -5,7 +5,7 @@
 
 use crate::error::Result;
 use crate::ir;
-use crate::ir::nest::Loop;
+use crate::ir::nest::{Loop, Nest};
 use crate::ir::terms::Terms;
 use crate::llvm::{Block, Builder, Module, Op, Predicate, Value};
 use crate::portable::loops::{self, Countable};
@@ -25,10 +25,10 @@ struct Cursor {
 }
 
 pub(super) fn unroll(module: &Module) -> Result<()> {
-    let unroll = |Countable { own, mut turns, asked }: Countable<'_>| {
+    let unroll = |Countable { nest, own, mut turns, asked }: Countable<'_>| {
         let usual = if own.instructions().count() <= MAX_UNROLLED { TURNS } else { 1 };
         let size @ 2.. = asked.unwrap_or(usual) else { return };
-        let cursors = add_cursors(module, own, &mut turns.conditions);
+        let cursors = add_cursors(module, nest, own, &mut turns.conditions);
         for copy in loops::in_batches(module, own, &turns, size) {
             for &Cursor { next, stride, size } in &cursors {
                 let (next, size) = (copy.value(next), module.cx.i32(size));
@@ -58,9 +58,14 @@ fn define_hidden(module: &Module) -> Result<()> {
 
 /// Gives the accesses of buffers whose stride is no constant their own pointers. `conditions` gains
 /// that the strides fit 32 bits.
-fn add_cursors(module: &Module, own: &Loop, conditions: &mut Vec<Value>) -> Vec<Cursor> {
+fn add_cursors(
+    module: &Module,
+    nest: &Nest,
+    own: &Loop,
+    conditions: &mut Vec<Value>,
+) -> Vec<Cursor> {
     let (b, mut cursors) = (Builder::before(module, own.before.terminator()), Vec::new());
-    let mut pointers: Vec<(Terms, i64, Value)> = Vec::new();
+    let mut pointers: Vec<(Terms, i64, Value, Block)> = Vec::new();
     for access in own.instructions().filter(|it| matches!(it.op(), Op::Load | Op::Store)) {
         let (side, size) = (access.operands().len() - 1, access.align().min(16));
         let address = access.operand(side);
@@ -71,8 +76,13 @@ fn add_cursors(module: &Module, own: &Loop, conditions: &mut Vec<Value>) -> Vec<
             continue;
         }
         let (terms, offset) = Terms::of(address);
-        let (at, pointer) =
-            pointers.iter().find(|it| it.0 == terms).map(|it| (it.1, it.2)).unwrap_or_else(|| {
+        // The address of an access that is skipped may be poison.
+        let has_run = |block: Block| nest.dominators(access.block()).any(|it| it == block);
+        let (at, pointer) = pointers
+            .iter()
+            .find(|it| it.0 == terms && has_run(it.3))
+            .map(|it| (it.1, it.2))
+            .unwrap_or_else(|| {
                 let (step, size_value) = (b.freeze(step), b.cx.i64(size));
                 let stride = b.resize(
                     b.binary(Op::AShr, step, b.cx.i64(size.ilog2().into())),
@@ -91,7 +101,7 @@ fn add_cursors(module: &Module, own: &Loop, conditions: &mut Vec<Value>) -> Vec<
                 cursors.push(Cursor { next, stride, size: size as u32 });
                 (offset, pointer)
             });
-        pointers.push((terms, at, pointer));
+        pointers.push((terms, at, pointer, access.block()));
         access.set_operand(
             side,
             Builder::before(module, access)

@@ -3,7 +3,9 @@
 use std::f64::consts::PI;
 
 use offload::{Device, Grid};
-use offload_library_tests::maths::{APPROXIMATIONS, approximations};
+use offload_kernel::KernelDescriptor;
+use offload_kernel::signature::{In, Out};
+use offload_library_tests::maths::{APPROXIMATIONS, FAST_MATH, approximations, fast_math};
 
 use super::{random, signed_unit};
 
@@ -77,6 +79,42 @@ fn quotients_and_roots() {
     within("sqrt", positive, |x, _| x.sqrt(), relative(22));
     within("rsqrt", positive, |x, _| x.sqrt().recip(), relative(22));
     within("div", |unit| positive(unit).sqrt(), |x, y| x / y, relative(21));
+}
+
+#[test]
+fn powers() {
+    let mut next = random(3);
+    let mut draw = |scale: f64| (scale * signed_unit(next())) as f32;
+    let mut pairs = Vec::from_iter((0..20_000).map(|_| (draw(10.0).exp2(), draw(12.0))));
+    pairs.extend((0..2000).map(|_| (draw(20.0), draw(6.0).round())));
+    check("powf", &pairs, |x, y, got| {
+        let bound = 2.0 + y.abs() + 2.0 * (y * x.abs().log2()).abs();
+        (got - x.powf(y)).abs() <= bound * relative(21)(x, x.powf(y))
+    });
+    let edges =
+        [(0.0, 0.0), (0.0, 2.0), (0.0, -1.0), (-2.0, 0.5), (f32::NAN, 0.0), (f32::INFINITY, -1.0)];
+    check("powf", &edges, |x, y, got| got == x.powf(y) || got.is_nan() && x.powf(y).is_nan());
+}
+
+#[test]
+fn a_fast_kernel_gets_the_approximations_and_keeps_the_rest() {
+    let (queue, mut next) = (Device::best().unwrap().queue().unwrap(), random(4));
+    let [x, y] =
+        [(); 2].map(|()| Vec::from_iter((0..1000).map(|_| 4.1 + 4.0 * signed_unit(next()) as f32)));
+    let run = |kernel: fn() -> KernelDescriptor<(usize, In<f32>, In<f32>, Out<f32>)>,
+               case: usize| {
+        let [x, y, mut results] = [&x, &y, &x].map(|values| queue.upload(values).unwrap());
+        let kernel = queue.device().kernel(kernel).unwrap();
+        queue.launch(&kernel, Grid::cover(x.len()), (case, &x, &y, &mut results)).unwrap();
+        queue.download(&results).unwrap()
+    };
+    for (case, (name, native)) in FAST_MATH.iter().enumerate() {
+        let want = match APPROXIMATIONS.get(case) {
+            Some(_) => run(approximations, case),
+            None => x.iter().zip(&y).map(|(&x, &y)| native(x, y)).collect(),
+        };
+        assert!(run(fast_math, case) == want, "{name}");
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The standard methods give the bits that the library gives natively.
 
 use offload::{Device, Grid};
-use offload_library_tests::maths::{DOUBLES, SINGLES, doubles, singles};
+use offload_library_tests::maths::*;
 
 use super::{random, signed_unit};
 
@@ -50,3 +50,5 @@ macro_rules! same_bits {
 
 same_bits!(f32_methods_match_the_native_library, singles, SINGLES, f32);
 same_bits!(f64_methods_match_the_native_library, doubles, DOUBLES, f64);
+same_bits!(f32_products_are_fused_on_request, fused_singles, FUSED_SINGLES, f32);
+same_bits!(f64_products_are_fused_on_request, fused_doubles, FUSED_DOUBLES, f64);

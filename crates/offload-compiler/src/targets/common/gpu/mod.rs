@@ -3,6 +3,7 @@
 //! Each vendor defines the portable intrinsics in a short file of IR, which is linked in.
 
 mod atomics;
+mod rare;
 mod report;
 
 use offload_core::abi::{MAX_ARGUMENT_BYTES, PanicSink};
@@ -210,6 +211,7 @@ pub(crate) fn generate(
     settings.checkpoint(module, &format!("{chip}.lowered"))?;
     module.run("default<O2>", Some(machine))?;
     workarounds::freeze_choices_of_loads(module);
+    module.definitions().into_iter().for_each(|function| rare::compute_again(module, function));
     (vendor.finish)(module)?;
     settings.checkpoint(module, &format!("{chip}.optimised"))?;
     machine

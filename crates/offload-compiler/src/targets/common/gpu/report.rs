@@ -29,7 +29,10 @@ pub(super) fn lower(module: &Module, entry: Function, vendor: &Vendor) {
     let claim = |b: &Builder<'_>, arguments: &[Value]| {
         let (&site, values) = arguments.split_first().expect("a panic has a site");
         let (is_first, write) = (call(b, CLAIM, b.cx.int(1), &[record]), b.new_block(""));
-        b.branch(is_first.add_call_attribute(Place::Function, "cold", 0), write, done);
+        edit::expect(
+            b.branch(is_first.add_call_attribute(Place::Function, "cold", 0), write, done),
+            false,
+        );
         b.move_to(write);
         let places = (0..).map(|index| offset_of!(PanicRecord, values) + 8 * index);
         let fields = [(site, offset_of!(PanicRecord, site))]

@@ -157,7 +157,7 @@ impl Widener<'_> {
             self.both(address.holds().unwrap_or(b.cx.bool(true)), self.lanes.all(self.mask));
         let row_bytes = words.size * u64::from(words.pitch * layout.columns);
         let buffer = edit::variable(b, b.cx.bytes(row_bytes * u64::from(layout.rows))).aligned(64);
-        let is_one = is_whole.is_constant()
+        let is_one = is_whole.as_unsigned() == Some(1)
             && group.leader.op() == Op::Load
             && !self.divergence.shape(address_of(group)).is_by_row();
         let row = |row: usize| {

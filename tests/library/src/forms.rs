@@ -1,0 +1,99 @@
+//! Ways of writing a loop, whose PTX a test reads. Each thread has `n` elements of `a` and of `b`.
+
+use offload_kernel::prelude::*;
+use offload_kernel::unroll;
+
+macro_rules! forms {
+    (|$n:ident, $first:ident, $a:ident, $b:ident, $sum:ident| $($(#[$doc:meta])* $name:ident $body:block)*) => {$(
+        $(#[$doc])*
+        #[kernel(block = 64)]
+        #[allow(clippy::needless_range_loop)]
+        pub fn $name($n: usize, $a: &[f32], $b: &[f32], sums: &[Slot<f32>]) {
+            let i = thread::global_index().x;
+            let ($first, mut $sum) = (i * $n, 0.0);
+            $body
+            sums[i].set($sum);
+        }
+    )*};
+}
+
+forms! {
+    |n, first, a, b, sum|
+    /// Counts in a range.
+    plain {
+        for k in 0..n {
+            sum += a[first + k] * b[k];
+        }
+    }
+    /// Counts in a range that has its end.
+    inclusive {
+        for k in 1..=n {
+            sum += a[first + k - 1] * b[k - 1];
+        }
+    }
+    /// Counts in threes.
+    stepped {
+        for k in (0..n).step_by(3) {
+            sum += a[first + k] * b[k];
+        }
+    }
+    /// Counts down.
+    reversed {
+        for k in (0..n).rev() {
+            sum += a[first + k] * b[k];
+        }
+    }
+    /// Counts as C does.
+    signed {
+        for k in 0..n as i32 {
+            sum += a[(first as i32 + k) as usize] * b[k as usize];
+        }
+    }
+    /// Has no index.
+    zipped {
+        for (x, y) in a[first..][..n].iter().zip(b) {
+            sum += x * y;
+        }
+    }
+    /// Asks for more than it would get.
+    by_eight {
+        for k in 0..n {
+            unroll::by::<8>();
+            sum += a[first + k] * b[k];
+        }
+    }
+    /// Asks for less.
+    by_one {
+        for k in 0..n {
+            unroll::by::<1>();
+            sum += a[first + k] * b[k];
+        }
+    }
+    /// Asks for a long loop to be written out.
+    in_full {
+        let (a, b) = (&a[first..][..200], &b[..200]);
+        for k in 0..200 {
+            unroll::fully();
+            sum += a[k] * b[k];
+        }
+    }
+    /// Keeps a window in an array that only constant loops index.
+    windowed {
+        let mut window = [0.0; 40];
+        for k in 0..n {
+            for place in 0..39 {
+                window[place] = window[place + 1] * b[place];
+            }
+            window[39] = a[first + k];
+            sum += window[0];
+        }
+    }
+}
+
+/// Moves whole pixels and vectors.
+#[kernel(block = 64)]
+pub fn wide(pixels: &[[u8; 4]], vectors: &[Slot<[f32; 4]>]) {
+    let i = thread::global_index().x;
+    let (pixel, vector) = (pixels[i], vectors[i].get());
+    vectors[i].set(core::array::from_fn(|k| vector[k] * f32::from(pixel[k])));
+}
