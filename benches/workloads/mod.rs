@@ -11,7 +11,7 @@ use offload_benches::{self as kernels, BLOCK};
 
 pub(crate) use data::Failure;
 use data::{check, exactly, hash, product, units};
-use suite::{llm, polybench, rodinia, shoc};
+use suite::{held_out, llm, polybench, rodinia, shoc};
 
 /// Queues one more launch, on the same buffers.
 pub(crate) type Launch = Box<dyn FnMut(&Queue) -> offload::Result<()>>;
@@ -69,6 +69,15 @@ pub(crate) const WORKLOADS: &[Workload] = &[
     workload("gelu", llm::gelu, 1 << 22, 1500),
     workload("q4_matvec", llm::q4_matvec, 8192, 8),
     workload("attention", llm::attention, 1024, 21),
+    workload("hotspot", held_out::hotspot, 1024, 29),
+    workload("needleman", held_out::needleman, 2048, 3),
+    workload("backprop", held_out::backprop, 1 << 18, 75),
+    workload("covariance", held_out::covariance, 500, 37),
+    workload("adi", held_out::adi, 1000, 37),
+    workload("fft", held_out::fft, 1024, 3),
+    workload("radix_sort", held_out::radix_sort, 2048, 3),
+    workload("rope", held_out::rope, 2048, 3),
+    workload("top_k", held_out::top_k, 32_000, 700),
 ];
 
 const fn workload(

@@ -18,6 +18,7 @@
 #define GLOBAL_X get_global_id(0)
 #define GLOBAL_Y get_global_id(1)
 #define GRID_THREADS_X get_global_size(0)
+#define make_float2 (float2)
 #define make_float4 (float4)
 #define atomicAdd atomic_add
 #define cosf cos
