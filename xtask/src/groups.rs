@@ -28,21 +28,27 @@ const FIRST: [&str; 19] = [
 /// How many of those are the classic ones.
 const CLASSIC: usize = 11;
 
+/// Those of the suite that were written with no knowledge of the compiler, and measured before it was tuned on them.
+const HELD_OUT: [&str; 9] =
+    ["hotspot", "needleman", "backprop", "covariance", "adi", "fft", "radix_sort", "rope", "top_k"];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Group {
     Classic,
     Suite,
+    HeldOut,
     All,
 }
 
 impl Group {
-    pub(crate) const ALL: [Self; 3] = [Self::Classic, Self::Suite, Self::All];
+    pub(crate) const ALL: [Self; 4] = [Self::Classic, Self::Suite, Self::HeldOut, Self::All];
 
     pub(crate) fn has(self, workload: &str) -> bool {
         !workload.starts_with("launch_")
             && match self {
                 Self::Classic => FIRST[..CLASSIC].contains(&workload),
-                Self::Suite => !FIRST.contains(&workload),
+                Self::Suite => !FIRST.contains(&workload) && !HELD_OUT.contains(&workload),
+                Self::HeldOut => HELD_OUT.contains(&workload),
                 Self::All => true,
             }
     }
@@ -58,6 +64,7 @@ impl fmt::Display for Group {
         out.write_str(match self {
             Self::Classic => "the classic kernels",
             Self::Suite => "the suite's kernels",
+            Self::HeldOut => "the held-out kernels",
             Self::All => "all kernels",
         })
     }
