@@ -46,7 +46,7 @@ forms! {
     /// Counts as C does.
     signed {
         for k in 0..n as i32 {
-            sum += a[(first as i32 + k) as usize] * b[k as usize];
+            sum += a[(first as i32).wrapping_add(k) as usize] * b[k as usize];
         }
     }
     /// Has no index.

@@ -10,13 +10,18 @@ const TYPES: [&str; 9] = ["i32", "i32", "u32", "u32", "usize", "usize", "i64", "
 const BLOCKS: [&str; 4] = ["", "(block = 64)", "(block = 64)", "(block = (8, 8))"];
 
 /// Forms that are seldom drawn, with their kernels' options.
-const RARE: [(&str, &str); 2] = [
+const RARE: [(&str, &str); 3] = [
     // An element whose index may step evenly in one row of threads and not in the next.
     (
         "(block = (8, 8))",
         "let at = if words[seen(&words, i)] & 1 == 0 { t % 8 } else { 0 };
         let four = fours[seen(&fours, at)];
         sum = four.into_iter().fold(sum, mix);",
+    ),
+    // One thread of each row stores, at a place that the whole row knows.
+    (
+        "(block = (8, 8))",
+        "if t % 8 == p[0] as usize % 8 { out[ROW * (64 * block + t / 8 * 8) + 1].set(t as u32); }",
     ),
     // Two addresses that are neighbours only in the threads that read both.
     (
@@ -158,7 +163,7 @@ impl Writer {
             return counter.unwrap_or_else(|| self.own());
         };
         let (inner, fixed, small) = (self.number(depth), self.fixed(), self.rng.u32(1..4));
-        match self.rng.u32(..26) {
+        match self.rng.u32(..30) {
             0..4 => format!("{inner}.wrapping_add({fixed})"),
             4..7 => format!("{inner}.wrapping_mul({})", self.uniform()),
             7..11 => {
@@ -176,6 +181,14 @@ impl Writer {
             21 => format!("({inner} & {})", [7, 12, 31][self.rng.usize(..3)]),
             22 => format!("({inner} as {} as {})", TYPES[self.rng.usize(..TYPES.len())], self.ty),
             23 | 24 => format!("(if sum & 4 == 0 {{ {inner} }} else {{ {} }})", self.uniform()),
+            25 => format!("{inner}.wrapping_div({} | 1)", self.uniform()),
+            26 => format!("{inner}.wrapping_rem({} | 1)", self.uniform()),
+            27 => format!(
+                "(if {} > {} {{ {inner}.wrapping_sub(1) }} else {{ {inner} }})",
+                self.own(),
+                self.uniform()
+            ),
+            28 => format!("{inner}.wrapping_add(({} < {fixed}) as {})", self.own(), self.ty),
             _ => format!("{inner}.wrapping_shl({small})"),
         }
     }

@@ -29,7 +29,8 @@ struct Chip {
     name: &'static str,
     peer: &'static str,
     /// The kernels whose loops are not measured by their bytes, each with the start of an opcode that counts
-    /// instead. Those touch no memory, or reload what one side keeps in registers.
+    /// instead. Those touch no memory, reload what one side keeps in registers, or have another loop that
+    /// would be taken for the hot one on one side.
     units: &'static [(&'static str, &'static str)],
     /// Whether unlikely code is laid out after the end of its loop.
     moves_rare_code: bool,

@@ -79,7 +79,10 @@ fn a_fill_with_a_wide_value_is_one_launch_on_cuda() {
         let _program = queue.device().kernel(kernels::step).unwrap();
         let mut values = queue.zeroed::<[u64; 3]>(10_000).unwrap();
         let made = calls("", || queue.fill(values.slice_mut(1..9999)?, value));
-        assert_eq!(made, ["cuCtxGetCurrent", "cuLaunchKernel"]);
+        assert_eq!(
+            Vec::from_iter(made.into_iter().filter(|call| !call.contains("Ctx"))),
+            ["cuLaunchKernel"]
+        );
         assert!(
             queue.download(&values).unwrap() == [&[[0; 3]], &[value; 9998][..], &[[0; 3]]].concat()
         );

@@ -3,6 +3,7 @@
 //! Above all that is Rust's libraries, which the kernels of any language may call: the maths is written
 //! in Rust. A front end links their bitcode, and then calls [`Library::prepare`] and [`Library::inline`].
 
+mod angles;
 pub(super) mod failures;
 pub(super) mod lifecycle;
 mod messages;
@@ -56,7 +57,7 @@ impl Library {
 
     /// Inlines the kernels, and gives each panic and print its site in `table`.
     pub(super) fn inline(self, module: &Module, table: &mut KernelTable) -> Result<()> {
-        Self::inline_calls(module, table)?;
+        angles::share_reductions(module, || Self::inline_calls(module, table))?;
         messages::record(module, &self.panics, table)
     }
 

@@ -49,6 +49,34 @@ impl Divergence {
         self.shapes.get(&value).copied().unwrap_or(Shape::UNIFORM)
     }
 
+    /// The shapes of an instruction's [`inputs`](shape::inputs), as it takes them.
+    pub(crate) fn input_shapes(&self, instruction: Value) -> Vec<Shape> {
+        let mut shapes =
+            Vec::from_iter(shape::inputs(instruction).into_iter().map(|it| self.shape(it)));
+        if self.edge_test(instruction).is_some() {
+            shapes[0] = Shape::Linear { stride: 0, by_row: false, guessed: true };
+        }
+        shapes
+    }
+
+    /// The condition that an instruction makes a number of, if it compares an index with a bound. Away from
+    /// that edge all lanes agree on it, as in `x - (x > 0)`.
+    pub(crate) fn edge_test(&self, instruction: Value) -> Option<Value> {
+        let chooses = match instruction.op() {
+            Op::Select => {
+                let [yes, no] = [1, 2].map(|arm| self.shape(instruction.operand(arm)).stride());
+                yes.is_some() && yes == no && instruction.ty().int_bits() > Some(1)
+            }
+            op => matches!(op, Op::ZExt | Op::SExt),
+        };
+        let test = Some(instruction).filter(|_| chooses)?.operand(0);
+        let is_linear = |side: &Value| self.shape(*side).stride().is_some();
+        (test.op() == Op::ICmp
+            && self.shape(test) == Shape::Varying
+            && test.operands().iter().all(is_linear))
+        .then_some(test)
+    }
+
     pub(crate) fn is_uniform(&self, value: Value) -> bool {
         self.shape(value) == Shape::UNIFORM
     }
@@ -72,9 +100,7 @@ impl Divergence {
                 let shape = if instruction.op() == Op::Phi {
                     self.phi(instruction, node)
                 } else {
-                    let inputs = shape::inputs(instruction).into_iter();
-                    let shapes = Vec::from_iter(inputs.map(|input| self.shape(input)));
-                    shape::transfer(instruction, &shapes, self.columns)
+                    shape::transfer(instruction, &self.input_shapes(instruction), self.columns)
                 };
                 changed |= self.shapes.insert(instruction, shape) != Some(shape);
             }

@@ -155,7 +155,8 @@ pub(crate) fn exact_stride(instruction: Value, shapes: &[Shape]) -> Option<i64> 
     if strides.iter().all(|&stride| stride == 0) {
         let is_worth_rows = match op {
             Op::Load => !shapes[0].is_guessed(),
-            _ if op.is_division() => cannot_trap(instruction, shapes),
+            // An idle lane's divisor may be 0.
+            _ if op.is_division() => shapes[1] == Shape::UNIFORM,
             _ => {
                 ty.kind() != Kind::Float
                     && inputs(instruction).iter().all(|input| input.ty().kind() != Kind::Float)
@@ -179,14 +180,6 @@ pub(crate) fn exact_stride(instruction: Value, shapes: &[Shape]) -> Option<i64> 
     })
 }
 
-/// Whether a division is safe with any dividend, such as that of an idle lane.
-fn cannot_trap(division: Value, shapes: &[Shape]) -> bool {
-    match division.op() {
-        Op::UDiv | Op::URem => shapes[1] == Shape::UNIFORM,
-        _ => division.operand(1).as_signed().is_some_and(|divisor| divisor > 0),
-    }
-}
-
 pub(crate) fn guess(instruction: Value, shapes: &[Shape], columns: u32) -> Option<Guess> {
     let operand = shapes.iter().position(|shape| shape.stride() != Some(0))?;
     let stride = shapes[operand].stride()?;
@@ -208,10 +201,12 @@ pub(crate) fn guess(instruction: Value, shapes: &[Shape], columns: u32) -> Optio
         (Op::LShr | Op::AShr, 0) if shapes[1] == Shape::UNIFORM => {
             (op == Op::AShr, divided(constant.map(|shift| 1 << shift.min(62)))?)
         }
-        (Op::UDiv, 0) if cannot_trap(instruction, shapes) => (false, divided(constant)?),
+        (Op::UDiv, 0) if shapes[1] == Shape::UNIFORM => (false, divided(constant)?),
         // Rounding towards zero is not linear across it.
-        (Op::SDiv, 0) if cannot_trap(instruction, shapes) && constant? > span => (true, 0),
-        (Op::URem | Op::SRem, 0) if cannot_trap(instruction, shapes) => {
+        (Op::SDiv, 0) if shapes[1] == Shape::UNIFORM && constant.is_none_or(|it| it > span) => {
+            (true, 0)
+        }
+        (Op::URem | Op::SRem, 0) if shapes[1] == Shape::UNIFORM => {
             (op == Op::SRem, constant.is_none_or(|divisor| divisor > span).then_some(stride)?)
         }
         (Op::And, _) => (false, constant.map_or(Some(stride), |mask| masked(mask, stride, span))?),

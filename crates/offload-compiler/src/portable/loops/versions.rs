@@ -97,6 +97,10 @@ fn apply(
         }
     }
 
+    own.instructions()
+        .filter(|it| it.op() == Op::Load)
+        .for_each(|load| keep_apart(module, checked.value(load)));
+
     let (b, is_collective) =
         (Builder::before(module, own.before.terminator()), own.is_collective());
     let (mut conditions, mut widened) = (Vec::new(), HashSet::new());
@@ -120,6 +124,16 @@ fn apply(
     match kernel {
         Some(_) => super::choose_copy(&b, passes, own.header, checked.block(own.header)),
         None => edit::expect(b.branch(passes, own.header, checked.block(own.header)), true),
+    }
+}
+
+/// Where the copies meet, LLVM would make one load of theirs, from an address of which nothing is known.
+fn keep_apart(module: &Module, load: Value) {
+    if load.users().iter().any(|user| matches!(user.op(), Op::Store | Op::Phi)) {
+        load.remove_metadata("noundef");
+        let frozen = Builder::after(module, load).freeze(load);
+        load.replace_uses_with(frozen);
+        frozen.set_operand(0, load);
     }
 }
 

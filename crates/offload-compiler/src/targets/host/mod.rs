@@ -1,7 +1,7 @@
 //! Host code: each kernel is vectorised across its threads, the way a GPU runs a warp.
 //!
 //! 1. [`prepare`] reduces a kernel to scalar operations. The [`plan`] says which threads share a vector,
-//!    after [`folding`] and [`rows`] have lined up what they access. [`prefetch`] looks ahead in buffers,
+//!    after [`folding`], [`rows`] and [`counters`] have lined up what they access. [`prefetch`] looks ahead in buffers,
 //!    and [`scratch`] moves shared memory and private arrays out of the function.
 //! 2. [`regions`] cuts the kernel at its barriers.
 //! 3. [`widen`] turns each region into a function that runs one group of lanes.
@@ -11,6 +11,7 @@
 
 mod advice;
 mod atomics;
+mod counters;
 mod driver;
 mod fma;
 mod folding;

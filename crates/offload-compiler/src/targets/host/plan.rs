@@ -3,7 +3,7 @@
 use offload_core::image::{KernelInfo, Remark, RemarkKind};
 
 use super::layout::Layout;
-use super::{folding, neighbours, remarks, rows, survey, widen, width};
+use super::{counters, folding, neighbours, remarks, rows, survey, widen, width};
 use crate::error::{Error, Result, users_frame};
 use crate::ir;
 use crate::llvm::{Function, Module, Op, Value};
@@ -44,11 +44,9 @@ pub(super) fn choose(
         (kernel.clone(), 1)
     } else {
         let seen = folding::fold(module, kernel, function, isa.lanes())?;
-        let walks_rows = rows::unroll(
-            module,
-            function,
-            seen.block.map_or(u32::MAX, |[x, ..]| x).min(isa.lanes()),
-        )?;
+        let columns = seen.block.map_or(u32::MAX, |[x, ..]| x).min(isa.lanes());
+        let walks_rows = rows::unroll(module, function, columns)?;
+        counters::share(module, function, columns)?;
         neighbours::reunite(module, kernel, function);
         (seen, width::choose(function, isa, walks_rows))
     };

@@ -46,12 +46,12 @@ pub(super) fn insert(module: &Module, kernel: &KernelInfo, function: Function) {
     // needs it: Zen 5's own prefetcher does not follow masked loads, and `saxpy` takes twice as long.
     let is_stream = !answers.reads_y()
         && !function.instructions().iter().any(|call| call.is_call_to(portable::SYNC));
-    let ([block_x, ..], [blocks, ..], b) =
+    let ([block_x, block_y, _], [blocks, ..], b) =
         (answers.block_id, answers.num_blocks, Builder::at_start(module, function.entry()));
     let is_large =
         b.compare(Predicate::Uge, blocks, b.cx.i64(if is_stream { LARGE_STREAM } else { 0 }));
-    let next_block = (block_x, b.resize(is_large, block_x.ty(), false));
-    let finder = Finder { loops: graph.loops(), next_block, graph: &graph };
+    let next_blocks = [(block_x, b.resize(is_large, block_x.ty(), false)), (block_y, b.cx.i64(1))];
+    let finder = Finder { loops: graph.loops(), next_blocks, graph: &graph };
     let instructions: Vec<_> =
         survey::usual_blocks(function).into_iter().flat_map(|block| block.instructions()).collect();
     for ((_, role), param) in portable::params(kernel).into_iter().zip(function.params()) {
@@ -123,8 +123,8 @@ struct Ahead {
 struct Finder<'a> {
     graph: &'a Graph,
     loops: Loops,
-    /// The block's index, and what to add to it.
-    next_block: (Value, Value),
+    /// The block's index along `x` and `y`, and what to add to each.
+    next_blocks: [(Value, Value); 2],
 }
 
 impl Finder<'_> {
@@ -132,8 +132,8 @@ impl Finder<'_> {
         let mut leaves = Vec::new();
         collect_leaves(address, MAX_DEPTH, &mut leaves)?;
         let Some(header) = self.loops.innermost(self.graph.number[&access.block()]) else {
-            let ahead = Ahead { steps: vec![self.next_block], distance: BLOCKS_AHEAD };
-            return leaves.contains(&self.next_block.0).then_some(ahead);
+            let next = self.next_blocks.into_iter().find(|(index, _)| leaves.contains(index))?;
+            return Some(Ahead { steps: vec![next], distance: BLOCKS_AHEAD });
         };
         let is_inside = |value: Value| {
             value.is_instruction()

@@ -3,6 +3,7 @@
 mod accesses;
 mod alignment;
 mod cycles;
+mod indices;
 mod strides;
 
 use offload_core::image::{KernelTable, NVPTX_TRIPLE};
@@ -125,6 +126,7 @@ fn has_odd_address(module: &Module, variable: Global) -> bool {
 
 fn finish(module: &Module) -> Result<()> {
     accesses::read_once(module, &NVIDIA);
+    indices::read_again(module)?;
     strides::finish(module)?;
     workarounds::drop_promises_of_top_shifts(module);
     cycles::cut(module);

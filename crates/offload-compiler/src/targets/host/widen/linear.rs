@@ -16,8 +16,17 @@ impl Widener<'_> {
     pub(super) fn linear(&self, instruction: Value, shapes: &[Shape]) -> Wide {
         let (b, shape) = (self.b, self.divergence.shape(instruction));
         let stride = shape.stride().expect("the result is linear");
-        let inputs: Vec<_> =
+        let mut inputs: Vec<_> =
             shape::inputs(instruction).into_iter().map(|input| self.wide(input)).collect();
+        if let Some(test) = self.divergence.edge_test(instruction) {
+            let [always, never] = [true, false].map(|wanted| self.surely(test, wanted));
+            let guess = Guessed {
+                holds: self.either(always, never),
+                vector: self.vector(test),
+                butterfly: None,
+            };
+            inputs[0] = Wide::Linear { bases: vec![always], stride: 0, guess: Some(guess) };
+        }
         let is_exact = shape::exact_stride(instruction, shapes).is_some();
         if let Some(operand) = shape::butterfly_operand(instruction, shapes).filter(|_| !is_exact) {
             return self.butterfly(instruction, &inputs[operand], inputs[1 - operand].base(0));
@@ -105,6 +114,13 @@ impl Widener<'_> {
         let b = self.b;
         match instruction.op() {
             Op::Or if instruction.is_disjoint() => b.add(inputs[0], inputs[1]),
+            // The least number over -1 would trap, so that divisor is a negation.
+            op @ (Op::SDiv | Op::SRem) => {
+                let (ty, [dividend, divisor]) = (instruction.ty(), [inputs[0], inputs[1]]);
+                let negates = b.compare(Predicate::Eq, divisor, ty.constant(-1));
+                let dividend = b.select(negates, b.binary(Op::Sub, ty.zero(), dividend), dividend);
+                b.binary(op, dividend, b.select(negates, ty.constant(1), divisor))
+            }
             Op::Shl | Op::LShr | Op::AShr if inputs[1].is_constant() => {
                 self.rebuild(instruction, instruction.ty(), inputs)
             }

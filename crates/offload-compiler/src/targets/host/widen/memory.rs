@@ -3,7 +3,7 @@
 use super::Widener;
 use super::wide::{Butterfly, Wide};
 use crate::ir::{self, edit};
-use crate::llvm::{Place, Type, Value};
+use crate::llvm::{Op, Place, Type, Value};
 use crate::targets::common::workarounds;
 use crate::targets::host::remarks;
 
@@ -79,6 +79,20 @@ impl Widener<'_> {
         (0..).zip(addresses).map(each).collect()
     }
 
+    /// One scalar store for each address, of the last of its active lanes. A row with none writes the sink.
+    fn store_per_row(&self, access: Access, addresses: &[Value]) -> Option<Value> {
+        let (b, vector) = (self.b, access.stored?);
+        for (row, &address) in (0..).zip(addresses) {
+            let [mask, values] = [self.mask, vector]
+                .map(|all| if addresses.len() > 1 { self.lanes.row(all, row) } else { all });
+            let bits = self.lanes.bits(mask);
+            let lane = self.lanes.last(b.binary(Op::Or, bits, bits.ty().constant(1)));
+            let address = b.select(self.lanes.any(mask), address, self.tail.scratch);
+            b.store(b.extract_lane(values, lane), address).aligned(access.align.min(access.size));
+        }
+        None
+    }
+
     /// Whether an access is of a buffer that nothing writes.
     pub(super) fn is_constant(&self, access: Value) -> bool {
         let origins = ir::address_of(access).map(ir::origins).unwrap_or_default();
@@ -127,6 +141,7 @@ impl Widener<'_> {
                 || Some(self.lanes.spread(&self.load_per_row(instruction, bases))),
                 scattered,
             ),
+            Some(0) => edit::usually(b, holds, || self.store_per_row(access, bases), scattered),
             Some(step @ (-1 | 1)) if !self.isa.has_cheap_masks() => {
                 let partly = || match can_mask && !self.lanes.is_full(self.mask) {
                     true => edit::usually(b, holds, || by_rows(step, self.mask), scattered),

@@ -226,8 +226,7 @@ impl Widener<'_> {
 
     /// Widens an instruction that is not a phi, a terminator or a barrier.
     fn instruction(&mut self, instruction: Value) {
-        let shapes: Vec<_> =
-            shape::inputs(instruction).iter().map(|&input| self.divergence.shape(input)).collect();
+        let shapes = self.divergence.input_shapes(instruction);
         let is_per_lane = shape::is_per_lane(instruction) && self.lanes.layout != Layout::SCALAR;
         let wide = match instruction.op() {
             Op::Call if instruction.is_call_to(PREFETCH) => {
