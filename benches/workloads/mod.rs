@@ -11,7 +11,7 @@ use offload_benches::{self as kernels, BLOCK};
 
 pub(crate) use data::Failure;
 use data::{check, exactly, hash, product, units};
-use suite::{held_out, llm, polybench, rodinia, shoc};
+use suite::{llm, polybench, rodinia, shoc};
 
 /// Queues one more launch, on the same buffers.
 pub(crate) type Launch = Box<dyn FnMut(&Queue) -> offload::Result<()>>;
@@ -57,27 +57,27 @@ pub(crate) const WORKLOADS: &[Workload] = &[
     workload("syrk", polybench::syrk, 600, 37),
     workload("heat", polybench::heat, 180, 19),
     workload("median", polybench::median, 2048, 37),
+    workload("covariance", polybench::covariance, 500, 37),
+    workload("adi", polybench::adi, 1000, 37),
     workload("kmeans", rodinia::kmeans, 100_000, 300),
     workload("srad", rodinia::srad, 2048, 37),
     workload("pathfinder", rodinia::pathfinder, 400, 2),
     workload("cell_list", rodinia::cell_list, 16, 3),
     workload("bfs", rodinia::bfs, 1 << 19, 700),
+    workload("hotspot", rodinia::hotspot, 1024, 29),
+    workload("needleman", rodinia::needleman, 2048, 3),
+    workload("backprop", rodinia::backprop, 1 << 18, 75),
     workload("md", shoc::md, 1 << 15, 150),
     workload("sha256", shoc::sha256, 1 << 16, 150),
     workload("monte_carlo", shoc::monte_carlo, 1 << 15, 300),
+    workload("fft", shoc::fft, 1024, 3),
+    workload("radix_sort", shoc::radix_sort, 2048, 3),
     workload("rms_norm", llm::rms_norm, 1024, 3),
     workload("gelu", llm::gelu, 1 << 22, 1500),
     workload("q4_matvec", llm::q4_matvec, 8192, 8),
     workload("attention", llm::attention, 1024, 21),
-    workload("hotspot", held_out::hotspot, 1024, 29),
-    workload("needleman", held_out::needleman, 2048, 3),
-    workload("backprop", held_out::backprop, 1 << 18, 75),
-    workload("covariance", held_out::covariance, 500, 37),
-    workload("adi", held_out::adi, 1000, 37),
-    workload("fft", held_out::fft, 1024, 3),
-    workload("radix_sort", held_out::radix_sort, 2048, 3),
-    workload("rope", held_out::rope, 2048, 3),
-    workload("top_k", held_out::top_k, 32_000, 700),
+    workload("rope", llm::rope, 2048, 3),
+    workload("top_k", llm::top_k, 32_000, 700),
 ];
 
 const fn workload(

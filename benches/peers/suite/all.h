@@ -3,7 +3,6 @@
 
 #include "dialect.h"
 
-#include "held_out.h"
 #include "llm.h"
 #include "polybench.h"
 #include "rodinia.h"

@@ -72,3 +72,50 @@ KERNEL attention(ulong size, IN(float, q), IN(float, k), IN(float, v), OUT(float
     for (int d = 0; d < 32; d++)
         out[(head + token) * 32 + d] = sums[d] / total;
 }
+
+KERNEL rope(int heads, int pairs, IN(int, positions), IN(float, frequencies), IN(float, in), OUT(float, out)) {
+    INDEX i = GLOBAL_X, head = i / pairs, pair = i % pairs, token = head / heads;
+    if (token < (int)positions_len) {
+        float angle = positions[token] * frequencies[pair], sine = sinf(angle), cosine = cosf(angle);
+        INDEX at = head * 2 * pairs + pair;
+        float low = in[at], high = in[at + pairs];
+        out[at] = low * cosine - high * sine;
+        out[at + pairs] = low * sine + high * cosine;
+    }
+}
+
+FUNCTION bool beats(float a, int a_token, float b, int b_token) { return a > b || (a == b && a_token < b_token); }
+
+KERNEL top_k(int width, int k, IN(float, logits), OUT(int, picks)) {
+    SHARED float values[256];
+    SHARED int tokens[256];
+    INDEX t = THREAD_X;
+    int row = BLOCK_X, last_token = -1;
+    float last = INFINITY;
+    for (int round = 0; round < k; round++) {
+        float best = -INFINITY;
+        int best_token = width;
+        for (INDEX token = t; token < width; token += 256) {
+            float value = logits[row * width + token];
+            if (beats(last, last_token, value, token) && beats(value, token, best, best_token)) {
+                best = value;
+                best_token = token;
+            }
+        }
+        values[t] = best;
+        tokens[t] = best_token;
+        SYNC();
+        for (int stride = 128; stride > 0; stride >>= 1) {
+            if (t < stride && beats(values[t + stride], tokens[t + stride], best, best_token)) {
+                values[t] = best = values[t + stride];
+                tokens[t] = best_token = tokens[t + stride];
+            }
+            SYNC();
+        }
+        last = values[0];
+        last_token = tokens[0];
+        if (t == 0)
+            picks[row * k + round] = last_token;
+        SYNC();
+    }
+}

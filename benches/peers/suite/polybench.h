@@ -82,3 +82,39 @@ KERNEL median(int n, IN(float, in), OUT(float, out)) {
         }
     out[y * n + x] = window[4];
 }
+
+KERNEL covariance(int n, int m, IN(double, means), IN(double, data), OUT(double, matrix)) {
+    INDEX j = GLOBAL_X, i = GLOBAL_Y;
+    if (i <= j && j < m) {
+        double mean_i = means[i], mean_j = means[j], sum = 0.0;
+        for (int k = 0; k < n; k++)
+            sum += (data[k * m + i] - mean_i) * (data[k * m + j] - mean_j);
+        sum /= n - 1;
+        matrix[i * m + j] = sum;
+        matrix[j * m + i] = sum;
+    }
+}
+
+KERNEL adi(int n, double rate, IN(double, u), OUT(double, v)) {
+    INDEX x = GLOBAL_X;
+    if (x < 1 || x >= n - 1)
+        return;
+    double p = 0.0, q = 1.0;
+    v[x] = 1.0;
+    for (int y = 1; y < n - 1; y++) {
+        INDEX at = y * n + x;
+        double known = rate * (u[at - 1] + u[at + 1]) + (1.0 - 2.0 * rate) * u[at];
+        double pivot = 1.0 + 2.0 * rate - rate * p;
+        p = rate / pivot;
+        q = (known + rate * q) / pivot;
+        v[n * n + at] = p;
+        v[at] = q;
+    }
+    double next = 1.0;
+    v[(n - 1) * n + x] = next;
+    for (int y = n - 2; y >= 1; y--) {
+        INDEX at = y * n + x;
+        next = v[n * n + at] * next + v[at];
+        v[at] = next;
+    }
+}

@@ -85,3 +85,71 @@ KERNEL bfs(unsigned level, IN(unsigned, starts), IN(unsigned, edges), IN(unsigne
         next[node] = own;
     }
 }
+
+KERNEL hotspot(int n, int steps, IN(float, power), IN(float, before), OUT(float, after)) {
+    SHARED float tile[16][16];
+    int tx = THREAD_X, ty = THREAD_Y;
+    int x = (int)BLOCK_X * (16 - 2 * steps) - steps + tx, y = (int)BLOCK_Y * (16 - 2 * steps) - steps + ty;
+    bool is_on_chip = x >= 0 && x < n && y >= 0 && y < n;
+    int ring = min(min(tx, 15 - tx), min(ty, 15 - ty));
+    int west = x > 0 ? tx - 1 : tx, east = x < n - 1 ? tx + 1 : tx;
+    int north = y > 0 ? ty - 1 : ty, south = y < n - 1 ? ty + 1 : ty;
+    float own = 0.0f, watts = 0.0f;
+    if (is_on_chip) {
+        own = before[y * n + x];
+        watts = power[y * n + x];
+    }
+    for (int step = 0; step < steps; step++) {
+        tile[ty][tx] = own;
+        SYNC();
+        if (is_on_chip && ring > step) {
+            float across = tile[ty][west] + tile[ty][east] - 2.0f * own;
+            float down = tile[north][tx] + tile[south][tx] - 2.0f * own;
+            own += 0.5f * (watts + 0.2f * across + 0.25f * down + 0.01f * (80.0f - own));
+        }
+        SYNC();
+    }
+    if (is_on_chip && ring >= steps)
+        after[y * n + x] = own;
+}
+
+KERNEL needleman(int gap, IN(int, similarity), IN(uchar, first), IN(uchar, second), OUT(int, scores)) {
+    SHARED int table[33][33], gains[32][32];
+    INDEX t = THREAD_X;
+    int start = BLOCK_X * 32, residue = second[start + t];
+    for (int row = 0; row < 32; row++)
+        gains[row][t] = similarity[first[start + row] * 24 + residue];
+    if (t == 0)
+        table[0][0] = 0;
+    table[0][t + 1] = table[t + 1][0] = -gap * ((int)t + 1);
+    SYNC();
+    for (int diagonal = 0; diagonal < 63; diagonal++) {
+        int row = diagonal - (int)t;
+        if (row >= 0 && row < 32) {
+            int matched = table[row][t] + gains[row][t];
+            int skipped = max(table[row][t + 1], table[row + 1][t]) - gap;
+            table[row + 1][t + 1] = max(matched, skipped);
+        }
+        SYNC();
+    }
+    for (int row = 0; row < 32; row++)
+        scores[(start + row) * 32 + t] = table[row + 1][t + 1];
+}
+
+KERNEL backprop(unsigned n, IN(float, input), IN(float, weights), OUT(float, partial)) {
+    SHARED float nodes[16], products[16][16];
+    INDEX tx = THREAD_X, ty = THREAD_Y, group = BLOCK_Y, row = group * 16 + ty;
+    if (tx == 0)
+        nodes[ty] = row < n ? input[row] : 0.0f;
+    SYNC();
+    float weight = row < n ? weights[row * 16 + tx] : 0.0f;
+    products[ty][tx] = weight * nodes[ty];
+    for (int level = 0; level < 4; level++) {
+        unsigned stride = 1u << level;
+        SYNC();
+        if (ty % (2 * stride) == 0)
+            products[ty][tx] += products[ty + stride][tx];
+    }
+    if (ty == 0)
+        partial[group * 16 + tx] = products[ty][tx];
+}

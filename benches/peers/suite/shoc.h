@@ -71,3 +71,57 @@ KERNEL monte_carlo(int steps, double drift, double volatility, OUT(double, means
         means[i] = sum / steps;
     }
 }
+
+KERNEL fft(IN(float2, in), OUT(float2, out)) {
+    SHARED float2 points[512];
+    INDEX t = THREAD_X, start = BLOCK_X * 512;
+    float2 a = in[start + t], b = in[start + t + 256];
+    for (int span = 1; span < 512; span <<= 1) {
+        int k = t & (span - 1);
+        float angle = -3.14159265f * k / span, sine = sinf(angle), cosine = cosf(angle);
+        float re = b.x * cosine - b.y * sine, im = b.x * sine + b.y * cosine;
+        points[2 * t - k] = make_float2(a.x + re, a.y + im);
+        points[2 * t - k + span] = make_float2(a.x - re, a.y - im);
+        SYNC();
+        a = points[t];
+        b = points[t + 256];
+        SYNC();
+    }
+    out[start + t] = a;
+    out[start + t + 256] = b;
+}
+
+KERNEL radix_sort(unsigned first_bit, IN(unsigned, in), OUT(unsigned, out)) {
+    SHARED unsigned tile[512], counts[128];
+    INDEX t = THREAD_X, start = GLOBAL_X * 4;
+    unsigned keys[4];
+    for (int k = 0; k < 4; k++)
+        keys[k] = in[start + k];
+    for (unsigned bit = first_bit; bit < first_bit + 4; bit++) {
+        unsigned own = 0;
+        for (int k = 0; k < 4; k++)
+            own += (keys[k] >> bit) & 1;
+        unsigned sum = own;
+        counts[t] = sum;
+        SYNC();
+        for (int offset = 1; offset < 128; offset <<= 1) {
+            if (t >= offset)
+                sum += counts[t - offset];
+            SYNC();
+            counts[t] = sum;
+            SYNC();
+        }
+        unsigned zeros = 512 - counts[127], ones_before = sum - own;
+        for (int k = 0; k < 4; k++) {
+            unsigned digit = (keys[k] >> bit) & 1;
+            unsigned rank = digit == 1 ? zeros + ones_before : 4 * t + k - ones_before;
+            tile[rank] = keys[k];
+            ones_before += digit;
+        }
+        SYNC();
+        for (int k = 0; k < 4; k++)
+            keys[k] = tile[4 * t + k];
+    }
+    for (int k = 0; k < 4; k++)
+        out[start + k] = keys[k];
+}

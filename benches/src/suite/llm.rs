@@ -91,3 +91,67 @@ pub fn attention(tokens: usize, q: &[f32], k: &[f32], v: &[f32], output: &[Slot<
         output[(head + token) * SIZE + d].set(sums[d] / total);
     }
 }
+
+/// Rotary position embedding. A thread turns one pair of numbers, one from each `half` of a head.
+#[kernel(math = "fused")]
+pub fn rope(
+    heads: i32,
+    half: i32,
+    positions: &[i32],
+    frequencies: &[f32],
+    input: &[f32],
+    output: &[Slot<f32>],
+) {
+    let i = thread::global_index().x as i32;
+    let (head, pair) = (i / half, i % half);
+    let token = head / heads;
+    if token < positions.len() as i32 {
+        let angle = positions[token as usize] as f32 * frequencies[pair as usize];
+        let (sin, cos) = (angle.sin(), angle.cos());
+        let at = head * 2 * half + pair;
+        let (low, high) = (input[at as usize], input[(at + half) as usize]);
+        output[at as usize].set(low * cos - high * sin);
+        output[(at + half) as usize].set(low * sin + high * cos);
+    }
+}
+
+/// The `k` likeliest tokens of each row. A block finds one in each round, and a tie goes to the lower token.
+#[kernel(block = 256, math = "fused")]
+pub fn top_k(width: i32, k: i32, logits: &[f32], picks: &[Slot<i32>]) {
+    let values: &[Slot<f32>; 256] = block::shared();
+    let tokens: &[Slot<i32>; 256] = block::shared();
+    let beats = |a: (f32, i32), b: (f32, i32)| a.0 > b.0 || (a.0 == b.0 && a.1 < b.1);
+    let (t, row) = (thread::index().x as i32, block::index().x as i32);
+    let mut last = (f32::INFINITY, -1);
+    for round in 0..k {
+        let mut best = (f32::NEG_INFINITY, width);
+        for token in (t..width).step_by(256) {
+            let candidate = (logits[(row * width + token) as usize], token);
+            if beats(last, candidate) && beats(candidate, best) {
+                best = candidate;
+            }
+        }
+        values[t as usize].set(best.0);
+        tokens[t as usize].set(best.1);
+        block::sync();
+        let mut stride = 128;
+        while stride > 0 {
+            if t < stride {
+                let other = (t + stride) as usize;
+                let candidate = (values[other].get(), tokens[other].get());
+                if beats(candidate, best) {
+                    best = candidate;
+                    values[t as usize].set(best.0);
+                    tokens[t as usize].set(best.1);
+                }
+            }
+            block::sync();
+            stride >>= 1;
+        }
+        last = (values[0].get(), tokens[0].get());
+        if t == 0 {
+            picks[(row * k + round) as usize].set(last.1);
+        }
+        block::sync();
+    }
+}

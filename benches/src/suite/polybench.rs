@@ -112,3 +112,46 @@ pub fn median(n: i32, input: &[f32], output: &[Slot<f32>]) {
     }
     output[(y * n + x) as usize].set(window[4]);
 }
+
+/// The covariance of `m` columns of `n` samples. The threads of the upper triangle write both halves.
+#[kernel(math = "fused")]
+pub fn covariance(n: i32, m: i32, means: &[f64], data: &[f64], matrix: &[Slot<f64>]) {
+    let (j, i) = (thread::global_index().x as i32, thread::global_index().y as i32);
+    if i <= j && j < m {
+        let (mean_i, mean_j) = (means[i as usize], means[j as usize]);
+        let mut sum = 0.0;
+        for k in 0..n {
+            sum += (data[(k * m + i) as usize] - mean_i) * (data[(k * m + j) as usize] - mean_j);
+        }
+        sum /= f64::from(n - 1);
+        matrix[(i * m + j) as usize].set(sum);
+        matrix[(j * m + i) as usize].set(sum);
+    }
+}
+
+/// Half a step of implicit diffusion: a thread solves a column's system. The second plane of `v` is scratch.
+#[kernel(math = "fused")]
+pub fn adi(n: i32, rate: f64, u: &[f64], v: &[Slot<f64>]) {
+    let x = thread::global_index().x as i32;
+    if x < 1 || x >= n - 1 {
+        return;
+    }
+    let (mut p, mut q) = (0.0, 1.0);
+    v[x as usize].set(1.0);
+    for y in 1..n - 1 {
+        let at = y * n + x;
+        let beside = u[(at - 1) as usize] + u[(at + 1) as usize];
+        let known = rate * beside + (1.0 - 2.0 * rate) * u[at as usize];
+        let pivot = 1.0 + 2.0 * rate - rate * p;
+        (p, q) = (rate / pivot, (known + rate * q) / pivot);
+        v[(n * n + at) as usize].set(p);
+        v[at as usize].set(q);
+    }
+    let mut next = 1.0;
+    v[((n - 1) * n + x) as usize].set(next);
+    for y in (1..n - 1).rev() {
+        let at = y * n + x;
+        next = v[(n * n + at) as usize].get() * next + v[at as usize].get();
+        v[at as usize].set(next);
+    }
+}

@@ -1,4 +1,4 @@
-//! Data mining, images, graphs and particles.
+//! Data mining, images, graphs, particles, sequences and heat.
 
 use offload_kernel::prelude::*;
 
@@ -99,5 +99,95 @@ pub fn bfs(level: u32, starts: &[u32], edges: &[u32], levels: &[u32], next: &[Sl
             }
         }
         next[node].set(own);
+    }
+}
+
+/// Some `steps` of a chip's temperature. Tiles overlap, and each step spoils one more ring of a tile.
+#[kernel(block = (16, 16), math = "fused")]
+pub fn hotspot(n: i32, steps: i32, power: &[f32], before: &[f32], after: &[Slot<f32>]) {
+    let tile: &[[Slot<f32>; 16]; 16] = block::shared();
+    let at = |row: i32, column: i32| &tile[row as usize][column as usize];
+    let (tx, ty) = (thread::index().x as i32, thread::index().y as i32);
+    let x = block::index().x as i32 * (16 - 2 * steps) - steps + tx;
+    let y = block::index().y as i32 * (16 - 2 * steps) - steps + ty;
+    let is_on_chip = x >= 0 && x < n && y >= 0 && y < n;
+    let ring = tx.min(15 - tx).min(ty.min(15 - ty));
+    let (west, east) = (if x > 0 { tx - 1 } else { tx }, if x < n - 1 { tx + 1 } else { tx });
+    let (north, south) = (if y > 0 { ty - 1 } else { ty }, if y < n - 1 { ty + 1 } else { ty });
+    let (mut own, mut watts) = (0.0, 0.0);
+    if is_on_chip {
+        (own, watts) = (before[(y * n + x) as usize], power[(y * n + x) as usize]);
+    }
+    for step in 0..steps {
+        at(ty, tx).set(own);
+        block::sync();
+        if is_on_chip && ring > step {
+            let across = at(ty, west).get() + at(ty, east).get() - 2.0 * own;
+            let down = at(north, tx).get() + at(south, tx).get() - 2.0 * own;
+            own += 0.5 * (watts + 0.2 * across + 0.25 * down + 0.01 * (80.0 - own));
+        }
+        block::sync();
+    }
+    if is_on_chip && ring >= steps {
+        after[(y * n + x) as usize].set(own);
+    }
+}
+
+/// Needleman and Wunsch's table for two sequences of 32 residues, which a block fills by antidiagonals.
+#[kernel(block = 32)]
+pub fn needleman(gap: i32, similarity: &[i32], first: &[u8], second: &[u8], scores: &[Slot<i32>]) {
+    let table: &[[Slot<i32>; 33]; 33] = block::shared();
+    let gains: &[[Slot<i32>; 32]; 32] = block::shared();
+    let at = |row: i32, column: i32| &table[row as usize][column as usize];
+    let (t, start) = (thread::index().x as i32, block::index().x as i32 * 32);
+    let residue = i32::from(second[(start + t) as usize]);
+    for row in 0..32 {
+        let other = i32::from(first[(start + row) as usize]);
+        gains[row as usize][t as usize].set(similarity[(other * 24 + residue) as usize]);
+    }
+    if t == 0 {
+        at(0, 0).set(0);
+    }
+    at(0, t + 1).set(-gap * (t + 1));
+    at(t + 1, 0).set(-gap * (t + 1));
+    block::sync();
+    for diagonal in 0..63 {
+        let row = diagonal - t;
+        if (0..32).contains(&row) {
+            let matched = at(row, t).get() + gains[row as usize][t as usize].get();
+            let skipped = at(row, t + 1).get().max(at(row + 1, t).get()) - gap;
+            at(row + 1, t + 1).set(matched.max(skipped));
+        }
+        block::sync();
+    }
+    for row in 0..32 {
+        scores[((start + row) * 32 + t) as usize].set(at(row + 1, t + 1).get());
+    }
+}
+
+/// The forward pass into a layer of 16 units. A block sums what 16 inputs give to each, as a tree.
+#[kernel(block = (16, 16), math = "fused")]
+pub fn backprop(n: u32, input: &[f32], weights: &[f32], partial: &[Slot<f32>]) {
+    let nodes: &[Slot<f32>; 16] = block::shared();
+    let products: &[[Slot<f32>; 16]; 16] = block::shared();
+    let (tx, ty) = (thread::index().x as u32, thread::index().y as u32);
+    let group = block::index().y as u32;
+    let row = group * 16 + ty;
+    if tx == 0 {
+        nodes[ty as usize].set(if row < n { input[row as usize] } else { 0.0 });
+    }
+    block::sync();
+    let weight = if row < n { weights[(row * 16 + tx) as usize] } else { 0.0 };
+    let own = &products[ty as usize][tx as usize];
+    own.set(weight * nodes[ty as usize].get());
+    for level in 0..4 {
+        let stride = 1u32 << level;
+        block::sync();
+        if ty.is_multiple_of(2 * stride) {
+            own.set(own.get() + products[(ty + stride) as usize][tx as usize].get());
+        }
+    }
+    if ty == 0 {
+        partial[(group * 16 + tx) as usize].set(own.get());
     }
 }

@@ -1,4 +1,4 @@
-//! Molecular dynamics, hashing and simulation.
+//! Molecular dynamics, hashing, simulation, transforms and sorting.
 
 use offload_kernel::prelude::*;
 
@@ -86,5 +86,69 @@ pub fn monte_carlo(steps: u32, drift: f64, volatility: f64, means: &[Slot<f64>])
             sum += price;
         }
         means[i].set(sum / f64::from(steps));
+    }
+}
+
+/// Stockham's Fourier transform of each 512 complex numbers, with a butterfly to each thread.
+#[kernel(block = 256, math = "fused")]
+pub fn fft(input: &[[f32; 2]], output: &[Slot<[f32; 2]>]) {
+    let points: &[Slot<[f32; 2]>; 512] = block::shared();
+    let (t, start) = (thread::index().x as u32, block::index().x as u32 * 512);
+    let (mut a, mut b) = (input[(start + t) as usize], input[(start + t + 256) as usize]);
+    let mut span = 1;
+    while span < 512 {
+        let k = t & (span - 1);
+        let angle = -core::f32::consts::PI * k as f32 / span as f32;
+        let (sin, cos) = (angle.sin(), angle.cos());
+        let (re, im) = (b[0] * cos - b[1] * sin, b[0] * sin + b[1] * cos);
+        points[(2 * t - k) as usize].set([a[0] + re, a[1] + im]);
+        points[(2 * t - k + span) as usize].set([a[0] - re, a[1] - im]);
+        block::sync();
+        (a, b) = (points[t as usize].get(), points[(t + 256) as usize].get());
+        block::sync();
+        span <<= 1;
+    }
+    output[(start + t) as usize].set(a);
+    output[(start + t + 256) as usize].set(b);
+}
+
+/// Sorts each 512 keys by a digit of four bits, with a scan and a split for each bit. A thread has four keys.
+#[kernel(block = 128)]
+pub fn radix_sort(first_bit: u32, input: &[u32], output: &[Slot<u32>]) {
+    let tile: &[Slot<u32>; 512] = block::shared();
+    let counts: &[Slot<u32>; 128] = block::shared();
+    let (t, start) = (thread::index().x as u32, thread::global_index().x as u32 * 4);
+    let mut keys = [0u32; 4];
+    for k in 0..4 {
+        keys[k as usize] = input[(start + k) as usize];
+    }
+    for bit in first_bit..first_bit + 4 {
+        let own: u32 = keys.iter().map(|key| (key >> bit) & 1).sum();
+        let (mut sum, mut offset) = (own, 1);
+        counts[t as usize].set(sum);
+        block::sync();
+        while offset < 128 {
+            if t >= offset {
+                sum += counts[(t - offset) as usize].get();
+            }
+            block::sync();
+            counts[t as usize].set(sum);
+            block::sync();
+            offset <<= 1;
+        }
+        let (zeros, mut ones_before) = (512 - counts[127].get(), sum - own);
+        for k in 0..4 {
+            let digit = (keys[k as usize] >> bit) & 1;
+            let rank = if digit == 1 { zeros + ones_before } else { 4 * t + k - ones_before };
+            tile[rank as usize].set(keys[k as usize]);
+            ones_before += digit;
+        }
+        block::sync();
+        for k in 0..4 {
+            keys[k as usize] = tile[(4 * t + k) as usize].get();
+        }
+    }
+    for k in 0..4 {
+        output[(start + k) as usize].set(keys[k as usize]);
     }
 }

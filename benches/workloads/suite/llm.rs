@@ -4,7 +4,7 @@ use offload::Queue;
 use offload_benches::suite::llm as kernels;
 
 use super::case::{Input, Value, case};
-use super::{hash, in_fours, spread, units};
+use super::{below, hash, in_fours, spread, units};
 use crate::workloads::Prepared;
 
 pub(crate) fn rms_norm(queue: &Queue, rows: usize) -> Prepared {
@@ -32,4 +32,24 @@ pub(crate) fn attention(queue: &Queue, n: usize) -> Prepared {
     let vectors = |stream| Input(spread(-1.0, 2.0, HEADS * n * 32, stream));
     case!(queue, attention, (n.div_ceil(64), HEADS), (64, 1);
         tokens = Value(n), q = vectors(0), k = vectors(1), v = vectors(2) => vec![0.0; HEADS * n * 32])
+}
+
+pub(crate) fn rope(queue: &Queue, tokens: usize) -> Prepared {
+    const HEADS: usize = 14;
+    const HALF: usize = 64;
+    let rates = Vec::from_iter((0..HALF).map(|pair| 1e4f32.powf(-(pair as f32) / HALF as f32)));
+    let pairs = tokens * HEADS * HALF;
+    case!(queue, rope, (pairs.div_ceil(256), 1), (256, 1);
+        heads = Value(HEADS as i32), half = Value(HALF as i32), positions = Input(Vec::from_iter(0..tokens as i32)),
+        frequencies = Input(rates), input = Input(spread(-1.0, 2.0, 2 * pairs, 0)) => vec![0.0; 2 * pairs])
+}
+
+pub(crate) fn top_k(queue: &Queue, vocabulary: usize) -> Prepared {
+    const K: usize = 8;
+    // A small vocabulary also has few rows.
+    let rows = vocabulary.div_ceil(500);
+    let steps = below(1 << 16, rows * vocabulary, 0);
+    let scores = Vec::from_iter(steps.into_iter().map(|step| step as f32 / 4096.0 - 8.0));
+    case!(queue, top_k, (rows, 1), (256, 1);
+        width = Value(vocabulary as i32), k = Value(K as i32), logits = Input(scores) => vec![0; rows * K])
 }

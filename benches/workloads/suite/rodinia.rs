@@ -4,7 +4,7 @@ use offload::Queue;
 use offload_benches::suite::rodinia as kernels;
 
 use super::case::{Input, Value, case};
-use super::{below, in_fours, spread, starts_of};
+use super::{below, in_fours, spread, starts_of, units};
 use crate::workloads::Prepared;
 
 pub(crate) fn kmeans(queue: &Queue, n: usize) -> Prepared {
@@ -45,4 +45,28 @@ pub(crate) fn bfs(queue: &Queue, n: usize) -> Prepared {
     let targets = below(n, firsts[n] as usize, 1);
     case!(queue, bfs, (n.div_ceil(256), 1), (256, 1);
         level = Value(1u32), starts = Input(firsts), edges = Input(targets), levels = Input(below(16, n, 2)) => vec![0; n])
+}
+
+pub(crate) fn hotspot(queue: &Queue, n: usize) -> Prepared {
+    const STEPS: usize = 2;
+    let tiles = n.div_ceil(16 - 2 * STEPS);
+    case!(queue, hotspot, (tiles, tiles), (16, 16);
+        side = Value(n as i32), steps = Value(STEPS as i32), power = Input(units(n * n, 0)),
+        before = Input(spread(60.0, 40.0, n * n, 1)) => vec![0.0; n * n])
+}
+
+pub(crate) fn needleman(queue: &Queue, pairs: usize) -> Prepared {
+    let gains = Vec::from_iter(below(16, 24 * 24, 0).into_iter().map(|gain| gain as i32 - 6));
+    let residues =
+        |stream| Vec::from_iter(below(24, 32 * pairs, stream).into_iter().map(|x| x as u8));
+    case!(queue, needleman, (pairs, 1), (32, 1);
+        gap = Value(10i32), similarity = Input(gains),
+        first = Input(residues(1)), second = Input(residues(2)) => vec![0; 32 * 32 * pairs])
+}
+
+pub(crate) fn backprop(queue: &Queue, n: usize) -> Prepared {
+    let groups = n.div_ceil(16);
+    case!(queue, backprop, (1, groups), (16, 16);
+        count = Value(n as u32), input = Input(units(n, 0)),
+        weights = Input(spread(-1.0, 2.0, 16 * n, 1)) => vec![0.0; 16 * groups])
 }

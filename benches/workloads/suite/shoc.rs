@@ -28,3 +28,14 @@ pub(crate) fn monte_carlo(queue: &Queue, n: usize) -> Prepared {
     case!(queue, monte_carlo, (n.div_ceil(256), 1), (256, 1);
         steps = Value(32u32), drift = Value(0.001f64), volatility = Value(0.02f64) => vec![0.0; n])
 }
+
+pub(crate) fn fft(queue: &Queue, signals: usize) -> Prepared {
+    let points = spread(-1.0, 2.0, 2 * 512 * signals, 0).as_chunks::<2>().0.to_vec();
+    case!(queue, fft, (signals, 1), (256, 1); input = Input(points) => vec![[0.0; 2]; 512 * signals])
+}
+
+pub(crate) fn radix_sort(queue: &Queue, tiles: usize) -> Prepared {
+    let keys = Vec::from_iter((0..512 * tiles).map(|index| hash(index, 0)));
+    case!(queue, radix_sort, (tiles, 1), (128, 1);
+        first_bit = Value(12u32), input = Input(keys) => vec![0; 512 * tiles])
+}
