@@ -67,17 +67,23 @@ pub(crate) const WORKLOADS: &[Workload] = &[
     workload("hotspot", rodinia::hotspot, 1024, 29),
     workload("needleman", rodinia::needleman, 2048, 3),
     workload("backprop", rodinia::backprop, 1 << 18, 75),
+    workload("lu", rodinia::lu, 2048, 3),
+    workload("lbm", rodinia::lbm, 1000, 37),
     workload("md", shoc::md, 1 << 15, 150),
     workload("sha256", shoc::sha256, 1 << 16, 150),
     workload("monte_carlo", shoc::monte_carlo, 1 << 15, 300),
     workload("fft", shoc::fft, 1024, 3),
     workload("radix_sort", shoc::radix_sort, 2048, 3),
+    workload("binomial", shoc::binomial, 512, 37),
+    workload("merge_path", shoc::merge_path, 1_000_000, 701),
     workload("rms_norm", llm::rms_norm, 1024, 3),
     workload("gelu", llm::gelu, 1 << 22, 1500),
     workload("q4_matvec", llm::q4_matvec, 8192, 8),
     workload("attention", llm::attention, 1024, 21),
     workload("rope", llm::rope, 2048, 3),
     workload("top_k", llm::top_k, 32_000, 700),
+    workload("q8_linear", llm::q8_linear, 1024, 21),
+    workload("selective_scan", llm::selective_scan, 2048, 75),
 ];
 
 const fn workload(

@@ -119,3 +119,37 @@ KERNEL top_k(int width, int k, IN(float, logits), OUT(int, picks)) {
         SYNC();
     }
 }
+
+KERNEL q8_linear(ulong size, IN(signed char, w), IN(float, w_scales), IN(signed char, x), IN(float, x_scales),
+                 OUT(float, y)) {
+    INDEX row = GLOBAL_X, token = GLOBAL_Y;
+    int width = size, rows = (int)w_len / width, tokens = (int)x_len / width, groups = width / 32;
+    if (row < rows && token < tokens) {
+        float sum = 0.0f;
+        for (int group = 0; group < groups; group++) {
+            int dot = 0;
+            for (int k = 0; k < 32; k++)
+                dot += w[row * width + group * 32 + k] * x[token * width + group * 32 + k];
+            sum += dot * w_scales[row * groups + group] * x_scales[token * groups + group];
+        }
+        y[token * rows + row] = sum;
+    }
+}
+
+KERNEL selective_scan(int tokens, int channels, IN(float, a), IN(float, bc), IN(float, deltas), IN(float, x),
+                      OUT(float, y)) {
+    INDEX channel = GLOBAL_X;
+    if (channel >= channels)
+        return;
+    float states[16] = {0.0f};
+    for (int token = 0; token < tokens; token++) {
+        INDEX at = token * channels + channel;
+        float input = x[at], delta = logf(1.0f + expf(deltas[at])), sum = 0.0f;
+        for (int s = 0; s < 16; s++) {
+            float decay = expf(delta * a[channel * 16 + s]), b = bc[token * 32 + s], c = bc[token * 32 + 16 + s];
+            states[s] = decay * states[s] + delta * input * b;
+            sum += states[s] * c;
+        }
+        y[at] = sum;
+    }
+}

@@ -153,3 +153,50 @@ KERNEL backprop(unsigned n, IN(float, input), IN(float, weights), OUT(float, par
     if (ty == 0)
         partial[group * 16 + tx] = products[ty][tx];
 }
+
+KERNEL lu(IN(float, matrices), OUT(float, factors)) {
+    SHARED float tile[32][33];
+    INDEX t = THREAD_X;
+    int start = BLOCK_X * 1024;
+    for (int row = 0; row < 32; row++)
+        tile[row][t] = matrices[start + row * 32 + t];
+    SYNC();
+    for (int k = 0; k < 31; k++) {
+        if (t > k) {
+            float factor = tile[t][k] / tile[k][k];
+            tile[t][k] = factor;
+            for (int j = k + 1; j < 32; j++)
+                tile[t][j] -= factor * tile[k][j];
+        }
+        SYNC();
+    }
+    for (int row = 0; row < 32; row++)
+        factors[start + row * 32 + t] = tile[row][t];
+}
+
+KERNEL lbm(int n, float omega, IN(uchar, walls), IN(float, before), OUT(float, after)) {
+    const int dx[9] = {0, 1, 0, -1, 0, 1, -1, -1, 1}, dy[9] = {0, 0, 1, 0, -1, 1, 1, -1, -1};
+    const int opposite[9] = {0, 3, 4, 1, 2, 7, 8, 5, 6};
+    const float shares[9] = {16.0f, 4.0f, 4.0f, 4.0f, 4.0f, 1.0f, 1.0f, 1.0f, 1.0f};
+    INDEX cell = GLOBAL_X;
+    if (cell >= n * n)
+        return;
+    int x = (int)cell % n, y = (int)cell / n;
+    float f[9], density = 0.0f, ux = 0.0f, uy = 0.0f;
+    for (int d = 0; d < 9; d++) {
+        int row = (y - dy[d] + n) % n, column = (x - dx[d] + n) % n;
+        f[d] = before[(d * n + row) * n + column];
+        density += f[d];
+        ux += dx[d] * f[d];
+        uy += dy[d] * f[d];
+    }
+    ux /= density;
+    uy /= density;
+    bool is_wall = walls[cell] != 0;
+    float rest = 1.0f - 1.5f * (ux * ux + uy * uy);
+    for (int d = 0; d < 9; d++) {
+        float along = dx[d] * ux + dy[d] * uy;
+        float balance = shares[d] / 36.0f * density * (rest + along * (3.0f + 4.5f * along));
+        after[d * n * n + cell] = is_wall ? f[opposite[d]] : f[d] + omega * (balance - f[d]);
+    }
+}

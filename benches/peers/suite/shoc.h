@@ -125,3 +125,41 @@ KERNEL radix_sort(unsigned first_bit, IN(unsigned, in), OUT(unsigned, out)) {
     for (int k = 0; k < 4; k++)
         out[start + k] = keys[k];
 }
+
+KERNEL binomial(int steps, double rate, double volatility, IN(double, spots), IN(double, years), OUT(double, calls)) {
+    SHARED double values[2][513];
+    INDEX t = THREAD_X, option = BLOCK_X;
+    double spot = spots[option], dt = years[option] / steps, jump = volatility * sqrt(dt), growth = exp(rate * dt);
+    double chance = (growth - exp(-jump)) / (exp(jump) - exp(-jump));
+    double up = chance / growth, down = (1.0 - chance) / growth;
+    for (INDEX node = t; node <= steps; node += 128)
+        values[steps & 1][node] = fmax(spot * exp(jump * (2.0 * node - steps)) - 100.0, 0.0);
+    for (int level = steps - 1; level >= 0; level--) {
+        SYNC();
+        int now = level & 1, later = (level + 1) & 1;
+        for (INDEX node = t; node <= level; node += 128)
+            values[now][node] = up * values[later][node + 1] + down * values[later][node];
+    }
+    if (t == 0)
+        calls[option] = values[0][0];
+}
+
+KERNEL merge_path(IN(unsigned, a), IN(unsigned, b), OUT(unsigned, merged)) {
+    int m = a_len, n = b_len, start = GLOBAL_X * 8;
+    if (start >= m + n)
+        return;
+    int low = max(start - n, 0), high = min(start, m);
+    while (low < high) {
+        int middle = (low + high) >> 1;
+        if (a[middle] <= b[start - 1 - middle])
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    int i = low, j = start - low;
+    for (int at = start, end = min(start + 8, m + n); at < end; at++)
+        if (j >= n || (i < m && a[i] <= b[j]))
+            merged[at] = a[i++];
+        else
+            merged[at] = b[j++];
+}

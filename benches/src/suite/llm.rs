@@ -155,3 +155,56 @@ pub fn top_k(width: i32, k: i32, logits: &[f32], picks: &[Slot<i32>]) {
         block::sync();
     }
 }
+
+/// A linear layer of 8-bit weights on 8-bit tokens, summed in integers. Each 32 numbers of either have a scale.
+#[kernel(block = (16, 16), math = "fused")]
+pub fn q8_linear(
+    width: usize,
+    w: &[i8],
+    w_scales: &[f32],
+    x: &[i8],
+    x_scales: &[f32],
+    y: &[Slot<f32>],
+) {
+    let (row, token) = (thread::global_index().x, thread::global_index().y);
+    let (rows, tokens, groups) = (w.len() / width, x.len() / width, width / 32);
+    if row < rows && token < tokens {
+        let (w, x) = (&w[row * width..][..width], &x[token * width..][..width]);
+        let mut sum = 0.0;
+        for (group, (w, x)) in w.chunks(32).zip(x.chunks(32)).enumerate() {
+            let dot: i32 = w.iter().zip(x).map(|(&w, &x)| i32::from(w) * i32::from(x)).sum();
+            sum += dot as f32 * w_scales[row * groups + group] * x_scales[token * groups + group];
+        }
+        y[token * rows + row].set(sum);
+    }
+}
+
+/// The selective scan of a state-space model. A thread carries one channel's 16 states along the tokens.
+#[kernel(block = 64, math = "fused")]
+pub fn selective_scan(
+    tokens: u32,
+    channels: u32,
+    a: &[f32],
+    bc: &[f32],
+    deltas: &[f32],
+    x: &[f32],
+    y: &[Slot<f32>],
+) {
+    let channel = thread::global_index().x as u32;
+    if channel >= channels {
+        return;
+    }
+    let mut states = [0.0f32; 16];
+    for token in 0..tokens {
+        let at = (token * channels + channel) as usize;
+        let (input, delta) = (x[at], (1.0 + deltas[at].exp()).ln());
+        let mut sum = 0.0;
+        for s in 0..16 {
+            let decay = (delta * a[(channel * 16 + s) as usize]).exp();
+            let (b, c) = (bc[(token * 32 + s) as usize], bc[(token * 32 + 16 + s) as usize]);
+            states[s as usize] = decay * states[s as usize] + delta * input * b;
+            sum += states[s as usize] * c;
+        }
+        y[at].set(sum);
+    }
+}

@@ -191,3 +191,58 @@ pub fn backprop(n: u32, input: &[f32], weights: &[f32], partial: &[Slot<f32>]) {
         partial[(group * 16 + tx) as usize].set(own.get());
     }
 }
+
+/// Factors each 32 by 32 matrix into L and U without pivoting, with a block to a matrix and a thread to a row.
+#[kernel(block = 32, math = "fused")]
+pub fn lu(matrices: &[f32], factors: &[Slot<f32>]) {
+    let tile: &[[Slot<f32>; 33]; 32] = block::shared();
+    let at = |row: i32, column: i32| &tile[row as usize][column as usize];
+    let (t, start) = (thread::index().x as i32, block::index().x as i32 * 1024);
+    for row in 0..32 {
+        at(row, t).set(matrices[(start + row * 32 + t) as usize]);
+    }
+    block::sync();
+    for k in 0..31 {
+        if t > k {
+            let factor = at(t, k).get() / at(k, k).get();
+            at(t, k).set(factor);
+            for j in k + 1..32 {
+                at(t, j).set(at(t, j).get() - factor * at(k, j).get());
+            }
+        }
+        block::sync();
+    }
+    for row in 0..32 {
+        factors[(start + row * 32 + t) as usize].set(at(row, t).get());
+    }
+}
+
+/// One step of a lattice Boltzmann fluid on a torus, with a plane for each of nine directions. Walls reflect.
+#[kernel(block = 128, math = "fused")]
+pub fn lbm(n: i32, omega: f32, walls: &[u8], before: &[f32], after: &[Slot<f32>]) {
+    const DX: [i32; 9] = [0, 1, 0, -1, 0, 1, -1, -1, 1];
+    const DY: [i32; 9] = [0, 0, 1, 0, -1, 1, 1, -1, -1];
+    const OPPOSITE: [usize; 9] = [0, 3, 4, 1, 2, 7, 8, 5, 6];
+    const SHARES: [f32; 9] = [16.0, 4.0, 4.0, 4.0, 4.0, 1.0, 1.0, 1.0, 1.0];
+    let cell = thread::global_index().x as i32;
+    if cell >= n * n {
+        return;
+    }
+    let (x, y) = (cell % n, cell / n);
+    let (mut f, mut density, mut ux, mut uy) = ([0.0f32; 9], 0.0, 0.0, 0.0);
+    for d in 0..9 {
+        let (row, column) = ((y - DY[d] + n) % n, (x - DX[d] + n) % n);
+        f[d] = before[((d as i32 * n + row) * n + column) as usize];
+        density += f[d];
+        ux += DX[d] as f32 * f[d];
+        uy += DY[d] as f32 * f[d];
+    }
+    (ux, uy) = (ux / density, uy / density);
+    let (is_wall, rest) = (walls[cell as usize] != 0, 1.0 - 1.5 * (ux * ux + uy * uy));
+    for d in 0..9 {
+        let along = DX[d] as f32 * ux + DY[d] as f32 * uy;
+        let balance = SHARES[d] / 36.0 * density * (rest + along * (3.0 + 4.5 * along));
+        let next = if is_wall { f[OPPOSITE[d]] } else { f[d] + omega * (balance - f[d]) };
+        after[(d as i32 * n * n + cell) as usize].set(next);
+    }
+}

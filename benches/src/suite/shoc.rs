@@ -152,3 +152,66 @@ pub fn radix_sort(first_bit: u32, input: &[u32], output: &[Slot<u32>]) {
         output[(start + k) as usize].set(keys[k as usize]);
     }
 }
+
+/// Prices a European call on a binomial tree of at most 512 steps, with a block to each option.
+#[kernel(block = 128, math = "fused")]
+pub fn binomial(
+    steps: u32,
+    rate: f64,
+    volatility: f64,
+    spots: &[f64],
+    years: &[f64],
+    calls: &[Slot<f64>],
+) {
+    const STRIKE: f64 = 100.0;
+    let values: &[[Slot<f64>; 513]; 2] = block::shared();
+    let (t, option) = (thread::index().x as u32, block::index().x);
+    let (spot, dt) = (spots[option], years[option] / f64::from(steps));
+    let (jump, growth) = (volatility * dt.sqrt(), (rate * dt).exp());
+    let chance = (growth - (-jump).exp()) / (jump.exp() - (-jump).exp());
+    let (up, down) = (chance / growth, (1.0 - chance) / growth);
+    for node in (t..=steps).step_by(128) {
+        let price = spot * (jump * (2.0 * f64::from(node) - f64::from(steps))).exp();
+        values[(steps % 2) as usize][node as usize].set((price - STRIKE).max(0.0));
+    }
+    for level in (0..steps).rev() {
+        block::sync();
+        let (now, later) = (&values[(level % 2) as usize], &values[((level + 1) % 2) as usize]);
+        for node in (t..=level).step_by(128) {
+            let (higher, lower) = (later[(node + 1) as usize].get(), later[node as usize].get());
+            now[node as usize].set(up * higher + down * lower);
+        }
+    }
+    if t == 0 {
+        calls[option].set(values[0][0].get());
+    }
+}
+
+/// Merges two sorted lists. A thread searches for where its diagonal crosses the merge path, and takes 8 keys.
+#[kernel(block = 128)]
+pub fn merge_path(a: &[u32], b: &[u32], merged: &[Slot<u32>]) {
+    let (m, n) = (a.len() as i32, b.len() as i32);
+    let start = thread::global_index().x as i32 * 8;
+    if start >= m + n {
+        return;
+    }
+    let (mut low, mut high) = ((start - n).max(0), start.min(m));
+    while low < high {
+        let middle = (low + high) >> 1;
+        if a[middle as usize] <= b[(start - 1 - middle) as usize] {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    let (mut i, mut j) = (low, start - low);
+    for at in start..(start + 8).min(m + n) {
+        if j >= n || (i < m && a[i as usize] <= b[j as usize]) {
+            merged[at as usize].set(a[i as usize]);
+            i += 1;
+        } else {
+            merged[at as usize].set(b[j as usize]);
+            j += 1;
+        }
+    }
+}

@@ -53,3 +53,22 @@ pub(crate) fn top_k(queue: &Queue, vocabulary: usize) -> Prepared {
     case!(queue, top_k, (rows, 1), (256, 1);
         width = Value(vocabulary as i32), k = Value(K as i32), logits = Input(scores) => vec![0; rows * K])
 }
+
+pub(crate) fn q8_linear(queue: &Queue, rows: usize) -> Prepared {
+    const WIDTH: usize = 1024;
+    let tokens = rows.div_ceil(16);
+    let numbers = |count, stream| {
+        Input(Vec::from_iter((0..count * WIDTH).map(|index| (hash(index, stream) >> 24) as i8)))
+    };
+    case!(queue, q8_linear, (rows.div_ceil(16), tokens.div_ceil(16)), (16, 16);
+        width = Value(WIDTH), w = numbers(rows, 0), w_scales = Input(units(rows * WIDTH / 32, 1)),
+        x = numbers(tokens, 2), x_scales = Input(units(tokens * WIDTH / 32, 3)) => vec![0.0; tokens * rows])
+}
+
+pub(crate) fn selective_scan(queue: &Queue, n: usize) -> Prepared {
+    let length = n.div_ceil(12);
+    case!(queue, selective_scan, (n.div_ceil(64), 1), (64, 1);
+        tokens = Value(length as u32), channels = Value(n as u32), a = Input(spread(-16.0, 15.0, 16 * n, 0)),
+        bc = Input(spread(-1.0, 2.0, 32 * length, 1)), deltas = Input(spread(-4.0, 4.0, length * n, 2)),
+        x = Input(spread(-1.0, 2.0, length * n, 3)) => vec![0.0; length * n])
+}

@@ -21,6 +21,10 @@ fn spread(least: f32, span: f32, len: usize, stream: u32) -> Vec<f32> {
     units(len, stream).into_iter().map(|unit| least + span * unit).collect()
 }
 
+fn doubles(numbers: Vec<f32>) -> Vec<f64> {
+    numbers.into_iter().map(f64::from).collect()
+}
+
 fn in_fours<T: Copy>(numbers: Vec<T>) -> Vec<[T; 4]> {
     numbers.as_chunks().0.into()
 }

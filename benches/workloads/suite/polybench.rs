@@ -4,7 +4,7 @@ use offload::Queue;
 use offload_benches::suite::polybench as kernels;
 
 use super::case::{Input, Value, case};
-use super::units;
+use super::{doubles, units};
 use crate::workloads::Prepared;
 
 pub(crate) fn gemm(queue: &Queue, n: usize) -> Prepared {
@@ -42,7 +42,7 @@ pub(crate) fn median(queue: &Queue, n: usize) -> Prepared {
 }
 
 pub(crate) fn covariance(queue: &Queue, n: usize) -> Prepared {
-    let samples = doubles(n * n);
+    let samples = doubles(units(n * n, 0));
     let mean = |column| samples.iter().skip(column).step_by(n).sum::<f64>() / n as f64;
     case!(queue, covariance, (n.div_ceil(32), n.div_ceil(8)), (32, 8);
         rows = Value(n as i32), columns = Value(n as i32), means = Input(Vec::from_iter((0..n).map(mean))),
@@ -51,9 +51,5 @@ pub(crate) fn covariance(queue: &Queue, n: usize) -> Prepared {
 
 pub(crate) fn adi(queue: &Queue, n: usize) -> Prepared {
     case!(queue, adi, (n.div_ceil(256), 1), (256, 1);
-        side = Value(n as i32), rate = Value(0.4f64), u = Input(doubles(n * n)) => vec![0.0; 2 * n * n])
-}
-
-fn doubles(len: usize) -> Vec<f64> {
-    units(len, 0).into_iter().map(f64::from).collect()
+        side = Value(n as i32), rate = Value(0.4f64), u = Input(doubles(units(n * n, 0))) => vec![0.0; 2 * n * n])
 }

@@ -70,3 +70,17 @@ pub(crate) fn backprop(queue: &Queue, n: usize) -> Prepared {
         count = Value(n as u32), input = Input(units(n, 0)),
         weights = Input(spread(-1.0, 2.0, 16 * n, 1)) => vec![0.0; 16 * groups])
 }
+
+pub(crate) fn lu(queue: &Queue, count: usize) -> Prepared {
+    // A heavy diagonal needs no pivoting.
+    let mut all = units(1024 * count, 0);
+    all.chunks_mut(1024).flat_map(|matrix| matrix.iter_mut().step_by(33)).for_each(|x| *x += 32.0);
+    case!(queue, lu, (count, 1), (32, 1); matrices = Input(all) => vec![0.0; 1024 * count])
+}
+
+pub(crate) fn lbm(queue: &Queue, n: usize) -> Prepared {
+    let solid = Vec::from_iter(below(16, n * n, 0).into_iter().map(|draw| u8::from(draw == 0)));
+    case!(queue, lbm, ((n * n).div_ceil(128), 1), (128, 1);
+        side = Value(n as i32), omega = Value(1.7f32), walls = Input(solid),
+        before = Input(spread(0.1, 0.02, 9 * n * n, 1)) => vec![0.0; 9 * n * n])
+}

@@ -4,7 +4,7 @@ use offload::Queue;
 use offload_benches::suite::shoc as kernels;
 
 use super::case::{Input, Value, case};
-use super::{below, hash, in_fours, spread};
+use super::{below, doubles, hash, in_fours, spread, starts_of};
 use crate::workloads::Prepared;
 
 pub(crate) fn md(queue: &Queue, n: usize) -> Prepared {
@@ -38,4 +38,18 @@ pub(crate) fn radix_sort(queue: &Queue, tiles: usize) -> Prepared {
     let keys = Vec::from_iter((0..512 * tiles).map(|index| hash(index, 0)));
     case!(queue, radix_sort, (tiles, 1), (128, 1);
         first_bit = Value(12u32), input = Input(keys) => vec![0; 512 * tiles])
+}
+
+pub(crate) fn binomial(queue: &Queue, n: usize) -> Prepared {
+    // A small tree also has few options.
+    let options = n.div_ceil(4);
+    case!(queue, binomial, (options, 1), (128, 1);
+        steps = Value(n as u32), rate = Value(0.02f64), volatility = Value(0.3f64),
+        spots = Input(doubles(spread(80.0, 40.0, options, 0))),
+        years = Input(doubles(spread(0.5, 4.0, options, 1))) => vec![0.0; options])
+}
+
+pub(crate) fn merge_path(queue: &Queue, n: usize) -> Prepared {
+    let sorted = |stream| Input(starts_of(below(64, n - 1, stream)));
+    case!(queue, merge_path, ((2 * n).div_ceil(8 * 128), 1), (128, 1); a = sorted(0), b = sorted(1) => vec![0; 2 * n])
 }

@@ -90,6 +90,27 @@ forms! {
     }
 }
 
+/// Indexes an array by a constant table.
+#[kernel(block = 64)]
+pub fn permuted(x: &[f32], y: &[Slot<f32>]) {
+    const ORDER: [usize; 24] =
+        [5, 0, 9, 3, 1, 7, 2, 8, 4, 6, 11, 10, 23, 22, 12, 21, 13, 20, 14, 19, 15, 18, 16, 17];
+    let (first, mut own) = (24 * thread::global_index().x, [0.0; 24]);
+    for k in 0..24 {
+        own[ORDER[k]] = x[first + k].exp();
+    }
+    for k in 0..24 {
+        y[first + k].set(own[k].ln() - own[ORDER[k]]);
+    }
+}
+
+/// Needs one angle's sine and cosine.
+#[kernel(block = 64)]
+pub fn turned(angles: &[f32], points: &[Slot<[f32; 2]>]) {
+    let i = thread::global_index().x;
+    points[i].set(angles[i].sin_cos().into());
+}
+
 /// Moves whole pixels and vectors.
 #[kernel(block = 64)]
 pub fn wide(pixels: &[[u8; 4]], vectors: &[Slot<[f32; 4]>]) {

@@ -1,5 +1,7 @@
 //! What NVIDIA's assembler is given for each way of writing a loop.
 
+use std::f32::consts::FRAC_2_PI;
+
 use offload_core::image::{Image, NVPTX_TRIPLE};
 use offload_kernel::KernelDescriptor;
 use offload_library_tests::forms;
@@ -60,8 +62,18 @@ fn a_loop_is_unrolled_as_it_asks() {
 
 #[test]
 fn an_array_that_constant_loops_index_stays_in_registers() {
-    let code = blocks(forms::windowed()).concat();
-    assert!(loads(&code) >= 10 && !code.iter().any(|line| line.contains(".local")), "{code:#?}");
+    for code in [blocks(forms::windowed()).concat(), blocks(forms::permuted()).concat()] {
+        assert!(
+            loads(&code) >= 10 && !code.iter().any(|line| line.contains(".local")),
+            "{code:#?}"
+        );
+    }
+}
+
+#[test]
+fn an_angle_is_reduced_once_for_its_sine_and_its_cosine() {
+    let (code, factor) = (blocks(forms::turned()).concat(), format!("0f{:X}", FRAC_2_PI.to_bits()));
+    assert_eq!(code.iter().filter(|line| line.contains(&factor)).count(), 1, "{code:#?}");
 }
 
 #[test]

@@ -10,7 +10,7 @@ const TYPES: [&str; 9] = ["i32", "i32", "u32", "u32", "usize", "usize", "i64", "
 const BLOCKS: [&str; 4] = ["", "(block = 64)", "(block = 64)", "(block = (8, 8))"];
 
 /// Forms that are seldom drawn, with their kernels' options.
-const RARE: [(&str, &str); 3] = [
+const RARE: [(&str, &str); 5] = [
     // An element whose index may step evenly in one row of threads and not in the next.
     (
         "(block = (8, 8))",
@@ -22,6 +22,18 @@ const RARE: [(&str, &str); 3] = [
     (
         "(block = (8, 8))",
         "if t % 8 == p[0] as usize % 8 { out[ROW * (64 * block + t / 8 * 8) + 1].set(t as u32); }",
+    ),
+    // A sum of integers along each thread's own row.
+    (
+        "",
+        "let n = 9 * p[0].max(1) as usize;
+        for k in 0..n { sum = sum.wrapping_add(bytes[seen(&bytes, t % 40 * n + k)].into()); }",
+    ),
+    // An index whose edge has a branch of its own.
+    (
+        "(block = (8, 8))",
+        "let at = if t % 8 == 0 { words[seen(&words, t / 8)] as usize % 4 } else { t % 8 + p[1].max(0) as usize };
+        sum = words[seen(&words, at)];",
     ),
     // Two addresses that are neighbours only in the threads that read both.
     (
@@ -163,7 +175,7 @@ impl Writer {
             return counter.unwrap_or_else(|| self.own());
         };
         let (inner, fixed, small) = (self.number(depth), self.fixed(), self.rng.u32(1..4));
-        match self.rng.u32(..30) {
+        match self.rng.u32(..33) {
             0..4 => format!("{inner}.wrapping_add({fixed})"),
             4..7 => format!("{inner}.wrapping_mul({})", self.uniform()),
             7..11 => {
@@ -189,6 +201,12 @@ impl Writer {
                 self.uniform()
             ),
             28 => format!("{inner}.wrapping_add(({} < {fixed}) as {})", self.own(), self.ty),
+            29 => format!("(({inner} as i32).wrapping_sub(5).wrapping_abs() as {})", self.ty),
+            30 => format!("({inner} | {}.wrapping_shl({}))", self.uniform(), self.rng.u32(2..7)),
+            31 => format!(
+                "{inner}.wrapping_add((words[seen(&words, i / (p[5] as usize * 16).max(1))] % 8) as {})",
+                self.ty
+            ),
             _ => format!("{inner}.wrapping_shl({small})"),
         }
     }

@@ -141,13 +141,6 @@ pub(crate) fn expect(branch: Value, taken: bool) {
     branch.set_metadata("prof", Some("branch_weights"), &weights.map(|weight| cx.i32(weight)));
 }
 
-/// That way, if LLVM or [`expect`] has said so.
-pub(crate) fn expected(branch: Value) -> Option<bool> {
-    let (_, weights) = branch.condition().and_then(|_| branch.metadata("prof"))?;
-    let [yes, no] = weights.last_chunk()?.map(Value::as_unsigned);
-    (yes?.max(no?) / 100 >= yes?.min(no?)).then_some(yes > no)
-}
-
 /// Adds a stack variable to the function that `b` is in.
 pub(crate) fn variable(b: &Builder<'_>, ty: Type) -> Value {
     Builder::at_start(b.module, b.block().function().entry()).alloca(ty)

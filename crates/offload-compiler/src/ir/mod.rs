@@ -5,6 +5,7 @@ pub(crate) mod edit;
 pub(crate) mod graph;
 pub(crate) mod latches;
 pub(crate) mod nest;
+pub(crate) mod odds;
 pub(crate) mod terms;
 pub(crate) mod transfer;
 

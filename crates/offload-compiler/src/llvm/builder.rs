@@ -89,6 +89,16 @@ impl<'m> Builder<'m> {
         self.binary(Op::Add, left, right)
     }
 
+    /// A sum that wraps neither as signed nor as unsigned.
+    pub(crate) fn exact_sum(&self, left: Value, right: Value) -> Value {
+        let sum = self.add(left, right);
+        if sum.is_instruction() {
+            llvm!(core.LLVMSetNSW(sum.0, 1));
+            llvm!(core.LLVMSetNUW(sum.0, 1));
+        }
+        sum
+    }
+
     pub(crate) fn mul(&self, left: Value, right: Value) -> Value {
         self.binary(Op::Mul, left, right)
     }

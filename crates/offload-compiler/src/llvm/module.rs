@@ -108,6 +108,16 @@ impl Module {
         self.run_pipeline(Some(function), passes, None)
     }
 
+    /// The same, with what a machine's instructions cost.
+    pub(crate) fn run_for(
+        &self,
+        function: Function,
+        passes: &str,
+        machine: &Machine,
+    ) -> Result<(), Error> {
+        self.run_pipeline(Some(function), passes, Some(machine))
+    }
+
     fn run_pipeline(
         &self,
         only: Option<Function>,

@@ -41,15 +41,20 @@ static TWO_OVER_PI: [u64; 20] = [
 #[inline]
 pub(super) fn reduce(x: f64) -> (u64, Pair) {
     let a = x.abs();
-    if (HUGE..f64::INFINITY).contains(&a) {
-        core::hint::cold_path();
-        return reduce_huge(a);
-    }
     // Cody and Waite's method: π/2 is taken off in three parts, of which the first rounds nothing.
     let sum = mul_add(a, FRAC_2_PI, ROUNDER);
     let n = sum - ROUNDER;
     let (exact, second) = (mul_add(n, -HALF_PI.high, a), Pair::product(n, -HALF_PI.low));
-    (sum.to_bits(), Pair::sum(exact, second.high).nudged(mul_add(n, -HALF_PI_REST, second.low)))
+    let usual = (
+        sum.to_bits(),
+        Pair::sum(exact, second.high).nudged(mul_add(n, -HALF_PI_REST, second.low)),
+    );
+    // This comes last, so that only its own lanes need a mask.
+    if (HUGE..f64::INFINITY).contains(&a) {
+        core::hint::cold_path();
+        return reduce_huge(a);
+    }
+    usual
 }
 
 /// Payne and Hanek's method. Earlier digits of 2/π than the 192 that it takes add only whole turns.

@@ -23,11 +23,6 @@ static TWO_OVER_PI: [u32; 8] =
 #[inline]
 pub(super) fn reduce(x: f32) -> (u32, Pair) {
     let a = x.abs();
-    let (start, end) = const { (HUGE.to_bits(), f32::INFINITY.to_bits()) };
-    if a.to_bits().wrapping_sub(start) < end.wrapping_sub(start) {
-        core::hint::cold_path();
-        return reduce_huge(a);
-    }
     // Cody and Waite's method: π/2 is taken off in three parts, of which the first rounds nothing.
     let sum = mul_add(a, FRAC_2_PI, ROUNDER);
     let n = sum - ROUNDER;
@@ -37,7 +32,14 @@ pub(super) fn reduce(x: f32) -> (u32, Pair) {
     let second = Pair::product(n, -HALF_PI.low);
     let two_parts = Pair::sum(exact, second.high);
     let low = mul_add(n, -HALF_PI_REST, (two_parts.high - high) + second.low) + two_parts.low;
-    (sum.to_bits(), Pair { high, low })
+    let usual = (sum.to_bits(), Pair { high, low });
+    // This comes last, so that only its own lanes need a mask.
+    let (start, end) = const { (HUGE.to_bits(), f32::INFINITY.to_bits()) };
+    if a.to_bits().wrapping_sub(start) < end.wrapping_sub(start) {
+        core::hint::cold_path();
+        return reduce_huge(a);
+    }
+    usual
 }
 
 /// Payne and Hanek's method. Earlier digits of 2/π than the 96 that it takes add only whole turns.

@@ -112,9 +112,22 @@ impl Divergence {
     fn phi(&self, phi: Value, node: usize) -> Shape {
         let sources = &self.flow.graph.predecessors[node];
         let joins_lanes = sources.iter().any(|&from| self.schedule.joins_others(from, node));
-        let shapes = phi.operands().into_iter().chain([phi]).filter_map(|value| self.known(value));
-        let shape = shapes.reduce(Shape::join).map_or(Shape::UNIFORM, |shape| shape.join(shape));
-        if joins_lanes || self.lanes_turn_apart(node) { shape.scattered() } else { shape }
+        let mut shapes =
+            Vec::from_iter(phi.operands().into_iter().chain([phi]).filter_map(|it| self.known(it)));
+        // After a branch, what has no stride is taken to be for the edges.
+        let is_stepping = |shape: &Shape| shape.stride().is_some_and(|stride| stride != 0);
+        let has_edge = sources.iter().all(|&from| from < node)
+            && shapes.iter().any(is_stepping)
+            && shapes.extract_if(.., |shape| shape.stride() == Some(0)).count() > 0;
+        let shape = shapes
+            .into_iter()
+            .reduce(Shape::join)
+            .map_or(Shape::UNIFORM, |shape| shape.join(shape));
+        if has_edge || joins_lanes || self.lanes_turn_apart(node) {
+            shape.scattered()
+        } else {
+            shape
+        }
     }
 
     /// Whether lanes may come back to the head of a loop by different edges, which a GPU joins.

@@ -154,7 +154,7 @@ pub(crate) fn exact_stride(instruction: Value, shapes: &[Shape]) -> Option<i64> 
     let strides = shapes.iter().map(|shape| shape.stride()).collect::<Option<Vec<_>>>()?;
     if strides.iter().all(|&stride| stride == 0) {
         let is_worth_rows = match op {
-            Op::Load => !shapes[0].is_guessed(),
+            Op::Load => !shapes[0].is_guessed() || matches!(ty.int_bits(), Some(8 | 16 | 32 | 64)),
             // An idle lane's divisor may be 0.
             _ if op.is_division() => shapes[1] == Shape::UNIFORM,
             _ => {
@@ -209,11 +209,12 @@ pub(crate) fn guess(instruction: Value, shapes: &[Shape], columns: u32) -> Optio
         (Op::URem | Op::SRem, 0) if shapes[1] == Shape::UNIFORM => {
             (op == Op::SRem, constant.is_none_or(|divisor| divisor > span).then_some(stride)?)
         }
+        (Op::Or, _) => (false, stride),
         (Op::And, _) => (false, constant.map_or(Some(stride), |mask| masked(mask, stride, span))?),
         (Op::Call, _) => match instruction.intrinsic()?.as_str() {
             "umin" | "umax" | "uadd.sat" => (false, stride),
             "usub.sat" if operand == 0 => (false, stride),
-            "smin" | "smax" => (true, stride),
+            "smin" | "smax" | "abs" => (true, stride),
             _ => return None,
         },
         _ => return None,
@@ -236,8 +237,11 @@ fn masked(mask: u64, stride: i64, span: u64) -> Option<i64> {
 /// The operand that a `select` is guessed to give all lanes: the one that has a stride, where the
 /// other is a value for the edges.
 pub(crate) fn likely_arm(instruction: Value, shapes: &[Shape]) -> Option<usize> {
-    let has_stride = |&arm: &usize| shapes[arm].stride().is_some_and(|stride| stride != 0);
-    (instruction.op() == Op::Select).then(|| [1, 2].into_iter().find(has_stride))?
+    let arms = [1, 2].into_iter().filter(|_| instruction.op() == Op::Select);
+    let strides =
+        arms.filter_map(|arm| Some((arm, shapes[arm].stride().filter(|&stride| stride != 0)?)));
+    // An index that falls is mirrored at an edge.
+    strides.min_by_key(|&(_, stride)| stride < 0).map(|(arm, _)| arm)
 }
 
 /// The `i` of `i ^ n`, where it counts along the row and `n` is uniform. That is how the threads of

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::hints::{Hint, Unrolled};
-use crate::ir::edit;
 use crate::ir::nest::{Loop, Nest};
-use crate::llvm::{Block, Module, Op, Value};
+use crate::ir::{self, edit};
+use crate::llvm::{Block, Global, Module, Op, Value};
 
 /// The most bytes of such an array. They are half of the registers that a GPU can give a thread.
 pub(crate) const MAX_ARRAY_BYTES: u64 = 512;
@@ -63,6 +63,9 @@ impl Search<'_> {
                 .nest
                 .innermost(value.block())
                 .is_some_and(|own| own.header == value.block() && self.unrolls(own)),
+            Op::Load => ir::origins(value.operand(0))
+                .iter()
+                .all(|it| it.as_variable().is_some_and(Global::is_read_only)),
             op => edit::is_arithmetic(value) || op.is_division(),
         };
         is_computed && value.operands().into_iter().all(|operand| self.becomes_constant(operand))

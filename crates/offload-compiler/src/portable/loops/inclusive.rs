@@ -1,7 +1,8 @@
 //! Giving a loop over `a..=b` a plain counter.
 //!
 //! Rust's iterator adds 1 only if the counter is below `b`, lest it overflow. The loop goes on only in
-//! that case too, but LLVM does not use that, and so cannot count the turns.
+//! that case too, but LLVM does not use that, and so cannot count the turns. An iterator over a slice
+//! steps only short of its end in the same way.
 
 use std::collections::HashMap;
 
@@ -19,7 +20,9 @@ pub(super) fn simplify(module: &Module, nest: &Nest, own: &Loop) {
         return;
     };
     let (b, parts) = (Builder::before(module, test), nest::conjuncts(test.operand(0), goes_on));
-    let mut known = HashMap::new();
+    let passed = nest.guards(own.latch).filter(|(branch, _)| own.defines(*branch));
+    let mut known: HashMap<_, _> =
+        passed.flat_map(|(branch, side)| nest::conjuncts(branch.operand(0), side)).collect();
     let (mut all, mut is_changed) = (b.cx.bool(true), false);
     for (part, wanted) in parts {
         let simpler = given(&b, own, part, &known, DEPTH);

@@ -29,15 +29,16 @@ use crate::error::Result;
 use crate::ir::graph::Graph;
 use crate::ir::nest::{self, Nest};
 use crate::ir::{edit, latches};
-use crate::llvm::{Block, Builder, Function, Module, Value};
+use crate::llvm::{Block, Builder, Function, Module, Op, Value};
 
 /// `i1 (i1, i32)`: gives its first argument, or `false` if that is another lane's. Lanes in step can so all
 /// take one way. The second only keeps LLVM from making one call of two.
 pub(crate) const MAY_SKIP_CHECKS: &str = "__offload_may_skip_checks";
 
+const TIDY: &str = "sroa,early-cse,jump-threading,correlated-propagation,simplifycfg,instcombine<no-verify-fixpoint>";
+
 /// Leaves each loop with its test at its end, and what does not change in it outside.
-const ROTATE: &str = "sroa,early-cse,jump-threading,correlated-propagation,simplifycfg,instcombine<no-verify-fixpoint>,\
-                      loop-mssa(loop-instsimplify,loop-simplifycfg,licm,loop-rotate,licm),simplifycfg,\
+const ROTATE: &str = "loop-mssa(loop-instsimplify,loop-simplifycfg,licm,loop-rotate,licm),simplifycfg,\
                       instcombine<no-verify-fixpoint>";
 
 /// Folds the checks and the tests that are always true.
@@ -65,7 +66,7 @@ pub(super) fn prepare(
         requests().into_iter().for_each(Value::erase);
     }
     if Graph::of(function).has_loop()
-        && let Some(nest) = in_form(ROTATE)?
+        && let Some(nest) = tidy(module, function).and_then(|()| in_form(ROTATE))?
     {
         nest.loops().for_each(|own| inclusive::simplify(module, &nest, own));
         if let Some(nest) = in_form(FOLD)? {
@@ -79,6 +80,16 @@ pub(super) fn prepare(
         }
     }
     drop_settled_tests(module);
+    Ok(())
+}
+
+/// It ends with sums written as sums. As LLVM regroups an `or` of separate bits, it forgets that they are separate.
+fn tidy(module: &Module, function: Function) -> Result<()> {
+    module.run_on(function, TIDY)?;
+    for or in function.instructions().into_iter().filter(|it| it.op() == Op::Or && it.is_disjoint())
+    {
+        or.replace_with(Builder::before(module, or).exact_sum(or.operand(0), or.operand(1)));
+    }
     Ok(())
 }
 
@@ -146,7 +157,7 @@ pub(crate) fn choose_by_thread(module: &Module) {
 }
 
 /// The blocks of the copies that keep their checks, which seldom run.
-pub(crate) fn checked_copies(function: Function) -> HashSet<Block> {
+fn checked_copies(function: Function) -> HashSet<Block> {
     let usual = |block: Block| {
         let mut targets = block.successors();
         if choice_of(block).is_some() {

@@ -129,8 +129,7 @@ fn in_memory(access: Value, bytes: u64) -> Remark {
 }
 
 fn carried(module: &Module, divergence: &Divergence, header: Block) -> Option<Remark> {
-    let vectors = header.phis().into_iter().filter(|&phi| divergence.shape(phi).needs_vector());
-    let words: u64 = vectors.map(|phi| module.size_of(phi.ty()).div_ceil(4)).sum();
+    let words = survey::carried_words(module, divergence, header);
     let place = header.instructions().into_iter().find(|&it| ir::address_of(it).is_some());
     let mut remark =
         remarks::at(place, RemarkKind::Spill, &format!("loop that carries {words} words"));

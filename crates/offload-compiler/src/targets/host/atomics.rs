@@ -1,7 +1,7 @@
 //! What the host does about atomic operations before and after widening.
 
-use crate::ir;
-use crate::llvm::{Function, Module, ONE_THREAD, Value};
+use crate::ir::{self, edit};
+use crate::llvm::{Function, Module, ONE_THREAD, Predicate, Update, Value};
 use crate::portable;
 
 /// Marks the atomic accesses of shared memory. A block runs on one OS thread, so they can be plain
@@ -17,4 +17,23 @@ pub(super) fn mark_shared(kernel: Function) {
 
 pub(super) fn simplify_marked(module: &Module) {
     portable::make_plain(module, Value::is_for_one_thread);
+}
+
+/// A minimum or a maximum is a loop of compare-exchanges here, and mostly changes nothing. A relaxed one
+/// that would change nothing is only a load.
+pub(super) fn skip_idle_extremes(module: &Module) {
+    for atomic in module.definitions().into_iter().flat_map(Function::instructions) {
+        let Some(update @ Update::Extreme(_)) = atomic.update() else { continue };
+        if atomic.ty().int_bits().is_none()
+            || atomic.order().acquires()
+            || atomic.order().releases()
+        {
+            continue;
+        }
+        edit::expand(module, atomic, |b| {
+            let old = b.load(atomic.ty(), atomic.operand(0)).aligned(atomic.align()).relaxed();
+            let stays = b.compare(Predicate::Eq, b.updated(update, old, atomic.operand(1)), old);
+            edit::usually(b, stays, || Some(old), || Some(b.copy(atomic, |it| it)))
+        });
+    }
 }

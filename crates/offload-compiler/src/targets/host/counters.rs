@@ -19,7 +19,8 @@ pub(super) fn share(module: &Module, function: Function, columns: u32) -> Result
     let divergence = survey::along_row(function, columns);
     for own in nest.loops() {
         let b = Builder::before(module, own.before.terminator());
-        for phi in own.header.phis().into_iter().filter(|&phi| divergence.shape(phi).is_guessed()) {
+        for phi in own.header.phis().into_iter().filter(|&phi| divergence.shape(phi).needs_vector())
+        {
             let mut shared = |value| divergence.is_uniform(value).then_some(value);
             let Some(step) = own.step(&b, phi, &mut shared) else { continue };
             let gone = Builder::at_start(module, own.header)

@@ -8,17 +8,17 @@ use offload_core::image::KernelInfo;
 use super::layout::{LANE_GROUP, Layout};
 use super::widen::{FINISHED, PANICKED, PAUSED, Variant};
 use crate::ir::edit;
-use crate::llvm::{Block, Builder, Module, Op, Place, Predicate, Value};
+use crate::llvm::{Block, Builder, Function, Module, Op, Place, Predicate, Value};
 use crate::portable::{self, Role};
 
-/// Defines the kernel's [`HostKernel`](offload_core::abi::HostKernel). Its block may be [folded](super::folding).
+/// Defines the kernel's [`HostKernel`](offload_core::abi::HostKernel), and gives its function. Its block may be [folded](super::folding).
 pub(super) fn export(
     module: &Module,
     kernel: &KernelInfo,
     is_folded: bool,
     variants: &[Variant],
     shared_bytes: u64,
-) {
+) -> Function {
     let (cx, word) = (module.cx, module.cx.int(64));
     let signature = cx.int(32).function(&[cx.ptr(), cx.ptr(), cx.ptr(), cx.ptr(), word, word]);
     let run = module.add_function(&format!("{}.run", kernel.symbol), signature);
@@ -77,6 +77,7 @@ pub(super) fn export(
     let exported =
         module.add_variable(&kernel.symbol, cx.const_struct(&[run.0, cx.i64(scratch_bytes)]), 0);
     exported.set_read_only(true);
+    run
 }
 
 /// Returns from a panic. If the block is `folded`, the record first gets the thread's index in the flat one.

@@ -10,6 +10,7 @@
 //! On the way, [`remarks`] notes where the code is slower than plain vector code, and [`advice`] says why.
 
 mod advice;
+mod along;
 mod atomics;
 mod counters;
 mod driver;
@@ -129,8 +130,9 @@ fn compile(
     module.strip_debug_info();
     settings.checkpoint(module, &format!("{}.prepared", isa.name()))?;
 
+    let mut along_rows = Vec::new();
     for ((kernel, function), plan) in table.kernels.iter_mut().zip(kernels).zip(plans) {
-        let Plan { kernel: seen, layouts, why_scalar } = plan;
+        let Plan { kernel: seen, layouts, why_scalar, runs_along } = plan;
         let adviser = Adviser::new(module, function, layouts[0].columns);
         atomics::mark_shared(function);
         waits::mark_turns(module, function);
@@ -141,7 +143,14 @@ fn compile(
             |&layout| widen::regions(module, &seen, &regions, layout, isa, placed.private_bytes);
         let variants = layouts.iter().map(widen).collect::<Vec<_>>();
         regions.erase();
-        driver::export(module, &seen, seen.block != kernel.block, &variants, placed.shared_bytes);
+        let run = driver::export(
+            module,
+            &seen,
+            seen.block != kernel.block,
+            &variants,
+            placed.shared_bytes,
+        );
+        along_rows.extend(runs_along.then_some(run));
 
         let of_lanes = || variants.into_iter().flat_map(|variant| variant.remarks).collect();
         let mut remarks = why_scalar.map_or_else(of_lanes, |why| vec![why]);
@@ -151,6 +160,7 @@ fn compile(
         kernel.vectorisation.push(Vectorisation::new(isa.name(), layouts[0].lanes(), remarks));
     }
     atomics::simplify_marked(module);
+    atomics::skip_idle_extremes(module);
     if !isa.has_fma() {
         fma::call_for_doubles(module)?;
     }
@@ -165,6 +175,7 @@ fn compile(
     let late = "vector-combine,loop-mssa(licm),instcombine<no-verify-fixpoint>,sink,simplifycfg";
     let passes = format!("function(mem2reg),{},function({late})", portable::SIMPLIFY);
     module.run(&passes, Some(&machine))?;
+    along_rows.into_iter().try_for_each(|run| along::vectorise(module, &machine, run))?;
     workarounds::freeze_choices_of_loads(module);
     if isa == Isa::Avx512 {
         workarounds::widen_accesses_of_eight_bytes(module)?;

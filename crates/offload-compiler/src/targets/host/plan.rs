@@ -3,7 +3,7 @@
 use offload_core::image::{KernelInfo, Remark, RemarkKind};
 
 use super::layout::Layout;
-use super::{counters, folding, neighbours, remarks, rows, survey, widen, width};
+use super::{along, counters, folding, neighbours, remarks, rows, survey, widen, width};
 use crate::error::{Error, Result, users_frame};
 use crate::ir;
 use crate::llvm::{Function, Module, Op, Value};
@@ -26,6 +26,8 @@ pub(super) struct Plan {
     pub(super) layouts: Vec<Layout>,
     /// Why it has one lane, if it has.
     pub(super) why_scalar: Option<Remark>,
+    /// Whether its loops are vectorised [`along`] each thread's row instead.
+    pub(super) runs_along: bool,
 }
 
 /// Chooses the layouts to build a kernel for. Whatever keeps it from vector lanes goes to `warnings`.
@@ -40,15 +42,17 @@ pub(super) fn choose(
     let at =
         |place: Value| users_frame(&place.frames()).map_or(String::new(), |f| format!(" at {f}"));
     let has_exchange = LaneOp::any_exchange_in(function);
-    let (seen, width) = if !has_exchange && width::only_walks_lists(function, isa) {
+    let walks_lists = !has_exchange && width::only_walks_lists(function, isa);
+    let runs_along = !has_exchange && along::suits(module, function, isa.lanes())?;
+    let (seen, width) = if runs_along || walks_lists {
         (kernel.clone(), 1)
     } else {
+        counters::share(module, function, isa.lanes())?;
         let seen = folding::fold(module, kernel, function, isa.lanes())?;
         let columns = seen.block.map_or(u32::MAX, |[x, ..]| x).min(isa.lanes());
         let walks_rows = rows::unroll(module, function, columns)?;
-        counters::share(module, function, columns)?;
         neighbours::reunite(module, kernel, function);
-        (seen, width::choose(function, isa, walks_rows))
+        (seen, width::choose(module, function, isa, walks_rows))
     };
     let kernel = &seen;
     let instructions = function.instructions();
@@ -89,6 +93,7 @@ pub(super) fn choose(
             kernel: seen.clone(),
             layouts: vec![Layout::SCALAR],
             why_scalar: Some(why),
+            runs_along: false,
         });
     }
 
@@ -115,6 +120,9 @@ pub(super) fn choose(
         }
     }
     let why = match width {
+        1 if runs_along => {
+            "each thread walks a row of its own, so its loops are vectorised along that"
+        }
         1 => "each thread walks a list of its own, which is quicker without lanes",
         _ => "its block has one thread along x and y",
     };
@@ -128,5 +136,5 @@ pub(super) fn choose(
         let exact = Vec::from_iter(exact.map(|&layout| Layout { is_exact: true, ..layout }));
         layouts.extend(exact);
     }
-    Ok(Plan { kernel: seen, layouts, why_scalar })
+    Ok(Plan { kernel: seen, layouts, why_scalar, runs_along })
 }

@@ -1,7 +1,7 @@
 //! Reducing a kernel to operations on scalars, which are what lanes can hold.
 
 use crate::error::Result;
-use crate::ir::transfer;
+use crate::ir::{edit, odds, transfer};
 use crate::llvm::{Builder, Function, Kind, Module, Op, Value};
 use crate::portable;
 
@@ -18,7 +18,11 @@ pub(super) fn kernels(module: &Module, kernels: &[Function]) -> Result<()> {
         let markers =
             ["assume", "lifetime.start", "lifetime.end", "experimental.noalias.scope.decl"];
         calls_of(kernel, &markers).into_iter().for_each(Value::erase);
-        kernel.instructions().into_iter().for_each(Value::clear_metadata);
+        for instruction in kernel.instructions() {
+            let expected = odds::expected(instruction);
+            instruction.clear_metadata();
+            expected.inspect(|&taken| edit::expect(instruction, taken));
+        }
         module.run_on(kernel, "adce")?;
     }
     // LLVM would convert each lane by itself.

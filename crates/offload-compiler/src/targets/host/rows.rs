@@ -13,7 +13,7 @@ use crate::portable::loops::{self, Countable};
 /// The most instructions of an unrolled loop.
 const MAX_UNROLLED: usize = 800;
 
-/// Says whether there are any. It also unrolls the loops that ask for it.
+/// Says whether there are any whose length is the same in all lanes. It also unrolls the loops that ask for it.
 pub(super) fn unroll(module: &Module, function: Function, columns: u32) -> Result<bool> {
     let mut walks_rows = false;
     loops::unroll(module, function, |all| {
@@ -29,7 +29,7 @@ pub(super) fn unroll(module: &Module, function: Function, columns: u32) -> Resul
                 .instructions()
                 .filter(|&it| !has_own_length && survey::is_spread(module, &divergence, it));
             let wanted = copies_for(module, own, spread.collect());
-            walks_rows |= wanted > 1;
+            walks_rows |= wanted > 1 && divergence.is_uniform(turns.last);
             if let size @ 2.. = asked.unwrap_or(wanted) {
                 loops::in_batches(module, own, &turns, size);
             }

@@ -3,20 +3,20 @@
 use std::collections::HashSet;
 
 use super::neighbours::type_of;
-use crate::ir;
 use crate::ir::graph::Graph;
+use crate::ir::{self, odds};
 use crate::llvm::{Block, Function, Module, Op, Value};
+use crate::portable::Answers;
 use crate::portable::divergence::{Divergence, Shape};
-use crate::portable::{Answers, loops};
 
-/// The blocks that neither keep the checks which a loop's other copy lacks, nor lead only to a panic.
+/// The blocks that are neither unlikely, as a loop's checked copy is, nor lead only to a panic.
 pub(super) fn usual_blocks(function: Function) -> Vec<Block> {
-    let (graph, checked) = (Graph::of(function), loops::checked_copies(function));
+    let (graph, rarities) = (Graph::of(function), odds::rarities(function));
     let dead_ends = graph.dead_ends();
     graph
         .nodes
         .into_iter()
-        .filter(|block| !checked.contains(block) && !dead_ends.contains(block))
+        .filter(|block| rarities[block] == 0 && !dead_ends.contains(block))
         .collect()
 }
 
@@ -53,4 +53,10 @@ pub(super) fn looked_up(function: Function, divergence: &Divergence) -> HashSet<
             && !is_private(load.operand(0))
     };
     ir::with_users(function.instructions().into_iter().filter(is_looked_up))
+}
+
+/// The 32-bit words that each lane takes from one turn of a loop to the next.
+pub(super) fn carried_words(module: &Module, divergence: &Divergence, header: Block) -> u64 {
+    let vectors = header.phis().into_iter().filter(|&phi| divergence.shape(phi).needs_vector());
+    vectors.map(|phi| module.size_of(phi.ty()).div_ceil(4)).sum()
 }

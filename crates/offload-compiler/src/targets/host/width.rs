@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::survey;
 use crate::ir::graph::{Graph, Loops};
-use crate::llvm::{Block, Function, Op, Value};
+use crate::llvm::{Block, Function, Module, Op, Value};
 use crate::portable;
 use crate::targets::common::cpu::Isa;
 
@@ -34,7 +34,7 @@ pub(super) fn only_walks_lists(function: Function, isa: Isa) -> bool {
 }
 
 /// The lanes of any other kernel. If its threads walk [rows](super::rows), one turn's words fill the registers.
-pub(super) fn choose(function: Function, isa: Isa, walks_rows: bool) -> u32 {
+pub(super) fn choose(module: &Module, function: Function, isa: Isa, walks_rows: bool) -> u32 {
     let instructions =
         Vec::from_iter(survey::usual_blocks(function).into_iter().flat_map(Block::instructions));
     let is_wide =
@@ -42,10 +42,28 @@ pub(super) fn choose(function: Function, isa: Isa, walks_rows: bool) -> u32 {
     // A small loop is bound by the latency of each turn, which more lanes hide.
     let is_small = instructions.len() <= SMALL_KERNEL && !instructions.iter().any(is_wide);
     match isa {
-        Isa::Avx512 | Isa::Avx2 if walks_rows => isa.lanes() / 2,
+        Isa::Avx512 | Isa::Avx2 if walks_rows || fits_only_in_half(module, function, isa) => {
+            isa.lanes() / 2
+        }
         Isa::Avx512 if is_small && Graph::of(function).has_loop() => 2 * isa.lanes(),
         _ => isa.lanes(),
     }
+}
+
+/// Whether what a loop carries fits the registers at one for each value, and not at two. Without this
+/// `gemm` takes 1.8 times as long.
+fn fits_only_in_half(module: &Module, function: Function, isa: Isa) -> bool {
+    let graph = Graph::of(function);
+    if !graph.has_loop() || !graph.is_reducible() {
+        return false;
+    }
+    let (loops, divergence) = (graph.loops(), survey::along_row(function, isa.lanes()));
+    let is_header =
+        |block: &Block| loops.innermost(graph.number[block]) == Some(graph.number[block]);
+    let headers = survey::usual_blocks(function).into_iter().filter(is_header);
+    let most = headers.map(|header| survey::carried_words(module, &divergence, header)).max();
+    let registers = if isa == Isa::Avx512 { 32 } else { 16 };
+    most.is_some_and(|words| (registers / 2..registers).contains(&words))
 }
 
 /// Whether a loop mostly reads on from a place that each thread looked up, as in a row of a sparse

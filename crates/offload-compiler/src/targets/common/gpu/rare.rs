@@ -3,16 +3,15 @@
 //! A kernel has the registers of its busiest place. An index that a later panic would print is often
 //! one of many that a constant tells apart, so it is computed again there.
 
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 
-use crate::ir::edit;
 use crate::ir::graph::Graph;
+use crate::ir::odds;
 use crate::llvm::{Block, Builder, Function, Module, Op, Value};
 
 /// Comes after the optimiser, which would undo it.
 pub(super) fn compute_again(module: &Module, function: Function) {
-    let (blocks, rarity) = (Graph::of(function).nodes, rarities(function));
+    let (blocks, rarity) = (Graph::of(function).nodes, odds::rarities(function));
     // Backwards, so that a copy's operand is copied in turn.
     for value in blocks
         .into_iter()
@@ -38,25 +37,6 @@ pub(super) fn compute_again(module: &Module, function: Function) {
 fn copy_in(module: &Module, block: Block, value: Value) -> Value {
     let first = block.instructions().into_iter().find(|it| it.op() != Op::Phi);
     Builder::before(module, first.expect("a block ends in a branch")).copy(value, |it| it)
-}
-
-/// The fewest unlikely branches on a way to each block.
-fn rarities(function: Function) -> HashMap<Block, u32> {
-    let (mut found, mut waiting) = (HashMap::new(), VecDeque::from([(function.entry(), 0)]));
-    while let Some((block, rarity)) = waiting.pop_front() {
-        if let Entry::Vacant(entry) = found.entry(block) {
-            entry.insert(rarity);
-            let unlikely = edit::expected(block.terminator()).map(usize::from);
-            for (side, next) in block.successors().into_iter().enumerate() {
-                if unlikely == Some(side) {
-                    waiting.push_back((next, rarity + 1))
-                } else {
-                    waiting.push_front((next, rarity))
-                }
-            }
-        }
-    }
-    found
 }
 
 /// Whether a value is one step from another that is no larger, or from the kernel's parameters.

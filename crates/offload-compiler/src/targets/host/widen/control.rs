@@ -4,17 +4,16 @@
 //! edge writes them, and the block takes them when its turn comes. A branch that all lanes agree
 //! on stays a branch.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::frame::Frame;
 use super::panic::Reporter;
 use super::wide::{Variable, Wide};
 use super::{FINISHED, Widener};
-use crate::ir::edit;
 use crate::ir::graph::Loops;
+use crate::ir::{edit, odds};
 use crate::llvm::{Block, Op, Predicate, Value};
 use crate::portable::divergence::{Flow, Schedule};
-use crate::portable::loops;
 use crate::targets::host::regions::Regions;
 
 /// The most values that are put aside in every turn of a loop, for the lanes that may leave it.
@@ -45,7 +44,7 @@ pub(super) fn widen(
         loops: flow.graph.loops(),
         schedule: &divergence.schedule,
         reporter: Reporter::new(&widener, record),
-        checked: loops::checked_copies(regions.regions[index].function),
+        rarities: odds::rarities(regions.regions[index].function),
         heads: flow.graph.nodes.iter().map(|_| b.new_block("")).collect(),
         waiting: flow.graph.nodes.iter().map(|_| initialised(widener.mask.ty().zero())).collect(),
         phis: flow.graph.nodes.iter().flat_map(|block| block.phis()).map(variable).collect(),
@@ -71,8 +70,7 @@ struct Walk<'a> {
     loops: Loops,
     schedule: &'a Schedule,
     reporter: Reporter,
-    /// The blocks of loops' checked copies.
-    checked: HashSet<Block>,
+    rarities: HashMap<Block, u32>,
     /// Where the wide form of each block starts.
     heads: Vec<Block>,
     /// The variable for each block's waiting lanes.
@@ -101,13 +99,17 @@ impl Walk<'_> {
             self.widener.values.insert(phi, self.phis[&phi].read(&self.widener.lanes));
             self.phis[&phi].forget(b);
         }
+        self.widener.is_rare = self.rarities[&block] > 0;
         if let Some(next) = self.schedule.skip(node) {
             let body = b.new_block("");
-            b.branch(self.widener.lanes.any(mask), body, self.heads[next]);
+            let branch = b.branch(self.widener.lanes.any(mask), body, self.heads[next]);
+            let is_usual = |&from: &usize| self.rarities[&self.flow.graph.nodes[from]] == 0;
+            if self.widener.is_rare && self.flow.graph.predecessors[node].iter().all(is_usual) {
+                edit::expect(branch, false);
+            }
             b.move_to(body);
         }
 
-        self.widener.is_rare = self.checked.contains(&block);
         let is_grouped = !self.widener.is_rare && self.widener.lanes.count() > 1;
         let groups = if is_grouped { self.widener.neighbours_in(block) } else { Vec::new() };
         let group_of: HashMap<_, _> = groups

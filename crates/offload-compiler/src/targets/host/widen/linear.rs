@@ -149,6 +149,13 @@ impl Widener<'_> {
             let last = self.in_scalars(instruction, &inputs);
             holds = b.and(holds, b.compare(Predicate::Eq, last, self.at_end(first, guess.stride)));
         }
+        if instruction.op() == Op::Or {
+            // The other operand's bits must lie above all that change along the row.
+            let (other, one) = (inputs[1 - guess.operand], start.ty().constant(1));
+            let below = b.and(b.binary(Op::Sub, other, one), b.not(other));
+            let changes = b.binary(Op::Xor, start, inputs[guess.operand]);
+            holds = b.and(holds, b.compare(Predicate::Ule, changes, below));
+        }
         if instruction.op() == Op::And && !instruction.operand(1).is_constant() {
             let mask = inputs[1 - guess.operand];
             let gaps = b.and(mask, b.add(mask, mask.ty().constant(1)));

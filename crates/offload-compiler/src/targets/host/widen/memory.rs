@@ -1,7 +1,7 @@
 //! Widening loads and stores.
 
 use super::Widener;
-use super::wide::{Butterfly, Wide};
+use super::wide::{Butterfly, Guessed, Wide};
 use crate::ir::{self, edit};
 use crate::llvm::{Op, Place, Type, Value};
 use crate::targets::common::workarounds;
@@ -35,7 +35,20 @@ impl Widener<'_> {
         if let Wide::Linear { bases, stride: 0, guess: None } = &address {
             return Wide::linear(self.load_per_row(load, bases), 0);
         }
-        Wide::Varying(self.access(load, &address, None).expect("a load has a result"))
+        let (vector, shape) = (
+            self.access(load, &address, None).expect("a load has a result"),
+            self.divergence.shape(load),
+        );
+        let Some(holds) = address.holds().filter(|_| shape.is_guessed()) else {
+            return Wide::Varying(vector);
+        };
+        // Where the lanes of each row read one address, they all have its first lane's value.
+        let first = |row| {
+            self.b
+                .freeze(self.b.extract_lane(vector, self.b.cx.i32(row * self.lanes.layout.columns)))
+        };
+        let bases = (0..self.lanes.rows_of(shape) as u32).map(first).collect();
+        Wide::Linear { bases, stride: 0, guess: Some(Guessed { holds, vector, butterfly: None }) }
     }
 
     pub(super) fn store(&self, store: Value) {

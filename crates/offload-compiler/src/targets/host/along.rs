@@ -1,0 +1,66 @@
+//! Vectorising each thread's loops along its own row, where lanes across threads would only gather.
+
+use super::neighbours::type_of;
+use super::survey;
+use crate::error::Result;
+use crate::ir;
+use crate::ir::graph::Graph;
+use crate::ir::latches;
+use crate::ir::nest::{self, Loop, Nest};
+use crate::llvm::{Builder, Function, Kind, Machine, Module, Op, Value};
+use crate::portable::divergence::Divergence;
+
+const VECTORISE: &str = "loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg";
+
+/// Whether that suits each of a kernel's deepest loops.
+pub(super) fn suits(module: &Module, function: Function, columns: u32) -> Result<bool> {
+    if !Graph::of(function).has_loop() {
+        return Ok(false);
+    }
+    latches::merge(module, function);
+    module.run_on(function, nest::FORM)?;
+    let Some(nest) = Nest::of(function) else { return Ok(false) };
+    let (divergence, usual) =
+        (survey::along_row(function, columns), survey::usual_blocks(function));
+    let depth = |own: &Loop| nest.around(own.header).count();
+    let loops = Vec::from_iter(nest.loops().filter(|own| usual.contains(&own.header)));
+    let deepest = loops.iter().map(|own| depth(own)).max();
+    let mut deepest = loops.into_iter().filter(|own| Some(depth(own)) == deepest).peekable();
+    Ok(deepest.peek().is_some() && deepest.all(|own| runs_along(module, &divergence, own)))
+}
+
+/// Whether a loop goes through rows that lie apart for each thread, with turns that can run at once.
+fn runs_along(module: &Module, divergence: &Divergence, own: &Loop) -> bool {
+    let b = Builder::before(module, own.before.terminator());
+    let accesses = Vec::from_iter(own.instructions().filter(|&it| ir::address_of(it).is_some()));
+    let steps_along = |&access: &Value| {
+        let step =
+            ir::address_of(access).and_then(|it| own.progression(&b, it, &mut Some)?.1.as_signed());
+        matches!(access.op(), Op::Load | Op::Store)
+            && access.is_plain_access()
+            && [Some(0), Some(module.size_of(type_of(access)).cast_signed())].contains(&step)
+    };
+    // A sum of floats must keep its order.
+    let can_reorder = own.header.phis().iter().all(|phi| phi.ty().kind() != Kind::Float);
+    own.blocks.len() == 1
+        && !own.is_collective()
+        && can_reorder
+        && accesses.iter().all(steps_along)
+        && accesses.iter().any(|&access| survey::is_spread(module, divergence, access))
+}
+
+/// Comes after the optimiser, for the code of such a kernel.
+pub(super) fn vectorise(module: &Module, machine: &Machine, run: Function) -> Result<()> {
+    for function in ir::reachable(&[run]) {
+        // A loop with branches would get masked loads, which LLVM can move wrongly.
+        let graph = Graph::of(function);
+        for (node, targets) in graph.successors.iter().enumerate() {
+            if targets.iter().any(|&target| target < node) {
+                let done = [("llvm.loop.isvectorized", Some(module.cx.i32(1)))];
+                graph.nodes[node].terminator().set_loop_properties(&done);
+            }
+        }
+        module.run_for(function, VECTORISE, machine)?;
+    }
+    Ok(())
+}
