@@ -11,7 +11,7 @@ use offload_benches::{self as kernels, BLOCK};
 
 pub(crate) use data::Failure;
 use data::{check, exactly, hash, product, units};
-use suite::{llm, polybench, rodinia, shoc};
+use suite::{held_out, llm, polybench, rodinia, shoc};
 
 /// Queues one more launch, on the same buffers.
 pub(crate) type Launch = Box<dyn FnMut(&Queue) -> offload::Result<()>>;
@@ -84,6 +84,18 @@ pub(crate) const WORKLOADS: &[Workload] = &[
     workload("top_k", llm::top_k, 32_000, 700),
     workload("q8_linear", llm::q8_linear, 1024, 21),
     workload("selective_scan", llm::selective_scan, 2048, 75),
+    workload("cfd", held_out::cfd, 200_000, 500),
+    workload("btree", held_out::btree, 16_000, 21),
+    workload("leukocyte", held_out::leukocyte, 128, 11),
+    workload("fdtd", held_out::fdtd, 2048, 37),
+    workload("gram_schmidt", held_out::gram_schmidt, 1500, 37),
+    workload("floyd_warshall", held_out::floyd_warshall, 1536, 96),
+    workload("s3d", held_out::s3d, 13_824, 150),
+    workload("qt_cluster", held_out::qt_cluster, 1024, 37),
+    workload("md5_search", held_out::md5_search, 100_000, 300),
+    workload("swiglu", held_out::swiglu, 5632, 21),
+    workload("paged_attention", held_out::paged_attention, 1024, 37),
+    workload("mx_quantise", held_out::mx_quantise, 1 << 18, 150),
 ];
 
 const fn workload(

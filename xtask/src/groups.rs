@@ -29,8 +29,20 @@ const FIRST: [&str; 19] = [
 const CLASSIC: usize = 11;
 
 /// Those of the suite that were written with no knowledge of the compiler, and measured before it was tuned on them.
-const HELD_OUT: [&str; 9] =
-    ["hotspot", "needleman", "backprop", "covariance", "adi", "fft", "radix_sort", "rope", "top_k"];
+const HELD_OUT: [&str; 12] = [
+    "cfd",
+    "btree",
+    "leukocyte",
+    "fdtd",
+    "gram_schmidt",
+    "floyd_warshall",
+    "s3d",
+    "qt_cluster",
+    "md5_search",
+    "swiglu",
+    "paged_attention",
+    "mx_quantise",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Group {

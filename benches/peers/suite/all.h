@@ -3,6 +3,7 @@
 
 #include "dialect.h"
 
+#include "held_out.h"
 #include "llm.h"
 #include "polybench.h"
 #include "rodinia.h"

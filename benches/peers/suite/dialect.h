@@ -20,6 +20,8 @@
 #define GRID_THREADS_X get_global_size(0)
 #define make_float2 (float2)
 #define make_float4 (float4)
+#define __float_as_uint as_uint
+#define __uint_as_float as_float
 #define atomicAdd atomic_add
 #define cosf cos
 #define erff erf
@@ -30,6 +32,7 @@
 #define fminf fmin
 #define logf log
 #define powf pow
+#define roundf round
 #define sinf sin
 #define sqrtf sqrt
 #define tanhf tanh

@@ -4,6 +4,7 @@
 //! multiply-adds, which CUDA and OpenCL have by default, and for nothing else.
 #![allow(clippy::needless_range_loop, reason = "GPU programmers write loops over indices")]
 
+pub mod held_out;
 pub mod llm;
 pub mod polybench;
 pub mod rodinia;

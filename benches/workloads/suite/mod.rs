@@ -4,6 +4,7 @@
 //! the twins' wherever those run.
 
 mod case;
+pub(super) mod held_out;
 pub(super) mod llm;
 pub(super) mod polybench;
 pub(super) mod rodinia;
