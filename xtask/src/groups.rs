@@ -28,7 +28,7 @@ const FIRST: [&str; 19] = [
 /// How many of those are the classic ones.
 const CLASSIC: usize = 11;
 
-/// Those of the suite that were written with no knowledge of the compiler, and measured before it was tuned on them.
+/// Those of the suite that were written with no knowledge of the compiler. It has not been tuned on them.
 const HELD_OUT: [&str; 12] = [
     "cfd",
     "btree",

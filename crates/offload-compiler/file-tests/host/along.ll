@@ -1,4 +1,4 @@
-; run: host x86-64-v4 optimised
+; run: finish and host x86-64-v4 optimised
 ; Each thread sums the integers of its own row. That loop is vectorised, and the threads are not.
 
 define void @kernel(PARAMS) {

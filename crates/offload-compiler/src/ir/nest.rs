@@ -93,11 +93,16 @@ impl Loop {
         phi: Value,
         outside: &mut dyn FnMut(Value) -> Option<Value>,
     ) -> Option<Value> {
+        if phi.ty().int_bits().is_none() && phi.ty() != b.cx.ptr() {
+            return None;
+        }
         let (mut next, mut step) =
             (phi.incoming_from(self.latch), as_number(b, phi.ty().zero()).ty().zero());
         while next != phi {
             let op = arithmetic_of(next).filter(|op| matches!(op, Op::Add | Op::Sub))?;
-            let side = usize::from(op == Op::Add && !self.defines(next.operand(0)));
+            let side = usize::from(
+                next.op() != Op::Gep && op == Op::Add && !self.defines(next.operand(0)),
+            );
             let amount = Some(next.operand(1 - side)).filter(|&amount| !self.defines(amount));
             step = b.binary(op, step, outside(amount?)?);
             next = next.operand(side);

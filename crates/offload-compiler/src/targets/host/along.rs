@@ -9,8 +9,7 @@ use crate::ir::latches;
 use crate::ir::nest::{self, Loop, Nest};
 use crate::llvm::{Builder, Function, Kind, Machine, Module, Op, Value};
 use crate::portable::divergence::Divergence;
-
-const VECTORISE: &str = "loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg";
+use crate::targets::common::workarounds;
 
 /// Whether that suits each of a kernel's deepest loops.
 pub(super) fn suits(module: &Module, function: Function, columns: u32) -> Result<bool> {
@@ -26,7 +25,8 @@ pub(super) fn suits(module: &Module, function: Function, columns: u32) -> Result
     let loops = Vec::from_iter(nest.loops().filter(|own| usual.contains(&own.header)));
     let deepest = loops.iter().map(|own| depth(own)).max();
     let mut deepest = loops.into_iter().filter(|own| Some(depth(own)) == deepest).peekable();
-    Ok(deepest.peek().is_some() && deepest.all(|own| runs_along(module, &divergence, own)))
+    let suits = deepest.peek().is_some() && deepest.all(|own| runs_along(module, &divergence, own));
+    module.run_on(function, "adce").map(|()| suits)
 }
 
 /// Whether a loop goes through rows that lie apart for each thread, with turns that can run at once.
@@ -52,15 +52,16 @@ fn runs_along(module: &Module, divergence: &Divergence, own: &Loop) -> bool {
 /// Comes after the optimiser, for the code of such a kernel.
 pub(super) fn vectorise(module: &Module, machine: &Machine, run: Function) -> Result<()> {
     for function in ir::reachable(&[run]) {
-        // A loop with branches would get masked loads, which LLVM can move wrongly.
-        let graph = Graph::of(function);
-        for (node, targets) in graph.successors.iter().enumerate() {
-            if targets.iter().any(|&target| target < node) {
-                let done = [("llvm.loop.isvectorized", Some(module.cx.i32(1)))];
-                graph.nodes[node].terminator().set_loop_properties(&done);
-            }
+        module.run_for(function, "loop-vectorize", machine)?;
+        let is_masked = |call: &Value| {
+            matches!(call.intrinsic().as_deref(), Some("masked.load" | "masked.gather"))
+        };
+        for load in function.instructions().into_iter().filter(is_masked) {
+            let kept = workarounds::keep_in_place(&Builder::after(module, load), load);
+            load.replace_uses_with(kept);
+            kept.set_operand(0, load);
         }
-        module.run_for(function, VECTORISE, machine)?;
+        module.run_for(function, "instcombine<no-verify-fixpoint>,simplifycfg", machine)?;
     }
     Ok(())
 }

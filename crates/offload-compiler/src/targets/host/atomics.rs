@@ -1,7 +1,7 @@
 //! What the host does about atomic operations before and after widening.
 
 use crate::ir::{self, edit};
-use crate::llvm::{Function, Module, ONE_THREAD, Predicate, Update, Value};
+use crate::llvm::{Function, Module, ONE_THREAD, Op, Order, Predicate, Update, Value};
 use crate::portable;
 
 /// Marks the atomic accesses of shared memory. A block runs on one OS thread, so they can be plain
@@ -22,11 +22,19 @@ pub(super) fn simplify_marked(module: &Module) {
 /// A minimum or a maximum is a loop of compare-exchanges here, and mostly changes nothing. A relaxed one
 /// that would change nothing is only a load.
 pub(super) fn skip_idle_extremes(module: &Module) {
-    for atomic in module.definitions().into_iter().flat_map(Function::instructions) {
+    let all = Vec::from_iter(module.definitions().into_iter().flat_map(Function::instructions));
+    // Such a fence orders only what is written after it.
+    let needs_write = |it: &Value| {
+        it.op() == Op::Fence && it.order().releases() && it.order() != Order::Sequential
+    };
+    if all.iter().any(needs_write) {
+        return;
+    }
+    for atomic in all {
         let Some(update @ Update::Extreme(_)) = atomic.update() else { continue };
         if atomic.ty().int_bits().is_none()
-            || atomic.order().acquires()
-            || atomic.order().releases()
+            || atomic.order() != Order::Relaxed
+            || atomic.is_volatile()
         {
             continue;
         }
