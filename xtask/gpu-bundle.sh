@@ -56,7 +56,7 @@ for packed in "$here"/{examples,tests,benches}/*.gz; do
         esac
         printf '== %s\n%s\n' "$name" "$output" >>"$log"
         if [[ $result != ok || $name != tests/* ]]; then
-            printf '== %s\n%s\n' "$name" "$(tail -n 40 <<<"$output")"
+            printf '== %s\n%s\n' "$name" "$(tail -n 80 <<<"$output")"
         fi
     fi
     [[ $result == ok ]] || status=1

@@ -85,7 +85,7 @@ impl Widener<'_> {
             .filter(|stride| (group.span..=MAX_DENSE).contains(stride) && stride % group.size == 0);
         // Bytes are quicker to shift out of words than to shuffle.
         let is_packed =
-            group.leader.op() == Op::Load && (group.span | stride.unwrap_or(0)) % 4 == 0;
+            group.leader.op() == Op::Load && (group.span | stride.unwrap_or(0)).is_multiple_of(4);
         let size = if is_packed { group.size.max(4) } else { group.size };
         let stride =
             stride.filter(|&stride| stride == group.span || self.isa.masks_accesses_of(size));
