@@ -106,9 +106,10 @@ pub fn permuted(x: &[f32], y: &[Slot<f32>]) {
 
 /// Needs one angle's sine and cosine.
 #[kernel(block = 64)]
-pub fn turned(angles: &[f32], points: &[Slot<[f32; 2]>]) {
+pub fn turned(angles: &[f32], sums: &[Slot<f32>]) {
     let i = thread::global_index().x;
-    points[i].set(angles[i].sin_cos().into());
+    let (sine, cosine) = angles[i].sin_cos();
+    sums[i].set(sine + cosine);
 }
 
 /// Moves whole pixels and vectors.

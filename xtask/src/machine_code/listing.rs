@@ -133,14 +133,14 @@ impl Listing {
 mod tests {
     use super::*;
 
-    /// Each instruction is its bytes and where it may branch to.
-    fn listing(code: &[(u32, Option<u64>)]) -> Listing {
+    /// Each instruction is its bytes and where it may branch to. The thread ends at `end`.
+    fn listing(code: &[(u32, Option<u64>)], end: u64) -> Listing {
         let instruction = |(address, &(bytes, target))| Instruction {
             address,
             opcode: String::new(),
             target,
-            goes_on: true,
-            ends: address as usize == code.len() - 1,
+            goes_on: address != end,
+            ends: address == end,
             is_rare: false,
             is_float: false,
             bytes,
@@ -150,15 +150,15 @@ mod tests {
 
     #[test]
     fn the_unrolled_loop_is_hot_and_its_rare_path_is_left_out() {
-        let unrolled = [(4, None), (0, Some(6)), (4, None), (0, Some(0))];
-        let (remainder, rare) = ([(4, None), (0, Some(4))], [(4, None), (0, Some(2)), (0, None)]);
-        let turn = listing(&[&unrolled[..], &remainder, &rare].concat()).hot_loop();
+        let unrolled = [(4, None), (0, Some(7)), (4, None), (0, Some(0))];
+        let (remainder, rare) = ([(4, None), (0, Some(4)), (0, None)], [(4, None), (0, Some(2))]);
+        let turn = listing(&[&unrolled[..], &remainder, &rare].concat(), 6).hot_loop();
         assert_eq!(turn, Some(Way { work: 8, floats: 0, instructions: 4 }));
     }
 
     #[test]
     fn a_guard_does_not_hide_the_work() {
-        let guarded = listing(&[(0, Some(3)), (4, None), (0, None), (0, None)]);
+        let guarded = listing(&[(0, Some(3)), (4, None), (0, None), (0, None)], 3);
         assert_eq!(guarded.hot_loop(), None);
         assert_eq!(guarded.straight().unwrap().instructions, 4);
     }
