@@ -81,6 +81,8 @@ fn batch(
     if !options.ptx {
         command.args(["--skip", "_ptx"]);
     }
+    // The stand-in takes minutes to compile a batch's PTX.
+    command.env("OFFLOAD_TEST_SCALE", "10");
     output_of(command.env("OFFLOAD_DEVICE", "host").env("RUST_BACKTRACE", "0"))?;
 
     let (_, image) = built.images.first().context("no kernels were built")?;

@@ -19,7 +19,7 @@ pub(crate) const IGNORED_VARIABLE: &str = "OFFLOAD_STAND_IN_IGNORES";
 pub(crate) const CHECKED_VARIABLE: &str = "OFFLOAD_STAND_IN_CHECKS";
 /// Tells a child which driver it has.
 const DRIVER_VARIABLE: &str = "OFFLOAD_STAND_IN";
-/// A child that takes longer has hung.
+/// A child that takes longer, for each unit of `OFFLOAD_TEST_SCALE`, has hung.
 const PATIENCE: Duration = Duration::from_secs(300);
 
 /// Whose driver it is.
@@ -193,7 +193,8 @@ impl Installed {
             // The C library then overwrites memory as it is freed.
             command.env("MALLOC_PERTURB_", "90").stdout(file.try_clone()?).stderr(file);
             let mut child = command.args(arguments).spawn()?;
-            let status = child.wait_timeout(PATIENCE)?;
+            let scale = env::var("OFFLOAD_TEST_SCALE").ok().and_then(|it| it.parse().ok());
+            let status = child.wait_timeout(PATIENCE * scale.unwrap_or(1))?;
             if status.is_none() {
                 child.kill().and(child.wait())?;
             }
