@@ -37,7 +37,8 @@ pub unsafe fn platform_from(symbols: Symbols<'_>) -> Result<Box<dyn Platform>> {
         let own = hip::Functions::load(symbols).map_err(unavailable)?;
         let graphs = Graphs::load(Api::Hip, symbols).ok().zip(hip::Nodes::load(symbols).ok());
         let limits = Limits::load(Api::Hip, symbols).ok();
-        offload_gpu::platform(common, vendor::Hip { api: own, graphs, limits })
+        let rows = hip::RowCopies::load(symbols).ok();
+        offload_gpu::platform(common, vendor::Hip { api: own, graphs, rows, limits })
     }
 }
 

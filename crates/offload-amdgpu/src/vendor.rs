@@ -3,9 +3,9 @@
 use std::ffi::{CStr, c_int, c_uint};
 
 use offload_core::image::{self, Entry, Image};
-use offload_core::{DeviceInfo, Error, ErrorKind, Result};
+use offload_core::{DeviceInfo, Error, ErrorKind, Result, Rows};
 use offload_foreign::{Format, Module};
-use offload_gpu::{Current, Driver, KernelCall, Node, Vendor, call};
+use offload_gpu::{Current, Driver, KernelCall, Node, Set, Vendor, call};
 use offload_sys::{
     Attributes, Device, DevicePointer, Graph, GraphExec, GraphNode, Graphs, HOST_ALLOC_MAPPED,
     Limits, Status, Stream, hip,
@@ -16,6 +16,7 @@ use crate::{chips, nodes};
 pub(crate) struct Hip {
     pub(crate) api: hip::Functions,
     pub(crate) graphs: Option<(Graphs, hip::Nodes)>,
+    pub(crate) rows: Option<hip::RowCopies>,
     pub(crate) limits: Option<Limits>,
 }
 
@@ -132,6 +133,16 @@ unsafe impl Vendor for Hip {
         unsafe { call!(driver, self.api.copy(to, from, bytes, hip::COPY_DEFAULT, stream)) }
     }
 
+    unsafe fn copy_rows(&self, driver: &Driver, rows: &Rows, stream: Stream) -> Option<Result<()>> {
+        let (api, &Rows { to_pitch, from_pitch, bytes, count, .. }) = (self.rows.as_ref()?, rows);
+        let (to, from, kind) =
+            (DevicePointer(rows.to.0), DevicePointer(rows.from.0), hip::COPY_DEFAULT);
+        // SAFETY: the caller's promise.
+        Some(unsafe {
+            call!(driver, api.copy(to, to_pitch, from, from_pitch, bytes, count, kind, stream))
+        })
+    }
+
     unsafe fn enable_peer(&self, peer: Current) -> (&'static str, Status) {
         let enable = self.api.enable_peer;
         // SAFETY: the runtime checks the number, and the flags must be 0.
@@ -164,6 +175,17 @@ unsafe impl Vendor for Hip {
     ) -> Result<GraphNode> {
         // SAFETY: the caller's promise.
         unsafe { nodes::add(driver, self.nodes(), graph, previous, node) }
+    }
+
+    unsafe fn add_set_node(
+        &self,
+        driver: &Driver,
+        graph: Graph,
+        previous: &[GraphNode],
+        set: Set,
+    ) -> Result<GraphNode> {
+        // SAFETY: the caller's promise.
+        unsafe { nodes::add_set(driver, self.nodes(), graph, previous, set) }
     }
 
     unsafe fn update_node(

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use offload_core::abi::PanicRecord;
 use offload_core::{
-    Address, Error, HostFunction, Kernel, Launch, Queue, Result, Submission, Timestamp,
+    Address, Error, HostFunction, Kernel, Launch, Queue, Result, Rows, Submission, Timestamp,
 };
 use offload_host::__private::submit_job;
 
@@ -47,6 +47,11 @@ unsafe impl Queue for CheckedQueue {
     unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<Submission> {
         // SAFETY: the caller's promise.
         unsafe { self.host.copy(to, from, bytes) }
+    }
+
+    unsafe fn copy_rows(&self, rows: &Rows) -> Result<Submission> {
+        // SAFETY: the caller's promise.
+        unsafe { self.host.copy_rows(rows) }
     }
 
     unsafe fn fill(&self, to: Address, pattern: &[u8], bytes: usize) -> Result<Submission> {

@@ -53,6 +53,7 @@ macro_rules! suite {
             the_description_is_consistent,
             allocations_are_aligned_and_apart,
             copies_keep_every_byte_at_any_offset,
+            rows_are_copied_and_what_lies_between_is_kept,
             patterns_of_any_length_fill_at_any_offset,
             empty_work_takes_its_place,
             the_host_addresses_pinned_and_managed_memory,

@@ -42,7 +42,7 @@ pub mod sync;
 
 pub use backend::{
     Address, Device, Graph, HostFunction, Kernel, KernelAttributes, Launch, LogReader, MemoryKind,
-    Platform, Program, Queue, RawHandle, Step, Submission, Timestamp,
+    Platform, Program, Queue, RawHandle, Rows, Step, Submission, Timestamp,
 };
 pub use error::{DriverError, Error, ErrorKind, KernelPanic, Result};
 pub use finding::{Finding, FindingKind, ThreadAt};

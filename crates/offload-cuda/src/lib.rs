@@ -37,7 +37,8 @@ pub unsafe fn platform_from(symbols: Symbols<'_>) -> Result<Box<dyn Platform>> {
         let graphs = Graphs::load(Api::Cuda, symbols).ok().zip(cuda::Nodes::load(symbols).ok());
         let parameters = cuda::Parameters::load(symbols).ok();
         let limits = Limits::load(Api::Cuda, symbols).ok();
-        offload_gpu::platform(common, vendor::Cuda { api: own, graphs, limits, parameters })
+        let rows = cuda::RowCopies::load(symbols).ok();
+        offload_gpu::platform(common, vendor::Cuda { api: own, graphs, rows, limits, parameters })
     }
 }
 

@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::ptr;
 
 use offload_core::image::{Entry, Image};
-use offload_core::{DeviceInfo, Error, ErrorKind, Result};
+use offload_core::{DeviceInfo, Error, ErrorKind, Result, Rows};
 use offload_foreign::Module;
-use offload_gpu::{Current, Driver, KernelCall, Node, Vendor, call};
+use offload_gpu::{Current, Driver, KernelCall, Node, Set, Vendor, call};
 use offload_sys::{
     Attributes, Context, Device, DevicePointer, Graph, GraphExec, GraphNode, Graphs, Kernel,
     Limits, Status, Stream, cuda,
@@ -18,6 +18,7 @@ use crate::{chips, nodes};
 pub(crate) struct Cuda {
     pub(crate) api: cuda::Functions,
     pub(crate) graphs: Option<(Graphs, cuda::Nodes)>,
+    pub(crate) rows: Option<cuda::RowCopies>,
     pub(crate) limits: Option<Limits>,
     pub(crate) parameters: Option<cuda::Parameters>,
 }
@@ -132,6 +133,12 @@ unsafe impl Vendor for Cuda {
         unsafe { call!(driver, self.api.copy(to, from, bytes, stream)) }
     }
 
+    unsafe fn copy_rows(&self, driver: &Driver, rows: &Rows, stream: Stream) -> Option<Result<()>> {
+        let (api, copy) = (self.rows.as_ref()?, nodes::copy(rows));
+        // SAFETY: the caller's promise.
+        Some(unsafe { call!(driver, api.copy(&copy, stream)) })
+    }
+
     unsafe fn enable_peer(&self, peer: Current) -> (&'static str, Status) {
         let enable = self.api.enable_peer;
         // SAFETY: the context is live, and the flags must be 0.
@@ -189,6 +196,18 @@ unsafe impl Vendor for Cuda {
         let context = context(self.current(driver)?);
         // SAFETY: the caller's promise.
         unsafe { nodes::add(driver, self.nodes(), graph, previous, node, context) }
+    }
+
+    unsafe fn add_set_node(
+        &self,
+        driver: &Driver,
+        graph: Graph,
+        previous: &[GraphNode],
+        set: Set,
+    ) -> Result<GraphNode> {
+        let context = context(self.current(driver)?);
+        // SAFETY: the caller's promise.
+        unsafe { nodes::add_set(driver, self.nodes(), graph, previous, set, context) }
     }
 
     unsafe fn update_node(

@@ -3,11 +3,11 @@
 
 use std::ptr;
 
-use offload_core::Result;
+use offload_core::{Address, Result};
 use offload_sys::{self as sys, DevicePointer};
 
 use crate::session::Session;
-use crate::{Driver, call, program};
+use crate::{Driver, KernelCall, Set, call, program};
 
 /// A longer pattern is uploaded, which a driver may do only once the queue's earlier work is done.
 const MAX_SPELLED_BYTES: usize = 128;
@@ -47,24 +47,19 @@ impl Filler {
     /// The session's, if it suits a fill that one call cannot make.
     pub(crate) fn of(session: &Session, to: DevicePointer, pattern: &[u8]) -> Option<Self> {
         let is_words = to.0.is_multiple_of(4) && pattern.len().is_multiple_of(4);
-        session
-            .filler
-            .get()
-            .copied()
-            .filter(|_| is_words && pattern.len() <= MAX_SPELLED_BYTES && copies(to, pattern))
+        let suits = is_words && pattern.len() <= MAX_SPELLED_BYTES && copies(to, pattern);
+        // Another device's memory may be out of a kernel's reach.
+        session.filler.get().copied().filter(|_| suits && session.own_memory.holds(Address(to.0)))
     }
 
-    /// # Safety
-    ///
-    /// As for [`enqueue`], with a fill that it suits.
-    pub(crate) unsafe fn enqueue(
+    /// Gives `call` the launch for a fill that it suits, which writes only that range.
+    pub(crate) fn with<T>(
         self,
-        driver: &Driver,
-        stream: sys::Stream,
         to: DevicePointer,
         pattern: &[u8],
         bytes: usize,
-    ) -> Result<()> {
+        call: impl FnOnce(&KernelCall) -> T,
+    ) -> T {
         let (count, period, mut words) =
             (bytes as u64 / 4, pattern.len() as u32 / 4, [0; MAX_SPELLED_BYTES]);
         words[..pattern.len()].copy_from_slice(pattern);
@@ -76,27 +71,27 @@ impl Filler {
             (&raw const period).cast(),
             words.as_ptr(),
         ];
-        let (api, params) = (&driver.api, params.as_ptr().cast_mut().cast());
-        // SAFETY: those are the kernel's parameters, and it writes only the range.
-        unsafe {
-            call!(
-                driver,
-                api.launch(
-                    self.kernel,
-                    blocks,
-                    1,
-                    1,
-                    threads,
-                    1,
-                    1,
-                    0,
-                    stream,
-                    params,
-                    ptr::null_mut()
-                )
-            )
-        }
+        call(&KernelCall {
+            kernel: self.kernel,
+            grid: [blocks, 1, 1],
+            block: [threads, 1, 1],
+            dynamic_shared_bytes: 0,
+            params: params.as_ptr().cast_mut().cast(),
+            extra: ptr::null_mut(),
+        })
     }
+}
+
+/// The fill as the setting of elements, if it can be.
+pub(crate) fn as_set(to: DevicePointer, pattern: &[u8], bytes: usize) -> Option<Set> {
+    let (period, mut value) = (short_period(to, pattern)?, [0; 4]);
+    value[..period].copy_from_slice(&pattern[..period]);
+    Some(Set {
+        to,
+        value: u32::from_le_bytes(value),
+        element_bytes: period as u32,
+        count: bytes / period,
+    })
 }
 
 /// Whether the fill reads `pattern` later, and not only in the call.

@@ -9,6 +9,7 @@ use offload_core::sync::Mutex;
 use offload_core::{Error, ErrorKind, Graph, Kernel, Launch, Result, Step, Submission};
 use offload_sys::{self as sys, DevicePointer, Graphs};
 
+use crate::fill::{self, Filler};
 use crate::params::{OwnedLaunch, Params};
 use crate::program::GpuKernel;
 use crate::session::Session;
@@ -98,6 +99,17 @@ impl GpuGraph {
                 add(Node::Copy { to: DevicePointer(to.0), from: DevicePointer(from.0), bytes })
             }
             Step::Zero { to, bytes } => add(Node::Zero { to: DevicePointer(to.0), bytes }),
+            Step::Fill { to, pattern, bytes }
+                if let Some(set) = fill::as_set(DevicePointer(to.0), pattern, bytes) =>
+            {
+                // SAFETY: as above.
+                unsafe { driver.vendor.add_set_node(driver, self.template, previous, set) }
+            }
+            Step::Fill { to, pattern, bytes }
+                if let Some(filler) = Filler::of(&self.session, DevicePointer(to.0), pattern) =>
+            {
+                filler.with(DevicePointer(to.0), pattern, bytes, |call| add(Node::Kernel(call)))
+            }
             _ => Err(Error::new(ErrorKind::Unsupported, "this backend cannot record that step")),
         }
     }

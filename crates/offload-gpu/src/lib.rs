@@ -23,6 +23,7 @@ mod program;
 mod progress;
 mod queue;
 mod ranges;
+mod rows;
 mod session;
 mod stack;
 mod stream;
@@ -30,4 +31,4 @@ mod vendor;
 
 pub use driver::Driver;
 pub use platform::platform;
-pub use vendor::{Current, KernelCall, Node, Vendor};
+pub use vendor::{Current, KernelCall, Node, Set, Vendor};

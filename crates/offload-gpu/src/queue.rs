@@ -12,7 +12,7 @@ use crossbeam_utils::Backoff;
 use offload_core::abi::PanicRecord;
 use offload_core::sync::Mutex;
 use offload_core::{
-    Address, Graph, HostFunction, Kernel, Launch, LogReader, Queue, RawHandle, Result, Step,
+    Address, Graph, HostFunction, Kernel, Launch, LogReader, Queue, RawHandle, Result, Rows, Step,
     Submission, Timestamp,
 };
 use offload_sys::{self as sys, DevicePointer};
@@ -25,7 +25,7 @@ use crate::params::OwnedLaunch;
 use crate::program::GpuKernel;
 use crate::progress::{Issue, Lead, Progress};
 use crate::stream::{Event, Stream, Time};
-use crate::{Driver, KernelCall, call, fill, log};
+use crate::{Driver, KernelCall, call, fill, log, rows};
 
 pub(crate) struct GpuQueue {
     /// Other threads have it only while they feed the queue, or one that follows it.
@@ -64,6 +64,10 @@ impl GpuQueue {
     /// Both drivers make a copy within the host's memory on the calling thread.
     fn copies_in_call(&self, to: Address, from: Address) -> bool {
         [to, from].into_iter().all(|side| self.driver().host_memory.holds(side))
+    }
+
+    fn copy_returns(&self, to: Address, from: Address) -> Returns {
+        if self.copies_in_call(to, from) { Returns::TooLate } else { Returns::AtOnce }
     }
 
     fn fills_in_call(&self, to: Address) -> bool {
@@ -147,16 +151,23 @@ impl GpuQueue {
 unsafe fn issue_launch(mut it: Issue<'_>, launch: (&GpuKernel, &Launch<'_>)) -> Result<()> {
     let Issue { driver, queue: Progress { panic, stream, .. }, number, .. } = it;
     panic.prepare(stream, number)?;
-    it.params().with(driver, launch, (panic.address(), number), |call| {
-        let KernelCall { kernel, dynamic_shared_bytes: shared, params, extra, .. } = *call;
-        let ([gx, gy, gz], [bx, by, bz]) = (call.grid, call.block);
-        let (api, stream) = (&driver.api, stream.handle);
-        // SAFETY: the caller vouches for the kernel, the shape and the arguments, from which the
-        // driver only copies.
-        unsafe {
-            call!(driver, api.launch(kernel, gx, gy, gz, bx, by, bz, shared, stream, params, extra))
-        }
+    // SAFETY: the caller's promise.
+    it.params().with(driver, launch, (panic.address(), number), |call| unsafe {
+        self::launch(driver, call, stream.handle)
     })
+}
+
+/// # Safety
+///
+/// The kernel, the shape and the arguments must be valid. The driver only copies from the last.
+#[inline]
+unsafe fn launch(driver: &Driver, call: &KernelCall, stream: sys::Stream) -> Result<()> {
+    let KernelCall { kernel, dynamic_shared_bytes: shared, params, extra, .. } = *call;
+    let (api, [gx, gy, gz], [bx, by, bz]) = (&driver.api, call.grid, call.block);
+    // SAFETY: the caller's promise.
+    unsafe {
+        call!(driver, api.launch(kernel, gx, gy, gz, bx, by, bz, shared, stream, params, extra))
+    }
 }
 
 // SAFETY: work is issued in order, and a stream runs it in order. A number counts as complete only
@@ -210,8 +221,7 @@ unsafe impl Queue for GpuQueue {
     }
 
     unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<Submission> {
-        let returns =
-            if self.copies_in_call(to, from) { Returns::TooLate } else { Returns::AtOnce };
+        let returns = self.copy_returns(to, from);
         let (to, from) = (DevicePointer(to.0), DevicePointer(from.0));
         // SAFETY: the caller keeps both ranges valid until the copy is complete.
         self.submit_bytes(bytes, returns, move |driver, stream| unsafe {
@@ -219,17 +229,22 @@ unsafe impl Queue for GpuQueue {
         })
     }
 
+    unsafe fn copy_rows(&self, &rows: &Rows) -> Result<Submission> {
+        // SAFETY: the caller keeps both sides valid until the copy is complete.
+        self.submit_bytes(
+            rows.bytes,
+            self.copy_returns(rows.to, rows.from),
+            move |driver, stream| unsafe { rows::enqueue(driver, stream, &rows) },
+        )
+    }
+
     unsafe fn fill(&self, to: Address, pattern: &[u8], bytes: usize) -> Result<Submission> {
         let start = DevicePointer(to.0);
-        // Another device's memory may be out of a kernel's reach.
-        let session = &self.progress.stream.session;
-        if let Some(filler) =
-            Filler::of(session, start, pattern).filter(|_| session.own_memory.holds(to))
-        {
+        if let Some(filler) = Filler::of(&self.progress.stream.session, start, pattern) {
             let pattern = pattern.to_vec();
             // SAFETY: the caller's promise.
             return self.submit_bytes(bytes, Returns::AtOnce, move |driver, stream| unsafe {
-                filler.enqueue(driver, stream, start, &pattern, bytes)
+                filler.with(start, &pattern, bytes, |call| launch(driver, call, stream))
             });
         }
         let uploads = fill::uploads(start, pattern);
@@ -312,7 +327,7 @@ unsafe impl Queue for GpuQueue {
         let Progress { panic, stream, .. } = &**self.progress;
         let blocks = |step: &Step<'_>| match *step {
             Step::Copy { to, from, .. } => self.copies_in_call(to, from),
-            Step::Zero { to, .. } => self.fills_in_call(to),
+            Step::Zero { to, .. } | Step::Fill { to, .. } => self.fills_in_call(to),
             _ => false,
         };
         let api = self.driver().vendor.graphs().filter(|_| !steps.iter().any(blocks));

@@ -5,7 +5,7 @@ use std::ffi::{c_int, c_uint, c_void};
 use std::ops::Range;
 
 use offload_core::image::{Entry, Image};
-use offload_core::{DeviceInfo, Error, ErrorKind, Result};
+use offload_core::{DeviceInfo, Error, ErrorKind, Result, Rows};
 use offload_foreign::Module;
 use offload_sys::{self as sys, Attributes, DevicePointer, Graphs, Limits, Status};
 
@@ -43,6 +43,27 @@ pub enum Node<'a> {
     Copy { to: DevicePointer, from: DevicePointer, bytes: usize },
     /// The clearing of memory.
     Zero { to: DevicePointer, bytes: usize },
+}
+
+/// The setting of elements of 1, 2 or 4 bytes to one value.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Set {
+    /// The first, which is aligned.
+    pub to: DevicePointer,
+    /// The value, in its low bytes.
+    pub value: c_uint,
+    /// The size of each.
+    pub element_bytes: c_uint,
+    /// How many there are.
+    pub count: usize,
+}
+
+impl Set {
+    /// `bytes` that are each set to zero.
+    pub fn zeros(to: DevicePointer, bytes: usize) -> Self {
+        Self { to, value: 0, element_bytes: 1, count: bytes }
+    }
 }
 
 /// What differs between CUDA and HIP. Each `driver` is the one that this vendor was given with.
@@ -155,6 +176,15 @@ pub unsafe trait Vendor: Send + Sync + 'static {
         stream: sys::Stream,
     ) -> Result<()>;
 
+    /// Queues a copy of rows, whose pitches are below 2 GiB, if the driver has one call for that.
+    ///
+    /// # Safety
+    ///
+    /// As for [`copy`](Self::copy), for all from the first row to the last on each side.
+    unsafe fn copy_rows(&self, _: &Driver, _: &Rows, _: sys::Stream) -> Option<Result<()>> {
+        None
+    }
+
     /// Lets the current device reach the memory of `peer`. Returns the call's name and status.
     ///
     /// # Safety
@@ -217,6 +247,21 @@ pub unsafe trait Vendor: Send + Sync + 'static {
         previous: &[sys::GraphNode],
         node: Node<'_>,
     ) -> Result<sys::GraphNode>;
+
+    /// Adds a node that sets elements. The default is the error `Unsupported`.
+    ///
+    /// # Safety
+    ///
+    /// As for [`add_node`](Self::add_node).
+    unsafe fn add_set_node(
+        &self,
+        _driver: &Driver,
+        _graph: sys::Graph,
+        _previous: &[sys::GraphNode],
+        _set: Set,
+    ) -> Result<sys::GraphNode> {
+        Err(Error::new(ErrorKind::Unsupported, "this driver cannot record a fill"))
+    }
 
     /// Changes a kernel node for later replays.
     ///

@@ -7,10 +7,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use offload_core::HostFunction;
 use offload_core::abi::{HostKernel, HostShape};
+use offload_core::{HostFunction, Rows};
 
 use crate::failure::{Failed, Failure};
+use crate::memory::pointer;
 use crate::stream::{Running, Stream};
 use crate::{float, scratch};
 
@@ -31,6 +32,7 @@ pub(crate) enum Command {
         from: Shared<*const u8>,
         bytes: usize,
     },
+    CopyRows(Rows),
     /// The pattern is the command's arguments.
     Fill {
         to: Shared<*mut u8>,
@@ -102,6 +104,13 @@ impl Command {
             Self::Copy { to, from, bytes } => share_bytes(*bytes, 1, &|at, len| {
                 // SAFETY: the piece is inside both ranges, which do not overlap.
                 unsafe { to.get().add(at).copy_from_nonoverlapping(from.get().add(at), len) };
+            }),
+            Self::CopyRows(rows) => share_bytes(rows.count * rows.bytes, rows.bytes, &|at, len| {
+                for (to, from) in (at / rows.bytes..(at + len) / rows.bytes).map(|it| rows.row(it))
+                {
+                    // SAFETY: the row is inside both sides, which do not overlap.
+                    unsafe { pointer(to).copy_from_nonoverlapping(pointer(from), rows.bytes) };
+                }
             }),
             Self::Fill { to, bytes } => share_bytes(*bytes, arguments.len(), &|at, len| {
                 // SAFETY: the piece is inside the range and holds whole patterns, whose bytes the

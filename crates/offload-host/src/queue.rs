@@ -9,7 +9,7 @@ use std::{hint, slice};
 
 use offload_core::abi::{HostShape, PanicRecord};
 use offload_core::{
-    Address, Error, HostFunction, Kernel, Launch, Queue, Result, Submission, Timestamp,
+    Address, Error, HostFunction, Kernel, Launch, Queue, Result, Rows, Submission, Timestamp,
 };
 
 use crate::command::{self, Command, Job, Shared};
@@ -98,6 +98,11 @@ unsafe impl Queue for HostQueue {
     unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<Submission> {
         // SAFETY: the caller's promise. An address is a pointer.
         unsafe { self.upload(to, pointer(from), bytes) }
+    }
+
+    unsafe fn copy_rows(&self, rows: &Rows) -> Result<Submission> {
+        // SAFETY: the caller keeps both sides valid until the copy is complete.
+        unsafe { self.submit(Command::CopyRows(*rows)) }
     }
 
     unsafe fn fill(&self, to: Address, pattern: &[u8], bytes: usize) -> Result<Submission> {

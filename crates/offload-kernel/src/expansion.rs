@@ -1,48 +1,6 @@
 //! What `#[kernel]` and `#[global]` expand to, at compile time.
 
-#![allow(unsafe_code)]
-
-use bytemuck::Pod;
-
-use crate::Slot;
-use crate::signature::{
-    Fields, In, MAX_ALIGN, MAX_ARGUMENT_BYTES, MAX_BLOCK_THREADS, Out, Param, ParamKind,
-};
-
-/// The `E` of a kernel's `&[E]` parameter.
-///
-/// # Safety
-///
-/// A buffer that a launch may pass for `Marker` is a valid `[Self]`, of `Value`s, passed as `KIND`.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot take a slice of `{Self}`",
-    label = "not `T` or `Slot<T>` where `T: bytemuck::Pod`",
-    note = "derive `bytemuck::Pod` for a `#[repr(C)]` struct that has no padding"
-)]
-pub unsafe trait Element {
-    /// The buffer's element type.
-    type Value;
-    /// What stands for the parameter in a signature.
-    type Marker;
-    /// How the parameter is passed.
-    const KIND: ParamKind;
-}
-
-// SAFETY: `In<T>` takes a buffer of `T` that nothing writes.
-#[diagnostic::do_not_recommend]
-unsafe impl<T: Pod> Element for T {
-    type Value = T;
-    type Marker = In<T>;
-    const KIND: ParamKind = ParamKind::Slice;
-}
-
-// SAFETY: `Out<T>` takes a writable buffer of `T`, whose layout a `Slot<T>` has.
-#[diagnostic::do_not_recommend]
-unsafe impl<T: Pod> Element for Slot<T> {
-    type Value = T;
-    type Marker = Out<T>;
-    const KIND: ParamKind = ParamKind::Slots;
-}
+use crate::signature::{MAX_ALIGN, MAX_ARGUMENT_BYTES, MAX_BLOCK_THREADS, Param};
 
 /// The expression that a `static` item starts as. Only rustc's own parser can take it from the
 /// item and keep the meaning of the `macro_rules!` fragments in it.
@@ -62,18 +20,24 @@ pub const fn block_shape(x: usize, y: usize, z: usize) -> [u32; 3] {
     [x as u32, y as u32, z as u32]
 }
 
-/// Checks that every device can take the parameters, whose argument struct holds `F`.
+/// Checks that every device can take the parameters.
 #[track_caller]
-pub const fn check_limits<F: Fields>(mut params: &[Param]) {
+pub const fn check_limits(mut params: &[Param]) {
+    let (mut end, mut most_aligned) = (0, 1);
     while let [param, rest @ ..] = params {
         assert!(
             param.align() <= MAX_ALIGN,
             "a kernel's parameters and their elements are aligned to at most 256 bytes"
         );
-        params = rest;
+        check_limits(param.parts());
+        let (size, align) = param.field();
+        if align > most_aligned {
+            most_aligned = align;
+        }
+        (params, end) = (rest, param.offset() + size);
     }
     assert!(
-        size_of::<F::Arguments>() <= MAX_ARGUMENT_BYTES,
+        usize::next_multiple_of(end, most_aligned) <= MAX_ARGUMENT_BYTES,
         "a kernel's parameters take at most 4064 bytes: pass large data in a buffer"
     );
 }

@@ -46,9 +46,11 @@ mod by_value;
 mod collective;
 mod descriptor;
 mod dim;
+mod element;
 mod expansion;
 mod global;
 mod print;
+mod slices;
 mod slot;
 mod words;
 
@@ -64,9 +66,11 @@ use host as intrinsics;
 pub use by_value::ByValue;
 pub use descriptor::KernelDescriptor;
 pub use dim::Dim3;
+pub use element::Element;
 pub use global::Global;
 #[doc(inline)]
 pub use offload_math as math;
+pub use slices::{Plane, Slice2, Slice3};
 pub use slot::Slot;
 
 /// Makes a function a kernel.
@@ -75,8 +79,11 @@ pub use slot::Slot;
 ///
 /// | In the kernel | At the launch |
 /// |---|---|
-/// | `&[T]`, where `T` is [`Pod`](bytemuck::Pod) | `&Buffer<T>` |
+/// | `&[T]`, where `T` is [`Pod`](bytemuck::Pod) or `bool` | `&Buffer<T>` |
 /// | `&[Slot<T>]` | `&mut Buffer<T>` |
+/// | An `Option` of one of those | `Some` of that, or `None` |
+/// | A [`Slice2`] or a [`Slice3`], of `T` or of `Slot<T>` | `&Shaped` or `&mut Shaped` |
+/// | A struct that derives [`Parameter`] | A reference to its `...Arguments` |
 /// | Any [`ByValue`](trait@ByValue) type | The value |
 ///
 /// There may be up to 32 of them, taking up to 4064 bytes (16 for a slice), each aligned to at
@@ -138,10 +145,10 @@ pub use offload_macros::kernel;
 #[doc(alias = "__device__", alias = "__constant__")]
 pub use offload_macros::global;
 
-/// Lets a `Copy` struct be a kernel's parameter, even if it has padding, `bool`s or raw pointers.
+/// Lets a `Copy` struct or enum be a kernel's parameter, even if it has padding, `bool`s or raw pointers.
 ///
 /// Every field must be [`ByValue`](trait@ByValue). A [`Pod`](bytemuck::Pod) struct already is, and
-/// must not derive this too.
+/// must not derive this too. A generic type is `ByValue` whenever its fields are.
 ///
 /// ```
 /// use offload_kernel::prelude::*;
@@ -149,15 +156,48 @@ pub use offload_macros::global;
 /// #[derive(Clone, Copy, ByValue)]
 /// pub struct Step {
 ///     pub dt: f64,
-///     pub wrap: bool,
+///     pub edge: Edge<f32>,
+/// }
+///
+/// #[derive(Clone, Copy, ByValue)]
+/// pub enum Edge<T> {
+///     Wrap,
+///     Constant(T),
 /// }
 /// ```
 pub use offload_macros::ByValue;
 
+/// Lets a struct of slices and values be one parameter of a kernel.
+///
+/// The struct has named fields, up to 32, and one lifetime. A field that names that lifetime is any
+/// parameter that borrows buffers, such as a slice or another such struct. Any other field is
+/// [`ByValue`](trait@ByValue). A kernel must show the lifetime, as in `matrix: Csr<'_>`.
+///
+/// The derive also defines what a launch passes: a struct whose name ends in `Arguments`, with the same
+/// fields, and a type parameter for each that borrows or is generic. It may own its buffers or borrow them. A launch takes it by `&`,
+/// or by `&mut` if the kernel writes any of them.
+///
+/// ```
+/// use offload_kernel::prelude::*;
+///
+/// #[derive(Clone, Copy, Parameter)]
+/// pub struct Csr<'a> {
+///     pub starts: &'a [u32],
+///     pub columns: &'a [u32],
+///     pub values: &'a [f32],
+///     pub width: u32,
+/// }
+///
+/// # let (starts, columns, values) = ((), (), ());
+/// let matrix = CsrArguments { starts, columns, values, width: 100 }; // pass `&matrix`
+/// ```
+pub use offload_macros::Parameter;
+
 /// Everything that a kernel needs: `use offload_kernel::prelude::*;`.
 pub mod prelude {
     pub use crate::atomic::Ordering;
-    pub use crate::{ByValue, Slot, block, global, grid, kernel, kprintln, lane, thread};
+    pub use crate::{ByValue, Parameter, Slice2, Slice3, Slot};
+    pub use crate::{block, global, grid, kernel, kprintln, lane, thread};
 }
 
 /// What the macros expand to. Not a public interface.
@@ -167,9 +207,10 @@ pub mod __private {
     pub use crate::by_value::{Fingerprint, Structured};
     #[cfg(offload_device)]
     pub use crate::device::entry::{
-        Entry, describe_fast_math, describe_fused_math, describe_global, describe_kernel,
-        describe_param, describe_unsafe, slice, value,
+        Compiler, Entry, describe_fast_math, describe_fused_math, describe_global, describe_kernel,
+        describe_unsafe,
     };
-    pub use crate::expansion::{Element, block_shape, check_limits, is_one_of};
+    pub use crate::expansion::{block_shape, check_limits, is_one_of};
     pub use crate::print::print_line;
+    pub use crate::signature::borrowed::{Borrowed, Describer, Lend, Returns, Struct, read_value};
 }

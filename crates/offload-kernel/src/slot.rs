@@ -3,9 +3,9 @@
 #![allow(unsafe_code)]
 
 use core::cell::UnsafeCell;
-use core::fmt;
+use core::{fmt, mem, ptr};
 
-use bytemuck::Pod;
+use crate::Element;
 
 /// A value that a kernel can write, in a buffer or in [shared memory](crate::block::shared).
 ///
@@ -22,7 +22,7 @@ use bytemuck::Pod;
 #[repr(transparent)]
 pub struct Slot<T>(UnsafeCell<T>);
 
-impl<T: Pod> Slot<T> {
+impl<T: Element> Slot<T> {
     /// A slot that is private to the calling thread.
     #[inline]
     pub const fn new(value: T) -> Self {
@@ -33,7 +33,7 @@ impl<T: Pod> Slot<T> {
     #[inline]
     pub const fn from_mut_slice(values: &mut [T]) -> &[Self] {
         // SAFETY: `Slot<T>` has the layout of `T`, and the borrow is exclusive.
-        unsafe { &*(core::ptr::from_mut(values) as *const [Self]) }
+        unsafe { &*(ptr::from_mut(values) as *const [Self]) }
     }
 
     /// The value's address, for `unsafe` code.
@@ -47,8 +47,18 @@ impl<T: Pod> Slot<T> {
     pub fn get(&self) -> T {
         // SAFETY: no reference to the contents ever exists, and host threads cannot share a slot.
         // Between a kernel's threads, the kernel compiler makes a race give some initialised
-        // bytes, and any bytes are a valid `T`.
-        unsafe { self.0.get().read() }
+        // bytes. What they share is valid with any bytes, or is a `bool`, which is checked here.
+        unsafe {
+            if const { size_of::<T>() == 1 } {
+                let bits = self.0.get().cast::<T::Bits>().read();
+                return if T::is_valid_bit_pattern(&bits) {
+                    mem::transmute_copy(&bits)
+                } else {
+                    T::zeroed()
+                };
+            }
+            self.0.get().read()
+        }
     }
 
     /// Writes the value.
@@ -57,9 +67,32 @@ impl<T: Pod> Slot<T> {
         // SAFETY: as in `get`.
         unsafe { self.0.get().write(value) }
     }
+
+    /// Writes what `change` makes of the value. It is a [`get`](Self::get) and a [`set`](Self::set), and
+    /// is not [atomic](crate::atomic).
+    #[inline]
+    pub fn update(&self, change: impl FnOnce(T) -> T) {
+        self.set(change(self.get()));
+    }
 }
 
-impl<T: Pod + fmt::Debug> fmt::Debug for Slot<T> {
+impl<T, const N: usize> Slot<[T; N]> {
+    /// A slot for each element, so that threads can write different ones, or update one atomically.
+    ///
+    /// ```
+    /// let force = offload_kernel::Slot::new([0.0f32; 3]);
+    /// force.as_array_of_slots()[1].fetch_add(2.0);
+    /// assert_eq!(force.get(), [0.0, 2.0, 0.0]);
+    /// ```
+    #[inline]
+    #[allow(clippy::transmute_ptr_to_ptr, reason = "`&*` adds pointer checks to debug builds")]
+    pub const fn as_array_of_slots(&self) -> &[Slot<T>; N] {
+        // SAFETY: both have the layout of `[T; N]`, and neither lends a reference to its contents.
+        unsafe { mem::transmute::<&Self, &[Slot<T>; N]>(self) }
+    }
+}
+
+impl<T: Element + fmt::Debug> fmt::Debug for Slot<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Slot").field(&self.get()).finish()
     }

@@ -12,8 +12,9 @@ use quote::quote;
 use syn::{Attribute, GenericArgument, PathArguments, Type};
 
 use crate::function::Function;
-use crate::kernel::{Kernel, Math, Passing, ungroup};
+use crate::kernel::{Kernel, Math, Refused};
 use crate::package::{Access, Package};
+use crate::passing::{Passing, ungroup};
 
 pub(crate) fn expand(kernel: &Kernel, package: &Package) -> TokenStream {
     let Function { attrs, vis, sig, definition } = &kernel.function;
@@ -21,13 +22,10 @@ pub(crate) fn expand(kernel: &Kernel, package: &Package) -> TokenStream {
     let (outer_attributes, body_attributes): (Vec<_>, Vec<_>) =
         attrs.iter().partition(|attribute| is_about_the_item(attribute));
     let passings = || kernel.params.iter().map(|param| &param.passing);
-    let (markers, shown_markers) = (passings().map(marker), passings().map(shown_marker));
+    let (markers, shown_markers) = (passings().map(Passing::marker), passings().map(shown_marker));
     let signature = quote!((#(#markers,)*));
     let constants = constants(kernel);
-    let types = passings().map(|passing| match passing {
-        Passing::Value(ty) => quote!(#ty),
-        Passing::Slice(element) => quote!(&[#element]),
-    });
+    let types = passings().map(|passing| &passing.written);
     let image = package.image(&kernel.name(), kernel.access(), |prefix| describe(kernel, prefix));
 
     quote! {
@@ -39,7 +37,7 @@ pub(crate) fn expand(kernel: &Kernel, package: &Package) -> TokenStream {
             #safety #definition
             #constants
             #image
-            // Whatever other attributes made of the body, it takes slices of any lifetime.
+            // Whatever other attributes made of the body, it takes just these.
             let _: #safety fn(#(#types),*) = #ident;
             unsafe {
                 ::offload_kernel::KernelDescriptor::<#signature>::new(
@@ -53,19 +51,18 @@ pub(crate) fn expand(kernel: &Kernel, package: &Package) -> TokenStream {
     }
 }
 
+/// Holds the errors in its type, so that rustc has none to add where the kernel is used.
+pub(crate) fn placeholder(Refused { function, error }: &Refused) -> TokenStream {
+    let (vis, ident) = (&function.vis, &function.sig.ident);
+    let errors = error.into_iter().map(syn::Error::into_compile_error);
+    quote!(#vis fn #ident() -> ::offload_kernel::KernelDescriptor<(#(#errors,)*)> { loop {} })
+}
+
 /// Documentation and lint levels go on what users see, and the rest, such as `inline`, on the body.
 fn is_about_the_item(attribute: &Attribute) -> bool {
     const NAMES: [&str; 8] =
         ["doc", "deprecated", "must_use", "allow", "expect", "warn", "deny", "forbid"];
     NAMES.iter().any(|name| attribute.path().is_ident(name))
-}
-
-/// What stands for a parameter in the signature.
-fn marker(passing: &Passing) -> TokenStream {
-    match passing {
-        Passing::Value(ty) => quote!(#ty),
-        Passing::Slice(ty) => quote!(<#ty as ::offload_kernel::__private::Element>::Marker),
-    }
 }
 
 /// The marker as rustdoc shows it. The usual ones are guessed from their spelling, to read well.
@@ -74,7 +71,13 @@ fn shown_marker(passing: &Passing) -> TokenStream {
         "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
         "f32", "f64",
     ];
-    let Passing::Slice(element) = passing else { return marker(passing) };
+    let element = match ungroup(&passing.written) {
+        Type::Reference(reference) if let Type::Slice(slice) = ungroup(&reference.elem) => {
+            &*slice.elem
+        }
+        _ if passing.borrows => return passing.marker(),
+        value => return quote!(#value),
+    };
     let is_number = |ty: &Type| match ungroup(ty) {
         Type::Path(ty) => NUMBERS.iter().any(|name| ty.path.is_ident(name)),
         _ => false,
@@ -82,7 +85,7 @@ fn shown_marker(passing: &Passing) -> TokenStream {
     match slot_contents(element) {
         Some(number) if is_number(number) => quote!(::offload_kernel::signature::Out<#number>),
         _ if is_number(element) => quote!(::offload_kernel::signature::In<#element>),
-        _ => marker(passing),
+        _ => passing.marker(),
     }
 }
 
@@ -106,30 +109,14 @@ fn constants(kernel: &Kernel) -> TokenStream {
         },
         None => quote!(::core::option::Option::None),
     };
-    let fields = kernel.params.iter().map(|param| match &param.passing {
-        Passing::Value(ty) => quote!(#ty),
-        Passing::Slice(_) => quote!(::offload_kernel::signature::RawSlice),
-    });
-    let params = kernel.params.iter().enumerate().map(|(index, param)| {
-        let constructor = match &param.passing {
-            Passing::Value(ty) => quote!(value::<#ty, _>),
-            Passing::Slice(element) => quote!(slice::<#element>),
-        };
-        let name = &param.name;
-        quote! {
-            ::offload_kernel::signature::Param::#constructor(
-                #name,
-                <__OffloadFields as ::offload_kernel::signature::Fields>::OFFSETS[#index],
-            )
-        }
-    });
+    let params = kernel.params.iter().map(|param| param.passing.param(&param.name));
     quote! {
-        type __OffloadFields = (#(#fields,)*);
         const __OFFLOAD_NAME: &::core::primitive::str =
             ::core::concat!(::core::module_path!(), "::", #name);
         const __OFFLOAD_BLOCK: ::core::option::Option<[::core::primitive::u32; 3]> = #block;
-        const __OFFLOAD_PARAMS: &[::offload_kernel::signature::Param] = &[#(#params),*];
-        const _: () = ::offload_kernel::__private::check_limits::<__OffloadFields>(__OFFLOAD_PARAMS);
+        const __OFFLOAD_PARAMS: &[::offload_kernel::signature::Param] =
+            &::offload_kernel::signature::Param::in_order([#(#params),*]);
+        const _: () = ::offload_kernel::__private::check_limits(__OFFLOAD_PARAMS);
     }
 }
 
@@ -137,23 +124,11 @@ fn constants(kernel: &Kernel) -> TokenStream {
 fn describe(kernel: &Kernel, prefix: &str) -> TokenStream {
     let (name, body) = (kernel.name(), &kernel.function.sig.ident);
     let private = quote!(::offload_kernel::__private);
-    let mut arguments = Vec::new();
-    let mut descriptions = Vec::new();
+    let (mut arguments, mut descriptions) = (Vec::new(), Vec::new());
     for (index, param) in kernel.params.iter().enumerate() {
-        let (read, described) = match &param.passing {
-            Passing::Value(ty) => (quote!(value), quote!(#ty)),
-            Passing::Slice(ty) => (quote!(slice), quote!(<#ty as #private::Element>::Value)),
-        };
-        let (name, param) = (&param.name, quote!(__OFFLOAD_PARAMS[#index]));
-        arguments.push(quote!(#private::#read(__offload_arguments, const { #param.offset() })));
-        descriptions.push(quote! {
-            #private::describe_param::<#described>(
-                #name,
-                const { #param.kind() as ::core::primitive::u32 },
-                const { #param.offset() },
-                const { #param.fingerprint() },
-            );
-        });
+        let place = (&quote!(__OFFLOAD_PARAMS[#index]), &quote!(0));
+        arguments.push(param.passing.read(place));
+        descriptions.push(param.passing.describe(&quote!(#private::Compiler), &param.name, place));
     }
     let caveat = (kernel.access() == Access::Unsafe).then(|| quote!(#private::describe_unsafe();));
     let math = match kernel.math {
@@ -163,6 +138,9 @@ fn describe(kernel: &Kernel, prefix: &str) -> TokenStream {
     };
     quote! {
         unsafe extern "C" fn __offload_entry(__offload_arguments: *const ::core::primitive::u8) {
+            // The body must make do with borrows that end here.
+            let __offload_scope = ();
+            let __offload_launch = &__offload_scope;
             unsafe { #body(#(#arguments),*) }
         }
 

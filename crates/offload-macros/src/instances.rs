@@ -9,7 +9,7 @@ use syn::{
 };
 
 use crate::function::Function;
-use crate::syntax::{self, is_mark, with_contents};
+use crate::syntax::{self, is_mark, mentions, with_contents};
 
 /// `name = <A, B>`.
 pub(crate) struct Instance {
@@ -122,14 +122,6 @@ fn replace(tokens: TokenStream, given: &[Given<'_>]) -> TokenStream {
         _ => tree.to_token_stream(),
     };
     trees.iter().enumerate().map(each).collect()
-}
-
-fn mentions(tokens: TokenStream, is_wanted: &dyn Fn(&Ident) -> bool) -> bool {
-    tokens.into_iter().any(|tree| match tree {
-        TokenTree::Group(inner) => mentions(inner.stream(), is_wanted),
-        TokenTree::Ident(word) => is_wanted(&word),
-        _ => false,
-    })
 }
 
 /// Whether this is a fragment with an operator between two operands.

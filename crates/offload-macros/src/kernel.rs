@@ -10,10 +10,11 @@ use syn::{Error, Expr, FnArg, LitStr, Pat, Result, ReturnType, Safety, Signature
 use crate::function::Function;
 use crate::instances::Instance;
 use crate::package::Access;
+use crate::passing::{GENERIC, NAMED_LIFETIME, Passing, refuse, ungroup};
 use crate::syntax;
 
 /// The longest tuple that `offload_kernel::signature` covers.
-const MAX_PARAMS: usize = 32;
+pub(crate) const MAX_PARAMS: usize = 32;
 
 pub(crate) struct Kernel {
     pub(crate) function: Function,
@@ -44,53 +45,42 @@ pub(crate) struct Param {
     pub(crate) passing: Passing,
 }
 
-/// Only a reference written out in the signature is a slice, so its lifetime is known to be
-/// anonymous. One behind an alias counts as a value, and is refused for not being `ByValue`.
-pub(crate) enum Passing {
-    Value(Type),
-    /// Holds the `E` of `&[E]`.
-    Slice(Type),
+/// A function whose signature no kernel can have.
+pub(crate) struct Refused {
+    pub(crate) function: Function,
+    pub(crate) error: Error,
 }
+
+type Outcome = std::result::Result<Kernel, Box<Refused>>;
 
 /// The kernels that a function defines, and the function itself if it is generic.
 pub(crate) fn parse(
     options: TokenStream,
     item: TokenStream,
-) -> Result<(Option<TokenStream>, Vec<Kernel>)> {
+) -> Result<(Option<TokenStream>, Vec<Outcome>)> {
     let function = Function::parse(item.clone())?;
     let Options { block, math, instances } = Options::parse(options)?;
     let (block, math) = (block.map(block_sizes).transpose()?, math.unwrap_or(Math::Exact));
     if instances.is_empty() {
-        return Ok((None, vec![Kernel::new(function, block, math)?]));
+        return Ok((None, vec![Kernel::new(function, block, math)]));
     }
     let kernel = |instance: &Instance| {
         let mut block = block.clone();
         for size in block.iter_mut().flatten() {
             *size = instance.bind(&function.sig, size)?;
         }
-        Kernel::new(instance.define(&function)?, block, math)
+        Ok(Kernel::new(instance.define(&function)?, block, math))
     };
     let kernels = instances.iter().map(kernel).collect::<Result<_>>()?;
     Ok((Some(item), kernels))
 }
 
 impl Kernel {
-    fn new(function: Function, block: Option<[Expr; 3]>, math: Math) -> Result<Self> {
-        check_signature(&function.sig)?;
-
-        let mut params = Vec::new();
-        let mut errors = Vec::new();
-        for (index, input) in function.sig.inputs.iter().enumerate() {
-            match Param::parse(index, input) {
-                Ok(param) => params.push(param),
-                Err(error) => errors.push(error),
-            }
+    fn new(function: Function, block: Option<[Expr; 3]>, math: Math) -> Outcome {
+        match check_signature(&function.sig).and_then(|()| Param::parse_all(&function.sig)) {
+            Ok(params) => Ok(Self { function, block, math, params }),
+            Err(error) => Err(Box::new(Refused { function, error })),
         }
-        let combined = errors.into_iter().reduce(|mut all, error| {
-            all.combine(error);
-            all
-        });
-        combined.map_or(Ok(Self { function, block, math, params }), Err)
     }
 
     pub(crate) fn access(&self) -> Access {
@@ -193,11 +183,20 @@ fn check_signature(signature: &Signature) -> Result<()> {
     Ok(())
 }
 
-const GENERIC: &str = "a generic kernel needs named parameters and instances: `#[kernel(instances(name_f32 = <f32>))]`";
-const NAMED_LIFETIME: &str =
-    "a kernel's parameters cannot have named lifetimes: they are valid only during the launch";
-
 impl Param {
+    /// The error has one message for each that is refused.
+    fn parse_all(signature: &Signature) -> Result<Vec<Self>> {
+        let (mut params, mut errors) = (Vec::new(), None::<Error>);
+        for (index, input) in signature.inputs.iter().enumerate() {
+            match (Self::parse(index, input), &mut errors) {
+                (Ok(param), _) => params.push(param),
+                (Err(error), Some(earlier)) => earlier.combine(error),
+                (Err(error), None) => errors = Some(error),
+            }
+        }
+        errors.map_or(Ok(params), Err)
+    }
+
     fn parse(index: usize, input: &FnArg) -> Result<Self> {
         let FnArg::Typed(input) = input else {
             return refuse(input, "a kernel cannot be a method: make it a free function");
@@ -209,46 +208,6 @@ impl Param {
             Pat::Ident(binding) => binding.ident.unraw().to_string(),
             _ => format!("arg{index}"),
         };
-        Ok(Self { name, passing: Passing::of(&input.ty)? })
+        Ok(Self { name, passing: Passing::of_parameter(&input.ty)? })
     }
-}
-
-impl Passing {
-    fn of(ty: &Type) -> Result<Self> {
-        let reference = match ungroup(ty) {
-            Type::Reference(reference) => reference,
-            Type::ImplTrait(_) => return refuse(ty, GENERIC),
-            _ => return Ok(Self::Value(ty.clone())),
-        };
-        if let Some(lifetime) = reference.lifetime.as_ref().filter(|name| name.ident != "_") {
-            return refuse(lifetime, NAMED_LIFETIME);
-        }
-        if reference.mutability.is_some() {
-            let why = "a kernel cannot take `&mut`, since all its threads get the same arguments: \
-                       write through `&[Slot<T>]`";
-            return refuse(ty, why);
-        }
-        match ungroup(&reference.elem) {
-            Type::Slice(slice) if matches!(ungroup(&slice.elem), Type::ImplTrait(_)) => {
-                refuse(&slice.elem, GENERIC)
-            }
-            Type::Slice(slice) => Ok(Self::Slice((*slice.elem).clone())),
-            Type::Path(text) if text.path.is_ident("str") => {
-                refuse(ty, "a kernel cannot take `&str`: pass its bytes as `&[u8]`")
-            }
-            _ => refuse(ty, "the only references that a kernel takes are `&[T]` and `&[Slot<T>]`"),
-        }
-    }
-}
-
-/// Looks through parentheses.
-pub(crate) fn ungroup(ty: &Type) -> &Type {
-    match ty {
-        Type::Paren(parenthesised) => ungroup(&parenthesised.elem),
-        _ => ty,
-    }
-}
-
-fn refuse<T>(tokens: impl ToTokens, why: &str) -> Result<T> {
-    Err(Error::new_spanned(tokens, why))
 }

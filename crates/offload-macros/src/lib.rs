@@ -8,6 +8,8 @@ mod instances;
 mod kernel;
 mod nesting;
 mod package;
+mod parameter;
+mod passing;
 mod syntax;
 
 use proc_macro::TokenStream;
@@ -18,7 +20,10 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     let package = package::Package::current();
     kernel::parse(options.into(), item.into())
         .map(|(generic, kernels)| {
-            let kernels = kernels.iter().map(|kernel| expand::expand(kernel, &package));
+            let kernels = kernels.iter().map(|outcome| match outcome {
+                Ok(kernel) => expand::expand(kernel, &package),
+                Err(refused) => expand::placeholder(refused),
+            });
             quote::quote!(#generic #(#kernels)*)
         })
         .unwrap_or_else(syn::Error::into_compile_error)
@@ -38,6 +43,15 @@ pub fn global(options: TokenStream, item: TokenStream) -> TokenStream {
 pub fn derive_by_value(item: TokenStream) -> TokenStream {
     syntax::parse(item.into())
         .and_then(|item| by_value::derive(&item))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+/// Implemented in `offload-macros`.
+#[proc_macro_derive(Parameter)]
+pub fn derive_parameter(item: TokenStream) -> TokenStream {
+    syntax::parse(item.into())
+        .and_then(|item| parameter::derive(&item))
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }

@@ -5,7 +5,7 @@
 //! inside a visible group that is passed on whole. So the macros pass on a kernel's body and a
 //! global's value unread, and what they must read goes through [`parse`].
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, Parser};
 use syn::{ExprPath, Path, PathArguments, Result, TypePath};
@@ -90,6 +90,14 @@ fn parenthesise(Fragment { contents, .. }: Fragment<'_>) -> TokenStream {
     }
     // They have the macro's own span, so no lint calls them needless.
     quote!((#contents))
+}
+
+pub(crate) fn mentions(tokens: TokenStream, is_wanted: &dyn Fn(&Ident) -> bool) -> bool {
+    tokens.into_iter().any(|tree| match tree {
+        TokenTree::Group(inner) => mentions(inner.stream(), is_wanted),
+        TokenTree::Ident(word) => is_wanted(&word),
+        _ => false,
+    })
 }
 
 pub(crate) fn is_word(tree: Option<&TokenTree>, word: &str) -> bool {

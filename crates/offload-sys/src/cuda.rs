@@ -62,6 +62,13 @@ table! {
 }
 
 table! {
+    /// The call that copies rows.
+    RowCopies {
+        copy = "cuMemcpy3DAsync_v2": fn(params: *const CudaCopyNode, stream: Stream) -> Status;
+    }
+}
+
+table! {
     /// The call that describes a kernel's parameters. It came with CUDA 12.4.
     Parameters {
         info = "cuFuncGetParamInfo":

@@ -71,6 +71,22 @@ table! {
     }
 }
 
+table! {
+    /// The call that copies rows.
+    RowCopies {
+        copy = "hipMemcpy2DAsync": fn(
+            to: DevicePointer,
+            to_pitch: usize,
+            from: DevicePointer,
+            from_pitch: usize,
+            bytes: usize,
+            count: usize,
+            kind: c_int,
+            stream: Stream,
+        ) -> Status;
+    }
+}
+
 /// `hipDeviceProp_tR0600`, with the one field that no attribute gives.
 #[repr(C, align(8))]
 #[derive(Clone, Debug)]

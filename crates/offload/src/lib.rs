@@ -24,8 +24,9 @@
 //! | For | See |
 //! |---|---|
 //! | Discovery | [`Platform`], [`Device`], [`DeviceInfo`] |
-//! | Memory | [`Buffer`], [`View`], [`MemoryKind`], [`Queue::copy`], [`PoolStats`] |
+//! | Memory | [`Buffer`], [`View`], [`Shaped`], [`MemoryKind`], [`Queue::copy`], [`PoolStats`] |
 //! | Waiting, with or without `async` | [`Queue::sync`], [`Event`], [`Pending`], [`Queue::call`] |
+//! | Code that is generic over kernels or elements | [`KernelDescriptor`], [`Signature`], [`Arguments`], [`Element`] |
 //! | Repeating work cheaply | [`Graph`] |
 //! | Other code and other libraries | [`Program`], [`Queue::with_raw`], [`Buffer::from_raw`] |
 //! | Bindings for languages that pass plain addresses | [`unmanaged`] |
@@ -37,7 +38,8 @@
 //! # Features
 //!
 //! `host`, `checked`, `cuda` and `amdgpu` each add one backend, and all are on by default. A GPU's
-//! driver is loaded at run time, so none is needed to build.
+//! driver is loaded at run time, so none is needed to build. `ndarray` adds `Queue::upload_array` and
+//! `Queue::download_array`, for version 0.17 of that crate.
 
 // `docs/architecture.md` has the order of these layers, and the path of one launch through them.
 mod code;
@@ -53,11 +55,13 @@ mod support;
 mod tests;
 pub mod unmanaged;
 
+pub use bytemuck::Pod;
 pub use device::{Device, Platform};
 pub use grid::{Extent, Grid};
 pub use handles::arguments::{Argument, Arguments};
 pub use handles::buffer::mapped::{Mapped, MappedMut};
-pub use handles::buffer::{Access, Buffer, View, ViewMut};
+pub use handles::buffer::shaped::Shaped;
+pub use handles::buffer::{Access, Buffer, ConversionError, View, ViewMut};
 pub use handles::event::Event;
 pub use handles::graph::{Graph, Node, Recorder};
 pub use handles::kernel::{Kernel, Occupancy, Untyped};
@@ -68,7 +72,8 @@ pub use offload_core::{
     DeviceInfo, DeviceKind, DriverError, Error, ErrorKind, Features, Finding, FindingKind,
     KernelAttributes, KernelPanic, Limits, MemoryKind, RawHandle, Result, ThreadAt,
 };
-pub use offload_kernel::signature::{In, Out};
+pub use offload_kernel::signature::{In, Named, Optional, Out, Signature, Strided};
+pub use offload_kernel::{Element, KernelDescriptor};
 pub use pool::PoolStats;
 
 const _: () = {

@@ -119,3 +119,22 @@ pub fn wide(pixels: &[[u8; 4]], vectors: &[Slot<[f32; 4]>]) {
     let (pixel, vector) = (pixels[i], vectors[i].get());
     vectors[i].set(core::array::from_fn(|k| vector[k] * f32::from(pixel[k])));
 }
+
+/// Sums a column of each plane's rows, indexing by hand.
+#[kernel(block = 64)]
+pub fn by_hand([depth, height, width]: [usize; 3], volume: &[f32], sums: &[Slot<f32>]) {
+    let (x, z) = (thread::global_index().x, block::index().y);
+    if x < width && z < depth {
+        let column = (0..height).map(|y| volume[(z * height + y) * width + x]);
+        sums[z * width + x].set(column.sum());
+    }
+}
+
+/// The same, by dimensions.
+#[kernel(block = 64)]
+pub fn by_dimensions(volume: Slice3<'_, f32>, sums: Slice2<'_, Slot<f32>>) {
+    let (x, z) = (thread::global_index().x, block::index().y);
+    if x < volume.width() && z < volume.depth() {
+        sums[z][x].set((0..volume.height()).map(|y| volume[z][y][x]).sum());
+    }
+}

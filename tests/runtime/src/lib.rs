@@ -1,5 +1,7 @@
 //! Kernels that show what the runtime did: which arguments arrived, in what shape and in what order.
 
+pub mod parameters;
+
 use bytemuck::{Pod, Zeroable};
 use offload_kernel::prelude::*;
 
@@ -164,5 +166,28 @@ pub fn bump(bytes: &[Slot<u8>]) {
 pub fn say(value: u32) {
     if value != 0 {
         kprintln!("the kernel says {value}");
+    }
+}
+
+/// The number of rows in each large table.
+pub const ROWS: usize = 1 << 17;
+
+/// A large table with padding in its rows. Only the second and the last but one are not zeros.
+pub static TABLE: [(u8, f32); ROWS] = {
+    let mut table = [(0, 0.0); ROWS];
+    (table[1], table[ROWS - 2]) = ((1, 1.5), (2, 2.5));
+    table
+};
+
+/// A large variable.
+#[global]
+pub static TOTALS: [Slot<f64>; ROWS] = [const { Slot::new(100.0) }; ROWS];
+
+/// Adds each of some rows of the table to its total, and with it a number from a fixed row.
+#[kernel]
+pub fn add_rows(rows: &[usize]) {
+    for row in grid::stride(rows.len()).map(|at| rows[at]) {
+        let (small, large) = TABLE[row];
+        TOTALS[row].update(|total| total + f64::from(small) + f64::from(large + TABLE[1].1));
     }
 }

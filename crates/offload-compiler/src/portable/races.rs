@@ -4,7 +4,8 @@
 //! and then load it again for the access. `freeze` makes all uses agree. It also stands in the way
 //! of some optimisations, so only a *deciding* read gets one: a read of memory that other threads
 //! can write, whose value may reach an address, a branch, a divisor or another function. Any other
-//! value ends in such memory again, where all bytes are valid.
+//! value ends in such memory again, where all bytes are valid, or is a `bool`, whose one byte is
+//! checked as a slot is read.
 
 use std::collections::{HashMap, HashSet};
 

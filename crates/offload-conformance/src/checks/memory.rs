@@ -5,7 +5,7 @@ use std::slice;
 
 use offload_core::abi::{MAX_ALIGN, MAX_BLOCK_THREADS};
 use offload_core::image::{Entry, Image};
-use offload_core::{ErrorKind, MemoryKind, Result};
+use offload_core::{ErrorKind, MemoryKind, Result, Rows};
 
 use crate::Rig;
 use crate::rig::Span;
@@ -56,6 +56,39 @@ pub fn copies_keep_every_byte_at_any_offset(rig: &Rig<'_>) -> Result<()> {
             rig.copy(0, to.part(offset, bytes), from.part(1, bytes))?;
             expected[offset..][..bytes].copy_from_slice(&data);
             assert!(rig.download::<u8>(0, to)? == expected, "{from_kind:?} to {to_kind:?}");
+        }
+    }
+    Ok(())
+}
+
+pub fn rows_are_copied_and_what_lies_between_is_kept(rig: &Rig<'_>) -> Result<()> {
+    for (from_kind, to_kind) in rig.kinds().into_iter().zip(rig.kinds().into_iter().rev()) {
+        for (bytes, count, to_pitch, from_pitch) in
+            [(1, 9, 7, 1), (5, 1, 5, 8), (3001, 200, 3001, 3100)]
+        {
+            let (to, from) = (
+                rig.allocate(to_kind, count * to_pitch + 3)?,
+                rig.allocate(from_kind, count * from_pitch)?,
+            );
+            let (data, mut expected) = (noise(from.bytes), vec![0; to.bytes]);
+            rig.upload(0, from, &data)?;
+            rig.fill(0, to, &[0])?;
+            let rows = Rows::new(
+                (to.part(3, 0).address, to_pitch),
+                (from.address, from_pitch),
+                bytes,
+                count,
+            );
+            // SAFETY: all the rows are inside memory that lasts as long as the rig.
+            unsafe { rig.queues[0].copy_rows(&rows) }?;
+            for row in 0..count {
+                expected[3 + row * to_pitch..][..bytes]
+                    .copy_from_slice(&data[row * from_pitch..][..bytes]);
+            }
+            assert!(
+                rig.download::<u8>(0, to)? == expected,
+                "{rows:?}, {from_kind:?} to {to_kind:?}"
+            );
         }
     }
     Ok(())

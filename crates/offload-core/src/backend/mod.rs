@@ -11,7 +11,7 @@ use std::ffi::c_void;
 pub use device::{Device, Platform};
 pub use program::{Kernel, KernelAttributes, Program};
 pub use queue::{Graph, Queue, Timestamp};
-pub use work::{HostFunction, Launch, LogReader, Step};
+pub use work::{HostFunction, Launch, LogReader, Rows, Step};
 
 use crate::{Error, ErrorKind, Result};
 

@@ -5,7 +5,8 @@ use std::mem::ManuallyDrop;
 use std::time::Duration;
 
 use super::{
-    Address, HostFunction, Kernel, Launch, LogReader, RawHandle, Step, Submission, unsupported,
+    Address, HostFunction, Kernel, Launch, LogReader, RawHandle, Rows, Step, Submission,
+    unsupported,
 };
 use crate::abi::PanicRecord;
 use crate::image::Log;
@@ -94,6 +95,20 @@ pub unsafe trait Queue: Any + Send + Sync {
     /// [`peer_copies`]: crate::Features::peer_copies
     unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<Submission>;
 
+    /// Submits a copy of rows within the device. The default makes one copy for each.
+    ///
+    /// # Safety
+    ///
+    /// As for [`copy`](Self::copy), for all from the first row to the last on each side. One side's rows
+    /// may lie between the other's.
+    unsafe fn copy_rows(&self, rows: &Rows) -> Result<Submission> {
+        // SAFETY: the caller's promise.
+        let copy = |_, (to, from)| unsafe { self.copy(to, from, rows.bytes) };
+        let last = (0..rows.count).map(|index| rows.row(index)).try_fold(Submission::NONE, copy);
+        // A failure must leave nothing in flight.
+        last.inspect_err(|_| _ = self.wait(self.submitted()))
+    }
+
     /// Submits the filling of memory with repeats of `pattern`, which is copied before this returns.
     ///
     /// # Safety
@@ -171,8 +186,8 @@ pub unsafe trait Queue: Any + Send + Sync {
         None
     }
 
-    /// Prepares steps to be replayed on this queue, one after another. With `None`, the caller
-    /// submits them one by one at each replay.
+    /// Prepares steps to be replayed on this queue, one after another. With `None`, or the error
+    /// [`Unsupported`](crate::ErrorKind::Unsupported), the caller submits them one by one at each replay.
     ///
     /// # Safety
     ///

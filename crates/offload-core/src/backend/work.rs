@@ -51,6 +51,47 @@ pub enum Step<'a> {
         /// Its size.
         bytes: usize,
     },
+    /// As [`Queue::fill`](super::Queue::fill), with a pattern that is not all zeros.
+    Fill {
+        /// The destination.
+        to: Address,
+        /// What is repeated.
+        pattern: &'a [u8],
+        /// The size of the destination.
+        bytes: usize,
+    },
+}
+
+/// A copy of rows that are evenly spaced on each side. No size is 0.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Rows {
+    /// The first row of the destination.
+    pub to: Address,
+    /// The bytes from the start of one row of the destination to the next. It is at least `bytes`.
+    pub to_pitch: usize,
+    /// The first row of the source.
+    pub from: Address,
+    /// The same for the source.
+    pub from_pitch: usize,
+    /// The size of a row.
+    pub bytes: usize,
+    /// How many rows there are.
+    pub count: usize,
+}
+
+impl Rows {
+    /// Each side is its address and its pitch.
+    pub fn new(to: (Address, usize), from: (Address, usize), bytes: usize, count: usize) -> Self {
+        Self { to: to.0, to_pitch: to.1, from: from.0, from_pitch: from.1, bytes, count }
+    }
+
+    /// The destination and the source of one row.
+    #[inline]
+    pub fn row(&self, index: usize) -> (Address, Address) {
+        let at = |first: Address, pitch: usize| Address(first.0 + (index * pitch) as u64);
+        (at(self.to, self.to_pitch), at(self.from, self.from_pitch))
+    }
 }
 
 /// Code for a queue to run on the host. It does not unwind, and neither calling it nor dropping it

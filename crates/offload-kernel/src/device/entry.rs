@@ -1,12 +1,13 @@
-//! How a kernel describes itself to the compiler, and how it reads its arguments.
+//! How a kernel describes itself to the compiler.
 //!
-//! `#[kernel]` exports a function that calls [`describe_kernel`] and then [`describe_param`] for
+//! `#[kernel]` exports a function that calls [`describe_kernel`] and then a method of [`Compiler`] for
 //! each parameter. It never runs: the compiler inlines it and reads the constant arguments.
 
 #![allow(unsafe_code)]
 
 use crate::block::Shared;
-use crate::signature::RawSlice;
+use crate::signature::ParamKind;
+use crate::signature::borrowed::{Describer, SliceElement};
 use crate::{Global, fast};
 
 /// Runs one thread of a kernel on an aligned argument struct.
@@ -25,6 +26,8 @@ unsafe extern "C" {
         type_name: *const u8,
         type_name_len: usize,
     );
+    fn __offload_parts(name: *const u8, name_len: usize);
+    fn __offload_end_parts();
     fn __offload_unsafe();
     fn __offload_fused();
     fn __offload_approximation(c_name: *const u8, c_name_len: usize, function: *const ());
@@ -47,9 +50,36 @@ pub fn describe_kernel(name: &'static str, entry: Entry, x: u32, y: u32, z: u32)
     unsafe { __offload_kernel(name.as_ptr(), name.len(), entry, x, y, z) }
 }
 
-/// Declares the next parameter of the kernel last declared. `T` is its value's or element's type.
+/// Declares the parameters of the kernel last declared.
+pub enum Compiler {}
+
+impl Describer for Compiler {
+    #[inline]
+    fn value<T>(name: &'static str, offset: usize, fingerprint: u64) {
+        describe_param::<T>(name, const { ParamKind::Value as u32 }, offset, fingerprint);
+    }
+
+    #[inline]
+    fn slice<E: SliceElement>(name: &'static str, offset: usize) {
+        describe_param::<E::Value>(name, const { E::KIND as u32 }, offset, 0);
+    }
+
+    #[inline]
+    fn parts(name: &'static str) {
+        // SAFETY: the call only carries its arguments to the compiler.
+        unsafe { __offload_parts(name.as_ptr(), name.len()) }
+    }
+
+    #[inline]
+    fn end_parts() {
+        // SAFETY: the call only tells the compiler so.
+        unsafe { __offload_end_parts() }
+    }
+}
+
+/// `T` is the value's or the element's type.
 #[inline]
-pub fn describe_param<T>(name: &'static str, kind: u32, offset: usize, fingerprint: u64) {
+fn describe_param<T>(name: &'static str, kind: u32, offset: usize, fingerprint: u64) {
     let type_name = core::any::type_name::<T>();
     // SAFETY: the call only carries its arguments to the compiler.
     unsafe {
@@ -118,35 +148,5 @@ pub fn describe_global<T: Shared>(name: &'static str, variable: &'static Global<
             type_name.as_ptr(),
             type_name.len(),
         );
-    }
-}
-
-/// Reads a by-value argument.
-///
-/// # Safety
-///
-/// `arguments` is an aligned argument struct with a `T` at `offset`.
-#[inline]
-pub unsafe fn value<T>(arguments: *const u8, offset: usize) -> T {
-    // SAFETY: the caller's promise.
-    unsafe { arguments.add(offset).cast::<T>().read() }
-}
-
-/// Reads a slice argument.
-///
-/// # Safety
-///
-/// `arguments` is an aligned argument struct with a [`RawSlice`] at `offset`, which is a valid
-/// `&'a [T]`.
-#[inline]
-#[allow(clippy::transmute_ptr_to_ref, reason = "`&*` adds pointer checks to debug builds")]
-pub unsafe fn slice<'a, T>(arguments: *const u8, offset: usize) -> &'a [T] {
-    // SAFETY: the caller's promise. The address is read as a pointer, not cast from an integer,
-    // so that the compiler can tell which argument each access is based on.
-    unsafe {
-        let raw = arguments.add(offset).cast::<RawSlice>();
-        let address = (&raw const (*raw).address).cast::<*const T>().read();
-        let len = (&raw const (*raw).len).cast::<usize>().read();
-        core::mem::transmute::<*const [T], &'a [T]>(core::ptr::slice_from_raw_parts(address, len))
     }
 }

@@ -3,8 +3,9 @@
 use core::any::type_name;
 use core::fmt;
 
+use super::RawSlice;
 use crate::ByValue;
-use crate::expansion::Element;
+use crate::element::KernelElement;
 
 /// How a parameter is passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +18,8 @@ pub enum ParamKind {
     Slice = 1,
     /// As `&[Slot<T>]`.
     Slots = 2,
+    /// As several [parts](Param::parts).
+    Parts = 3,
 }
 
 /// One parameter of a kernel. For a slice, the type described is the `T` of `&[T]` or `&[Slot<T>]`.
@@ -29,22 +32,61 @@ pub struct Param {
     align: usize,
     fingerprint: u64,
     type_name: fn() -> &'static str,
+    parts: &'static [Self],
 }
 
 impl Param {
     #[doc(hidden)]
-    pub const fn value<T: ByValue<Why>, Why>(name: &'static str, offset: usize) -> Self {
-        Self::new::<T>(name, ParamKind::Value, offset, T::FINGERPRINT)
+    pub const fn value<T: ByValue<Why>, Why>() -> Self {
+        Self::of_value::<T>(T::FINGERPRINT)
+    }
+
+    pub(super) const fn of_value<T>(fingerprint: u64) -> Self {
+        let (size, align, type_name) = (size_of::<T>(), align_of::<T>(), type_name::<T>);
+        let kind = ParamKind::Value;
+        Self { name: "", kind, offset: 0, size, align, fingerprint, type_name, parts: &[] }
+    }
+
+    pub(super) const fn slice<T>(kind: ParamKind) -> Self {
+        Self { kind, ..Self::of_value::<T>(0) }
+    }
+
+    /// A `T` for which the argument struct holds a `Field`.
+    #[doc(hidden)]
+    pub const fn of_parts<T, Field>(parts: &'static [Self]) -> Self {
+        let (kind, type_name) = (ParamKind::Parts, type_name::<T>);
+        Self { kind, type_name, parts, ..Self::of_value::<Field>(0) }
+    }
+
+    /// Refuses a buffer of the wrong elements.
+    #[doc(hidden)]
+    pub const fn holding<T: KernelElement<Why>, Why>(self) -> Self {
+        self
     }
 
     #[doc(hidden)]
-    pub const fn slice<E: Element>(name: &'static str, offset: usize) -> Self {
-        Self::new::<E::Value>(name, E::KIND, offset, 0)
+    pub const fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
     }
 
-    const fn new<T>(name: &'static str, kind: ParamKind, offset: usize, fingerprint: u64) -> Self {
-        let (size, align) = (size_of::<T>(), align_of::<T>());
-        Self { name, kind, offset, size, align, fingerprint, type_name: type_name::<T> }
+    /// Gives them the offsets that their fields have in a `repr(C)` struct.
+    #[doc(hidden)]
+    pub const fn in_order<const N: usize>(mut params: [Self; N]) -> [Self; N] {
+        let (mut at, mut end) = (0, 0usize);
+        while at < N {
+            let (size, align) = params[at].field();
+            params[at].offset = end.next_multiple_of(align);
+            (at, end) = (at + 1, params[at].offset + size);
+        }
+        params
+    }
+
+    /// The size and the alignment of what the argument struct holds for it.
+    pub(crate) const fn field(&self) -> (usize, usize) {
+        match self.kind {
+            ParamKind::Slice | ParamKind::Slots => (size_of::<RawSlice>(), align_of::<RawSlice>()),
+            ParamKind::Value | ParamKind::Parts => (self.size, self.align),
+        }
     }
 
     /// The name in the source, or `arg0`, `arg1` and so on for a pattern.
@@ -57,7 +99,13 @@ impl Param {
         self.kind
     }
 
-    /// Where it starts in the argument struct.
+    /// What a struct, an optional slice or one of several dimensions is passed as. A part that has no name
+    /// goes by that of the whole.
+    pub const fn parts(&self) -> &'static [Self] {
+        self.parts
+    }
+
+    /// Where it starts in the argument struct, or in what it is a part of.
     pub const fn offset(&self) -> usize {
         self.offset
     }
@@ -93,6 +141,7 @@ impl fmt::Debug for Param {
             .field("size", &self.size)
             .field("align", &self.align)
             .field("fingerprint", &self.fingerprint)
+            .field("parts", &self.parts)
             .finish()
     }
 }

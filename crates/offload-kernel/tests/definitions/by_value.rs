@@ -1,8 +1,8 @@
 use offload_kernel::prelude::*;
 
 #[derive(Clone, Copy, ByValue)]
-enum Choice {
-    Left,
+union Either {
+    left: u8,
 }
 
 #[derive(Clone, Copy, ByValue)]
@@ -11,6 +11,12 @@ struct Borrows<'a>(&'a f32);
 #[derive(Clone, Copy, ByValue)]
 struct HoldsAReference {
     name: &'static str,
+}
+
+#[derive(Clone, Copy, ByValue)]
+enum HoldsAFunction {
+    Nothing,
+    Function(fn()),
 }
 
 fn main() {}

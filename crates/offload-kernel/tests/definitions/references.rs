@@ -15,4 +15,6 @@ fn text(_: &str) {}
 #[kernel]
 fn each_is_reported(_: &f32, _: &[f32; 4]) {}
 
-fn main() {}
+fn main() {
+    let _ = exclusive().name();
+}

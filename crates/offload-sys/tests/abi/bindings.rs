@@ -14,11 +14,15 @@ pub(crate) struct Signature {
 
 pub(crate) fn signatures(api: Api) -> impl Iterator<Item = Signature> {
     let own = match api {
-        Api::Cuda => {
-            [cuda::Functions::SIGNATURES, cuda::Nodes::SIGNATURES, cuda::Parameters::SIGNATURES]
-                .concat()
-        }
-        _ => [hip::Functions::SIGNATURES, hip::Nodes::SIGNATURES].concat(),
+        Api::Cuda => [
+            cuda::Functions::SIGNATURES,
+            cuda::Nodes::SIGNATURES,
+            cuda::Parameters::SIGNATURES,
+            cuda::RowCopies::SIGNATURES,
+        ]
+        .concat(),
+        _ => [hip::Functions::SIGNATURES, hip::Nodes::SIGNATURES, hip::RowCopies::SIGNATURES]
+            .concat(),
     };
     [Common::SIGNATURES, Graphs::SIGNATURES, Limits::SIGNATURES, &own].concat().into_iter().map(
         move |(names, parameters, result)| Signature {

@@ -67,7 +67,8 @@ fn the_functions_agree() {
             cuCtxSetCurrent cuMemHostUnregister;
         (_, _) cuDeviceGet cuDeviceTotalMem_v2 cuMemAlloc_v2 cuMemGetInfo_v2 cuStreamCreate
             cuEventCreate cuEventRecord cuGraphCreate cuGraphLaunch cuGetErrorName
-            cuDevicePrimaryCtxRetain cuCtxEnablePeerAccess cuCtxGetLimit cuCtxSetLimit;
+            cuDevicePrimaryCtxRetain cuCtxEnablePeerAccess cuCtxGetLimit cuCtxSetLimit
+            cuMemcpy3DAsync_v2;
         (_, _, _) cuDeviceGetName cuDeviceCanAccessPeer cuDeviceGetAttribute cuMemAllocManaged
             cuMemHostAlloc cuMemHostGetDevicePointer_v2 cuStreamWaitEvent cuEventElapsedTime
             cuModuleGetFunction cuFuncGetAttribute cuFuncSetAttribute cuMemHostRegister_v2;
@@ -95,7 +96,7 @@ fn the_functions_agree() {
             hipModuleOccupancyMaxActiveBlocksPerMultiprocessor;
         (_, _, _, _, _) hipModuleLoadDataEx hipMemcpyAsync hipGraphAddKernelNode
             hipGraphAddMemsetNode;
-        (_, _, _, _, _, _, _, _) hipGraphAddMemcpyNode1D;
+        (_, _, _, _, _, _, _, _) hipGraphAddMemcpyNode1D hipMemcpy2DAsync;
         (_, _, _, _, _, _, _, _, _, _, _) hipModuleLaunchKernel;
     }
 }

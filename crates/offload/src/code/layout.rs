@@ -12,15 +12,22 @@ pub(crate) fn check(params: &[Param], block: Option<[u32; 3]>, device: &KernelIn
     if block != device.block {
         return Err(mismatch("the block", describe_block(block), describe_block(device.block)));
     }
-    if params.len() != device.params.len() {
-        let [ours, theirs] = [params.len(), device.params.len()].map(|count| count.to_string());
+    let mut flat = Vec::new();
+    flatten(params, "", 0, &mut flat)?;
+    if flat.len() != device.params.len() {
+        let [ours, theirs] = [flat.len(), device.params.len()].map(|count| count.to_string());
         return Err(mismatch("the number of parameters", ours, theirs));
     }
-    for (ours, theirs) in params.iter().zip(&device.params) {
-        let ours = as_in_image(ours)?;
-        if (ours.kind, ours.offset, &ours.ty) != (theirs.kind, theirs.offset, &theirs.ty) {
+    for (ours, theirs) in flat.iter().zip(&device.params) {
+        // A parameter goes by its place, and a field by its name.
+        let [our_field, their_field] =
+            [ours, theirs].map(|it| it.name.split_once('.').map(|it| it.1));
+        if our_field != their_field {
+            let [ours, theirs] = [ours, theirs].map(|it| format!("`{}`", it.name));
+            return Err(mismatch("a field", ours, theirs));
+        } else if (ours.kind, ours.offset, &ours.ty) != (theirs.kind, theirs.offset, &theirs.ty) {
             let what = format!("parameter `{}`", ours.name);
-            return Err(mismatch(&what, describe(&ours), describe(theirs)));
+            return Err(mismatch(&what, describe(ours), describe(theirs)));
         }
     }
     Ok(())
@@ -33,18 +40,28 @@ pub(crate) fn check_global<T>(len: usize, device: &GlobalInfo) -> Result<()> {
     if ours == theirs { Ok(()) } else { Err(mismatch("the variable", ours, theirs)) }
 }
 
-fn as_in_image(param: &Param) -> Result<image::Param> {
-    let kind = match param.kind() {
-        ParamKind::Value => image::ParamKind::Value,
-        ParamKind::Slice => image::ParamKind::Slice,
-        ParamKind::Slots => image::ParamKind::Slots,
-        kind => {
-            let message = format!("this release cannot pass a parameter of kind {kind:?}");
-            return Err(Error::new(ErrorKind::Unsupported, message));
-        }
-    };
-    let ty = TypeInfo::new(param.type_name(), param.size(), param.align(), param.fingerprint());
-    Ok(image::Param::new(param.name(), kind, param.offset(), ty))
+/// Adds parameters as an image has them, with the parts of each in its place. They are those of `whole`, at `base`.
+fn flatten(params: &[Param], whole: &str, base: usize, flat: &mut Vec<image::Param>) -> Result<()> {
+    for param in params {
+        let dot = if whole.is_empty() || param.name().is_empty() { "" } else { "." };
+        let (name, offset) = (format!("{whole}{dot}{}", param.name()), base + param.offset());
+        let kind = match param.kind() {
+            ParamKind::Value => image::ParamKind::Value,
+            ParamKind::Slice => image::ParamKind::Slice,
+            ParamKind::Slots => image::ParamKind::Slots,
+            ParamKind::Parts => {
+                flatten(param.parts(), &name, offset, flat)?;
+                continue;
+            }
+            kind => {
+                let message = format!("this release cannot pass a parameter of kind {kind:?}");
+                return Err(Error::new(ErrorKind::Unsupported, message));
+            }
+        };
+        let ty = TypeInfo::new(param.type_name(), param.size(), param.align(), param.fingerprint());
+        flat.push(image::Param::new(name, kind, offset, ty));
+    }
+    Ok(())
 }
 
 fn describe(param: &image::Param) -> String {

@@ -1,14 +1,19 @@
 //! What a launch may pass for each kind of parameter.
 //!
 //! A launch trusts both traits to give the addresses of the buffers that they borrow. Each is sealed
-//! by a method whose result only this crate can name: `Passed`, and `Seal`.
+//! by a method whose result only this crate can name.
 #![allow(unsafe_code)]
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::slice;
 
-use offload_kernel::signature::{Fields, In, Out, Parameter, RawSlice, Signature};
+use offload_kernel::__private::{Lend, Struct};
+use offload_kernel::signature::{Fields, In, Named, Optional, Out, Parameter, Signature, Strided};
+use offload_kernel::signature::{Layout, RawOptional, RawSlice, RawStrided};
 
+use crate::handles::buffer::holder::{Holder, HolderMut};
+use crate::handles::buffer::shaped::Shaped;
 use crate::handles::buffer::{Buffer, View, ViewMut};
 use crate::memory::allocation::Use;
 use crate::ordering::history::Span;
@@ -19,6 +24,10 @@ use crate::ordering::history::Span;
 /// |---|---|---|
 /// | `&[T]` | [`In<T>`] | `&Buffer<T>` or a [`View`] |
 /// | `&[Slot<T>]` | [`Out<T>`] | `&mut Buffer<T>` or a [`ViewMut`] |
+/// | `Option<&[T]>` | [`Optional`] | `Option<&Buffer<T>>`, or a reference to an `Option` of a buffer or a view |
+/// | `Option<&[Slot<T>]>` | [`Optional`] | The same, with `&mut` |
+/// | `Slice2` or `Slice3` | [`Strided`] | A [`Shaped`] buffer or view, as for a slice |
+/// | A struct `S` that derives `Parameter` | [`Named<S>`] | `&SArguments`, or `&mut` if the kernel writes a field |
 /// | `*const T` | `*const T` | A pointer, or as for `&[T]` |
 /// | `*mut T` | `*mut T` | A pointer, or as for `&[Slot<T>]` |
 /// | `T` | `T` | `T` |
@@ -26,14 +35,21 @@ use crate::ordering::history::Span;
     message = "the kernel takes `{P}`, and the launch passes `{Self}`",
     label = "wrong argument",
     note = "`In<T>` is a kernel's `&[T]` and takes `&Buffer<T>`",
-    note = "`Out<T>` is a kernel's `&[Slot<T>]` and takes `&mut Buffer<T>`"
+    note = "`Out<T>` is a kernel's `&[Slot<T>]` and takes `&mut Buffer<T>`",
+    note = "`Optional` takes `Some` of one of those, or `None`, and `Strided` takes a `Shaped` buffer",
+    note = "`Named` takes `&` or `&mut` of a struct, each of whose fields must suit the kernel's"
 )]
 pub trait Argument<P: Parameter> {
     #[doc(hidden)]
-    fn field(&self) -> P::Field;
+    fn split(self) -> (P::Field, impl Uses)
+    where
+        Self: Sized;
 
+    /// Adds the bytes that stand for buffers, which have no padding, of a field at `offset`.
     #[doc(hidden)]
-    fn pass(&mut self) -> Passed<'_>;
+    fn buffer_bytes(offset: usize, found: &mut Vec<Range<usize>>) -> Seal
+    where
+        Self: Sized;
 }
 
 /// A tuple with one [`Argument`] for each parameter of the signature `S`.
@@ -44,20 +60,17 @@ pub trait Argument<P: Parameter> {
 )]
 pub trait Arguments<S: Signature> {
     #[doc(hidden)]
-    fn fields(&self) -> S::Fields;
+    fn split_all(self) -> (S::Fields, impl Uses);
 
     #[doc(hidden)]
-    fn passed(&mut self) -> impl AsRef<[Passed<'_>]>;
-
-    #[doc(hidden)]
-    fn seal() -> Seal;
+    fn all_buffer_bytes(offset: usize, found: &mut Vec<Range<usize>>) -> Seal;
 }
 
-/// Seals [`Arguments`]. `passed` does not: an `impl Trait` can be met without naming what is in it.
+/// Seals both traits. The other method does not: an `impl Trait` can be met with another's result.
 pub struct Seal(());
 
-/// The device memory behind one argument.
-pub struct Passed<'a>(pub(crate) Option<Use<'a>>);
+/// The device memory behind one slice or pointer.
+pub struct Passed<'a>(Option<Use<'a>>);
 
 impl<'a> Passed<'a> {
     /// It is copied field by field, because a copy of fresh padding stalls the processor.
@@ -68,51 +81,153 @@ impl<'a> Passed<'a> {
     }
 }
 
+/// The device memory behind some arguments. A launch reads it as one slice, since nested iterators do
+/// not inline.
+///
+/// # Safety
+///
+/// The type must be laid out as an array of [`Passed`].
+pub unsafe trait Uses: Sized {
+    #[inline]
+    fn all(&self) -> &[Passed<'_>] {
+        let len = size_of::<Self>() / size_of::<Passed<'_>>();
+        // SAFETY: the trait's promise. A borrow may be taken as shorter than it is.
+        unsafe { slice::from_raw_parts((&raw const *self).cast(), len) }
+    }
+}
+
+// SAFETY: it is one.
+unsafe impl<const N: usize> Uses for [Passed<'_>; N] {}
+
 #[diagnostic::do_not_recommend]
 impl<T: Copy> Argument<T> for T {
     #[inline]
-    fn field(&self) -> T {
-        *self
+    fn split(self) -> (T, impl Uses) {
+        (self, [] as [Passed<'_>; 0])
     }
 
-    #[inline]
-    fn pass(&mut self) -> Passed<'_> {
-        Passed(None)
+    fn buffer_bytes(_: usize, _: &mut Vec<Range<usize>>) -> Seal {
+        Seal(())
     }
 }
 
-/// Lets each type be passed for a slice parameter and for a pointer.
+/// The address and the length of some elements, and the use that is made of them.
+type Elements<'a> = (RawSlice, Use<'a>);
+
+#[inline]
+fn reading<T>(view: View<'_, T>) -> Elements<'_> {
+    (RawSlice::new(view.as_ptr() as u64, view.len() as u64), view.reading())
+}
+
+#[inline]
+fn writing<T>(view: ViewMut<'_, T>) -> Elements<'_> {
+    (RawSlice::new(view.as_ptr() as u64, view.len() as u64), view.writing())
+}
+
+#[inline]
+fn slice((slice, used): Elements<'_>) -> (RawSlice, Option<Use<'_>>) {
+    (slice, Some(used))
+}
+
+#[inline]
+fn pointer<T>((_, used): Elements<'_>) -> (*mut T, Option<Use<'_>>) {
+    (std::ptr::with_exposed_provenance_mut(used.address().0 as usize), Some(used))
+}
+
+#[inline]
+fn optional(elements: Option<Elements<'_>>) -> (RawOptional, Option<Use<'_>>) {
+    let (slice, used) = elements.unzip();
+    (RawOptional::new(slice), used)
+}
+
+#[inline]
+fn strided<const N: usize>(
+    layout: Layout<N>,
+    (slice, used): Elements<'_>,
+) -> (RawStrided<N>, Option<Use<'_>>) {
+    (RawStrided { slice, layout }, Some(used))
+}
+
+/// Each row is an implementation for a parameter that stands for one buffer, in the first `$Buffer` of its field.
 macro_rules! buffers {
-    ($($slice:ty, $pointer:ty: $argument:ty => |$this:ident| $used:expr;)*) => {$(
-        buffers!(@for $slice, $argument, $this, $used, RawSlice::new($this.as_ptr() as u64, $this.len() as u64));
-        buffers!(@for $pointer, $argument, $this, $used, $this.as_ptr() as $pointer);
-    )*};
-    (@for $parameter:ty, $argument:ty, $this:ident, $used:expr, $field:expr) => {
+    ($($Buffer:ty {$([$($generics:tt)*] $P:ty: $argument:ty => |$this:ident| $split:expr;)*})*) => {$($(
         #[diagnostic::do_not_recommend]
-        impl<T> Argument<$parameter> for $argument {
+        impl<T, $($generics)*> Argument<$P> for $argument {
             #[inline]
-            fn field(&self) -> <$parameter as Parameter>::Field {
+            fn split(self) -> (<$P as Parameter>::Field, impl Uses) {
                 let $this = self;
-                $field
+                let (field, used) = $split;
+                (field as _, [Passed(used)])
             }
 
-            #[inline]
-            fn pass(&mut self) -> Passed<'_> {
-                let $this = self;
-                Passed(Some($used))
+            fn buffer_bytes(offset: usize, found: &mut Vec<Range<usize>>) -> Seal {
+                found.push(offset..offset + size_of::<$Buffer>());
+                Seal(())
             }
         }
-    };
+    )*)*};
 }
 
 buffers! {
-    In<T>, *const T: &Buffer<T> => |buffer| buffer.view().reading();
-    In<T>, *const T: View<'_, T> => |view| view.reading();
-    In<T>, *const T: &View<'_, T> => |view| view.reading();
-    In<T>, *const T: &ViewMut<'_, T> => |view| View::from(*view).reading();
-    Out<T>, *mut T: &mut Buffer<T> => |buffer| buffer.view_mut().writing();
-    Out<T>, *mut T: ViewMut<'_, T> => |view| ViewMut::from(view).writing();
-    Out<T>, *mut T: &mut ViewMut<'_, T> => |view| ViewMut::from(&mut **view).writing();
+    RawSlice {
+        [] In<T>: View<'_, T> => |view| slice(reading(view));
+        [H: Holder<Element = T, Layout = ()>] In<T>: &H => |it| slice(reading(it.elements()));
+        [H: Holder<Element = T, Layout = ()>] In<T>: &mut H => |it| slice(reading(H::elements(it)));
+        [] Out<T>: ViewMut<'_, T> => |view| slice(writing(view));
+        [H: HolderMut<Element = T, Layout = ()>] Out<T>: &mut H => |it| slice(writing(it.elements_mut()));
+
+        // Only one `Option` goes by value, so that `None` needs no type.
+        [] Optional<In<T>>: Option<&Buffer<T>> => |it| optional(it.map(Buffer::view).map(reading));
+        [] Optional<Out<T>>: Option<&mut Buffer<T>> => |it| optional(it.map(Buffer::view_mut).map(writing));
+        [H: Holder<Element = T, Layout = ()>] Optional<In<T>>: &Option<H>
+            => |it| optional(it.as_ref().map(H::elements).map(reading));
+        [H: Holder<Element = T, Layout = ()>] Optional<In<T>>: &mut Option<H>
+            => |it| optional(Option::as_ref(it).map(H::elements).map(reading));
+        [H: HolderMut<Element = T, Layout = ()>] Optional<Out<T>>: &mut Option<H>
+            => |it| optional(it.as_mut().map(H::elements_mut).map(writing));
+    }
+    RawStrided<N> {
+        [const N: usize] Strided<In<T>, N>: Shaped<View<'_, T>, N> => |it| strided(it.layout, reading(it.elements));
+        [H: Holder<Element = T, Layout = Layout<N>>, const N: usize] Strided<In<T>, N>: &H
+            => |it| strided(it.layout(), reading(it.elements()));
+        [H: Holder<Element = T, Layout = Layout<N>>, const N: usize] Strided<In<T>, N>: &mut H
+            => |it| strided(it.layout(), reading(H::elements(it)));
+        [const N: usize] Strided<Out<T>, N>: Shaped<ViewMut<'_, T>, N> => |it| strided(it.layout, writing(it.elements));
+        [H: HolderMut<Element = T, Layout = Layout<N>>, const N: usize] Strided<Out<T>, N>: &mut H
+            => |it| strided(it.layout(), writing(it.elements_mut()));
+    }
+    *const T {
+        [] *const T: View<'_, T> => |view| pointer::<T>(reading(view));
+        [H: Holder<Element = T, Layout = ()>] *const T: &H => |it| pointer::<T>(reading(it.elements()));
+        [] *mut T: ViewMut<'_, T> => |view| pointer::<T>(writing(view));
+        [H: HolderMut<Element = T, Layout = ()>] *mut T: &mut H => |it| pointer::<T>(writing(it.elements_mut()));
+    }
+}
+
+/// A struct goes as the tuple of its fields. It goes by reference, or this would overlap with values.
+macro_rules! structs {
+    ($($argument:ty: $Tuple:ident $lend:ident;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<'a, S: Struct, A: Lend<S>> Argument<Named<S>> for $argument
+        where
+            A::$Tuple<'a>: Arguments<S::Markers>,
+        {
+            #[inline]
+            fn split(self) -> (S::Field, impl Uses) {
+                let (fields, uses) = A::$lend(self).split_all();
+                (S::pack(fields), uses)
+            }
+
+            fn buffer_bytes(offset: usize, found: &mut Vec<Range<usize>>) -> Seal {
+                A::$Tuple::<'a>::all_buffer_bytes(offset, found)
+            }
+        }
+    )*};
+}
+
+structs! {
+    &'a A: Shared lend;
+    &'a mut A: Exclusive lend_mut;
 }
 
 /// The size of an argument struct without its tail padding, which CUDA refuses.
@@ -135,17 +250,21 @@ macro_rules! tuples {
     ([$($A:ident $P:ident $index:tt)*] $($rest:tt)*) => {
         impl<$($P: Parameter, $A: Argument<$P>),*> Arguments<($($P,)*)> for ($($A,)*) {
             #[inline]
-            #[allow(clippy::unused_unit, reason = "the empty tuple")]
-            fn fields(&self) -> ($($P::Field,)*) {
-                ($(self.$index.field(),)*)
+            #[allow(non_snake_case, reason = "the variables are named after their types")]
+            fn split_all(self) -> (($($P::Field,)*), impl Uses) {
+                #[repr(C)]
+                struct All<$($A),*>([Passed<'static>; 0], $($A),*);
+                // SAFETY: arrays of one type have no padding between them.
+                unsafe impl<$($A: Uses),*> Uses for All<$($A),*> {}
+
+                $(let ($P, $A) = self.$index.split();)*
+                (($($P,)*), All([], $($A),*))
             }
 
-            #[inline]
-            fn passed(&mut self) -> impl AsRef<[Passed<'_>]> {
-                [$(self.$index.pass()),*]
-            }
-
-            fn seal() -> Seal {
+            #[allow(unused_variables, reason = "the empty tuple")]
+            fn all_buffer_bytes(offset: usize, found: &mut Vec<Range<usize>>) -> Seal {
+                let offsets = <<($($P,)*) as Signature>::Fields as Fields>::OFFSETS;
+                $($A::buffer_bytes(offset + offsets[$index], found);)*
                 Seal(())
             }
         }

@@ -4,16 +4,17 @@
 use std::collections::HashSet;
 use std::fmt;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use bytemuck::Pod;
 use offload_core::{Address, Error, ErrorKind, Result, Step, Submission};
+use offload_kernel::Element;
 use offload_kernel::signature::{Fields, Signature};
 
 use crate::code::kernel::LoadedKernel;
 use crate::grid::{Grid, Shape};
-use crate::handles::arguments::{Arguments, Passed, bytes_of};
+use crate::handles::arguments::{Arguments, Passed, Uses, bytes_of};
 use crate::handles::buffer::mapped::check_unmapped;
 use crate::handles::buffer::{View, ViewMut};
 use crate::handles::kernel::Kernel;
@@ -32,7 +33,7 @@ pub struct Recorder {
     seen: HashSet<(usize, Span)>,
 }
 
-/// Launches and copies that are replayed as one submission, in the order of their recording.
+/// Launches, copies and fills that are replayed as one submission, in the order of their recording.
 ///
 /// It keeps its queue, kernels and buffers alive. Between replays the buffers can be used like any
 /// others, and each use is ordered against the replays.
@@ -72,10 +73,10 @@ enum Recorded {
     Other(Other),
 }
 
-#[derive(Clone, Copy)]
 enum Other {
     Copy { to: Address, from: Address, bytes: usize },
     Zero { to: Address, bytes: usize },
+    Fill { to: Address, pattern: Box<[u8]>, bytes: usize },
 }
 
 /// A recorded launch, whose scalar arguments [`Graph::update`] can change.
@@ -84,8 +85,8 @@ pub struct Node<S: Signature> {
     /// A launch of no blocks is no step.
     step: Option<usize>,
     fields: S::Fields,
-    /// A bit for each argument that is a buffer.
-    buffers: u32,
+    /// The bytes of the argument struct that stand for buffers.
+    buffers: Vec<Range<usize>>,
 }
 
 impl Queue {
@@ -108,10 +109,11 @@ impl Recorder {
         &mut self,
         kernel: &Kernel<S>,
         grid: Grid,
-        mut arguments: impl Arguments<S>,
+        arguments: impl Arguments<S>,
     ) -> Result<Node<S>> {
-        let (kernel, fields, passed) = (&kernel.loaded, arguments.fields(), arguments.passed());
-        let passed = passed.as_ref();
+        let buffers = buffer_bytes(&arguments);
+        let (kernel, (fields, passed)) = (&kernel.loaded, arguments.split_all());
+        let passed = passed.all();
         operation!(
             "record_launch",
             [graph = self.graph.id, kernel = kernel.name(), grid = grid],
@@ -129,17 +131,13 @@ impl Recorder {
                     let arguments = bytes_of::<S::Fields>(&fields.pack()).to_vec();
                     self.push(Recorded::Launch { kernel: kernel.clone(), shape, arguments }, uses)
                 });
-                let buffers = passed
-                    .iter()
-                    .rev()
-                    .fold(0, |bits, passed| bits << 1 | u32::from(passed.used().is_some()));
                 Ok(Node { graph: self.graph.id, step, fields, buffers })
             }
         )
     }
 
     /// Records a [`Queue::copy`] within the device.
-    pub fn copy<'a, T: Pod>(
+    pub fn copy<'a, T: Element>(
         &mut self,
         to: impl Into<ViewMut<'a, T>>,
         from: impl Into<View<'a, T>>,
@@ -156,10 +154,25 @@ impl Recorder {
     }
 
     /// Records the setting of every byte to zero.
-    pub fn zero<'a, T: Pod>(&mut self, to: impl Into<ViewMut<'a, T>>) -> Result<()> {
+    pub fn zero<'a, T: Element>(&mut self, to: impl Into<ViewMut<'a, T>>) -> Result<()> {
         let to = to.into().writing();
         operation!("record_zero", [graph = self.graph.id, to = to], || {
             self.push_other(Other::Zero { to: to.address(), bytes: to.bytes() }, &[to])
+        })
+    }
+
+    /// Records a [`Queue::fill`].
+    pub fn fill<'a, T: Element>(&mut self, to: impl Into<ViewMut<'a, T>>, value: T) -> Result<()> {
+        let pattern = bytemuck::bytes_of(&value);
+        if pattern.iter().all(|&byte| byte == 0) {
+            return self.zero(to);
+        }
+        let to = to.into().writing();
+        operation!("record_fill", [graph = self.graph.id, to = to], || {
+            self.push_other(
+                Other::Fill { to: to.address(), pattern: pattern.into(), bytes: to.bytes() },
+                &[to],
+            )
         })
     }
 
@@ -191,7 +204,11 @@ impl Recorder {
                 return Ok(());
             }
             // SAFETY: the steps are checked, and `Prepared` drops their memory and code last.
-            if let Some(backend) = unsafe { graph.queue.backend().record(&steps) }? {
+            let recorded = match unsafe { graph.queue.backend().record(&steps) } {
+                Err(error) if error.kind() == ErrorKind::Unsupported => None,
+                recorded => recorded?,
+            };
+            if let Some(backend) = recorded {
                 let prepared =
                     Arc::new(Guarded::new(Prepared { graph: backend, _held: graph.held.clone() }));
                 let mut life = Allocation::keeping(graph.queue.context, Box::new(prepared.clone()));
@@ -207,6 +224,12 @@ impl Recorder {
     }
 }
 
+fn buffer_bytes<S: Signature, A: Arguments<S>>(_: &A) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    A::all_buffer_bytes(0, &mut found);
+    found
+}
+
 impl Recorded {
     fn prints(&self) -> bool {
         matches!(self, Self::Launch { kernel, .. } if kernel.log.is_some())
@@ -220,6 +243,9 @@ impl Recorded {
             }
             Self::Other(Other::Copy { to, from, bytes }) => Step::Copy { to, from, bytes },
             Self::Other(Other::Zero { to, bytes }) => Step::Zero { to, bytes },
+            Self::Other(Other::Fill { to, ref pattern, bytes }) => {
+                Step::Fill { to, pattern, bytes }
+            }
         }
     }
 
@@ -235,6 +261,9 @@ impl Recorded {
                 }
                 Self::Other(Other::Copy { to, from, bytes }) => queue.copy(to, from, bytes),
                 Self::Other(Other::Zero { to, bytes }) => queue.fill(to, &[0], bytes),
+                Self::Other(Other::Fill { to, ref pattern, bytes }) => {
+                    queue.fill(to, pattern, bytes)
+                }
             }
         }
     }
@@ -280,7 +309,7 @@ impl Graph {
     }
 
     /// Changes a launch's scalar arguments for later replays. `change` is given the tuple of its
-    /// arguments, and must leave alone those that stand for buffers.
+    /// arguments, and must leave alone those that stand for buffers. A struct has its fields by name.
     pub fn update<S: Signature>(
         &mut self,
         node: &mut Node<S>,
@@ -295,15 +324,13 @@ impl Graph {
             }
             let packed = [node.fields, fields].map(Fields::pack);
             let [old, new] = packed.each_ref().map(bytes_of::<S::Fields>);
-            for (at, (&offset, size)) in S::Fields::OFFSETS.iter().zip(S::Fields::SIZES).enumerate()
-            {
-                // SAFETY: a buffer's field is an address, or that and a length, with no padding.
-                let field = |bytes: &[MaybeUninit<u8>]| unsafe {
-                    bytes[offset..offset + size].assume_init_ref().to_vec()
-                };
-                if node.buffers >> at & 1 == 1 && field(old) != field(new) {
-                    return refuse(format!("argument {at} is a buffer, which cannot be changed"));
-                }
+            // SAFETY: the bytes that stand for a buffer have no padding.
+            let is_changed = |bytes: &&Range<usize>| unsafe {
+                old[(*bytes).clone()].assume_init_ref() != new[(*bytes).clone()].assume_init_ref()
+            };
+            if let Some(bytes) = node.buffers.iter().find(is_changed) {
+                let at = S::Fields::OFFSETS.partition_point(|&offset| offset <= bytes.start) - 1;
+                return refuse(format!("argument {at} is a buffer, which cannot be changed"));
             }
             if let Some(index) = node.step
                 && let Recorded::Launch { kernel, shape, arguments } = &mut self.steps[index]

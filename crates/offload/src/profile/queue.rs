@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use offload_core::abi::PanicRecord;
 use offload_core::{
-    Address, Error, Graph, HostFunction, Kernel, Launch, LogReader, Queue, RawHandle, Result, Step,
-    Submission, Timestamp,
+    Address, Error, Graph, HostFunction, Kernel, Launch, LogReader, Queue, RawHandle, Result, Rows,
+    Step, Submission, Timestamp,
 };
 
 use super::span::Activity;
@@ -76,6 +76,12 @@ unsafe impl Queue for Profiled {
     unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<Submission> {
         // SAFETY: the caller's promise.
         self.track.time(Activity::Copy { bytes }, || unsafe { self.inner().copy(to, from, bytes) })
+    }
+
+    unsafe fn copy_rows(&self, rows: &Rows) -> Result<Submission> {
+        let activity = Activity::Copy { bytes: rows.bytes * rows.count };
+        // SAFETY: the caller's promise.
+        self.track.time(activity, || unsafe { self.inner().copy_rows(rows) })
     }
 
     unsafe fn fill(&self, to: Address, pattern: &[u8], bytes: usize) -> Result<Submission> {

@@ -97,6 +97,10 @@ exports! {
         memory::copy(to, from, n, on);
     Plain "" "hipMemcpyAsync" (to: usize, from: usize, n: usize, kind: c_int, on: Handle)
         memory::hip_copy(to, from, n, kind, on);
+    Plain "cuMemcpy3DAsync_v2" "" (copy: &CudaCopy, on: Handle) copy.enqueue(on);
+    Plain "" "hipMemcpy2DAsync" (
+        to: usize, to_pitch: usize, from: usize, from_pitch: usize, n: usize, rows: usize, kind: c_int, on: Handle
+    ) memory::hip_copy_rows([(to, to_pitch), (from, from_pitch)], [n, rows], kind, on);
     Plain "cuMemsetD8Async" "hipMemsetD8Async" (to: usize, value: u8, n: usize, on: Handle)
         memory::set(to, value, n, on);
     Plain "cuMemsetD16Async" "hipMemsetD16Async" (to: usize, value: u16, n: usize, on: Handle)

@@ -166,12 +166,30 @@ pub(super) unsafe fn add_cuda_copy(place: Place, copy: &CudaCopy, context: Handl
         violation!("only a copy of one row is modelled");
     };
     lock().check_owner("context", owner);
-    let address = |side: &CudaSide| {
-        let has_address = matches!(side.memory_type, CUDA_DEVICE_MEMORY | CUDA_UNIFIED_MEMORY);
-        let is_plain = side.position_and_lod == [0; 4] && side.reserved == 0;
-        require(has_address && is_plain, INVALID_VALUE).map(|()| side.device)
-    };
-    add(place, Task::Copy { to: address(to)?, from: address(from)?, bytes: *bytes })
+    add(place, Task::Copy { to: to.address()?, from: from.address()?, bytes: *bytes })
+}
+
+impl CudaSide {
+    fn address(&self) -> Outcome<usize> {
+        let has_address = matches!(self.memory_type, CUDA_DEVICE_MEMORY | CUDA_UNIFIED_MEMORY);
+        let is_plain = self.position_and_lod == [0; 4] && self.reserved == 0;
+        require(has_address && is_plain, INVALID_VALUE).map(|()| self.device)
+    }
+}
+
+impl CudaCopy {
+    pub(super) unsafe fn enqueue(&self, stream: Handle) -> Outcome {
+        let Self([from, to], [bytes, rows, 1]) = self else {
+            violation!("only a copy of one plane is modelled")
+        };
+        let side = |side: &CudaSide| {
+            let [pitch, height] = side.pitch_and_height;
+            require(height == 0 || height >= *rows, INVALID_VALUE)
+                .and(side.address())
+                .map(|at| (at, pitch))
+        };
+        memory::copy_rows([side(to)?, side(from)?], [*bytes, *rows], stream)
+    }
 }
 
 pub(super) unsafe fn add_hip_copy(

@@ -240,6 +240,28 @@ pub(super) unsafe fn hip_copy(
     require(kind == HIP_COPY_DEFAULT, INVALID_VALUE).and_then(|()| copy(to, from, bytes, stream))
 }
 
+/// Each side is an address and a pitch.
+pub(super) unsafe fn copy_rows(
+    sides @ [(to, to_pitch), (from, from_pitch)]: [(usize, usize); 2],
+    [bytes, rows]: [usize; 2],
+    stream: Handle,
+) -> Outcome {
+    require(
+        sides.iter().all(|(_, pitch)| (bytes..=i32::MAX as usize).contains(pitch)),
+        INVALID_VALUE,
+    )?;
+    (0..rows).try_for_each(|row| copy(to + row * to_pitch, from + row * from_pitch, bytes, stream))
+}
+
+pub(super) unsafe fn hip_copy_rows(
+    sides: [(usize, usize); 2],
+    extent: [usize; 2],
+    kind: c_int,
+    stream: Handle,
+) -> Outcome {
+    require(kind == HIP_COPY_DEFAULT, INVALID_VALUE).and_then(|()| copy_rows(sides, extent, stream))
+}
+
 pub(super) unsafe fn upload(to: usize, from: usize, bytes: usize, stream: Handle) -> Outcome {
     transfer(to, from, bytes, stream, true)
 }

@@ -78,16 +78,33 @@ fn read_kernel(module: &Module, describer: Function) -> Option<(KernelInfo, Func
     let block = [number(x)?, number(y)?, number(z)?].map(|size| size as u32);
     kernel.block = (block != [0; 3]).then_some(block);
     kernel.is_unsafe = calls(describer, "__offload_unsafe").next().is_some();
-    for arguments in calls(describer, "__offload_param") {
-        let [name, len, kind, offset, size, align, digest, ty, ty_len] = arguments[..] else {
-            return None;
-        };
-        let kind = *[ParamKind::Value, ParamKind::Slice, ParamKind::Slots].get(number(kind)?)?;
-        let ty = text(module, ty, ty_len)?;
-        let ty = TypeInfo::new(ty, number(size)?, number(align)?, digest.as_unsigned()?);
-        kernel.params.push(Param::new(text(module, name, len)?, kind, number(offset)?, ty));
-    }
+    kernel.params = read_params(module, describer)?;
     Some((kernel, entry.as_function()?))
+}
+
+/// A parameter that has parts becomes one for each, with a name such as `matrix.values`.
+fn read_params(module: &Module, describer: Function) -> Option<Vec<Param>> {
+    let (mut params, mut wholes) = (Vec::new(), Vec::new());
+    for call in describer.instructions() {
+        if call.is_call_to("__offload_parts") {
+            wholes.push(text(module, call.operand(0), call.operand(1))?);
+        } else if call.is_call_to("__offload_end_parts") {
+            wholes.pop()?;
+        } else if call.is_call_to("__offload_param") {
+            let [name, len, kind, offset, size, align, digest, ty, ty_len] = call.arguments()[..]
+            else {
+                return None;
+            };
+            let own = if len.is_zero() { None } else { Some(text(module, name, len)?) };
+            let name = Vec::from_iter(wholes.iter().cloned().chain(own)).join(".");
+            let kind =
+                *[ParamKind::Value, ParamKind::Slice, ParamKind::Slots].get(number(kind)?)?;
+            let ty = text(module, ty, ty_len)?;
+            let ty = TypeInfo::new(ty, number(size)?, number(align)?, digest.as_unsigned()?);
+            params.push(Param::new(name, kind, number(offset)?, ty));
+        }
+    }
+    Some(params)
 }
 
 fn read_wishes(module: &Module, describer: Function, kernel: Function, wishes: &mut Wishes) {

@@ -8,8 +8,8 @@ use std::ops::{Deref, DerefMut};
 use std::sync::atomic::Ordering::SeqCst;
 use std::{fmt, iter, ptr, slice};
 
-use bytemuck::Pod;
 use offload_core::{Error, ErrorKind, MemoryKind, Result};
+use offload_kernel::Element;
 
 use crate::handles::buffer::Buffer;
 use crate::handles::pending::Pending;
@@ -33,7 +33,7 @@ pub struct MappedMut<'a, T> {
     _claim: Claim<'a>,
 }
 
-impl<T: Pod> Buffer<T> {
+impl<T: Element> Buffer<T> {
     /// Waits for the work that writes a pinned or managed buffer, and gives the host its elements.
     ///
     /// A panic in that work is an error, as for [`Queue::sync`](crate::Queue::sync).

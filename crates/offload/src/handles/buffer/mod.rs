@@ -1,7 +1,10 @@
 //! Typed device memory.
 #![allow(unsafe_code)]
 
+mod cast;
+pub(crate) mod holder;
 pub(crate) mod mapped;
+pub(crate) mod shaped;
 mod view;
 
 use std::any::type_name;
@@ -14,6 +17,7 @@ use bytemuck::Pod;
 use offload_core::abi::MAX_ALIGN;
 use offload_core::{Address, Error, ErrorKind, MemoryKind, Result};
 
+pub use cast::ConversionError;
 pub use view::{Access, View, ViewMut};
 
 use crate::device::Device;
@@ -111,6 +115,19 @@ impl<T> Buffer<T> {
     /// The elements before `middle`, and the rest. Work on one does not wait for work on the other.
     pub fn split_at_mut(&mut self, middle: usize) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
         self.view_mut().split_at(middle)
+    }
+
+    /// The elements in runs of `len`, to be read. See [`View::chunks`].
+    pub fn chunks(&self, len: usize) -> Result<impl ExactSizeIterator<Item = View<'_, T>>> {
+        self.view().chunks(len)
+    }
+
+    /// The elements in runs of `len`, to be written. Work on one does not wait for work on another.
+    pub fn chunks_mut(
+        &mut self,
+        len: usize,
+    ) -> Result<impl ExactSizeIterator<Item = ViewMut<'_, T>>> {
+        self.view_mut().chunks(len)
     }
 
     /// The device's address of the first element. See [`Queue::with_raw`](crate::Queue::with_raw).

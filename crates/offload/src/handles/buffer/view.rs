@@ -1,4 +1,5 @@
 //! Borrowed parts of a buffer.
+#![allow(unsafe_code)]
 
 use std::any::type_name;
 use std::marker::PhantomData;
@@ -15,6 +16,7 @@ use crate::ordering::history::Span;
 /// Elements of a [`Buffer`] that may be read. It goes wherever `&Buffer<T>` does.
 pub struct View<'a, T> {
     allocation: &'a Arc<Allocation>,
+    /// In bytes.
     start: usize,
     len: usize,
     element: PhantomData<fn(T) -> T>,
@@ -58,7 +60,29 @@ impl<'a, T> View<'a, T> {
             let message = format!("the range {start}..{end} is not within {} elements", self.len);
             return Err(Error::new(ErrorKind::InvalidArgument, message));
         }
-        Ok(Self { start: self.start + start as usize, len: (end - start) as usize, ..*self })
+        Ok(self.part(start as usize, (end - start) as usize))
+    }
+
+    /// These elements in runs of `len`, which must not be 0. The last may be shorter.
+    pub fn chunks(self, len: usize) -> Result<impl ExactSizeIterator<Item = Self>> {
+        if len == 0 {
+            return Err(Error::new(
+                ErrorKind::InvalidArgument,
+                "a chunk needs at least one element",
+            ));
+        }
+        Ok((0..self.len).step_by(len).map(move |start| self.part(start, len.min(self.len - start))))
+    }
+
+    fn part(self, start: usize, len: usize) -> Self {
+        Self { start: self.start + start * size_of::<T>(), len, ..self }
+    }
+
+    /// # Safety
+    ///
+    /// Its bytes must be `len` valid and aligned elements of `U`.
+    pub(super) unsafe fn retyped<U>(self, len: usize) -> View<'a, U> {
+        View { allocation: self.allocation, start: self.start, len, element: PhantomData }
     }
 
     /// The device's address of the first element. See [`Queue::with_raw`](crate::Queue::with_raw).
@@ -69,7 +93,7 @@ impl<'a, T> View<'a, T> {
 
     #[inline]
     pub(crate) fn reading(self) -> Use<'a> {
-        let [start, end] = [self.start, self.start + self.len].map(|at| at * size_of::<T>());
+        let (start, end) = (self.start, self.start + self.len * size_of::<T>());
         Use { allocation: self.allocation, span: Span { start, end, writes: false } }
     }
 }
@@ -116,6 +140,20 @@ impl<'a, T> ViewMut<'a, T> {
     #[inline]
     pub fn as_ptr(&self) -> *mut T {
         self.0.as_ptr().cast_mut()
+    }
+
+    /// These elements in runs of `len`, as for [`View::chunks`]. To keep the view, call this on
+    /// `view.slice_mut(..)?`.
+    pub fn chunks(self, len: usize) -> Result<impl ExactSizeIterator<Item = Self>> {
+        Ok(self.0.chunks(len)?.map(Self))
+    }
+
+    /// # Safety
+    ///
+    /// As for [`View::retyped`], and the bytes of any `U`s must be valid for `T`.
+    pub(super) unsafe fn retyped<U>(self, len: usize) -> ViewMut<'a, U> {
+        // SAFETY: the caller's promise.
+        ViewMut(unsafe { self.0.retyped(len) })
     }
 
     pub(crate) fn into_slice(self, range: impl RangeBounds<usize>) -> Result<Self> {

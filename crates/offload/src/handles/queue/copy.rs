@@ -1,8 +1,8 @@
 //! Copies between buffers, on one device or two.
 
-use bytemuck::Pod;
 use offload_core::sync::Mutex;
 use offload_core::{Error, ErrorKind, Result};
+use offload_kernel::Element;
 
 use super::{Caller, Queue};
 use crate::device::context::Context;
@@ -19,7 +19,7 @@ impl Queue {
     ///
     /// This does not wait, within a device or between [peers](crate::Features::peer_copies). Any
     /// other copy goes through the host, and is complete when this returns.
-    pub fn copy<'a, T: Pod>(
+    pub fn copy<'a, T: Element>(
         &self,
         to: impl Into<ViewMut<'a, T>>,
         from: impl Into<View<'a, T>>,

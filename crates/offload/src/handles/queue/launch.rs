@@ -11,7 +11,7 @@ use super::Queue;
 use crate::code::kernel::LoadedKernel;
 use crate::code::shown::Shown;
 use crate::grid::{Grid, Shape};
-use crate::handles::arguments::{Arguments, Passed, bytes_of};
+use crate::handles::arguments::{Arguments, Passed, Uses, bytes_of};
 use crate::handles::buffer::Access;
 use crate::handles::kernel::Kernel;
 use crate::memory::allocation::{Held, Use, check_aliases};
@@ -30,11 +30,11 @@ impl Queue {
         &self,
         kernel: &Kernel<S>,
         grid: Grid,
-        mut arguments: impl Arguments<S>,
+        arguments: impl Arguments<S>,
     ) -> Result<()> {
-        let packed = arguments.fields().pack();
-        let passed = arguments.passed();
-        let uses = passed.as_ref().iter().filter_map(Passed::used);
+        let (fields, passed) = arguments.split_all();
+        let packed = fields.pack();
+        let uses = passed.all().iter().filter_map(Passed::used);
         let (kernel, bytes) = (&*kernel.loaded, bytes_of::<S::Fields>(&packed));
         // SAFETY: a `Kernel<S>` takes the argument struct of `S`.
         let shown = || unsafe { Shown::new(kernel, bytes) };

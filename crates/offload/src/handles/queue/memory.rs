@@ -3,11 +3,11 @@
 use std::any::type_name;
 use std::iter;
 
-use bytemuck::Pod;
 use offload_core::{Error, ErrorKind, MemoryKind, Result};
+use offload_kernel::Element;
 
 use super::Queue;
-use crate::handles::buffer::{Buffer, ViewMut};
+use crate::handles::buffer::{Buffer, View, ViewMut};
 use crate::memory::allocation::Use;
 use crate::support::trace::operation;
 
@@ -21,12 +21,12 @@ impl Queue {
     /// assert_eq!(queue.download(&buffer)?, [1, 2, 3]);
     /// # Ok::<(), offload::Error>(())
     /// ```
-    pub fn upload<T: Pod>(&self, data: &[T]) -> Result<Buffer<T>> {
+    pub fn upload<T: Element>(&self, data: &[T]) -> Result<Buffer<T>> {
         self.upload_in(MemoryKind::Device, data)
     }
 
     /// Like [`upload`](Self::upload), into memory of any kind that the device has.
-    pub fn upload_in<T: Pod>(&self, kind: MemoryKind, data: &[T]) -> Result<Buffer<T>> {
+    pub fn upload_in<T: Element>(&self, kind: MemoryKind, data: &[T]) -> Result<Buffer<T>> {
         operation!(
             "upload",
             [queue = self, kind = kind, element = type_name::<T>(), len = data.len()],
@@ -45,7 +45,7 @@ impl Queue {
     }
 
     /// Creates a buffer of `len` elements whose bytes are all zero.
-    pub fn zeroed<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+    pub fn zeroed<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
         self.zeroed_in(MemoryKind::Device, len)
     }
 
@@ -58,7 +58,7 @@ impl Queue {
     /// assert_eq!(queue.download(&pinned)?, [0, 7, 0]);
     /// # Ok::<(), offload::Error>(())
     /// ```
-    pub fn zeroed_in<T: Pod>(&self, kind: MemoryKind, len: usize) -> Result<Buffer<T>> {
+    pub fn zeroed_in<T: Element>(&self, kind: MemoryKind, len: usize) -> Result<Buffer<T>> {
         operation!(
             "zeroed",
             [queue = self, kind = kind, element = type_name::<T>(), len = len],
@@ -73,14 +73,39 @@ impl Queue {
         )
     }
 
+    /// Copies a buffer or a view into a new buffer on this queue's device. It waits as [`copy`](Self::copy) does.
+    #[doc(alias = "clone")]
+    pub fn copied<'a, T: Element>(&self, from: impl Into<View<'a, T>>) -> Result<Buffer<T>> {
+        let from = from.into();
+        // SAFETY: the copy fills it, on this queue.
+        unsafe { self.filled_by(from.len(), |to| self.copy(to, from)) }
+    }
+
+    /// # Safety
+    ///
+    /// Unless it fails, `fill` must write every element, on this queue.
+    pub(super) unsafe fn filled_by<T>(
+        &self,
+        len: usize,
+        fill: impl FnOnce(ViewMut<'_, T>) -> Result<()>,
+    ) -> Result<Buffer<T>> {
+        operation!("allocate", [queue = self, element = type_name::<T>(), len = len], || {
+            // SAFETY: the caller's promise.
+            let mut buffer = unsafe {
+                Buffer::uninitialised(self.context, MemoryKind::Device, len, Some(&self.timeline))
+            }?;
+            fill(buffer.view_mut()).map(|()| buffer)
+        })
+    }
+
     /// Sets every element to `value`, without waiting.
-    pub fn fill<'a, T: Pod>(&self, to: impl Into<ViewMut<'a, T>>, value: T) -> Result<()> {
+    pub fn fill<'a, T: Element>(&self, to: impl Into<ViewMut<'a, T>>, value: T) -> Result<()> {
         self.fill_pattern(to, &[value])
     }
 
     /// Repeats `pattern` over the elements, without waiting. It must have at least one byte, and
     /// fit a whole number of times.
-    pub fn fill_pattern<'a, T: Pod>(
+    pub fn fill_pattern<'a, T: Element>(
         &self,
         to: impl Into<ViewMut<'a, T>>,
         pattern: &[T],

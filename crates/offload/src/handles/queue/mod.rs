@@ -1,10 +1,13 @@
 //! Submits work and waits for it. Each method checks, orders, submits and records, in that order.
 #![allow(unsafe_code)]
 
+#[cfg(feature = "ndarray")]
+mod arrays;
 mod copy;
 mod launch;
 mod memory;
 mod raw;
+mod strided;
 mod transfer;
 
 pub(crate) use copy::check_lengths;

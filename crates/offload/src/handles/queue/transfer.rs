@@ -4,8 +4,8 @@
 use std::iter;
 use std::sync::Arc;
 
-use bytemuck::Pod;
 use offload_core::{Address, Result, Submission};
+use offload_kernel::Element;
 
 use super::Queue;
 use super::copy::check_lengths;
@@ -33,21 +33,21 @@ impl Caller {
 /// The owner of an allocation that is a `Vec`'s memory.
 struct HostVec<T>(Vec<T>);
 
-// SAFETY: `Pod` elements are plain bytes, which no thread owns.
-unsafe impl<T: Pod> Send for HostVec<T> {}
+// SAFETY: elements are plain bytes, which no thread owns.
+unsafe impl<T: Element> Send for HostVec<T> {}
 // SAFETY: as above.
-unsafe impl<T: Pod> Sync for HostVec<T> {}
+unsafe impl<T: Element> Sync for HostVec<T> {}
 
 impl Queue {
     /// Waits for the queue's work and for the last write of `from`, and returns its elements.
     ///
     /// A panic in that work is an error, as for [`sync`](Self::sync).
-    pub fn download<'a, T: Pod>(&self, from: impl Into<View<'a, T>>) -> Result<Vec<T>> {
+    pub fn download<'a, T: Element>(&self, from: impl Into<View<'a, T>>) -> Result<Vec<T>> {
         let from = from.into();
         operation!("download", [queue = self, from = from], || {
             let mut data = room_for::<T>(from.len())?;
-            // SAFETY: `data` has room, and the copy is waited for. It fills every element, and any
-            // bytes are a valid `T`.
+            // SAFETY: `data` has room, and the copy is waited for. It fills every element with one of
+            // the buffer's.
             unsafe {
                 self.timeline.wait(self.start_download(
                     data.as_mut_ptr().cast(),
@@ -61,7 +61,7 @@ impl Queue {
     }
 
     /// Like [`download`](Self::download), into a slice of the same length.
-    pub fn download_into<'a, T: Pod>(
+    pub fn download_into<'a, T: Element>(
         &self,
         to: &mut [T],
         from: impl Into<View<'a, T>>,
@@ -77,7 +77,7 @@ impl Queue {
     }
 
     /// Like [`download`](Self::download), but returns before the copy is complete.
-    pub fn download_async<'a, T: Pod>(
+    pub fn download_async<'a, T: Element>(
         &self,
         from: impl Into<View<'a, T>>,
     ) -> Result<Pending<Vec<T>>> {
@@ -95,7 +95,11 @@ impl Queue {
     /// Copies a slice of the same length into `to`, after the queue's earlier work, and waits.
     ///
     /// A panic in that work is an error, as for [`sync`](Self::sync).
-    pub fn upload_into<'a, T: Pod>(&self, to: impl Into<ViewMut<'a, T>>, from: &[T]) -> Result<()> {
+    pub fn upload_into<'a, T: Element>(
+        &self,
+        to: impl Into<ViewMut<'a, T>>,
+        from: &[T],
+    ) -> Result<()> {
         let to = to.into();
         let (len, to) = (to.len(), to.writing());
         operation!("upload_into", [queue = self, to = to], || {
@@ -108,7 +112,7 @@ impl Queue {
 
     /// Like [`upload_into`](Self::upload_into), but takes the vector and returns before the copy is
     /// complete. The result gives the vector back, and may be dropped.
-    pub fn upload_async<'a, T: Pod>(
+    pub fn upload_async<'a, T: Element>(
         &self,
         to: impl Into<ViewMut<'a, T>>,
         from: Vec<T>,
@@ -123,8 +127,9 @@ impl Queue {
     }
 
     /// Makes a buffer of a vector. On the host that is the vector's own memory, and nothing is copied.
-    pub fn upload_vec<T: Pod>(&self, data: Vec<T>) -> Result<Buffer<T>> {
-        if !self.context.info.features.host_memory {
+    pub fn upload_vec<T: Element>(&self, data: Vec<T>) -> Result<Buffer<T>> {
+        // An empty vector has no memory, and an address that suits only its own elements.
+        if !self.context.info.features.host_memory || data.is_empty() {
             return self.upload(&data);
         }
         let len = data.len();
@@ -136,7 +141,7 @@ impl Queue {
 
     /// Like [`download`](Self::download), but consumes the buffer. If that is a vector's memory and
     /// no graph has it, the vector comes back and nothing is copied.
-    pub fn download_vec<T: Pod>(&self, mut buffer: Buffer<T>) -> Result<Vec<T>> {
+    pub fn download_vec<T: Element>(&self, mut buffer: Buffer<T>) -> Result<Vec<T>> {
         if buffer.allocation.is_shared() || !buffer.allocation.has_owner::<HostVec<T>>() {
             return self.download(&buffer);
         }
@@ -153,7 +158,7 @@ impl Queue {
     }
 
     /// An allocation of the room for a vector's first `len` elements.
-    fn adopt<T: Pod>(&self, mut data: Vec<T>, len: usize) -> Allocation {
+    fn adopt<T: Element>(&self, mut data: Vec<T>, len: usize) -> Allocation {
         self.context.pool.throttle();
         let address = Address(data.as_mut_ptr().expose_provenance() as u64);
         Allocation::owned(self.context, address, len * size_of::<T>(), Box::new(HostVec(data)))
@@ -164,7 +169,7 @@ impl Queue {
     /// # Safety
     ///
     /// The vector must have room for `len` elements, which are initialised once the copy is complete.
-    unsafe fn in_flight<T: Pod>(
+    unsafe fn in_flight<T: Element>(
         &self,
         data: Vec<T>,
         len: usize,
@@ -230,7 +235,7 @@ impl Queue {
 /// # Safety
 ///
 /// The allocation must be from [`Queue::adopt`], with `len` initialised elements and no work left.
-unsafe fn take_back<T: Pod>(allocation: Allocation, len: usize) -> Vec<T> {
+unsafe fn take_back<T: Element>(allocation: Allocation, len: usize) -> Vec<T> {
     // SAFETY: the caller's promise.
     unsafe {
         let HostVec(mut data) = allocation.into_owner().expect("the owner is a vector");
