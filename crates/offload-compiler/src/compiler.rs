@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::{fs, thread};
 
-use offload_core::image::{Entry, Image, KernelTable};
+use offload_core::image::{Data, Entry, Image, KernelTable};
 
 use crate::error::{Error, Result};
 use crate::front_ends::c::{self, Translation};
@@ -123,12 +123,14 @@ impl Compiler {
         let selected = self.targets.resolve(toolchain.triple())?;
         fs::create_dir_all(work_dir).map_err(Error::io(work_dir))?;
         let wants_inlined = selected.iter().any(|it| it.target.input() == Input::Inlined);
-        let (inlined, portable, table) = in_parallel(&[read], |read| {
+        let (inlined, portable, table, data) = in_parallel(&[read], |read| {
             let (module, mut table) = read()?;
+            let data = portable::data::take_out(&module);
+            table.filled = data.iter().map(|(symbol, _)| symbol.clone()).collect();
             let inlined = if wants_inlined { module.to_bitcode() } else { Vec::new() };
             portable::finish(&module, &mut table)?;
             self.settings.checkpoint(&module, "portable")?;
-            Ok((inlined, module.to_bitcode(), table))
+            Ok((inlined, module.to_bitcode(), table, data))
         })?
         .remove(0);
         if table.kernels.is_empty() && table.globals.is_empty() {
@@ -143,7 +145,7 @@ impl Compiler {
             let mut table = table.clone();
             Ok((target.compile(&self.settings, &module, &mut table, arch)?, table))
         })?;
-        Ok(self.assemble(table, &selected, &built))
+        Ok(self.assemble(table, &selected, &built, &data))
     }
 
     /// Makes the image, with what each target has added to its copy of the table.
@@ -152,6 +154,7 @@ impl Compiler {
         mut table: KernelTable,
         selected: &[Selected],
         built: &[(Code, KernelTable)],
+        data: &[(String, Vec<u8>)],
     ) -> Output {
         let (mut entries, mut warnings) = (Vec::new(), Vec::new());
         for (Selected { target, arch }, (code, own_table)) in selected.iter().zip(built) {
@@ -169,7 +172,12 @@ impl Compiler {
                 }
             }
         }
-        Output { image: Image::new(table.clone(), entries).to_bytes(), table, warnings }
+        let data = data.iter().map(|(symbol, bytes)| Data::new(symbol, bytes)).collect();
+        Output {
+            image: Image::new(table.clone(), entries).with_data(data).to_bytes(),
+            table,
+            warnings,
+        }
     }
 }
 

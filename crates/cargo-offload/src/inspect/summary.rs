@@ -30,6 +30,10 @@ pub(super) fn of(image: &Image<'_>, kernels: &[KernelInfo]) -> String {
     if !variables.is_empty() {
         sections.push(format!("globals\n{}", columns(2, &variables)));
     }
+    let data = image.data().iter().map(|data| [data.symbol.into(), size(data.bytes.len() as u64)]);
+    if !image.data().is_empty() {
+        sections.push(format!("data for all targets\n{}", columns(2, &Vec::from_iter(data))));
+    }
     sections.join("\n")
 }
 

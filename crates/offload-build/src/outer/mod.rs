@@ -119,7 +119,7 @@ fn with_short_paths(bytes: Vec<u8>, consumer: &Consumer) -> Vec<u8> {
     for site in &mut table.panic_sites {
         site.file = consumer.shorten_paths(&site.file);
     }
-    Image::new(table, image.entries().to_vec()).to_bytes()
+    Image::new(table, image.entries().to_vec()).with_data(image.data().to_vec()).to_bytes()
 }
 
 /// `offload-macros` documents the lines, in `package.rs`.

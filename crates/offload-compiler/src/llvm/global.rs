@@ -57,6 +57,11 @@ impl Global {
         Value::new(llvm!(core.LLVMGetInitializer(self.0.0)))
     }
 
+    /// It must have the variable's type.
+    pub(crate) fn set_initialiser(self, contents: Value) {
+        llvm!(core.LLVMSetInitializer(self.0.0, contents.0));
+    }
+
     pub(crate) fn is_read_only(self) -> bool {
         llvm!(core.LLVMIsGlobalConstant(self.0.0)) != 0
     }
@@ -72,6 +77,10 @@ impl Global {
     /// Stops LLVM from assuming that the variable starts with its initialiser.
     pub(crate) fn set_externally_initialised(self) {
         llvm!(core.LLVMSetExternallyInitialized(self.0.0, 1));
+    }
+
+    pub(crate) fn is_externally_initialised(self) -> bool {
+        llvm!(core.LLVMIsExternallyInitialized(self.0.0)) != 0
     }
 
     /// What an alias stands for.

@@ -124,6 +124,21 @@ impl Value {
         })
     }
 
+    /// The bytes of a constant number of up to 64 bits, or of a constant array of plain numbers.
+    pub(crate) fn as_data(self) -> Option<Vec<u8>> {
+        if Value::new(llvm!(core.LLVMIsAConstantDataArray(self.0))).is_some() {
+            let mut len = 0usize;
+            // Some versions of the bindings take this pointer as a number.
+            let start = llvm!(core.LLVMGetRawDataValues(self.0, &raw mut len as _));
+            return Some(copy_bytes(start, len));
+        }
+        let (ty, cx) = (self.ty(), self.ty().context());
+        let floats = [(cx.half(), 16), (cx.float(), 32), (cx.double(), 64)];
+        let bits = ty.int_bits().or(floats.into_iter().find(|it| it.0 == ty).map(|it| it.1))?;
+        let number = Value(llvm!(core.LLVMConstBitCast(self.0, cx.int(bits).0))).as_unsigned()?;
+        Some(number.to_le_bytes().get(..bits.div_ceil(8) as usize)?.to_vec())
+    }
+
     /// A member of a constant struct or array.
     pub(crate) fn member(self, index: usize) -> Option<Value> {
         Value::new(llvm!(core.LLVMGetAggregateElement(self.0, index as u32)))

@@ -9,6 +9,7 @@
 //! - Only kernels call [`SYNC`], lane operations and [`PANIC`], and `unreachable` follows each [`PANIC`].
 //! - Each shuffle is a [`LaneOp::Shuffle`].
 //! - Shared memory is [variables](shared_variables) that are declared and not defined.
+//! - A large variable's [contents](data) are not in the module.
 //! - Every call is direct, and of a function with a body or an intrinsic that all targets have.
 //! - A read that may [race](races), and that decides an address or a branch, is frozen.
 //! - A loop may have a second copy, which [`loops::MAY_SKIP_CHECKS`] chooses. Only kernels call that.
@@ -21,6 +22,7 @@ mod atomics;
 mod check;
 pub(crate) mod checks;
 mod context;
+pub(crate) mod data;
 pub(crate) mod divergence;
 mod indirect;
 mod inline;

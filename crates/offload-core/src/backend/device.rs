@@ -84,7 +84,8 @@ pub unsafe trait Device: Any + Send + Sync {
     /// Creates a queue.
     fn queue(&self) -> Result<Box<dyn Queue>>;
 
-    /// Loads the entry of `image` that suits this device best, and keeps no reference to `image`.
+    /// Loads the entry of `image` that suits this device best, and keeps no reference to `image`. The
+    /// caller then [fills its variables](Image::fill_variables).
     ///
     /// # Safety
     ///

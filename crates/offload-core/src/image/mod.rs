@@ -6,15 +6,19 @@
 //! | Key | Value |
 //! |---|---|
 //! | `triple`, `arch` | The target, such as `nvptx64-nvidia-cuda` and `sm_70` |
-//! | `offload.version` | [`FORMAT_VERSION`], in decimal |
+//! | `offload.version` | The [format](FORMAT_VERSION), in decimal |
 //! | `offload.kernels` | The [`KernelTable`], as JSON |
 //! | `offload.entries` | How many entries the image has, so that a cut between two is noticed |
 //! | `offload.crc32` | The CRC-32, in hexadecimal, of those five values and then the code |
+//!
+//! Format 2 adds entries of [`Data`], whose `triple` is `offload-data` and whose `arch` is the variable's
+//! symbol. An image that has none is written in format 1, which every release reads.
 //!
 //! [`abi`](crate::abi) says how the code is called.
 
 mod code_object;
 mod container;
+mod data;
 mod log;
 mod message;
 mod printf;
@@ -23,6 +27,7 @@ mod vectorisation;
 
 #[doc(hidden)]
 pub use code_object::omit_dynamic_lds_size;
+pub use data::Data;
 pub use log::Log;
 pub use message::{Format, Piece, ValueType};
 #[doc(hidden)]
@@ -34,14 +39,16 @@ pub use vectorisation::{Remark, RemarkKind, Vectorisation};
 
 use container::Container;
 
-/// The version of the format that [`Image::to_bytes`] writes.
-pub const FORMAT_VERSION: u32 = 1;
+/// The latest version of the format.
+pub const FORMAT_VERSION: u32 = 2;
 
 /// The triple of entries that hold PTX text, with no final NUL.
 pub const NVPTX_TRIPLE: &str = "nvptx64-nvidia-cuda";
 
 /// The triple of entries that hold AMDGPU code objects.
 pub const AMDGPU_TRIPLE: &str = "amdgcn-amd-amdhsa";
+
+const DATA_TRIPLE: &str = "offload-data";
 
 const CHECKED_KEYS: [&str; 5] =
     ["triple", "arch", "offload.version", "offload.kernels", "offload.entries"];
@@ -69,6 +76,7 @@ pub enum ImageError {
 pub struct Image<'a> {
     table: KernelTable,
     entries: Vec<Entry<'a>>,
+    data: Vec<Data<'a>>,
 }
 
 /// The code for one target.
@@ -94,7 +102,13 @@ impl<'a> Entry<'a> {
 impl<'a> Image<'a> {
     /// An image whose entries all hold the kernels of `table`.
     pub fn new(table: KernelTable, entries: Vec<Entry<'a>>) -> Self {
-        Self { table, entries }
+        Self { table, entries, data: Vec::new() }
+    }
+
+    /// Gives it the contents of the variables that its table says are [filled](KernelTable::filled).
+    #[must_use]
+    pub fn with_data(self, data: Vec<Data<'a>>) -> Self {
+        Self { data, ..self }
     }
 
     /// Reads an image and checks its bounds and checksums. The code itself is not examined.
@@ -128,7 +142,9 @@ impl<'a> Image<'a> {
                     let table = serde_json::from_str(kernels).map_err(|error| {
                         ImageError::Damaged(format!("its kernel table is unreadable: {error}"))
                     })?;
-                    return Ok(Self { table, entries });
+                    let data = entries.extract_if(.., |entry| entry.triple == DATA_TRIPLE);
+                    let data = data.map(|entry| Data::new(entry.arch, entry.code)).collect();
+                    return Ok(Self { table, entries, data });
                 }
                 (false, true) => {
                     let found = entries.len();
@@ -144,10 +160,12 @@ impl<'a> Image<'a> {
     /// Writes the image.
     pub fn to_bytes(&self) -> Vec<u8> {
         let kernels = serde_json::to_string(&self.table).expect("the table is plain data");
-        let (version, count) = (FORMAT_VERSION.to_string(), self.entries.len().to_string());
+        let version = if self.table.filled.is_empty() && self.data.is_empty() { "1" } else { "2" };
+        let count = (self.entries.len() + self.data.len()).to_string();
+        let data = self.data.iter().map(|data| Entry::new(DATA_TRIPLE, data.symbol, data.bytes));
         let mut bytes = Vec::new();
-        for entry in &self.entries {
-            let values = [entry.triple, entry.arch, &version, &kernels, &count];
+        for entry in self.entries.iter().copied().chain(data) {
+            let values = [entry.triple, entry.arch, version, &kernels, &count];
             let checksum = checksum(&values, entry.code);
             let mut strings: Vec<_> = CHECKED_KEYS.into_iter().zip(values).collect();
             strings.push((CHECKSUM_KEY, &checksum));
@@ -164,6 +182,11 @@ impl<'a> Image<'a> {
     /// The code, one entry per target.
     pub fn entries(&self) -> &[Entry<'a>] {
         &self.entries
+    }
+
+    /// The contents of its large variables.
+    pub fn data(&self) -> &[Data<'a>] {
+        &self.data
     }
 }
 

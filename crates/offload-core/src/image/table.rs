@@ -20,6 +20,10 @@ pub struct KernelTable {
     /// code then has a [variable for the rest](crate::abi::STACK_ROOM).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stack_before_recursion: Option<usize>,
+    /// The symbols of the variables that the code leaves as zeros, to be filled from the image's
+    /// [`Data`](super::Data).
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub filled: Vec<String>,
 }
 
 impl KernelTable {

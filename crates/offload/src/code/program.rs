@@ -80,7 +80,11 @@ impl LoadedProgram {
                     (context.backend.load_foreign(code)?, None)
                 }
                 Err(error) => return Err(error.into()),
-                Ok(image) => (context.backend.load(&image)?, Some(Arc::new(image.table().clone()))),
+                Ok(image) => {
+                    let program = context.backend.load(&image)?;
+                    image.fill_variables(&*context.backend, &*program)?;
+                    (program, Some(Arc::new(image.table().clone())))
+                }
             }
         };
         // SAFETY: the caller's promise.

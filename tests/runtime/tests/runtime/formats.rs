@@ -1,5 +1,6 @@
-//! An image of each released format still runs. `format-1.image` has the quickstart's kernels, for
-//! `x86-64`, `checked`, `sm_70`, `gfx942` and `gfx1100`. Never rebuild it: add one for a new format.
+//! An image of each released format still runs. `format-1.image` has the quickstart's kernels, and
+//! `format-2.image` one that reads a large table. Both are for `x86-64`, `checked`, `sm_70`, `gfx942` and
+//! `gfx1100`. Never rebuild them: add one for a new format.
 #![cfg(target_arch = "x86_64")]
 
 use offload::{Device, Grid, Program};
@@ -27,5 +28,21 @@ fn an_image_of_format_1_runs() {
         let error = queue.sync().unwrap_err();
         let message = error.kernel_panic().unwrap().message();
         assert_eq!(message, "index out of bounds: the len is 299 but the index is 299");
+    }
+}
+
+#[test]
+fn an_image_of_format_2_runs() {
+    for device in [Device::host().unwrap(), Device::checked(32).unwrap()] {
+        let queue = device.queue().unwrap();
+        // SAFETY: the compiler wrote the image, and that is the signature of its safe kernel.
+        let look = unsafe {
+            let program = Program::load(&device, include_bytes!("format-2.image")).unwrap();
+            program.bind::<(In<u32>, Out<u8>)>("tables::look").unwrap()
+        };
+        let (at, mut found) =
+            (queue.upload(&[3, 1, (1 << 20) - 1]).unwrap(), queue.zeroed(3).unwrap());
+        queue.launch(&look, Grid::cover(3), (&at, &mut found)).unwrap();
+        assert_eq!(queue.download(&found).unwrap(), [30, 10, 0]);
     }
 }

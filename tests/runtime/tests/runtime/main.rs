@@ -18,6 +18,7 @@ mod panics;
 mod process;
 mod programs;
 mod stress;
+mod tables;
 
 use std::sync::mpsc;
 

@@ -112,7 +112,9 @@ impl Twin {
         // SAFETY: it is code that the program was built with, or that a test vouches for.
         let program = unsafe {
             match compiled.or(image) {
-                Some(image) => device.load(image),
+                Some(image) => device.load(image).and_then(|program| {
+                    image.fill_variables(&**device, &*program).map(|()| program)
+                }),
                 None => device.load_foreign(FOREIGN.lock().expect("no panic").as_ref()?),
             }
         };

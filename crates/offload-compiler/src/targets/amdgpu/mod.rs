@@ -111,6 +111,9 @@ fn place_variables(module: &Module) {
         if let Some(contents) = variable.initialiser() {
             let placed = module.add_variable("", contents, GLOBAL);
             placed.set_read_only(variable.is_read_only());
+            if variable.is_externally_initialised() {
+                placed.set_externally_initialised();
+            }
             if variable.is_exported() {
                 placed.protect()
             } else {

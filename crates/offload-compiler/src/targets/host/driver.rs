@@ -11,7 +11,8 @@ use crate::ir::edit;
 use crate::llvm::{Block, Builder, Function, Module, Op, Place, Predicate, Value};
 use crate::portable::{self, Role};
 
-/// Defines the kernel's [`HostKernel`](offload_core::abi::HostKernel), and gives its function. Its block may be [folded](super::folding).
+/// Defines the kernel's [`HostKernel`](offload_core::abi::HostKernel), and gives its function.
+/// Its block may be [folded](super::folding).
 pub(super) fn export(
     module: &Module,
     kernel: &KernelInfo,

@@ -2,7 +2,8 @@
 
 ; It stays in its loop too.
 define linkonce_odr i64 @__offload_stride(i32 %left, i32 %right) alwaysinline {
-  %product = call i64 asm sideeffect "mul.wide.s32 $0, $1, $2;", "=l,r,r"(i32 %left, i32 %right) nounwind willreturn memory(inaccessiblemem: readwrite)
+  %product = call i64 asm sideeffect "mul.wide.s32 $0, $1, $2;", "=l,r,r"(i32 %left, i32 %right)
+    nounwind willreturn memory(inaccessiblemem: readwrite)
   ret i64 %product
 }
 

@@ -11,6 +11,7 @@ pub(crate) use isa::Isa;
 use crate::error::{Error, Result};
 use crate::ir::edit;
 use crate::llvm::{Builder, FileKind, Function, Machine, Module, Op};
+use crate::portable;
 use crate::settings::Settings;
 use crate::targets::MachineCode;
 
@@ -21,6 +22,7 @@ pub(crate) fn shared_object(
     module: &Module,
 ) -> Result<Vec<u8>> {
     bfloat::supply_conversions(module)?;
+    portable::data::make_fillable(module);
     module.definitions().into_iter().for_each(|function| split_long_blocks(module, function));
     let object = machine.emit(module, FileKind::Object).map_err(Error::Internal)?;
     settings.toolchain.link_for_host(&object, &settings.work_dir)

@@ -213,6 +213,7 @@ pub(crate) fn generate(
     workarounds::freeze_choices_of_loads(module);
     module.definitions().into_iter().for_each(|function| rare::compute_again(module, function));
     (vendor.finish)(module)?;
+    portable::data::make_fillable(module);
     settings.checkpoint(module, &format!("{chip}.optimised"))?;
     machine
         .emit(module, kind)
