@@ -174,8 +174,8 @@ pub use offload_macros::ByValue;
 /// [`ByValue`](trait@ByValue). A kernel must show the lifetime, as in `matrix: Csr<'_>`.
 ///
 /// The derive also defines what a launch passes: a struct whose name ends in `Arguments`, with the same
-/// fields, and a type parameter for each that borrows or is generic. It may own its buffers or borrow them. A launch takes it by `&`,
-/// or by `&mut` if the kernel writes any of them.
+/// fields, and a type parameter for each that borrows or is generic. It may own its buffers or borrow them.
+/// A launch takes it by `&`, or by `&mut` if the kernel writes any of them.
 ///
 /// ```
 /// use offload_kernel::prelude::*;

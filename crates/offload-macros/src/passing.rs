@@ -8,7 +8,8 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, GenericArgument, Lifetime, PathArguments, Result, Type};
 
-pub(crate) const GENERIC: &str = "a generic kernel needs named parameters and instances: `#[kernel(instances(name_f32 = <f32>))]`";
+pub(crate) const GENERIC: &str = "a generic kernel needs named parameters and instances: \
+    `#[kernel(instances(name_f32 = <f32>))]`";
 pub(crate) const NAMED_LIFETIME: &str =
     "a kernel's parameters cannot have named lifetimes: they are valid only during the launch";
 

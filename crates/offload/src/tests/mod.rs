@@ -7,6 +7,7 @@ mod scale;
 use std::sync::LazyLock;
 
 use offload_core::image::{self, Entry, Image, KernelInfo, KernelTable, ParamKind, TypeInfo};
+use offload_kernel::__private::Borrowed;
 use offload_kernel::signature::Param;
 use offload_kernel::{KernelDescriptor, Slot};
 
@@ -33,7 +34,8 @@ fn image_with(change: Change) -> &'static [u8] {
 }
 
 fn descriptor(name: &'static str, image: &'static [u8]) -> KernelDescriptor<Copier> {
-    const PARAMS: &[Param] = &[Param::slice::<u8>("from", 0), Param::slice::<Slot<u8>>("to", 16)];
+    const PARAMS: &[Param] =
+        &Param::in_order([<&[u8]>::PARAM.named("from"), <&[Slot<u8>]>::PARAM.named("to")]);
     // SAFETY: the parameters are those of `Copier`, and the mock runs no code.
     unsafe { KernelDescriptor::new(name, None, PARAMS, image) }
 }

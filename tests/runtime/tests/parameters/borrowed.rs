@@ -64,8 +64,8 @@ fn an_optional_slice_is_absent_empty_or_full() -> Result<()> {
 #[test]
 fn a_struct_owns_or_borrows_its_buffers() -> Result<()> {
     let (device, queue) = crate::start();
-    let kernel: Kernel<(In<i64>, Out<i64>, Named<Csr<'static, i8>>)> =
-        device.kernel(kernels::multiply_i8)?;
+    type Multiply = (In<i64>, Out<i64>, Named<Csr<'static, i8>>);
+    let kernel: Kernel<Multiply> = device.kernel(kernels::multiply_i8)?;
     let (owned, x, mut y) = (matrix(&queue)?, queue.upload(&[1, 10, 100])?, queue.zeroed(3)?);
     queue.launch(&kernel, Grid::cover(3), (&x, &mut y, &owned))?;
     assert_eq!(queue.download(&y)?, [201, 0, 30]);

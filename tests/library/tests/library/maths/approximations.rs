@@ -101,8 +101,8 @@ fn a_fast_kernel_gets_the_approximations_and_keeps_the_rest() {
     let (queue, mut next) = (Device::best().unwrap().queue().unwrap(), random(4));
     let [x, y] =
         [(); 2].map(|()| Vec::from_iter((0..1000).map(|_| 4.1 + 4.0 * signed_unit(next()) as f32)));
-    let run = |kernel: fn() -> KernelDescriptor<(usize, In<f32>, In<f32>, Out<f32>)>,
-               case: usize| {
+    type Signature = (usize, In<f32>, In<f32>, Out<f32>);
+    let run = |kernel: fn() -> KernelDescriptor<Signature>, case: usize| {
         let [x, y, mut results] = [&x, &y, &x].map(|values| queue.upload(values).unwrap());
         let kernel = queue.device().kernel(kernel).unwrap();
         queue.launch(&kernel, Grid::cover(x.len()), (case, &x, &y, &mut results)).unwrap();
