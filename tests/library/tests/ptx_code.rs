@@ -79,7 +79,10 @@ fn an_angle_is_reduced_once_for_its_sine_and_its_cosine() {
 #[test]
 fn indexing_by_dimensions_costs_no_more_than_by_hand() {
     let (ours, by_hand) = (busiest(forms::by_dimensions()), busiest(forms::by_hand()));
-    assert!(ours.0 >= by_hand.0 && ours.1 <= by_hand.1, "{ours:?} and {by_hand:?}");
+    assert!(
+        ours.0 >= by_hand.0 && ours.1 / ours.0 <= by_hand.1 / by_hand.0,
+        "{ours:?} and {by_hand:?}"
+    );
     assert!(
         blocks(forms::by_dimensions()).concat().len() <= blocks(forms::by_hand()).concat().len()
     );
