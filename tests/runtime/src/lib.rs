@@ -191,3 +191,16 @@ pub fn add_rows(rows: &[usize]) {
         TOTALS[row].update(|total| total + f64::from(small) + f64::from(large + TABLE[1].1));
     }
 }
+
+/// Thread `chosen` panics, after a call that keeps its way there from being a plain check. The others return.
+#[kernel(block = 64, instances(fail_if_chosen = <true>, fail_unless_spared = <false>))]
+pub fn fail_late<const IS_FIRST: bool>(chosen: usize, depth: u32, marks: &[Slot<u32>]) {
+    fn steps(n: u32) -> u32 {
+        if n < 2 { n } else { steps(n - 1).wrapping_add(steps(n - 2)) }
+    }
+    let t = thread::index().x;
+    if if IS_FIRST { t == chosen } else { t >= chosen } {
+        panic!("after {}", steps(depth));
+    }
+    marks[t].set(1);
+}

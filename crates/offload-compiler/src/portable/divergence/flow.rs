@@ -25,9 +25,15 @@ pub(crate) struct Flow {
 impl Flow {
     pub(crate) fn of(function: Function) -> Self {
         let panicking = panic_paths(function);
+        let is_bare_exit = |block: &Block| block.first().is_some_and(|it| it.op() == Op::Ret);
+        let exit = Graph::of(function).nodes.into_iter().find(is_bare_exit);
         let edges = |block: Block| {
             let mut targets = block.successors();
             targets.retain(|target| !panicking.contains_key(target));
+            // No lane takes this edge. It puts the exit last, so that the group ends with no lane waiting.
+            if targets.is_empty() && block.terminator().op() != Op::Ret {
+                targets.extend(exit);
+            }
             targets
         };
         let plain = Graph::new(function.entry(), edges);
