@@ -33,6 +33,8 @@ const LEFT_OUT: &[&str] = &[
     "offload-foreign.",
     "offload-host.",
     "offload-kernel.",
+    "offload-library-tests.own_memory",
+    "offload-library-tests.ptx_code",
     "offload-library-tests.stacks",
     "offload-macros.",
     "offload-manual-tests.",
@@ -105,6 +107,10 @@ fn folder(program: &Program) -> Result<Option<&'static str>> {
     }
     if !program.is_test {
         return Ok(Some("examples"));
+    }
+    // An example checks its own result, and its tests would be a second copy of it.
+    if program.target.is_bin() {
+        return Ok(None);
     }
     let tests = output_of(Command::new(&program.path).args(["--list", "--format=terse"]))?;
     Ok((!tests.is_empty()).then_some("tests"))
