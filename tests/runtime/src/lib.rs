@@ -204,3 +204,17 @@ pub fn fail_late<const IS_FIRST: bool>(chosen: usize, depth: u32, marks: &[Slot<
     }
     marks[t].set(1);
 }
+
+/// Like [`fail_late`], after a loop and with no call.
+#[kernel(block = 64)]
+pub fn fail_after_loop(chosen: usize, turns: u32, marks: &[Slot<u32>]) {
+    let t = thread::index().x;
+    if t < chosen {
+        return marks[t].set(1);
+    }
+    let (mut sum, mut next) = (0u32, 1u32);
+    for _ in 0..turns {
+        (sum, next) = (next, sum.wrapping_add(next));
+    }
+    panic!("after {sum}");
+}

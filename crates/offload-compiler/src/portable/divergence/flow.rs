@@ -25,19 +25,16 @@ pub(crate) struct Flow {
 impl Flow {
     pub(crate) fn of(function: Function) -> Self {
         let panicking = panic_paths(function);
-        let is_bare_exit = |block: &Block| block.first().is_some_and(|it| it.op() == Op::Ret);
-        let exit = Graph::of(function).nodes.into_iter().find(is_bare_exit);
         let edges = |block: Block| {
             let mut targets = block.successors();
             targets.retain(|target| !panicking.contains_key(target));
-            // No lane takes this edge. It puts the exit last, so that the group ends with no lane waiting.
-            if targets.is_empty() && block.terminator().op() != Op::Ret {
-                targets.extend(exit);
-            }
             targets
         };
         let plain = Graph::new(function.entry(), edges);
-        let graph = Graph::numbered(compact_order(&plain), edges);
+        let mut order = compact_order(&plain);
+        // The group ends at the exit, so that must come after any code from which lanes can only panic.
+        order[1..].sort_by_key(|block| block.first().is_some_and(|it| it.op() == Op::Ret));
+        let graph = Graph::numbered(order, edges);
         let (dominators, loops) = (graph.dominators(), graph.loops());
         let same = |node| same_lanes_as(&graph, &dominators, &loops, node);
         Self { same_lanes_as: (0..graph.len()).map(same).collect(), graph }
