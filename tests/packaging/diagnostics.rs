@@ -7,8 +7,6 @@ use serde_json::Value;
 use crate::sandbox::{Sandbox, assert_mentions, fails, succeeds};
 use crate::sources::{answering, printing};
 
-const MOVE_IT: &str = "kernels live in the package's library";
-
 fn sandbox_with(name: &str, expression: &str) -> Sandbox {
     let sandbox = Sandbox::new(name);
     sandbox.program(name, "", &answering(expression), &printing(&[name]));
@@ -82,30 +80,12 @@ fn clippy_and_rustdoc_see_kernels() {
 }
 
 #[test]
-fn a_kernel_outside_the_library_is_told_where_to_go() {
-    let sandbox = sandbox_with("misplaced", "7");
-    let kernel = "#[offload_kernel::kernel] fn stray() {}";
-    let doctest = format!("//! ```\n//! {kernel}\n//! ```\n");
-    let library = format!("{doctest}{}#[cfg(test)] {kernel}", answering("7"));
-    sandbox.write("misplaced/src/lib.rs", &library);
-    for path in ["src/bin/stray.rs", "tests/stray.rs", "examples/stray.rs"] {
-        sandbox.write(&format!("misplaced/{path}"), &format!("{kernel} fn main() {{}}"));
+fn a_check_compiles_no_kernel() {
+    let sandbox = sandbox_with("unbuilt", "*std::hint::black_box(Box::new(7))");
+    for command in ["check --all-targets", "clippy", "doc --no-deps"] {
+        succeeds(&mut sandbox.cargo("unbuilt", command));
     }
-    for command in [
-        "build --bin stray",
-        "build --example stray",
-        "test --test stray",
-        "test --lib",
-        "test --doc",
-    ] {
-        let output = fails(&mut sandbox.cargo("misplaced", command));
-        assert_mentions(&(output.stdout + &output.stderr), &[MOVE_IT]);
-        let _ = fs::remove_file(sandbox.path("misplaced/src/bin/stray.rs"));
-    }
-
-    fs::remove_file(sandbox.path("misplaced/src/lib.rs")).unwrap();
-    sandbox.write("misplaced/src/main.rs", &format!("{kernel} fn main() {{}}"));
-    assert_mentions(&fails(&mut sandbox.cargo("misplaced", "build")).stderr, &[MOVE_IT]);
+    assert_mentions(&fails(&mut sandbox.cargo("unbuilt", "build")).stderr, &["allocates memory"]);
 }
 
 #[test]

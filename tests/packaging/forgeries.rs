@@ -10,7 +10,7 @@ fn a_safe_namesake_does_not_get_an_unsafe_kernels_code() {
         #[cfg(not(offload_device))] #[kernel] pub fn poke(_at: *mut u32) {}";
     sandbox.program("namesake", "", library, "fn main() {}");
     let stderr = fails(&mut sandbox.cargo("namesake", "build")).stderr;
-    assert_mentions(&stderr, &["kernels live in the package's library", "src/lib.rs:3"]);
+    assert_mentions(&stderr, &["does not have this item", "src/lib.rs:3"]);
 }
 
 #[test]

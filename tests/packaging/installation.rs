@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use serde_json::Value;
 
-use crate::quickstart::{LIBRARY, MAIN};
+use crate::quickstart::MAIN;
 use crate::sandbox::{
     Sandbox, assert_mentions, fails, files_under, remove, succeeds, target_dir, whole_repository,
 };
@@ -17,7 +17,7 @@ const QUICKSTART_SAYS: &[&str] = &["device: host", "saxpy: ", "block_sums: "];
 #[ignore = "slow; run by `cargo xtask install-checks`"]
 fn the_main_job_builds_from_git_and_then_needs_neither_rust_nor_llvm() {
     let sandbox = Sandbox::with_whole_repository("from git");
-    sandbox.program("quickstart", "", LIBRARY, MAIN);
+    sandbox.lone_program("quickstart", "", MAIN);
     assert_mentions(&sandbox.run("quickstart"), QUICKSTART_SAYS);
 
     let moved = sandbox.path("moved");
@@ -81,7 +81,7 @@ fn the_main_job_builds_from_the_archives_of_cargo_package() {
         "[dependencies]\noffload = \"={version}\"\noffload-kernel = \"={version}\"\n\
          [build-dependencies]\noffload-build = \"={version}\"\n[patch.crates-io]\n{patches}"
     );
-    sandbox.plain_package("quickstart", &dependencies, LIBRARY);
+    sandbox.plain_package("quickstart", &dependencies, "");
     sandbox.write("quickstart/build.rs", BUILD_SCRIPT);
     sandbox.write("quickstart/src/main.rs", MAIN);
     sandbox.lock("quickstart");

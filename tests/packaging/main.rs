@@ -2,12 +2,15 @@
 //!
 //! The tests share one target directory, so they take turns and only the first builds Offload.
 
+mod anywhere;
+mod cache;
 mod dependencies;
 mod diagnostics;
 mod flags;
 mod forgeries;
 mod inputs;
 mod installation;
+mod instances;
 mod quickstart;
 mod rebuilds;
 mod sandbox;

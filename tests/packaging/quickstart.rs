@@ -5,18 +5,17 @@ use std::path::Path;
 use crate::sandbox::{Sandbox, assert_mentions, fails, files_under, succeeds};
 use crate::sources::{answering, printing};
 
-pub(crate) const LIBRARY: &str = include_str!("../../examples/quickstart/src/lib.rs");
 pub(crate) const MAIN: &str = include_str!("../../examples/quickstart/src/main.rs");
 
 #[test]
 fn it_runs_with_the_default_targets_and_writes_nothing_beside_its_source() {
     let sandbox = Sandbox::new("quickstart");
-    sandbox.program("quickstart", "", LIBRARY, MAIN);
+    sandbox.lone_program("quickstart", "", MAIN);
     let run = succeeds(sandbox.cargo("quickstart", "run").env_remove("OFFLOAD_TARGETS"));
     assert_mentions(&run.stdout, &["device: host", "saxpy: ", "block_sums: "]);
     assert!(!run.stderr.contains("warning"), "{}", run.stderr);
 
-    let written = ["Cargo.lock", "Cargo.toml", "build.rs", "src/lib.rs", "src/main.rs"];
+    let written = ["Cargo.lock", "Cargo.toml", "build.rs", "src/main.rs"];
     assert_eq!(files_under(&sandbox.path("quickstart")), written.map(Path::new));
 }
 
@@ -26,6 +25,8 @@ fn its_tests_can_call_helpers_and_launch_kernels() {
     let unit_test = "
 #[test]
 fn in_the_library() {
+    // With no kernel of their own, the tests need not compile for devices.
+    #[cfg(offload_device)] absent();
     assert_eq!(value(), 1);
     offload::Device::best().unwrap().kernel(answer).unwrap();
 }";
@@ -61,6 +62,5 @@ fn the_library_may_also_be_a_shared_object() {
     assert_eq!(sandbox.run("plugin"), "1\n");
 
     sandbox.edit("plugin/Cargo.toml", ", \"rlib\"", "");
-    let stderr = fails(&mut sandbox.cargo("plugin", "build --lib")).stderr;
-    assert_mentions(&stderr, &["add \"rlib\" to the library's `crate-type`"]);
+    succeeds(&mut sandbox.cargo("plugin", "build --lib"));
 }

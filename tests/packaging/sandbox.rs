@@ -103,6 +103,12 @@ impl Sandbox {
         self.lock(dir);
     }
 
+    /// The same, with no library.
+    pub(crate) fn lone_program(&self, dir: &str, more: &str, main: &str) {
+        self.program(dir, more, "", main);
+        fs::remove_file(self.path(dir).join("src/lib.rs")).unwrap();
+    }
+
     /// Gives a package a lock file to start from, with the versions that have been downloaded.
     pub(crate) fn lock(&self, dir: &str) {
         fs::copy(checkout().join("Cargo.lock"), self.path(dir).join("Cargo.lock")).unwrap();

@@ -42,3 +42,34 @@ fn main() -> offload::Result<()> {{
 "
     )
 }
+
+/// A library with a generic kernel, and generic code that launches it.
+pub(crate) const PARTICLES: &str = "use offload::{Grid, Queue};
+use offload_kernel::prelude::*;
+
+pub trait Law: Copy {
+    fn force(self, distance: f32) -> f32;
+}
+
+impl<F: Fn(f32) -> f32 + Copy> Law for F {
+    fn force(self, distance: f32) -> f32 { self(distance) }
+}
+
+#[kernel]
+pub fn pull<L: Law>(law: L, out: &[Slot<f32>]) {
+    out[0].set(law.force(10.0));
+}
+
+/// The force at a distance of 10, or the error.
+pub fn force<L: Law>(law: L) -> String {
+    let launch = |queue: Queue| {
+        let mut out = queue.zeroed(1)?;
+        queue.launch(&queue.device().kernel(pull::<L>)?, Grid::new(1, 1), (law, &mut out))?;
+        queue.download(&out)
+    };
+    match offload::Device::best().and_then(|device| launch(device.queue()?)) {
+        Ok(out) => out[0].to_string(),
+        Err(error) => error.to_string(),
+    }
+}
+";

@@ -61,7 +61,7 @@ impl Workspace {
     /// The same, for a [Cargo command](Self::cargo) that needs more than arguments.
     pub(crate) fn build_with(&self, mut cargo: Command) -> Result<Built> {
         cargo.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
-        let mut built = Built::default();
+        let (mut built, mut candidates) = (Built::default(), Vec::new());
         for message in Message::parse_stream(output_of(&mut cargo)?.as_bytes()) {
             match message? {
                 Message::CompilerArtifact(artifact) => {
@@ -81,14 +81,22 @@ impl Workspace {
                     if let Some(package) = self.member(&script.package_id)
                         && script.env.iter().any(|(name, _)| name == "OFFLOAD_BUILD")
                     {
-                        built
-                            .images
-                            .push((package, script.out_dir.join("offload/image.bin").into()));
+                        // The library's is in that directory, and each other crate's in one below it.
+                        let dir = script.out_dir.join("offload").into_std_path_buf();
+                        let below =
+                            Vec::from_iter(dir.read_dir()?.flatten().map(|entry| entry.path()));
+                        let images =
+                            below.into_iter().chain([dir]).map(|dir| dir.join("image.bin"));
+                        candidates.extend(images.map(|image| (package.clone(), image)));
                     }
                 }
                 _ => {}
             }
         }
+        built.images = candidates
+            .into_iter()
+            .filter(|(_, image)| image.metadata().is_ok_and(|it| it.len() > 0))
+            .collect();
         built.images.sort();
         Ok(built)
     }

@@ -119,11 +119,13 @@ const NONE: [(&str, &str); 0] = [];
 fn front_ends_and_targets_meet_only_in_the_portable_form() {
     let imports = Imports::of_crate("offload-compiler");
     let layers: &[&[&str]] = &[
-        &["error", "rustc"],
-        &["llvm"],
+        &["digest", "error", "rustc"],
+        &["llvm", "parallel"],
         &["ir", "symbols", "toolchain"],
         &["portable", "settings"],
         &["front_ends", "targets"],
+        &["stages"],
+        &["units"],
         &["compiler"],
     ];
     assert_eq!(imports.against(&[], layers), NONE);

@@ -10,27 +10,12 @@ use crate::source::{self, Source};
 
 pub(crate) const BUILD_SCRIPT: &str = include_str!("../template/build.rs");
 
-/// In each, `PACKAGE` stands for the name of the package's library.
-const FILES: [(&str, &str); 4] = [
-    ("build.rs", BUILD_SCRIPT),
-    ("src/lib.rs", include_str!("../template/lib.rs")),
-    ("src/main.rs", include_str!("../template/main.rs")),
-    ("tests/kernels.rs", include_str!("../template/kernels.rs")),
-];
+const FILES: [(&str, &str); 2] =
+    [("build.rs", BUILD_SCRIPT), ("src/main.rs", include_str!("../template/main.rs"))];
 
-/// Names that Cargo accepts, but that mean something else in those files.
-const TAKEN: [&str; 10] = [
-    "Device",
-    "Grid",
-    "alloc",
-    "core",
-    "gen",
-    "offload",
-    "offload_build",
-    "offload_kernel",
-    "proc_macro",
-    "std",
-];
+/// Names that Cargo accepts, but that mean something else in such a package.
+const TAKEN: [&str; 8] =
+    ["alloc", "core", "gen", "offload", "offload_build", "offload_kernel", "proc_macro", "std"];
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -49,7 +34,7 @@ pub(crate) fn run(Options { dir, name, source }: &Options) -> Result<String> {
     ensure!(dir.symlink_metadata().is_err(), "{shown} exists already, and is left as it is");
     let name =
         name.clone().unwrap_or_else(|| dir.file_name().unwrap_or_default().display().to_string());
-    let library = library_name(&name)?;
+    check_name(&name)?;
     let source = source.choose()?;
 
     // Cargo knows the keywords, the user's version control and the workspace around the directory.
@@ -58,7 +43,7 @@ pub(crate) fn run(Options { dir, name, source }: &Options) -> Result<String> {
             .args(["new", "--color=never", "--bin", "--edition=2024", "--name", &name, "--"])
             .arg(dir),
     )?;
-    fill(dir, &library, &source).with_context(|| format!("cannot write the package in {shown}"))?;
+    fill(dir, &source).with_context(|| format!("cannot write the package in {shown}"))?;
     Ok(format!(
         "Made the package `{name}` in {shown}. There:\n\n\
          \x20 cargo run                           runs its kernel on the best device\n\
@@ -66,8 +51,7 @@ pub(crate) fn run(Options { dir, name, source }: &Options) -> Result<String> {
     ))
 }
 
-/// The identifier by which source text names the package.
-fn library_name(name: &str) -> Result<String> {
+fn check_name(name: &str) -> Result<()> {
     let library = name.replace('-', "_");
     let reason = if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
         "a name starts with an ASCII letter"
@@ -76,19 +60,18 @@ fn library_name(name: &str) -> Result<String> {
     } else if TAKEN.contains(&&*library) {
         "Rust or Offload uses that name"
     } else {
-        return Ok(library);
+        return Ok(());
     };
     bail!("{name:?} cannot name a package: {reason}; choose another directory, or give --name")
 }
 
-fn fill(dir: &Path, library: &str, source: &Source) -> Result<()> {
+fn fill(dir: &Path, source: &Source) -> Result<()> {
     let path = dir.join("Cargo.toml");
     let mut manifest = fs::read_to_string(&path)?.parse()?;
     source.add_to(&mut manifest, &["offload", "offload-kernel"]);
     fs::write(path, manifest.to_string())?;
-    fs::create_dir(dir.join("tests"))?;
     for (path, text) in FILES {
-        fs::write(dir.join(path), text.replace("PACKAGE", library))?;
+        fs::write(dir.join(path), text)?;
     }
     Ok(())
 }

@@ -19,6 +19,8 @@ mod script;
 mod targets;
 
 #[cfg(not(offload_nested))]
+mod builder;
+#[cfg(not(offload_nested))]
 mod git_source;
 #[cfg(not(offload_nested))]
 mod nested;
@@ -30,13 +32,14 @@ pub use files::{CKernels, Compiled, Error, PtxKernels};
 #[doc(hidden)]
 pub use git_source::GitSource;
 
-/// Compiles the `#[kernel]` functions of this package's library, and links their image into it.
+/// Lets this package's library, programs, tests, examples and benchmarks have kernels.
 ///
-/// It builds the library a second time, offline and under the target directory, with
-/// `cfg(offload_device)` set. Errors and warnings go to Cargo, which fails the build if there are
-/// errors. It also tells Cargo to run the build script again when anything that the kernels are
-/// made from changes. If the script generates code and names no input with `cargo::rerun-if-changed`,
-/// that is any file of the package.
+/// It compiles none itself. When rustc builds one of those crates, the first `#[kernel]` in it starts the compiler
+/// that this build script holds. That builds the crate a second time, offline and under the target directory, with
+/// `cfg(offload_device)` set.
+///
+/// If the script generates code and names no input with `cargo::rerun-if-changed`, Cargo still runs it again when any
+/// file of the package changes. To find that out, this runs the script once more.
 ///
 /// # Panics
 ///

@@ -1,12 +1,9 @@
-//! The nested Cargo that turns a static library, and all that it uses, into one LLVM module.
+//! The nested Cargo that turns crates into bitcode.
 
 use std::env;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
-
-/// The file that the build leaves beside its manifest.
-pub(crate) const BITCODE: &str = "library.bc";
 
 /// How rustc compiles all that goes to the kernel compiler.
 pub(crate) const UNOPTIMISED: [&str; 5] = [
@@ -33,6 +30,7 @@ pub(crate) struct Build<'a> {
 }
 
 impl Build<'_> {
+    /// More arguments go to rustc, for the one crate that is asked for.
     pub(crate) fn command(self) -> Command {
         let mut cargo = Command::new(self.cargo);
         isolate(&mut cargo);
@@ -42,10 +40,7 @@ impl Build<'_> {
         cargo.args(["rustc", "--offline", "--quiet", "--color=never", "--profile=device"]);
         cargo.arg("--manifest-path").arg(self.manifest).arg("--target-dir").arg(self.target_dir);
         cargo.args(self.options);
-        // rustc runs beside the manifest. A whole path might have a comma, which ends this option.
-        cargo.args(["--", &format!("--emit=llvm-bc={BITCODE}")]);
-        // This leaves the bitcode as it is, and spares rustc making machine code of it.
-        cargo.arg("-Clinker-plugin-lto");
+        cargo.arg("--");
         cargo
     }
 }
@@ -61,9 +56,23 @@ fn isolate(cargo: &mut Command) {
     cargo.env("RUSTC_WRAPPER", "").env("RUSTC_WORKSPACE_WRAPPER", "").env("CARGO_INCREMENTAL", "0");
 }
 
-/// Whether Cargo set this variable for this one build script, or it would undo the device profile.
+/// Whether Cargo set this variable for one build script or one crate, or it would undo the device profile.
 fn describes_outer_build(name: &str) -> bool {
-    const PREFIXES: [&str; 4] = ["CARGO_CFG_", "CARGO_FEATURE_", "CARGO_PROFILE_", "DEP_"];
-    const NAMES: [&str; 3] = ["CARGO_BUILD_TARGET", "CARGO_MANIFEST_LINKS", "OUT_DIR"];
+    const PREFIXES: [&str; 7] = [
+        "CARGO_BIN_",
+        "CARGO_CFG_",
+        "CARGO_FEATURE_",
+        "CARGO_MANIFEST_",
+        "CARGO_PKG_",
+        "CARGO_PROFILE_",
+        "DEP_",
+    ];
+    const NAMES: [&str; 5] = [
+        "CARGO_BUILD_TARGET",
+        "CARGO_CRATE_NAME",
+        "CARGO_PRIMARY_PACKAGE",
+        "CARGO_TARGET_TMPDIR",
+        "OUT_DIR",
+    ];
     NAMES.contains(&name) || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }

@@ -27,10 +27,11 @@ pub(crate) fn watch_variable(name: &str) {
 }
 
 /// The variables that every compilation reads.
+pub(crate) const COMPILER_VARIABLES: [&str; 3] =
+    ["OFFLOAD_TARGETS", "OFFLOAD_KEEP_IR", "OFFLOAD_LLVM_LIBRARY"];
+
 pub(crate) fn watch_compiler_variables() {
-    ["OFFLOAD_TARGETS", "OFFLOAD_KEEP_IR", "OFFLOAD_LLVM_LIBRARY"]
-        .into_iter()
-        .for_each(watch_variable);
+    COMPILER_VARIABLES.into_iter().for_each(watch_variable);
 }
 
 #[cfg(not(offload_nested))]
@@ -47,7 +48,24 @@ pub(crate) fn report(level: &str, message: &str) {
 
 /// `offload-macros` documents the words, in `package.rs`.
 pub(crate) fn tell_macro(words: &str) {
-    instruct("rustc-env", format_args!("OFFLOAD_BUILD={} {words}", text("CARGO_PKG_NAME")));
+    instruct("rustc-env", format_args!("{MACRO_VARIABLE}={}", for_macro(words)));
+}
+
+pub(crate) const MACRO_VARIABLE: &str = "OFFLOAD_BUILD";
+
+/// The value of that variable.
+pub(crate) fn for_macro(words: &str) -> String {
+    format!("{} {words}", text("CARGO_PKG_NAME"))
+}
+
+/// The values of one instruction among what a build script printed.
+#[cfg(not(offload_nested))]
+pub(crate) fn instructions<'a>(said: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    said.lines().filter_map(move |line| {
+        let line = line.trim();
+        let instruction = line.strip_prefix("cargo::").or_else(|| line.strip_prefix("cargo:"))?;
+        instruction.strip_prefix(key)?.strip_prefix('=')
+    })
 }
 
 pub(crate) fn is_device_build() -> bool {

@@ -3,6 +3,7 @@
 /// Lists in the syntax of `OFFLOAD_TARGETS`.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(offload_nested, allow(dead_code))]
+#[cfg_attr(not(offload_nested), derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Choice {
     /// Takes the place of the variable and of the defaults.
     pub(crate) only: Option<String>,

@@ -1,25 +1,22 @@
 //! The pipeline: a front end, the portable form, and then each target.
 
 use std::ffi::OsString;
-use std::num::NonZero;
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::{fs, thread};
 
-use offload_core::image::{Data, Entry, Image, KernelTable};
+use offload_core::image::KernelTable;
 
 use crate::error::{Error, Result};
 use crate::front_ends::c::{self, Translation};
 use crate::front_ends::ptx::{self, Ptx};
-use crate::front_ends::rust;
+use crate::front_ends::rust::{self, Instance, Libraries, Program, Roots, Survey};
 use crate::llvm::Module;
-use crate::portable;
 use crate::settings::Settings;
-use crate::targets::{Code, Input, Selected, Targets};
+use crate::stages::{self, Finished, Output};
+use crate::targets::{Selected, Targets};
 use crate::toolchain::Toolchain;
-
-/// LLVM's passes recurse over large functions.
-const STACK_BYTES: usize = 64 << 20;
+use crate::{parallel, portable, units};
 
 /// One compilation's settings.
 #[derive(Debug)]
@@ -28,24 +25,26 @@ pub struct Compiler {
     targets: Targets,
 }
 
-/// What a compilation gives.
-#[derive(Debug)]
+/// A crate, as the device build left it.
+#[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct Output {
-    /// The image. It is empty if there are no kernels and no globals.
-    pub image: Vec<u8>,
-    /// The image's kernels.
-    pub table: KernelTable,
-    /// What the user should hear, such as why a kernel is not vectorised.
-    pub warnings: Vec<String>,
+pub struct RustCrate {
+    /// Its bitcode, or an `rlib` with that. It has line tables, and no LLVM pass has run on it.
+    pub path: PathBuf,
+    /// The `rlib` of each crate below it.
+    pub dependencies: Vec<PathBuf>,
+    /// Starts the symbols of the functions that describe its kernels and variables.
+    pub prefix: String,
+    /// The instances to compile too.
+    pub instances: Vec<Instance>,
+    /// Whether it is a package's library, whose own kernels may have a copy of another crate's `#[global]`.
+    pub is_library: bool,
 }
 
 impl Compiler {
     /// Temporary files go under `work_dir`.
     pub fn new(toolchain: Toolchain, targets: Targets, work_dir: &Path) -> Self {
-        let settings =
-            Settings { toolchain, work_dir: work_dir.into(), keep_ir: false, source_root: None };
-        Self { settings, targets }
+        Self { settings: Settings::new(toolchain, work_dir.into()), targets }
     }
 
     /// Whether to leave the IR of each stage in the work directory, as `.ll` files.
@@ -62,14 +61,49 @@ impl Compiler {
         self
     }
 
+    /// Keeps the code of Rust kernels there, for later compilations by the same program.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn cache_dir(mut self, directory: &Path) -> Self {
+        self.settings.cache_dir = Some(directory.into());
+        self
+    }
+
     /// Compiles the kernels described by the functions whose symbols start with `prefix`.
     ///
     /// `bitcode` is a whole Rust program with line tables, on which no LLVM pass has run.
     pub fn compile_rust(&self, bitcode: &[u8], prefix: &str) -> Result<Output> {
-        self.compile(|| {
-            let module = Module::parse(bitcode)?;
-            let table = rust::read(&self.settings, &module, prefix)?;
-            Ok((module, table))
+        let roots = Roots { prefix, instances: &[], copies_globals: true };
+        self.compile_by_units(|| Ok(Module::parse(bitcode)?.to_bitcode()), &[], roots)
+    }
+
+    /// Says what one build of a crate has for devices. `path` and `prefix` are as in a [`RustCrate`].
+    #[doc(hidden)]
+    pub fn survey(&self, path: &Path, prefix: &str) -> Result<Survey> {
+        parallel::on_deep_stack(|| Survey::of(&rust::bitcode_in(path)?, prefix))
+    }
+
+    /// Compiles the kernels of a crate, for `offload_build::kernels`.
+    #[doc(hidden)]
+    pub fn compile_crate(&self, own: &RustCrate) -> Result<Output> {
+        let roots = Roots {
+            prefix: &own.prefix,
+            instances: &own.instances,
+            copies_globals: own.is_library,
+        };
+        self.compile_by_units(|| rust::bitcode_in(&own.path), &own.dependencies, roots)
+    }
+
+    fn compile_by_units(
+        &self,
+        bitcode: impl Fn() -> Result<Vec<u8>> + Sync,
+        dependencies: &[PathBuf],
+        roots: Roots<'_>,
+    ) -> Result<Output> {
+        let selected = self.start()?;
+        parallel::on_deep_stack(|| {
+            let libraries = Libraries::new(&self.settings.toolchain, bitcode()?, dependencies)?;
+            units::compile(&self.settings, &selected, Program::read(libraries, roots)?)
         })
     }
 
@@ -91,9 +125,7 @@ impl Compiler {
         file: &Translation,
         math: impl Fn() -> Result<Vec<u8>, String> + Sync,
     ) -> Result<Output> {
-        self.compile_with_warnings(|warnings| {
-            c::read(&self.settings, &file.bitcode, &math, warnings)
-        })
+        self.compile_whole(|warnings| c::read(&self.settings, &file.bitcode, &math, warnings))
     }
 
     /// Compiles the kernels of a PTX file, for `offload_build::PtxKernels`. `math` is as for C.
@@ -103,103 +135,46 @@ impl Compiler {
         file: &Ptx,
         math: impl Fn() -> Result<Vec<u8>, String> + Sync,
     ) -> Result<Output> {
-        self.compile_with_warnings(|warnings| ptx::read(&self.settings, file, &math, warnings))
+        self.compile_whole(|warnings| ptx::read(&self.settings, file, &math, warnings))
     }
 
-    fn compile_with_warnings(
+    /// `read` is a front end, which gives inlined kernels and may add warnings.
+    fn compile_whole(
         &self,
         read: impl Fn(&mut Vec<String>) -> Result<(Module, KernelTable)> + Sync,
     ) -> Result<Output> {
-        let warnings = Mutex::new(Vec::new());
-        let mut output =
-            self.compile(|| read(&mut warnings.lock().unwrap_or_else(PoisonError::into_inner)))?;
-        output.warnings.splice(..0, warnings.into_inner().unwrap_or_default());
-        Ok(output)
+        let (settings, selected, warnings) =
+            (&self.settings, self.start()?, Mutex::new(Vec::new()));
+        let (finished, data) = parallel::on_deep_stack(|| {
+            let (module, mut table) =
+                read(&mut warnings.lock().unwrap_or_else(PoisonError::into_inner))?;
+            let data = portable::data::take_out(&module);
+            table.filled = data.iter().map(|(symbol, _)| symbol.clone()).collect();
+            Ok((Finished::new(settings, &module, table, &selected)?, data))
+        })?;
+        let (mut table, mut warnings) =
+            (finished.table.clone(), warnings.into_inner().unwrap_or_default());
+        if table.kernels.is_empty() && table.globals.is_empty() {
+            return Ok(Output { image: Vec::new(), table, warnings });
+        }
+
+        let built = parallel::map(&selected, |&selected| {
+            let generated = finished.generate(settings, selected)?;
+            Ok((selected.target.link(settings, &[&generated.code])?, generated))
+        })?;
+        let (linked, generated): (Vec<_>, Vec<_>) = built.into_iter().unzip();
+        generated.iter().for_each(|generated| generated.add_to(&mut table, &mut warnings));
+        Ok(Output {
+            image: stages::image(settings, &table, &selected, &linked, &data),
+            table,
+            warnings,
+        })
     }
 
-    /// `read` is a front end, which gives inlined kernels.
-    fn compile(&self, read: impl Fn() -> Result<(Module, KernelTable)> + Sync) -> Result<Output> {
+    fn start(&self) -> Result<Vec<Selected>> {
         let Settings { toolchain, work_dir, .. } = &self.settings;
         let selected = self.targets.resolve(toolchain.triple())?;
         fs::create_dir_all(work_dir).map_err(Error::io(work_dir))?;
-        let wants_inlined = selected.iter().any(|it| it.target.input() == Input::Inlined);
-        let (inlined, portable, table, data) = in_parallel(&[read], |read| {
-            let (module, mut table) = read()?;
-            let data = portable::data::take_out(&module);
-            table.filled = data.iter().map(|(symbol, _)| symbol.clone()).collect();
-            let inlined = if wants_inlined { module.to_bitcode() } else { Vec::new() };
-            portable::finish(&module, &mut table)?;
-            self.settings.checkpoint(&module, "portable")?;
-            Ok((inlined, module.to_bitcode(), table, data))
-        })?
-        .remove(0);
-        if table.kernels.is_empty() && table.globals.is_empty() {
-            return Ok(Output { image: Vec::new(), table, warnings: Vec::new() });
-        }
-
-        let built = in_parallel(&selected, |&Selected { target, arch }| {
-            let module = Module::parse(match target.input() {
-                Input::Inlined => &inlined,
-                Input::Portable => &portable,
-            })?;
-            let mut table = table.clone();
-            Ok((target.compile(&self.settings, &module, &mut table, arch)?, table))
-        })?;
-        Ok(self.assemble(table, &selected, &built, &data))
+        Ok(selected)
     }
-
-    /// Makes the image, with what each target has added to its copy of the table.
-    fn assemble(
-        &self,
-        mut table: KernelTable,
-        selected: &[Selected],
-        built: &[(Code, KernelTable)],
-        data: &[(String, Vec<u8>)],
-    ) -> Output {
-        let (mut entries, mut warnings) = (Vec::new(), Vec::new());
-        for (Selected { target, arch }, (code, own_table)) in selected.iter().zip(built) {
-            if target.input() == Input::Inlined {
-                table.panic_sites.clone_from(&own_table.panic_sites);
-            }
-            for (kernel, own) in table.kernels.iter_mut().zip(&own_table.kernels) {
-                kernel.vectorisation.extend_from_slice(&own.vectorisation);
-            }
-            let triple = target.triple(self.settings.toolchain.triple());
-            entries.push(Entry::new(triple, arch, &code.bytes));
-            for warning in &code.warnings {
-                if !warnings.contains(warning) {
-                    warnings.push(warning.clone());
-                }
-            }
-        }
-        let data = data.iter().map(|(symbol, bytes)| Data::new(symbol, bytes)).collect();
-        Output {
-            image: Image::new(table.clone(), entries).with_data(data).to_bytes(),
-            table,
-            warnings,
-        }
-    }
-}
-
-/// Maps `jobs` on every core, and gives the results in order, or the first error.
-fn in_parallel<J: Sync, T: Send>(
-    jobs: &[J],
-    run: impl Fn(&J) -> Result<T> + Sync,
-) -> Result<Vec<T>> {
-    let mut results: Vec<_> = jobs.iter().map(|_| None).collect();
-    let waiting = Mutex::new(jobs.iter().zip(&mut results));
-    let work = || {
-        while let Some((job, result)) = waiting.lock().ok().and_then(|mut jobs| jobs.next()) {
-            *result = Some(run(job));
-        }
-    };
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    thread::scope(|scope| {
-        let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        let workers: Vec<_> = (0..cores.min(jobs.len())).flat_map(spawn).collect();
-        // A worker that panicked has said why, and leaves its job with no result.
-        workers.into_iter().for_each(|worker| drop(worker.join()));
-    });
-    let lost = || Err(Error::Internal("a compiler thread stopped early".into()));
-    results.into_iter().map(|result| result.unwrap_or_else(lost)).collect()
 }

@@ -1,8 +1,8 @@
 //! Errors, and how places in the source are shown in them.
 
 use std::fmt::Write;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -69,6 +69,15 @@ pub(crate) fn is_standard_library(file: &str) -> bool {
     file.starts_with("/rustc/")
         || file.starts_with("library/") && file.ends_with(".rs")
         || file.contains("/rustlib/src/rust/library/")
+}
+
+/// The text of a source file. A front end's input may name any path, such as that of a device with no end.
+pub(crate) fn lines_of(path: &str) -> Option<Vec<String>> {
+    const MAX_FILE_BYTES: u64 = 64 << 20;
+    fs::metadata(path)
+        .ok()
+        .filter(|it| it.is_file() && (1..=MAX_FILE_BYTES).contains(&it.len()))?;
+    Some(String::from_utf8_lossy(&fs::read(path).ok()?).lines().map(From::from).collect())
 }
 
 impl std::fmt::Display for Frame {

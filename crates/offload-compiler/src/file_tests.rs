@@ -83,8 +83,8 @@ fn check(toolchain: &Toolchain, file: &str) -> Result<(), Box<dyn std::error::Er
     let (step, must_fail) = words.strip_suffix(&["fails"]).map_or((&*words, false), |s| (s, true));
 
     let directory = tempfile::tempdir()?;
-    let (toolchain, work_dir) = (toolchain.clone(), directory.path().into());
-    let settings = Settings { toolchain, work_dir, keep_ir: true, source_root: None };
+    let settings =
+        Settings { keep_ir: true, ..Settings::new(toolchain.clone(), directory.path().into()) };
     let output = match (run(&settings, step, file), must_fail) {
         (Ok(output), false) => output,
         (Err(error), true) => error.to_string(),
@@ -125,7 +125,7 @@ fn run(settings: &Settings, step: &[&str], file: &str) -> Result<String> {
     }
     let output = match *step {
         ["rust", stage] => {
-            table = rust::read(settings, &module, "describe")?;
+            table = rust::read_whole(settings, &module, "describe")?;
             portable::finish(&module, &mut table)?;
             settings.checkpoint(&module, "portable")?;
             kept(stage)?
@@ -164,11 +164,7 @@ fn run(settings: &Settings, step: &[&str], file: &str) -> Result<String> {
             }
         }
         ["host", name, stage] if let Some(&isa) = Isa::ALL.iter().find(|i| i.name() == name) => {
-            let warnings = match compile(settings, &module, &mut table, name) {
-                // Linking comes last, and needs the standard library for `TRIPLE`.
-                Err(Error::Toolchain(_)) if !cfg!(target_arch = "x86_64") => Vec::new(),
-                code => code?.warnings,
-            };
+            let warnings = compile(settings, &module, &mut table, name)?.warnings;
             match stage {
                 "assembly" => {
                     assembly(&kept(&format!("{name}.optimised"))?, TRIPLE, isa.processor())?
@@ -177,10 +173,7 @@ fn run(settings: &Settings, step: &[&str], file: &str) -> Result<String> {
             }
         }
         ["checked"] => {
-            match compile(settings, &module, &mut table, "checked") {
-                Err(Error::Toolchain(_)) if !cfg!(target_arch = "x86_64") => {}
-                code => _ = code?,
-            }
+            compile(settings, &module, &mut table, "checked")?;
             kept("checked")?
         }
         _ => return Err(Error::Input(format!("there is no step `{}`", step.join(" ")))),
@@ -195,7 +188,12 @@ fn compile(
     arch: &str,
 ) -> Result<Code> {
     let Selected { target, arch } = arch.parse::<Targets>()?.resolve(TRIPLE)?[0];
-    target.compile(settings, module, table, arch)
+    let code = target.compile(settings, module, table, arch)?;
+    // Linking host code needs the standard library for `TRIPLE`.
+    if target.triple(TRIPLE) == TRIPLE && !cfg!(target_arch = "x86_64") {
+        return Ok(code);
+    }
+    Ok(Code { bytes: target.link(settings, &[&code])?, ..code })
 }
 
 fn assembly(ir: &str, triple: &str, (cpu, features): (&str, &str)) -> Result<String> {

@@ -31,6 +31,7 @@ pub(crate) fn cpp_path(symbol: &str) -> Option<String> {
     symbol.demangle_with_options(&DemangleOptions::new().no_params().no_return_type()).ok()
 }
 
-fn rust_path(symbol: &str) -> Option<String> {
+/// A Rust symbol's path, without the digests that tell crates of one name apart.
+pub(crate) fn rust_path(symbol: &str) -> Option<String> {
     rustc_demangle::try_demangle(symbol).ok().map(|path| format!("{path:#}"))
 }

@@ -14,6 +14,7 @@ const LLVM_VARIABLE: &str = "OFFLOAD_LLVM_LIBRARY";
 #[derive(Clone, Debug)]
 pub struct Toolchain {
     triple: String,
+    llvm: PathBuf,
     linker: PathBuf,
     /// The standard library's directory for `triple`.
     libraries: PathBuf,
@@ -28,8 +29,8 @@ impl Toolchain {
             .map_err(Error::Toolchain)?;
         let (sysroot, host) = paths.trim_end().rsplit_once('\n').unwrap_or_default();
         let lib = Path::new(sysroot).join("lib");
-        load_llvm(&lib)?;
         Ok(Self {
+            llvm: load_llvm(&lib)?,
             triple: triple.into(),
             linker: lib.join("rustlib").join(host).join("bin/rust-lld"),
             libraries: lib.join("rustlib").join(triple).join("lib"),
@@ -40,8 +41,17 @@ impl Toolchain {
         &self.triple
     }
 
+    pub(crate) fn llvm(&self) -> &Path {
+        &self.llvm
+    }
+
+    /// The directory of the standard library's archives.
+    pub(crate) fn libraries(&self) -> &Path {
+        &self.libraries
+    }
+
     /// Makes a shared object that holds the builtins it calls, such as 128-bit division.
-    pub(crate) fn link_for_host(&self, object: &[u8], work_dir: &Path) -> Result<Vec<u8>> {
+    pub(crate) fn link_for_host(&self, objects: &[&[u8]], work_dir: &Path) -> Result<Vec<u8>> {
         let builtins = largest_file(&self.libraries, "libcompiler_builtins-", ".rlib");
         let builtins = builtins.ok_or_else(|| {
             let triple = &self.triple;
@@ -53,14 +63,14 @@ impl Toolchain {
         let mut arguments: Vec<&OsStr> = flags.map(OsStr::new).into();
         // The builtins name it in their unwind tables, and never unwind.
         arguments.extend([OsStr::new("--defsym=rust_eh_personality=0"), builtins.as_ref()]);
-        self.link(object, &arguments, work_dir)
+        self.link(objects, &arguments, work_dir)
     }
 
-    pub(crate) fn link_for_amdgpu(&self, object: &[u8], work_dir: &Path) -> Result<Vec<u8>> {
-        self.link(object, &[OsStr::new("--no-undefined")], work_dir)
+    pub(crate) fn link_for_amdgpu(&self, objects: &[&[u8]], work_dir: &Path) -> Result<Vec<u8>> {
+        self.link(objects, &[OsStr::new("--no-undefined")], work_dir)
     }
 
-    fn link(&self, object: &[u8], arguments: &[&OsStr], work_dir: &Path) -> Result<Vec<u8>> {
+    fn link(&self, objects: &[&[u8]], arguments: &[&OsStr], work_dir: &Path) -> Result<Vec<u8>> {
         if !self.linker.exists() {
             return Err(Error::Toolchain(format!(
                 "Offload links kernels with {}, which is missing; install Rust with rustup",
@@ -68,16 +78,29 @@ impl Toolchain {
             )));
         }
         let directory = tempfile::tempdir_in(work_dir).map_err(Error::io(work_dir))?;
-        let (input, output) = (directory.path().join("in.o"), directory.path().join("out.so"));
-        fs::write(&input, object).map_err(Error::io(&input))?;
+        let output = directory.path().join("out.so");
         let mut command = Command::new(&self.linker);
-        command.args(["-flavor", "gnu", "-shared", "-o"]).args([&output, &input]).args(arguments);
+        // Entries are linked side by side, and each is small.
+        command.current_dir(&directory).args([
+            "-flavor",
+            "gnu",
+            "--threads=1",
+            "-shared",
+            "-o",
+            "out.so",
+        ]);
+        for (index, object) in objects.iter().enumerate() {
+            let name = format!("{index}.o");
+            fs::write(directory.path().join(&name), object).map_err(Error::io(directory.path()))?;
+            command.arg(name);
+        }
+        command.args(arguments);
         run(&mut command).map_err(Error::Internal)?;
         fs::read(&output).map_err(Error::io(&output))
     }
 }
 
-fn load_llvm(lib: &Path) -> Result<()> {
+fn load_llvm(lib: &Path) -> Result<PathBuf> {
     let help = format!(
         "install Rust with rustup, whose toolchains include it, or set {LLVM_VARIABLE} to the \
          LLVM library that your rustc uses (`rustc -vV` gives its version)"
@@ -92,7 +115,8 @@ fn load_llvm(lib: &Path) -> Result<()> {
     };
     llvm::load(&path).map_err(|cause| {
         Error::Toolchain(format!("cannot load LLVM from {}: {cause}; {help}", path.display()))
-    })
+    })?;
+    Ok(path)
 }
 
 fn largest_file(directory: &Path, start: &str, end: &str) -> Option<PathBuf> {

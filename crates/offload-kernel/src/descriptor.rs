@@ -5,6 +5,7 @@
 use core::fmt;
 use core::marker::PhantomData;
 
+use crate::instance::Identity;
 use crate::signature::Param;
 
 /// A kernel's name, parameters and code. The function that `#[kernel]` leaves returns one.
@@ -14,7 +15,8 @@ pub struct KernelDescriptor<S> {
     name: &'static str,
     block: Option<[u32; 3]>,
     params: &'static [Param],
-    image: &'static [u8],
+    /// An instance has none if no crate has compiled it.
+    image: Option<&'static [u8]>,
     signature: PhantomData<fn(S) -> S>,
 }
 
@@ -30,10 +32,29 @@ impl<S> KernelDescriptor<S> {
         params: &'static [Param],
         image: &'static [u8],
     ) -> Self {
+        Self { name, block, params, image: Some(image), signature: PhantomData }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`new`](Self::new), with the image that is registered for `identity`.
+    #[doc(hidden)]
+    pub unsafe fn of_instance(
+        identity: Identity,
+        block: Option<[u32; 3]>,
+        params: &'static [Param],
+    ) -> Self {
+        let (name, image) = identity.find();
         Self { name, block, params, image, signature: PhantomData }
     }
 
-    /// The kernel's path, such as `quickstart::saxpy`.
+    /// Whether this is an instance that no crate has compiled.
+    #[doc(hidden)]
+    pub const fn is_missing(&self) -> bool {
+        self.image.is_none()
+    }
+
+    /// The kernel's path, such as `quickstart::saxpy` or `particles::pull<app::Spring>`.
     pub const fn name(&self) -> &'static str {
         self.name
     }
@@ -48,9 +69,10 @@ impl<S> KernelDescriptor<S> {
         self.params
     }
 
-    /// The package's image. All of a package's kernels give the same address. It has no alignment.
+    /// The image of the crate that compiled the kernel, or nothing if none did. All of a crate's kernels give the same
+    /// address. It has no alignment.
     pub const fn image(&self) -> &'static [u8] {
-        self.image
+        if let Some(image) = self.image { image } else { &[] }
     }
 }
 

@@ -20,6 +20,11 @@ pub const fn block_shape(x: usize, y: usize, z: usize) -> [u32; 3] {
     [x as u32, y as u32, z as u32]
 }
 
+/// One size of a block, or 0 if none is declared.
+pub const fn block_size(block: Option<[u32; 3]>, axis: usize) -> u32 {
+    if let Some(sizes) = block { sizes[axis] } else { 0 }
+}
+
 /// Checks that every device can take the parameters.
 #[track_caller]
 pub const fn check_limits(mut params: &[Param]) {

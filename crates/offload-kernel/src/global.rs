@@ -11,7 +11,7 @@ use crate::signature::MAX_ALIGN;
 
 /// The type that [`#[global]`](macro@crate::global) gives a static. It dereferences to its slots.
 ///
-/// Each device has one copy, which all of the package's kernels share. Outside a kernel, each OS
+/// Each device has one copy, which all of the crate's kernels share. Outside a kernel, each OS
 /// thread has a copy of its own.
 #[repr(C)]
 pub struct Global<T> {
@@ -48,7 +48,7 @@ impl<T: Shared> Global<T> {
         core::cfg_select! { offload_device => "", _ => self.name }
     }
 
-    /// The package's image, at the address that its kernels give.
+    /// The crate's image, at the address that its kernels give.
     pub fn image(&self) -> &'static [u8] {
         core::cfg_select! { offload_device => &[], _ => (self.image)() }
     }

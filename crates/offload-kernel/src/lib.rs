@@ -1,6 +1,6 @@
 //! What Offload kernels are written with.
 //!
-//! A kernel is a function marked [`#[kernel]`](kernel) in a library whose `build.rs` calls
+//! A kernel is a function marked [`#[kernel]`](kernel) in a package whose `build.rs` calls
 //! `offload_build::kernels()`. A launch runs it once for each [thread] of each [block] of a [grid].
 //!
 //! ```ignore
@@ -49,6 +49,7 @@ mod dim;
 mod element;
 mod expansion;
 mod global;
+mod instance;
 mod print;
 mod slices;
 mod slot;
@@ -109,8 +110,22 @@ pub use slot::Slot;
 ///
 /// # Generic kernels
 ///
-/// A generic function lists its instances. Each is a kernel under its own name, and the function
-/// itself stays an ordinary one. The block may use its constant parameters.
+/// A kernel can be generic over types, constants and closures, and the block may use its constants. An instance is
+/// compiled by the crate that uses it, which needs a kernel of its own or [`kernels!`].
+///
+/// ```ignore
+/// #[kernel]
+/// pub fn map<F: Fn(f32) -> f32 + Copy>(f: F, values: &[Slot<f32>]) {
+///     grid::stride(values.len()).for_each(|i| values[i].update(f));
+/// }
+///
+/// queue.launch(&device.kernel(map)?, grid, (move |x: f32| k * x, &mut values))?;
+/// ```
+///
+/// A by-value parameter of a generic type need only be `Copy`. The build refuses an instance in which it holds a reference
+/// or a function pointer.
+///
+/// With `instances(...)`, each instance is a kernel under its own name, and the function itself stays an ordinary one:
 ///
 /// ```ignore
 /// #[kernel(block = N, instances(fill_f32 = <f32, 256>, fill_bytes = <u8, 1024>))]
@@ -128,9 +143,18 @@ pub use slot::Slot;
 ///
 /// # Placement
 ///
-/// Kernels live in the package's library, outside `#[cfg(test)]`. One in a binary, test, example or
-/// doctest is a compile error.
+/// A kernel can be in any crate of its package: the library, a program, a test, an example or a benchmark.
 pub use offload_macros::kernel;
+
+/// Has this crate compile the instances of generic kernels that it uses. Write it once, at the crate's root.
+///
+/// A crate that has a [`#[kernel]`](kernel) does so anyway. Either way its `build.rs` must call `offload_build::kernels()`.
+#[macro_export]
+macro_rules! kernels {
+    () => {
+        $crate::__private::kernels_of_crate!($crate::__private);
+    };
+}
 
 /// Makes a static of [`Slot`]s a variable that kernels and the host can both read and write.
 ///
@@ -139,8 +163,9 @@ pub use offload_macros::kernel;
 /// pub static WEIGHTS: [Slot<f32>; 9] = [const { Slot::new(1.0) }; 9];
 /// ```
 ///
-/// It becomes a [`Global`], which is what `Device::global` takes. Like a kernel, it lives in the
-/// package's library. Another package's kernels that use it get a copy that the host cannot reach.
+/// It becomes a [`Global`], which is what `Device::global` takes. Kernels and instances
+/// share it if its own crate compiles them. The plain kernels of another library get a copy that the host cannot reach,
+/// and any other use is a build error.
 /// A table that never changes needs none of this: use a plain `const` or `static`.
 #[doc(alias = "__device__", alias = "__constant__")]
 pub use offload_macros::global;
@@ -210,7 +235,9 @@ pub mod __private {
         Compiler, Entry, describe_fast_math, describe_fused_math, describe_global, describe_kernel,
         describe_unsafe,
     };
-    pub use crate::expansion::{block_shape, check_limits, is_one_of};
+    pub use crate::expansion::{block_shape, block_size, check_limits, is_one_of};
+    pub use crate::instance::{Identity, Instances, Unproven, Value, identity};
     pub use crate::print::print_line;
     pub use crate::signature::borrowed::{Borrowed, Describer, Lend, Returns, Struct, read_value};
+    pub use offload_macros::kernels_of_crate;
 }

@@ -9,7 +9,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Attribute, GenericArgument, PathArguments, Type};
+use syn::{Attribute, GenericArgument, Generics, PathArguments, Type};
 
 use crate::function::Function;
 use crate::kernel::{Kernel, Math, Refused};
@@ -17,45 +17,79 @@ use crate::package::{Access, Package};
 use crate::passing::{Passing, ungroup};
 
 pub(crate) fn expand(kernel: &Kernel, package: &Package) -> TokenStream {
+    let (ident, safety) = (&kernel.function.sig.ident, &kernel.function.sig.safety);
+    let (constants, signature) = (constants(kernel), signature(kernel));
+    let types = kernel.params.iter().map(|param| &param.passing.written);
+    let scope = Scope {
+        generics: &kernel.generics,
+        arguments: quote!(),
+        body: quote!(#ident),
+        name: quote!(__OFFLOAD_NAME),
+        block: quote!(__OFFLOAD_BLOCK),
+        params: quote!(__OFFLOAD_PARAMS),
+    };
+    let image =
+        package.image(&kernel.name(), kernel.access(), |export| describe(kernel, &scope, export));
+    let rest = quote! {
+        #constants
+        #image
+        // Whatever other attributes made of the body, it takes just these.
+        let _: #safety fn(#(#types),*) = #ident;
+        unsafe {
+            ::offload_kernel::KernelDescriptor::<#signature>::new(
+                __OFFLOAD_NAME,
+                __OFFLOAD_BLOCK,
+                __OFFLOAD_PARAMS,
+                __offload_image(),
+            )
+        }
+    };
+    around(kernel, &kernel.generics, &rest)
+}
+
+/// How the items inside a kernel's function name what they need.
+pub(crate) struct Scope<'a> {
+    pub(crate) generics: &'a Generics,
+    /// Those parameters, as `::<T, N>`.
+    pub(crate) arguments: TokenStream,
+    /// The function that is the kernel's body.
+    pub(crate) body: TokenStream,
+    /// Constant expressions.
+    pub(crate) name: TokenStream,
+    pub(crate) block: TokenStream,
+    pub(crate) params: TokenStream,
+}
+
+pub(crate) fn signature(kernel: &Kernel) -> TokenStream {
+    let markers = kernel.params.iter().map(|param| param.passing.marker());
+    quote!((#(#markers,)*))
+}
+
+/// The function that users see, which has the body and then `rest`.
+pub(crate) fn around(kernel: &Kernel, generics: &Generics, rest: &TokenStream) -> TokenStream {
     let Function { attrs, vis, sig, definition } = &kernel.function;
-    let (ident, safety) = (&sig.ident, &sig.safety);
+    let (ident, safety, bounds) = (&sig.ident, &sig.safety, &generics.where_clause);
     let (outer_attributes, body_attributes): (Vec<_>, Vec<_>) =
         attrs.iter().partition(|attribute| is_about_the_item(attribute));
-    let passings = || kernel.params.iter().map(|param| &param.passing);
-    let (markers, shown_markers) = (passings().map(Passing::marker), passings().map(shown_marker));
-    let signature = quote!((#(#markers,)*));
-    let constants = constants(kernel);
-    let types = passings().map(|passing| &passing.written);
-    let image = package.image(&kernel.name(), kernel.access(), |prefix| describe(kernel, prefix));
-
+    let (signature, shown_markers) =
+        (signature(kernel), kernel.params.iter().map(|param| shown_marker(&param.passing)));
     quote! {
         #(#outer_attributes)*
-        #vis #safety fn #ident() -> ::offload_kernel::KernelDescriptor<
+        #vis #safety fn #ident #generics () -> ::offload_kernel::KernelDescriptor<
             ::core::cfg_select! { doc => { (#(#shown_markers,)*) } _ => { #signature } }
-        > {
+        > #bounds {
             #(#body_attributes)*
             #safety #definition
-            #constants
-            #image
-            // Whatever other attributes made of the body, it takes just these.
-            let _: #safety fn(#(#types),*) = #ident;
-            unsafe {
-                ::offload_kernel::KernelDescriptor::<#signature>::new(
-                    __OFFLOAD_NAME,
-                    __OFFLOAD_BLOCK,
-                    __OFFLOAD_PARAMS,
-                    __offload_image(),
-                )
-            }
+            #rest
         }
     }
 }
 
 /// Holds the errors in its type, so that rustc has none to add where the kernel is used.
 pub(crate) fn placeholder(Refused { function, error }: &Refused) -> TokenStream {
-    let (vis, ident) = (&function.vis, &function.sig.ident);
+    let (vis, ident, generics) = (&function.vis, &function.sig.ident, &function.sig.generics);
     let errors = error.into_iter().map(syn::Error::into_compile_error);
-    quote!(#vis fn #ident() -> ::offload_kernel::KernelDescriptor<(#(#errors,)*)> { loop {} })
+    quote!(#vis fn #ident #generics () -> ::offload_kernel::KernelDescriptor<(#(#errors,)*)> { loop {} })
 }
 
 /// Documentation and lint levels go on what users see, and the rest, such as `inline`, on the body.
@@ -100,15 +134,19 @@ fn slot_contents(ty: &Type) -> Option<&Type> {
     }
 }
 
-/// The kernel's name, block and parameters, checked against the limits.
-fn constants(kernel: &Kernel) -> TokenStream {
-    let name = kernel.name();
-    let block = match &kernel.block {
+/// The declared block, checked against the limits.
+pub(crate) fn block(kernel: &Kernel) -> TokenStream {
+    match &kernel.block {
         Some([x, y, z]) => quote! {
             ::core::option::Option::Some(::offload_kernel::__private::block_shape(#x, #y, #z))
         },
         None => quote!(::core::option::Option::None),
-    };
+    }
+}
+
+/// The kernel's name, block and parameters, checked against the limits.
+fn constants(kernel: &Kernel) -> TokenStream {
+    let (name, block) = (kernel.name(), block(kernel));
     let params = kernel.params.iter().map(|param| param.passing.param(&param.name));
     quote! {
         const __OFFLOAD_NAME: &::core::primitive::str =
@@ -120,13 +158,14 @@ fn constants(kernel: &Kernel) -> TokenStream {
     }
 }
 
-/// The exported function that tells the compiler about the kernel, and the kernel's entry point.
-fn describe(kernel: &Kernel, prefix: &str) -> TokenStream {
-    let (name, body) = (kernel.name(), &kernel.function.sig.ident);
+/// The function that tells the compiler about the kernel, with an `attribute`, and the kernel's entry point.
+pub(crate) fn describe(kernel: &Kernel, scope: &Scope<'_>, attribute: TokenStream) -> TokenStream {
+    let Scope { generics, arguments: generic_arguments, body, name, block, params } = scope;
+    let bounds = &generics.where_clause;
     let private = quote!(::offload_kernel::__private);
     let (mut arguments, mut descriptions) = (Vec::new(), Vec::new());
     for (index, param) in kernel.params.iter().enumerate() {
-        let place = (&quote!(__OFFLOAD_PARAMS[#index]), &quote!(0));
+        let place = (&quote!(#params[#index]), &quote!(0));
         arguments.push(param.passing.read(place));
         descriptions.push(param.passing.describe(&quote!(#private::Compiler), &param.name, place));
     }
@@ -137,26 +176,21 @@ fn describe(kernel: &Kernel, prefix: &str) -> TokenStream {
         Math::Fast => Some(quote!(#private::describe_fast_math();)),
     };
     quote! {
-        unsafe extern "C" fn __offload_entry(__offload_arguments: *const ::core::primitive::u8) {
+        unsafe extern "C" fn __offload_entry #generics (__offload_arguments: *const ::core::primitive::u8) #bounds {
             // The body must make do with borrows that end here.
             let __offload_scope = ();
             let __offload_launch = &__offload_scope;
             unsafe { #body(#(#arguments),*) }
         }
 
-        const __OFFLOAD_SIZES: [::core::primitive::u32; 3] = match __OFFLOAD_BLOCK {
-            ::core::option::Option::Some(__offload_sizes) => __offload_sizes,
-            ::core::option::Option::None => [0; 3],
-        };
-
-        #[unsafe(export_name = ::core::concat!(#prefix, ::core::module_path!(), "::", #name))]
-        extern "C" fn __offload_describe() {
+        #attribute
+        extern "C" fn __offload_describe #generics () #bounds {
             #private::describe_kernel(
-                __OFFLOAD_NAME,
-                __offload_entry,
-                const { __OFFLOAD_SIZES[0] },
-                const { __OFFLOAD_SIZES[1] },
-                const { __OFFLOAD_SIZES[2] },
+                #name,
+                __offload_entry #generic_arguments,
+                const { #private::block_size(#block, 0) },
+                const { #private::block_size(#block, 1) },
+                const { #private::block_size(#block, 2) },
             );
             #(#descriptions)*
             #caveat

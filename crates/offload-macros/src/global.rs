@@ -24,16 +24,20 @@ pub(crate) fn expand(
         ));
     }
     let name = ident.unraw().to_string();
-    let image = package.image(&name, Access::Safe, |prefix| {
+    let image = package.image(&name, Access::Safe, |export| {
         quote! {
-            #[unsafe(export_name = ::core::concat!(#prefix, ::core::module_path!(), "::", #name))]
+            #export
             extern "C" fn __offload_describe() {
                 ::offload_kernel::__private::describe_global(__OFFLOAD_NAME, &#ident);
             }
         }
     });
+    // It tells the compiler of another crate that this is no plain static.
+    let section = matches!(package, Package::Device { .. })
+        .then(|| quote!(#[unsafe(link_section = "offload_global")]));
     Ok(quote! {
         #(#attrs)*
+        #section
         #vis static #ident: ::offload_kernel::Global<#ty> = {
             const __OFFLOAD_NAME: &::core::primitive::str =
                 ::core::concat!(::core::module_path!(), "::", #name);

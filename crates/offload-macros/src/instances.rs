@@ -1,4 +1,4 @@
-//! Generic kernels. The function stays as it is, and each named instance is a kernel that calls it.
+//! `instances(...)`. The generic function stays as it is, and each named instance is a kernel that calls it.
 
 use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};

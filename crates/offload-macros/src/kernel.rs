@@ -1,16 +1,16 @@
 //! Reads a kernel's definition, and refuses what no device could run.
 
 use proc_macro2::TokenStream;
-use quote::ToTokens;
+use quote::{ToTokens, format_ident};
 use syn::ext::IdentExt;
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;
-use syn::{Error, Expr, FnArg, LitStr, Pat, Result, ReturnType, Safety, Signature, Type};
+use syn::{Error, Expr, FnArg, Generics, LitStr, Pat, Result, ReturnType, Safety, Signature, Type};
 
 use crate::function::Function;
 use crate::instances::Instance;
 use crate::package::Access;
-use crate::passing::{GENERIC, NAMED_LIFETIME, Passing, refuse, ungroup};
+use crate::passing::{NAMED_LIFETIME, Passing, refuse, ungroup};
 use crate::syntax;
 
 /// The longest tuple that `offload_kernel::signature` covers.
@@ -18,6 +18,8 @@ pub(crate) const MAX_PARAMS: usize = 32;
 
 pub(crate) struct Kernel {
     pub(crate) function: Function,
+    /// The function's own, and then one for each parameter that is an `impl Trait`.
+    pub(crate) generics: Generics,
     /// The declared block's `x`, `y` and `z`.
     pub(crate) block: Option<[Expr; 3]>,
     pub(crate) math: Math,
@@ -77,10 +79,15 @@ pub(crate) fn parse(
 
 impl Kernel {
     fn new(function: Function, block: Option<[Expr; 3]>, math: Math) -> Outcome {
-        match check_signature(&function.sig).and_then(|()| Param::parse_all(&function.sig)) {
-            Ok(params) => Ok(Self { function, block, math, params }),
+        let signature = with_types_named(function.sig.clone());
+        match check_signature(&signature).and_then(|()| Param::parse_all(&signature)) {
+            Ok(params) => Ok(Self { function, generics: signature.generics, block, math, params }),
             Err(error) => Err(Box::new(Refused { function, error })),
         }
+    }
+
+    pub(crate) fn is_generic(&self) -> bool {
+        !self.generics.params.is_empty()
     }
 
     pub(crate) fn access(&self) -> Access {
@@ -150,6 +157,20 @@ fn block_sizes(block: Expr) -> Result<[Expr; 3]> {
     Ok(std::array::from_fn(|axis| sizes.get(axis).cloned().unwrap_or_else(|| syn::parse_quote!(1))))
 }
 
+/// Turns each parameter that is an `impl Trait` into one of a generic type.
+fn with_types_named(mut signature: Signature) -> Signature {
+    for (index, input) in signature.inputs.iter_mut().enumerate() {
+        if let FnArg::Typed(input) = input
+            && let Type::ImplTrait(unnamed) = ungroup(&input.ty)
+        {
+            let (name, bounds) = (format_ident!("Impl{index}"), &unnamed.bounds);
+            signature.generics.params.push(syn::parse_quote!(#name: #bounds));
+            *input.ty = syn::parse_quote!(#name);
+        }
+    }
+    signature
+}
+
 fn check_signature(signature: &Signature) -> Result<()> {
     if let Some(token) = &signature.asyncness {
         return refuse(token, "a kernel cannot be `async`");
@@ -165,12 +186,6 @@ fn check_signature(signature: &Signature) -> Result<()> {
     }
     if let Some(lifetime) = signature.generics.lifetimes().next() {
         return refuse(lifetime, NAMED_LIFETIME);
-    }
-    if !signature.generics.params.is_empty() {
-        return refuse(&signature.generics, GENERIC);
-    }
-    if let Some(clause) = &signature.generics.where_clause {
-        return refuse(clause, GENERIC);
     }
     if let ReturnType::Type(_, ty) = &signature.output
         && !matches!(ungroup(ty), Type::Tuple(unit) if unit.elems.is_empty())

@@ -1,8 +1,10 @@
 //! The macros of `offload-kernel`, which re-exports and documents them.
 
+mod builder;
 mod by_value;
 mod expand;
 mod function;
+mod generic;
 mod global;
 mod instances;
 mod kernel;
@@ -21,6 +23,7 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     kernel::parse(options.into(), item.into())
         .map(|(generic, kernels)| {
             let kernels = kernels.iter().map(|outcome| match outcome {
+                Ok(kernel) if kernel.is_generic() => generic::expand(kernel, &package),
                 Ok(kernel) => expand::expand(kernel, &package),
                 Err(refused) => expand::placeholder(refused),
             });
@@ -36,6 +39,13 @@ pub fn global(options: TokenStream, item: TokenStream) -> TokenStream {
     global::expand(options.into(), item.into(), &package::Package::current())
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
+}
+
+/// What `kernels!` expands to. It takes the path of `offload_kernel::__private`.
+#[doc(hidden)]
+#[proc_macro]
+pub fn kernels_of_crate(private: TokenStream) -> TokenStream {
+    package::Package::current().for_crate(&private.into()).into()
 }
 
 /// Implemented in `offload-macros`.

@@ -8,8 +8,8 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, GenericArgument, Lifetime, PathArguments, Result, Type};
 
-pub(crate) const GENERIC: &str = "a generic kernel needs named parameters and instances: \
-    `#[kernel(instances(name_f32 = <f32>))]`";
+use crate::syntax::mentions;
+
 pub(crate) const NAMED_LIFETIME: &str =
     "a kernel's parameters cannot have named lifetimes: they are valid only during the launch";
 
@@ -26,14 +26,15 @@ pub(crate) struct Passing {
 
 impl Passing {
     pub(crate) fn of_parameter(ty: &Type) -> Result<Self> {
-        match ungroup(ty) {
-            Type::ImplTrait(_) => return refuse(ty, GENERIC),
-            Type::Reference(reference) => {
-                if let Some(lifetime) = reference.lifetime.as_ref().filter(|it| it.ident != "_") {
-                    return refuse(lifetime, NAMED_LIFETIME);
-                }
-            }
-            _ => {}
+        if mentions(ty.to_token_stream(), &|word| word == "impl") {
+            return refuse(
+                ty,
+                "only a whole parameter can be an `impl Trait`: give this type a name, as in `fn name<T: Trait>`",
+            );
+        } else if let Type::Reference(reference) = ungroup(ty)
+            && let Some(lifetime) = reference.lifetime.as_ref().filter(|it| it.ident != "_")
+        {
+            return refuse(lifetime, NAMED_LIFETIME);
         }
         let named = quote_spanned! { place(ty) =>
             <fn(&'static ()) -> #ty as ::offload_kernel::__private::Returns>::Type
@@ -153,9 +154,6 @@ fn check_references(ty: &Type) -> Result<()> {
         return refuse(ty, why);
     }
     match ungroup(&reference.elem) {
-        Type::Slice(slice) if matches!(ungroup(&slice.elem), Type::ImplTrait(_)) => {
-            refuse(&slice.elem, GENERIC)
-        }
         Type::Slice(_) => Ok(()),
         Type::Path(text) if text.path.is_ident("str") => {
             refuse(ty, "a kernel cannot take `&str`: pass its bytes as `&[u8]`")

@@ -73,7 +73,7 @@ pub use offload_core::{
     KernelAttributes, KernelPanic, Limits, MemoryKind, RawHandle, Result, ThreadAt,
 };
 pub use offload_kernel::signature::{In, Named, Optional, Out, Signature, Strided};
-pub use offload_kernel::{Element, KernelDescriptor};
+pub use offload_kernel::{Element, KernelDescriptor, kernels};
 pub use pool::PoolStats;
 
 const _: () = {

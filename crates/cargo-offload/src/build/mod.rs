@@ -92,7 +92,7 @@ fn build(options: &Options) -> Result<Built> {
     let extension = input.extension().and_then(OsStr::to_str).filter(|_| !is_package);
     ensure!(
         is_package || !options.package.are_given(),
-        "--package and the options about features are for a Rust package, and {shown} is not one"
+        "--package, --bin and the options about features are for a Rust package, and {shown} is not one"
     );
     ensure!(
         extension == Some("rs") || !options.source.are_given(),

@@ -1,11 +1,11 @@
-//! The image of a Rust package: the one that its build script makes.
+//! The image of a Rust package: the one that Cargo's build of its library or of a program embeds.
 
 use std::fs;
 use std::path::Path;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, bail, ensure};
-use cargo_metadata::{Message, Metadata, Package};
+use cargo_metadata::{Message, Metadata, Package, Target};
 
 use super::Built;
 use crate::rust::{cargo, output_of};
@@ -18,6 +18,9 @@ pub(super) struct Options {
     /// The member of the workspace to build
     #[arg(long, short, value_name = "NAME")]
     package: Option<String>,
+    /// The program to build [default: the library, or else the only program]
+    #[arg(long, value_name = "NAME")]
+    bin: Option<String>,
     /// Features to turn on, as a list with commas
     #[arg(long, short = 'F', value_name = "LIST")]
     features: Vec<String>,
@@ -28,17 +31,20 @@ pub(super) struct Options {
 
 impl Options {
     pub(super) fn are_given(&self) -> bool {
-        self.package.is_some() || !self.features.is_empty() || self.no_default_features
+        self.package.is_some()
+            || self.bin.is_some()
+            || !self.features.is_empty()
+            || self.no_default_features
     }
 }
 
-/// Builds the library of the package that `input`, a directory or a manifest, belongs to.
+/// Builds a crate of the package that `input`, a directory or a manifest, belongs to.
 pub(super) fn build(
     input: &Path,
     options: &super::Options,
     target_dir: Option<&Path>,
 ) -> Result<Built> {
-    let Options { package, features, no_default_features } = &options.package;
+    let Options { package, bin, features, no_default_features } = &options.package;
     // From there, Cargo reads the package's own configuration.
     let dir = if input.is_dir() { input } else { super::directory_of(input) };
     let package = find(dir, package.as_deref())?;
@@ -49,9 +55,11 @@ pub(super) fn build(
          `build.rs` with `fn main() {{ offload_build::kernels(); }}`"
     );
 
+    let target = choose(&package, bin.as_deref())?;
     let mut cargo = cargo();
     cargo.current_dir(dir).stderr(Stdio::inherit());
-    cargo.args(["build", "--lib", "--message-format=json-render-diagnostics"]);
+    cargo.args(["build", "--message-format=json-render-diagnostics"]);
+    cargo.arg(if target.is_bin() { format!("--bin={}", target.name) } else { "--lib".into() });
     cargo.args(["--package", &package.id.repr]).args(options.release.then_some("--release"));
     cargo.args(features.iter().map(|list| format!("--features={list}")));
     cargo.args(no_default_features.then_some("--no-default-features"));
@@ -59,21 +67,59 @@ pub(super) fn build(
     cargo.envs(target_dir.map(|dir| ("CARGO_TARGET_DIR", dir)));
     let messages = output_of(&mut cargo).with_context(|| format!("cannot build `{name}`"))?;
 
-    let script =
-        Message::parse_stream(messages.as_bytes()).flatten().find_map(|message| match message {
-            Message::BuildScriptExecuted(script) if script.package_id == package.id => Some(script),
-            _ => None,
-        });
+    let (mut script, mut output) = (None, None);
+    for message in Message::parse_stream(messages.as_bytes()).flatten() {
+        match message {
+            Message::BuildScriptExecuted(it) if it.package_id == package.id => script = Some(it),
+            Message::CompilerArtifact(it) if it.target.src_path == target.src_path => {
+                output = it.filenames.into_iter().next()
+            }
+            _ => {}
+        }
+    }
     // `offload-macros` documents the words of this variable.
-    let is_built = |(variable, words): &(String, String)| {
-        variable == "OFFLOAD_BUILD" && words.split(' ').nth(1) == Some("built")
+    let is_ready = |(variable, words): &(String, String)| {
+        variable == "OFFLOAD_BUILD" && words.ends_with(" ready")
     };
-    let script = script.filter(|script| script.env.iter().any(is_built)).with_context(|| {
-        format!("`{name}` made no image: its build.rs must call `offload_build::kernels()`")
-    })?;
-    let path = script.out_dir.join("offload/image.bin");
-    let image = fs::read(&path).with_context(|| format!("cannot read {path}"))?;
-    Ok(Built { name, image })
+    let (script, output) =
+        script.filter(|script| script.env.iter().any(is_ready)).zip(output).with_context(|| {
+            format!("`{name}` made no image: its build.rs must call `offload_build::kernels()`")
+        })?;
+
+    // An image may be left from a crate that has no kernels now, so it counts only if Cargo lists it as a source.
+    let rules = output.with_extension("d");
+    let sources = fs::read_to_string(&rules)
+        .with_context(|| format!("cannot read {rules}"))?
+        .replace("\\ ", " ");
+    let work_dir = script.out_dir.join("offload");
+    let own_dirs = work_dir.read_dir_utf8()?.flatten().map(|entry| entry.into_path());
+    let dirs = if target.is_bin() { own_dirs.collect() } else { vec![work_dir] };
+    let image = match dirs
+        .iter()
+        .map(|dir| dir.join("image.bin"))
+        .find(|path| sources.contains(path.as_str()))
+    {
+        Some(path) => fs::read(&path).with_context(|| format!("cannot read {path}"))?,
+        None => Vec::new(),
+    };
+    Ok(Built { name: if target.is_bin() { target.name.clone() } else { name }, image })
+}
+
+fn choose<'a>(package: &'a Package, bin: Option<&str>) -> Result<&'a Target> {
+    let programs = Vec::from_iter(package.targets.iter().filter(|target| target.is_bin()));
+    let is_other = |it: &Target| {
+        it.is_bin() || it.is_example() || it.is_test() || it.is_bench() || it.is_custom_build()
+    };
+    let (name, names) = (&package.name, join(programs.iter().map(|program| &program.name), ", "));
+    match (bin, package.targets.iter().find(|target| !is_other(target)), &programs[..]) {
+        (Some(bin), ..) => programs
+            .iter()
+            .copied()
+            .find(|program| program.name == bin)
+            .with_context(|| format!("`{name}` has no program {bin:?}")),
+        (None, Some(only), _) | (None, None, &[only]) => Ok(only),
+        _ => bail!("`{name}` has no library, so give --bin and one of {names}"),
+    }
 }
 
 /// The member called `name` of the workspace around `dir`, or else the package around `dir`.

@@ -27,8 +27,8 @@ fn a_tool_that_was_not_installed_points_to_its_checkout() {
     output(&mut place.tool("new deep/my-demo"));
     let path = checkout().join("crates/offload-build");
     assert_eq!(sources(&place, "deep/my-demo")[2], pairs(&[("path", path.to_str().unwrap())]));
-    assert_mentions(&place.read("deep/my-demo/src/main.rs"), &["my_demo::saxpy"]);
-    assert_mentions(&place.read("deep/my-demo/tests/kernels.rs"), &["#[test]", "my_demo::saxpy"]);
+    assert_mentions(&place.read("deep/my-demo/src/main.rs"), &["#[kernel]", "fn main", "#[test]"]);
+    assert_eq!(fs::read_dir(place.path("deep/my-demo/src")).unwrap().count(), 1);
 }
 
 #[test]

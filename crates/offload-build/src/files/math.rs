@@ -10,8 +10,11 @@ use std::{fs, io};
 use offload_compiler::RustcVersion;
 
 use super::compile::Setting;
-use crate::nested::{BITCODE, Build, UNOPTIMISED};
+use crate::nested::{Build, UNOPTIMISED};
 use crate::script::digest;
+
+/// The file that the build leaves beside its manifest.
+const BITCODE: &str = "library.bc";
 
 /// Each file by its path in the package that is built, besides those of `offload-math`.
 const FILES: [(&str, &str); 3] = [
@@ -71,7 +74,11 @@ fn build(setting: &Setting, host: &str) -> io::Result<Vec<u8>> {
         rustflags: &UNOPTIMISED,
         options: vec!["--target".into(), host.into()],
     };
-    let output = build.command().env("RUSTC", &setting.rustc).output();
+    let mut cargo = build.command();
+    // rustc runs beside the manifest. A whole path might have a comma, which ends this option.
+    cargo.arg(format!("--emit=llvm-bc={BITCODE}"));
+    // This leaves the bitcode as it is, and spares rustc making machine code of it.
+    let output = cargo.arg("-Clinker-plugin-lto").env("RUSTC", &setting.rustc).output();
     let cargo = setting.cargo.display();
     let output = output.map_err(|why| io::Error::other(format!("cannot run {cargo}: {why}")))?;
     if !output.status.success() {

@@ -3,30 +3,31 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub(super) type Result<T> = std::result::Result<T, Error>;
+pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Error {
+pub(crate) enum Error {
     #[error("{}: {source}", path.display())]
     Io { path: PathBuf, source: io::Error },
     #[error("{} is not valid UTF-8, so a Cargo manifest cannot name it", .0.display())]
     NotText(PathBuf),
     #[error("{0}")]
     Targets(String),
-    #[error("Cargo could not build the library for devices:\n{0}")]
+    #[error("Cargo could not build the crate for devices:\n{0}")]
     Cargo(String),
     /// rustc found these errors in the source.
-    #[error("the library does not compile for devices:\n\n{0}")]
+    #[error("the crate does not compile for devices:\n\n{0}")]
     Refused(String),
-    #[error("kernels cannot be built for `{0}`: the host must be x86-64 or AArch64 Linux")]
-    UnsupportedHost(String),
-    #[error("cannot make an object file of the image: {0}")]
-    Object(#[from] object::write::Error),
+    #[error(
+        "this crate's source is not in a file, so it cannot have kernels: a documentation test can only if it is in \
+         the 2024 edition and is not a `standalone_crate`"
+    )]
+    NoSource,
     #[error(transparent)]
     Compiler(#[from] offload_compiler::Error),
 }
 
 /// Adds the path to an I/O error.
-pub(super) fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
+pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |source| Error::Io { path: path.into(), source }
 }

@@ -2,33 +2,33 @@
 
 use std::{env, fs};
 
+use serde::{Deserialize, Serialize};
+
 /// The flags that the device build repeats. The rest are about the host's code.
-#[derive(Clone, Default)]
-pub(super) struct Flags {
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Flags {
     /// Those that set a `cfg` or change a file's name.
-    pub(super) source: Vec<String>,
+    pub(crate) source: Vec<String>,
     /// Those that set `cfg(target_feature)`. The kernel compiler chooses processors of its own.
-    pub(super) processor: Vec<String>,
+    pub(crate) processor: Vec<String>,
     debug_assertions: Option<bool>,
     optimises: Option<bool>,
 }
 
 impl Flags {
-    pub(super) fn current() -> Self {
+    pub(crate) fn current() -> Self {
         let encoded = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
-        Self::parse(encoded.split('\x1f').flat_map(expand))
+        Self::among(&options(encoded.split('\x1f')))
     }
 
-    fn parse(mut arguments: impl Iterator<Item = String>) -> Self {
+    pub(crate) fn among(options: &[(String, String)]) -> Self {
         let mut flags = Self::default();
-        while let Some(argument) = arguments.next() {
-            let (name, attached) = split_option(&argument);
-            let mut value = || attached.map(String::from).or_else(|| arguments.next());
-            match name {
+        for (name, value) in options {
+            match &**name {
                 "--cfg" | "--remap-path-prefix" | "--remap-path-scope" => {
-                    flags.source.extend(value().map(|value| format!("{name}={value}")));
+                    flags.source.push(format!("{name}={value}"))
                 }
-                "-C" | "--codegen" => flags.add_codegen(&value().unwrap_or_default()),
+                "-C" | "--codegen" => flags.add_codegen(value),
                 "-O" => flags.optimises = Some(true),
                 _ => {}
             }
@@ -48,7 +48,7 @@ impl Flags {
         }
     }
 
-    pub(super) fn without_processor(&self) -> Self {
+    pub(crate) fn without_processor(&self) -> Self {
         Self { processor: Vec::new(), ..self.clone() }
     }
 
@@ -56,11 +56,26 @@ impl Flags {
     ///
     /// Its default is to set it if it does not optimise. Cargo passes the profile's setting only
     /// where that is not the default, and the user's flags come after Cargo's.
-    pub(super) fn debug_assertions(&self, in_profile: bool, profile_optimises: bool) -> bool {
+    pub(crate) fn debug_assertions(&self, in_profile: bool, profile_optimises: bool) -> bool {
         let from_cargo = (in_profile == profile_optimises).then_some(in_profile);
         let by_default = !self.optimises.unwrap_or(profile_optimises);
         self.debug_assertions.or(from_cargo).unwrap_or(by_default)
     }
+}
+
+/// The name and the value of each of rustc's options. The name of the source file's is empty.
+pub(crate) fn options<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Vec<(String, String)> {
+    const WITHOUT_VALUE: [&str; 5] = ["-O", "-g", "-v", "--test", "--verbose"];
+    let (mut arguments, mut options) = (arguments.into_iter().flat_map(expand), Vec::new());
+    while let Some(argument) = arguments.next() {
+        options.push(match split_option(&argument) {
+            _ if !argument.starts_with('-') || argument == "-" => (String::new(), argument),
+            (name, Some(value)) => (name.into(), value.into()),
+            (name, None) if WITHOUT_VALUE.contains(&name) => (argument, String::new()),
+            _ => (argument, arguments.next().unwrap_or_default()),
+        });
+    }
+    options
 }
 
 /// `@PATH` stands for the lines of that file.
@@ -85,7 +100,7 @@ mod tests {
     use super::*;
 
     fn parse(line: &str) -> Flags {
-        Flags::parse(line.split(' ').map(String::from))
+        Flags::among(&options(line.split(' ')))
     }
 
     #[test]

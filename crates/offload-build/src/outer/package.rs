@@ -1,46 +1,66 @@
-//! The package whose build script is running, and how Cargo is building it.
+//! The package whose build script has run, and how Cargo is building it.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use serde::{Deserialize, Serialize};
+
 use super::error::{Result, at};
 use super::flags::Flags;
-use crate::script::{text, variable};
+use super::invocation::Invocation;
+use crate::script::{COMPILER_VARIABLES, text, variable};
+use crate::targets::Choice;
 
-pub(super) struct Package {
-    pub(super) name: String,
-    pub(super) version: String,
-    pub(super) dir: PathBuf,
-    pub(super) features: Vec<String>,
-    pub(super) cargo: PathBuf,
-    pub(super) rustc: PathBuf,
+/// In the work directory.
+const SAVED: &str = "package.json";
+
+/// Cargo tells most of this only to a build script.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Package {
+    pub(crate) name: String,
+    pub(crate) version: String,
+    pub(crate) features: Vec<String>,
+    pub(crate) rustc: OsString,
     /// The triple that the package is built for.
-    pub(super) target: String,
+    pub(crate) target: String,
     /// Whether Cargo was given that triple, rather than assuming it.
-    pub(super) target_is_explicit: bool,
-    pub(super) profile: Profile,
-    /// Whether the library has them, by its profile and its flags together.
-    pub(super) debug_assertions: bool,
+    pub(crate) target_is_explicit: bool,
+    pub(crate) profile: Profile,
+    pub(crate) flags: Flags,
+    /// Whether its crates have them, by its profile and its flags together.
+    pub(crate) debug_assertions: bool,
+    pub(crate) targets: Choice,
+    /// The value of each of [`COMPILER_VARIABLES`], which the script may have set itself.
+    pub(crate) compiler_variables: [Option<OsString>; COMPILER_VARIABLES.len()],
+    pub(crate) invocation: Invocation,
+    #[serde(skip, default = "Places::current")]
+    pub(crate) places: Places,
+}
+
+/// These are not saved, since a target directory may be moved.
+pub(crate) struct Places {
+    pub(crate) dir: PathBuf,
+    pub(crate) cargo: PathBuf,
     /// This build's own files, under `OUT_DIR`.
-    pub(super) work_dir: PathBuf,
+    pub(crate) work_dir: PathBuf,
     /// The device build's target directory, which all packages and profiles share.
-    pub(super) device_dir: PathBuf,
+    pub(crate) device_dir: PathBuf,
 }
 
 /// What Cargo tells a build script about the package's profile.
-pub(super) struct Profile {
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Profile {
     /// Whether it descends from `release`, and not from `dev`.
-    pub(super) is_release: bool,
-    pub(super) opt_level: String,
-    pub(super) has_debug_info: bool,
-    pub(super) debug_assertions: bool,
+    pub(crate) is_release: bool,
+    pub(crate) opt_level: String,
+    pub(crate) has_debug_info: bool,
+    pub(crate) debug_assertions: bool,
 }
 
 impl Package {
-    pub(super) fn current(flags: &Flags) -> Self {
-        let out_dir = PathBuf::from(variable("OUT_DIR"));
-        let target = text("TARGET");
-        let profiles_dir = profiles_dir(&out_dir).unwrap_or(&out_dir);
+    pub(super) fn current(targets: &Choice) -> Self {
+        let (places, flags, target) = (Places::current(), Flags::current(), text("TARGET"));
         let features = text("CARGO_CFG_FEATURE");
         let profile = Profile {
             is_release: text("PROFILE") == "release",
@@ -52,24 +72,42 @@ impl Package {
         Self {
             name: text("CARGO_PKG_NAME"),
             version: text("CARGO_PKG_VERSION"),
-            dir: variable("CARGO_MANIFEST_DIR").into(),
             features: features.split_terminator(',').map(String::from).collect(),
-            cargo: variable("CARGO").into(),
-            rustc: variable("RUSTC").into(),
-            target_is_explicit: target != text("HOST") || profiles_dir.ends_with(&target),
+            rustc: variable("RUSTC"),
+            target_is_explicit: target != text("HOST")
+                || places.device_dir.with_file_name("").ends_with(&target),
             target,
             debug_assertions: flags.debug_assertions(profile.debug_assertions, optimises),
             profile,
-            work_dir: out_dir.join("offload"),
-            device_dir: profiles_dir.join("offload-device"),
+            flags,
+            targets: targets.clone(),
+            compiler_variables: COMPILER_VARIABLES.map(env::var_os),
+            invocation: Invocation::above(&places.cargo)
+                .unwrap_or_else(|| Invocation::plain(&places.dir)),
+            places,
         }
     }
 
-    /// Writes a file in the work directory, and gives its path.
-    pub(super) fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<PathBuf> {
-        let path = self.work_dir.join(name);
-        fs::write(&path, contents).map_err(at(&path))?;
-        Ok(path)
+    pub(super) fn save(&self) -> Result<()> {
+        let path = self.places.work_dir.join(SAVED);
+        fs::write(&path, serde_json::to_vec(self).expect("it is plain data")).map_err(at(&path))
+    }
+
+    pub(crate) fn load() -> Result<Self> {
+        let path = Places::current().work_dir.join(SAVED);
+        fs::read(&path).and_then(|json| Ok(serde_json::from_slice(&json)?)).map_err(at(&path))
+    }
+}
+
+impl Places {
+    fn current() -> Self {
+        let out_dir = PathBuf::from(variable("OUT_DIR"));
+        Self {
+            dir: variable("CARGO_MANIFEST_DIR").into(),
+            cargo: variable("CARGO").into(),
+            work_dir: out_dir.join("offload"),
+            device_dir: profiles_dir(&out_dir).unwrap_or(&out_dir).join("offload-device"),
+        }
     }
 }
 

@@ -4,14 +4,69 @@ use llvm_sys::debuginfo::LLVMMetadataKind;
 use llvm_sys::prelude::LLVMMetadataRef;
 
 use super::library::Symbol;
-use super::{Context, Value, copy_text};
+use super::{Context, Function, Value, copy_text};
 use crate::error::Frame;
 
 /// The places of a scope's parent and name among its operands.
 const PARENT: usize = 1;
 const NAME: usize = 2;
 
+/// A source file, as one module's debug information has it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct File(LLVMMetadataRef);
+
+impl File {
+    fn of(scope: LLVMMetadataRef) -> Self {
+        Self(llvm!(debuginfo.LLVMDIScopeGetFile(scope)))
+    }
+
+    /// Its name, and what that starts from if it is relative.
+    pub(crate) fn name_and_directory(self) -> (String, String) {
+        if self.0.is_null() {
+            return Default::default();
+        }
+        let (mut name_len, mut directory_len) = (0, 0);
+        let name = llvm!(debuginfo.LLVMDIFileGetFilename(self.0, &raw mut name_len));
+        let directory = llvm!(debuginfo.LLVMDIFileGetDirectory(self.0, &raw mut directory_len));
+        (copy_text(name, name_len as usize), copy_text(directory, directory_len as usize))
+    }
+}
+
+/// A line and a column in a file.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Spot {
+    pub(crate) file: File,
+    pub(crate) line: u32,
+    pub(crate) column: u32,
+}
+
+impl Function {
+    /// The file that defines it, if that is known.
+    pub(crate) fn file(self) -> Option<File> {
+        let scope = llvm!(debuginfo.LLVMGetSubprogram(self.0.0));
+        (!scope.is_null()).then(|| File::of(scope))
+    }
+}
+
+pub(super) fn kind_of(node: LLVMMetadataRef) -> u32 {
+    static GET_KIND: Symbol = Symbol::new("LLVMGetMetadataKind");
+    GET_KIND.call_for_enum(node)
+}
+
 impl Value {
+    /// The places of its [frames](Self::frames), which are much quicker to read.
+    pub(crate) fn spots(self) -> impl Iterator<Item = Spot> {
+        let known = |location: LLVMMetadataRef| (!location.is_null()).then_some(location);
+        let first = known(llvm!(debuginfo.LLVMInstructionGetDebugLoc(self.0)));
+        let caller =
+            move |&at: &LLVMMetadataRef| known(llvm!(debuginfo.LLVMDILocationGetInlinedAt(at)));
+        std::iter::successors(first, caller).map(|location| Spot {
+            file: File::of(llvm!(debuginfo.LLVMDILocationGetScope(location))),
+            line: llvm!(debuginfo.LLVMDILocationGetLine(location)),
+            column: llvm!(debuginfo.LLVMDILocationGetColumn(location)),
+        })
+    }
+
     /// Where an instruction is in the source, and then each call that it was inlined through.
     pub(crate) fn frames(self) -> Vec<Frame> {
         let cx = self.ty().context();
@@ -19,7 +74,7 @@ impl Value {
         let mut frames = Vec::new();
         while !location.is_null() {
             let scope = llvm!(debuginfo.LLVMDILocationGetScope(location));
-            let (file, directory) = file_and_directory(scope);
+            let (file, directory) = File::of(scope).name_and_directory();
             frames.push(Frame {
                 function: function_path(cx, scope),
                 file,
@@ -33,20 +88,8 @@ impl Value {
     }
 }
 
-fn file_and_directory(scope: LLVMMetadataRef) -> (String, String) {
-    let file = llvm!(debuginfo.LLVMDIScopeGetFile(scope));
-    if file.is_null() {
-        return Default::default();
-    }
-    let (mut name_len, mut directory_len) = (0, 0);
-    let name = llvm!(debuginfo.LLVMDIFileGetFilename(file, &raw mut name_len));
-    let directory = llvm!(debuginfo.LLVMDIFileGetDirectory(file, &raw mut directory_len));
-    (copy_text(name, name_len as usize), copy_text(directory, directory_len as usize))
-}
-
 /// The name of the function around `scope`, after those of its modules.
 fn function_path(cx: Context, mut scope: LLVMMetadataRef) -> String {
-    static GET_KIND: Symbol = Symbol::new("LLVMGetMetadataKind");
     const NAMED: [u32; 3] = [
         LLVMMetadataKind::LLVMDISubprogramMetadataKind as u32,
         LLVMMetadataKind::LLVMDINamespaceMetadataKind as u32,
@@ -59,7 +102,7 @@ fn function_path(cx: Context, mut scope: LLVMMetadataRef) -> String {
 
     let mut names = Vec::new();
     loop {
-        let kind = GET_KIND.call_for_enum(scope);
+        let kind = kind_of(scope);
         if !NAMED.contains(&kind) && !BLOCKS.contains(&kind) {
             break;
         }

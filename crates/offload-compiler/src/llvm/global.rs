@@ -2,7 +2,7 @@
 
 use llvm_sys::{LLVMDLLStorageClass, LLVMLinkage, LLVMVisibility};
 
-use super::{Type, Value};
+use super::{Module, Type, Value, c_string, copy_c_text};
 
 /// A function, a variable or an alias.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,16 +41,48 @@ impl Global {
         llvm!(core.LLVMSetVisibility(self.0.0, LLVMVisibility::LLVMProtectedVisibility));
     }
 
+    /// Lets a definition be linked only if it is used, and only once. It keeps its section.
+    pub(super) fn link_on_demand(self) {
+        self.set_linkage(LLVMLinkage::LLVMLinkOnceODRLinkage);
+    }
+
+    /// Exports a definition to the other objects of one library, and no further.
+    pub(crate) fn hide(self) {
+        self.export();
+        llvm!(core.LLVMSetVisibility(self.0.0, LLVMVisibility::LLVMHiddenVisibility));
+    }
+
+    /// Has the linker keep only the first of the definitions that objects have of this.
+    pub(crate) fn merge_with_namesakes(self, module: &Module) {
+        let name = c_string(&self.0.name());
+        let group = llvm!(comdat.LLVMGetOrInsertComdat(module.raw, name.as_ptr()));
+        llvm!(comdat.LLVMSetComdat(self.0.0, group));
+    }
+
+    pub(crate) fn section(self) -> String {
+        copy_c_text(llvm!(core.LLVMGetSection(self.0.0)))
+    }
+
     fn link_as(self, linkage: LLVMLinkage) {
+        self.set_linkage(linkage);
+        if self.is_object() {
+            llvm!(core.LLVMSetSection(self.0.0, super::UNNAMED));
+        }
+    }
+
+    fn set_linkage(self, linkage: LLVMLinkage) {
         let raw = self.0.0;
         llvm!(core.LLVMSetVisibility(raw, LLVMVisibility::LLVMDefaultVisibility));
         llvm!(core.LLVMSetDLLStorageClass(raw, LLVMDLLStorageClass::LLVMDefaultStorageClass));
         llvm!(core.LLVMSetLinkage(raw, linkage));
-        // An alias has neither, and LLVM would write past its end.
-        if self.0.as_function().is_some() || self.0.as_variable().is_some() {
+        if self.is_object() {
             llvm!(comdat.LLVMSetComdat(raw, std::ptr::null_mut()));
-            llvm!(core.LLVMSetSection(raw, super::UNNAMED));
         }
+    }
+
+    /// An alias has no section and no group, and LLVM would write past its end.
+    fn is_object(self) -> bool {
+        self.0.as_function().is_some() || self.0.as_variable().is_some()
     }
 
     pub(crate) fn initialiser(self) -> Option<Value> {

@@ -92,7 +92,7 @@ fn node(cx: Context, label: Option<&str>, constants: &[Value]) -> LLVMMetadataRe
 }
 
 /// What a node holds, but for empty places.
-fn parts_of(node: Value) -> Vec<Value> {
+pub(super) fn parts_of(node: Value) -> Vec<Value> {
     let Some(node) = Value::new(llvm!(core.LLVMIsAMDNode(node.0))) else { return Vec::new() };
     let mut parts =
         vec![std::ptr::null_mut(); llvm!(core.LLVMGetMDNodeNumOperands(node.0)) as usize];

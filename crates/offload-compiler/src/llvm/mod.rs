@@ -33,11 +33,13 @@ macro_rules! llvm {
 mod atomic;
 mod builder;
 mod debug;
+mod debug_types;
 mod describe;
 mod disassembler;
 mod function;
 mod global;
 mod instruction;
+mod lazy;
 mod library;
 mod machine;
 mod metadata;
@@ -47,6 +49,8 @@ mod value;
 
 pub(crate) use atomic::{ONE_THREAD, Order, Update};
 pub(crate) use builder::Builder;
+pub(crate) use debug::{File, Spot};
+pub(crate) use debug_types::{Form, SourceType};
 pub(crate) use describe::{DebugInfo, Location, Scope};
 pub(crate) use disassembler::Disassembler;
 pub(crate) use function::{Block, Function, Place};

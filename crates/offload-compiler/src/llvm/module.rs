@@ -37,14 +37,18 @@ extern "C" fn keep_error(diagnostic: LLVMDiagnosticInfoRef, errors: *mut c_void)
 impl Module {
     /// Reads bitcode or textual IR.
     pub(crate) fn parse(ir: &[u8]) -> Result<Self, Error> {
+        let mut module = Self::only_context();
+        module.raw = module.parse_beside(ir).map_err(Error::Input)?;
+        Ok(module)
+    }
+
+    pub(super) fn only_context() -> Self {
         let cx = Context(llvm!(core.LLVMContextCreate()));
         let errors = Rc::<Errors>::default();
         let list = Rc::as_ptr(&errors).cast_mut().cast::<c_void>();
         let handler: llvm_sys::LLVMDiagnosticHandler = Some(keep_error);
         llvm!(core.LLVMContextSetDiagnosticHandler(cx.0, handler, list));
-        let mut module = Self { raw: null_mut(), cx, errors };
-        module.raw = module.parse_beside(ir).map_err(Error::Input)?;
-        Ok(module)
+        Self { raw: null_mut(), cx, errors }
     }
 
     fn parse_beside(&self, ir: &[u8]) -> Result<LLVMModuleRef, String> {
@@ -67,6 +71,10 @@ impl Module {
     pub(crate) fn link(&self, ir: &[u8]) -> Result<(), Error> {
         let other = self.parse_beside(ir).map_err(Error::Internal)?;
         llvm!(target.LLVMSetModuleDataLayout(other, self.layout()));
+        self.absorb(other)
+    }
+
+    pub(super) fn absorb(&self, other: LLVMModuleRef) -> Result<(), Error> {
         if llvm!(linker.LLVMLinkModules2(self.raw, other)) != 0 {
             return Err(Error::Internal(self.take_errors().unwrap_or_default()));
         }
@@ -84,6 +92,26 @@ impl Module {
 
     pub(crate) fn to_text(&self) -> String {
         take_message(llvm!(core.LLVMPrintModuleToString(self.raw)))
+    }
+
+    /// Gives `read` a copy, which it may change.
+    pub(crate) fn with_copy<T>(&mut self, read: impl FnOnce(&Self) -> T) -> T {
+        let copy = llvm!(core.LLVMCloneModule(self.raw));
+        let result = self.looking_at(copy, read);
+        llvm!(core.LLVMDisposeModule(copy));
+        result
+    }
+
+    /// Has `self` stand for another module of its context while `read` runs.
+    pub(super) fn looking_at<T>(
+        &mut self,
+        other: LLVMModuleRef,
+        read: impl FnOnce(&Self) -> T,
+    ) -> T {
+        let own = std::mem::replace(&mut self.raw, other);
+        let result = read(self);
+        self.raw = own;
+        result
     }
 
     /// Runs LLVM's verifier. `stage` says what last changed the module.
@@ -149,6 +177,16 @@ impl Module {
         llvm!(debuginfo.LLVMStripModuleDebugInfo(self.raw));
     }
 
+    pub(crate) fn source_name(&self) -> String {
+        let mut len = 0;
+        let start = llvm!(core.LLVMGetSourceFileName(self.raw, &raw mut len));
+        super::copy_text(start, len)
+    }
+
+    pub(crate) fn set_source_name(&self, name: &str) {
+        llvm!(core.LLVMSetSourceFileName(self.raw, name.as_ptr().cast(), name.len()));
+    }
+
     /// The assembly that stands outside any function.
     pub(crate) fn assembly(&self) -> String {
         let mut len = 0;
@@ -184,6 +222,12 @@ impl Module {
         linked_list(first, |item| llvm!(core.LLVMGetNextGlobal(item)))
             .map(|item| Global(Value(item)))
             .collect()
+    }
+
+    /// Its functions, variables and aliases.
+    pub(crate) fn globals(&self) -> Vec<Global> {
+        let functions = self.functions().into_iter().map(Function::global);
+        functions.chain(self.variables()).chain(self.aliases()).collect()
     }
 
     pub(crate) fn aliases(&self) -> Vec<Global> {

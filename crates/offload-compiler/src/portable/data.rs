@@ -3,7 +3,7 @@
 //! Such a variable is exported, starts as zeros and is marked as initialised from outside. One that is
 //! read-only stays so until [`make_fillable`], so that its reads are optimised as before.
 
-use crate::llvm::{Kind, Module, Value};
+use crate::llvm::{Global, Kind, Module, Value};
 
 /// Below this, a copy in each target costs a few megabytes at most, and code that is taken out of the image
 /// still runs by itself.
@@ -14,13 +14,10 @@ pub(crate) fn take_out(module: &Module) -> Vec<(String, Vec<u8>)> {
     let mut taken = Vec::new();
     for variable in module.variables() {
         let size = module.size_of(variable.value_type());
-        let Some(contents) = variable.initialiser().filter(|_| size >= LARGE_BYTES) else {
+        let Some(mut bytes) = (size >= LARGE_BYTES).then(|| contents(module, variable)).flatten()
+        else {
             continue;
         };
-        let mut bytes = Vec::new();
-        if append(module, contents, 0, &mut bytes).is_none() {
-            continue;
-        }
         bytes.truncate(bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1));
         if bytes.is_empty() && !variable.is_read_only() {
             continue;
@@ -37,6 +34,12 @@ pub(crate) fn take_out(module: &Module) -> Vec<(String, Vec<u8>)> {
         taken.push((variable.0.name(), bytes));
     }
     taken
+}
+
+/// What a variable starts with, if that holds no address. Zeros at the end may be left out.
+pub(super) fn contents(module: &Module, variable: Global) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    append(module, variable.initialiser()?, 0, &mut bytes).map(|()| bytes)
 }
 
 /// Writes a constant at `offset`, which is not before the end of `bytes`.

@@ -10,6 +10,7 @@
 //! - Each shuffle is a [`LaneOp::Shuffle`].
 //! - Shared memory is [variables](shared_variables) that are declared and not defined.
 //! - A large variable's [contents](data) are not in the module.
+//! - The module may be one of several [parts] of a program.
 //! - Every call is direct, and of a function with a body or an intrinsic that all targets have.
 //! - A read that may [race](races), and that decides an address or a branch, is frozen.
 //! - A loop may have a second copy, which [`loops::MAY_SKIP_CHECKS`] chooses. Only kernels call that.
@@ -29,6 +30,7 @@ mod inline;
 mod lanes;
 mod legalise;
 pub(crate) mod loops;
+pub(crate) mod parts;
 mod polls;
 mod prune;
 mod queries;

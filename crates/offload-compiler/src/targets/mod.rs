@@ -12,6 +12,7 @@ mod nvptx;
 mod tools;
 
 use offload_core::image::{Entry, KernelTable};
+use serde::{Deserialize, Serialize};
 
 pub(crate) use list::Selected;
 pub use list::Targets;
@@ -61,6 +62,9 @@ pub(crate) trait Target: Sync {
         arch: &str,
     ) -> Result<Code>;
 
+    /// Makes an entry's code of what [`compile`](Self::compile) gave for each [part](crate::portable::parts).
+    fn link(&self, settings: &Settings, parts: &[&Code]) -> Result<Vec<u8>>;
+
     /// Checks that a toolchain has what this target needs.
     fn check(&self, _toolchain: &Toolchain) -> Result<()> {
         Ok(())
@@ -99,10 +103,24 @@ pub(crate) enum Input {
     Inlined,
 }
 
-/// The code for one arch.
+/// One module's code for one arch, before it is linked.
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Code {
+    #[serde(skip)]
     pub(crate) bytes: Vec<u8>,
     pub(crate) warnings: Vec<String>,
+    /// What the checked device is told of it.
+    pub(crate) description: checked::Description,
+}
+
+impl Code {
+    fn new(bytes: Vec<u8>) -> Self {
+        Self { bytes, ..Self::default() }
+    }
+}
+
+fn objects<'a>(parts: &[&'a Code]) -> Vec<&'a [u8]> {
+    parts.iter().map(|part| &*part.bytes).collect()
 }
 
 pub(crate) struct MachineCode<'a> {

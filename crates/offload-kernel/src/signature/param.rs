@@ -41,7 +41,7 @@ impl Param {
         Self::of_value::<T>(T::FINGERPRINT)
     }
 
-    pub(super) const fn of_value<T>(fingerprint: u64) -> Self {
+    pub(crate) const fn of_value<T>(fingerprint: u64) -> Self {
         let (size, align, type_name) = (size_of::<T>(), align_of::<T>(), type_name::<T>);
         let kind = ParamKind::Value;
         Self { name: "", kind, offset: 0, size, align, fingerprint, type_name, parts: &[] }

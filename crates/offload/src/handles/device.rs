@@ -1,7 +1,7 @@
 //! Looking up a package's kernels and variables on a device.
 #![allow(unsafe_code)]
 
-use offload_core::{Error, Result};
+use offload_core::{Error, ErrorKind, Result};
 use offload_kernel::block::Shared as Slots;
 use offload_kernel::{Global, KernelDescriptor};
 
@@ -13,16 +13,25 @@ use crate::handles::kernel::Kernel;
 use crate::handles::program::Program;
 use crate::support::trace::operation;
 
+const NO_INSTANCE: &str = "no crate has compiled this instance. Each crate that chooses its types needs \
+    `offload::kernels!();` at its root, and a `build.rs` that calls `offload_build::kernels()`. If it has those, see that \
+    `cfg(offload_device)` does not leave this use out, and that no one line uses it for two types of the same name";
+
 impl Device {
-    /// Looks up a `#[kernel]` function, as in `device.kernel(saxpy)`.
+    /// Looks up a `#[kernel]` function, as in `device.kernel(saxpy)` or `device.kernel(pull::<L>)`.
     ///
-    /// The first kernel of a package loads that package's code. This fails if the package was not
-    /// built for this device, or if the device's code lays out a parameter differently.
+    /// The first kernel of a crate loads that crate's code. This fails if the crate was not built for this device, if
+    /// the device's code lays out a parameter differently, or if no crate has compiled this instance of a generic kernel.
     pub fn kernel<S>(&self, kernel: impl FnOnce() -> KernelDescriptor<S>) -> Result<Kernel<S>> {
         let descriptor = kernel();
         let name = descriptor.name();
         operation!("kernel", [device = self, name = name], || {
             let context = self.context()?;
+            if descriptor.is_missing() {
+                return Err(
+                    self.explain_loading(name, Error::new(ErrorKind::NotFound, NO_INSTANCE))
+                );
+            }
             // SAFETY: a descriptor's image was built by `offload-build`.
             let loaded = unsafe { LoadedProgram::embedded(context, descriptor.image()) }.and_then(
                 |program| {

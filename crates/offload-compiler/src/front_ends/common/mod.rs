@@ -9,8 +9,8 @@ pub(super) mod lifecycle;
 mod messages;
 pub(super) mod names;
 pub(super) mod pinned;
-mod substitutes;
-mod system;
+pub(super) mod substitutes;
+pub(super) mod system;
 
 use std::collections::BTreeSet;
 
@@ -56,7 +56,7 @@ impl Library {
     }
 
     /// Inlines the kernels, and gives each panic and print its site in `table`.
-    pub(super) fn inline(self, module: &Module, table: &mut KernelTable) -> Result<()> {
+    pub(super) fn inline(&self, module: &Module, table: &mut KernelTable) -> Result<()> {
         angles::share_reductions(module, || Self::inline_calls(module, table))?;
         messages::record(module, &self.panics, table)
     }

@@ -29,7 +29,24 @@ const FORMULAS: [&str; 3] = ["asinh", "acosh", "atanh"];
 const SUPPORT: [&str; 3] = ["__offload_powi_", "__offload_f16_", "__offload_f32_"];
 
 /// The routines that `core` expects of every system, which are written in IR too.
-const C_ROUTINES: [&str; 6] = ["bcmp", "memcmp", "memcpy", "memmove", "memset", "strlen"];
+pub(crate) const C_ROUTINES: [&str; 6] =
+    ["bcmp", "memcmp", "memcpy", "memmove", "memset", "strlen"];
+
+/// The symbols that the maths library would have for what a module calls. It need not have them all.
+pub(crate) fn wanted_maths(module: &Module) -> Vec<String> {
+    let c_name = |function: Function| {
+        let (symbol, suffix) = (function.name(), c_suffix(function.signature().returned())?);
+        let name = match function.intrinsic() {
+            Some(name) => name,
+            None if !function.has_body() && !symbol.starts_with("_R") => return Some(symbol),
+            None => FORMULAS.into_iter().find(|method| symbol.contains(method))?.into(),
+        };
+        Some(name + suffix)
+    };
+    let remainders = ["fmod", "fmodf"].map(String::from);
+    let names = module.functions().into_iter().filter_map(c_name).chain(remainders);
+    names.map(|name| format!("{MATH}{name}")).collect()
+}
 
 pub(super) fn insert(module: &Module) -> Result<()> {
     let mut paths = HashMap::new();

@@ -6,7 +6,14 @@ use crate::symbols::path_of;
 
 /// Drops the bodies of the allocator and of the ways into the operating system, so that an error
 /// names what the kernel called and not what lies below it.
-pub(super) fn cut_off(module: &Module) {
+pub(crate) fn cut_off(module: &Module) {
+    for function in module.definitions().into_iter().filter(|&it| owns(&path_of(it))) {
+        edit::drop_body(module, function);
+    }
+}
+
+/// Whether the function with this path is one of those.
+pub(crate) fn owns(path: &str) -> bool {
     const SYSTEM: [&str; 9] = [
         "__rustc::",
         "std::io::",
@@ -18,10 +25,5 @@ pub(super) fn cut_off(module: &Module) {
         "std::time::",
         "std::sys::",
     ];
-    for function in module.definitions() {
-        let path = path_of(function);
-        if SYSTEM.iter().any(|start| path.trim_start_matches('<').starts_with(start)) {
-            edit::drop_body(module, function);
-        }
-    }
+    SYSTEM.iter().any(|start| path.trim_start_matches('<').starts_with(start))
 }

@@ -4,6 +4,7 @@ use offload_core::abi::MAX_ALIGN;
 use offload_core::image::{GlobalInfo, KernelInfo, KernelTable, Param, ParamKind, TypeInfo};
 
 use super::floats::Wishes;
+use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::ir::{self, constant};
 use crate::llvm::{Builder, Function, Global, Module, Place, Value};
@@ -14,8 +15,10 @@ pub(super) fn table(module: &Module, prefix: &str) -> Result<(KernelTable, Wishe
     let mut describers = module.definitions();
     describers.retain(|function| function.name().starts_with(prefix));
     describers.sort_by_key(|function| function.name());
-    let helpers = ir::reachable(&describers);
-    for &function in &helpers {
+    describers.iter().for_each(|describer| describer.global().export());
+    module.definitions().iter().for_each(|function| function.remove_attributes(&["alwaysinline"]));
+    module.run("function(lower-invoke,unreachableblockelim)", None)?;
+    for function in ir::reachable(&describers) {
         function.add_attributes(Place::Function, &["alwaysinline"]);
     }
     module.run("always-inline", None)?;
@@ -24,6 +27,10 @@ pub(super) fn table(module: &Module, prefix: &str) -> Result<(KernelTable, Wishe
     for describer in describers {
         module.run_on(describer, "sroa,instsimplify,simplifycfg,sroa,instsimplify")?;
         if let Some((mut kernel, entry)) = read_kernel(module, describer) {
+            // An instance does not know its name.
+            if kernel.name.is_empty() {
+                kernel.name = describer.name().split_off(prefix.len());
+            }
             kernel.symbol = symbol(module, &kernel.name);
             read_wishes(module, describer, define(module, &kernel, entry), &mut wishes);
             table.kernels.push(kernel);
@@ -108,8 +115,8 @@ fn read_params(module: &Module, describer: Function) -> Option<Vec<Param>> {
 }
 
 fn read_wishes(module: &Module, describer: Function, kernel: Function, wishes: &mut Wishes) {
-    wishes.fused.extend(calls(describer, "__offload_fused").next().map(|_| kernel));
-    wishes.fast.extend(calls(describer, "__offload_approximation").next().map(|_| kernel));
+    wishes.fused.extend(calls(describer, "__offload_fused").next().map(|_| kernel.name()));
+    wishes.fast.extend(calls(describer, "__offload_approximation").next().map(|_| kernel.name()));
     for arguments in calls(describer, "__offload_approximation") {
         if let [name, len, function] = arguments[..]
             && let Some((name, function)) = text(module, name, len).zip(function.as_function())
@@ -121,8 +128,13 @@ fn read_wishes(module: &Module, describer: Function, kernel: Function, wishes: &
 
 /// An unused C identifier that reads like `name`. Its `__` keeps it apart from reserved words.
 fn symbol(module: &Module, name: &str) -> String {
+    /// Symbols also name directories.
+    const LONGEST: usize = 160;
     let letter = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
     let mut symbol: String = name.chars().map(letter).collect();
+    if symbol.len() > LONGEST && name.contains('<') {
+        symbol.replace_range(LONGEST.., &Digest::of(name).short());
+    }
     if symbol.starts_with('_') {
         symbol.insert(0, 'k');
     }

@@ -3,26 +3,30 @@
 //! It is done before any target is known, so that all fuse the same operations. The maths library
 //! rests on each rounding that it writes, and is left alone.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use crate::error::Result;
 use crate::front_ends::common::MATH;
 use crate::llvm::{Builder, Function, Module, Op, Place, Value};
 
-/// The kernels that have asked for something.
+/// The kernels that have asked for something. Functions go by their symbols.
 #[derive(Default)]
 pub(super) struct Wishes {
-    pub(super) fused: Vec<Function>,
-    pub(super) fast: Vec<Function>,
+    pub(super) fused: Vec<String>,
+    pub(super) fast: Vec<String>,
     /// What stands for each exact function in a fast kernel, by its C name.
-    approximations: HashMap<String, Function>,
+    pub(super) approximations: BTreeMap<String, String>,
+}
+
+fn among<'a>(module: &Module, symbols: impl IntoIterator<Item = &'a String>) -> Vec<Function> {
+    symbols.into_iter().filter_map(|symbol| module.function(symbol)).collect()
 }
 
 impl Wishes {
     /// Exports the function, so that it outlives its description.
     pub(super) fn add_approximation(&mut self, c_name: String, function: Function) {
         function.global().export();
-        self.approximations.insert(c_name, function);
+        self.approximations.insert(c_name, function.name());
     }
 
     /// Replaces the exact operations of fast kernels. Helpers are shared with other kernels, so it
@@ -32,7 +36,8 @@ impl Wishes {
         module: &Module,
         inline: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        if self.fast.is_empty() {
+        let fast = among(module, &self.fast);
+        if fast.is_empty() {
             return Ok(());
         }
         let exact = || {
@@ -42,23 +47,26 @@ impl Wishes {
         inline()?;
         exact().for_each(|function| function.remove_attributes(&["noinline"]));
         // Backwards, so that a division is seen before its square root.
-        for operation in self.fast.iter().flat_map(|kernel| kernel.instructions()).rev() {
+        for operation in fast.iter().flat_map(|kernel| kernel.instructions()).rev() {
             if let Some((name, arguments)) = as_c_function(operation)
-                && let Some(&function) = self.approximations.get(&name)
+                && let Some(function) =
+                    self.approximations.get(&name).and_then(|it| module.function(it))
                 && is_users(operation)
             {
                 operation
                     .replace_with(Builder::before(module, operation).call(function, &arguments));
             }
         }
-        self.approximations.values().for_each(|function| function.global().internalise());
+        among(module, self.approximations.values())
+            .iter()
+            .for_each(|function| function.global().internalise());
         Ok(())
     }
 
     /// Fuses products with their sums, in kernels that are inlined.
     pub(super) fn fuse(&self, module: &Module) {
         let is_product = |value: Value| value.op() == Op::FMul && is_users(value);
-        for sum in self.fused.iter().flat_map(|kernel| kernel.instructions()) {
+        for sum in among(module, &self.fused).iter().flat_map(|kernel| kernel.instructions()) {
             if !matches!(sum.op(), Op::FAdd | Op::FSub) || !is_users(sum) {
                 continue;
             }

@@ -1,6 +1,7 @@
 //! Code objects for AMD GPUs.
 
 mod atomics;
+mod metadata;
 mod returns;
 
 use offload_core::abi::MAX_BLOCK_THREADS;
@@ -42,7 +43,7 @@ const AMD: Vendor = Vendor {
     approximations: include_str!("approximations.ll"),
     claims_at_each_panic: false,
     describe_block,
-    finish: workarounds::hide_small_dividends,
+    finish,
 };
 
 /// AMD's GPUs.
@@ -91,9 +92,17 @@ impl Target for Amdgpu {
             atomics::add_native_forms(module, portable::function_of(module, kernel), chip);
         }
         let object = gpu::generate(settings, module, &AMD, &machine, chip, FileKind::Object)?;
-        let mut bytes = settings.toolchain.link_for_amdgpu(&object, &settings.work_dir)?;
+        Ok(Code::new(object))
+    }
+
+    fn link(&self, settings: &Settings, parts: &[&Code]) -> Result<Vec<u8>> {
+        let mut bytes =
+            settings.toolchain.link_for_amdgpu(&super::objects(parts), &settings.work_dir)?;
+        if parts.len() > 1 {
+            metadata::merge(&mut bytes)?;
+        }
         image::omit_dynamic_lds_size(&mut bytes);
-        Ok(Code { bytes, warnings: Vec::new() })
+        Ok(bytes)
     }
 
     fn check(&self, _: &Toolchain) -> Result<()> {
@@ -103,6 +112,12 @@ impl Target for Amdgpu {
     fn machine_code<'a>(&self, entry: &Entry<'a>) -> Option<MachineCode<'a>> {
         CHIPS.contains(&entry.arch).then_some(MachineCode { processor: entry.arch, unit_bytes: 4 })
     }
+}
+
+fn finish(module: &Module) -> Result<()> {
+    workarounds::hide_small_dividends(module)?;
+    portable::parts::allow_namesakes(module, module.variables());
+    Ok(())
 }
 
 /// Moves statics and local variables to their address spaces.

@@ -9,7 +9,7 @@ use super::objects::Objects;
 use super::sites::Sites;
 use crate::ir::{self, edit};
 use crate::llvm::{Block, Builder, Function, Module, Op, Place, Predicate, Value};
-use crate::portable;
+use crate::portable::{self, parts};
 
 struct Inserter<'a, 'b> {
     module: &'a Module,
@@ -130,7 +130,7 @@ impl Inserter<'_, '_> {
             portable::panic(&Builder::at_end(module, stop), cx.i32(0), &[]);
             stop
         });
-        let arguments = [&[cx.i32(site)], more].concat();
+        let arguments = [&[parts::Sites::Checked.in_whole(&b, cx.i32(site))], more].concat();
         let types: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
         let hook = b.load(cx.ptr(), b.field(self.hooks, offset));
         let verdict = b.call_pointer(cx.int(32).function(&types), hook, &arguments);

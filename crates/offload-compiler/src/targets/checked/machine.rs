@@ -14,7 +14,7 @@ use super::pauses;
 use super::sites::Sites;
 use crate::ir::edit;
 use crate::llvm::{Builder, Function, Module, Op, Value};
-use crate::portable::{self, LaneOp, Query, Role};
+use crate::portable::{self, LaneOp, Query, Role, parts};
 use crate::targets::common::cpu::pauses::{Frame, make_resumable};
 
 /// Replaces a kernel with its [`Resume`](offload_core::abi::checked::Resume) function, and gives the
@@ -58,11 +58,14 @@ pub(super) fn build(
             instruction.replace_with(lane);
         }
     }
-    b.switch(number(offset_of!(Thread, state)), start);
+    let (state, first) = (number(offset_of!(Thread, state)), parts::Sites::Checked.first(&b));
+    b.switch(first.map_or(state, |first| b.binary(Op::Sub, state, first)), start);
     end_thread(module, function, thread);
 
     let pauses = pauses::insert(module, function, thread, sites);
-    make_resumable(module, function, pauses, &mut frame, |b, site| b.ret(site));
+    make_resumable(module, function, pauses, &mut frame, |b, site| {
+        b.ret(first.map_or(site, |first| b.add(site, first)));
+    });
     frame.bytes.next_multiple_of(frame.align)
 }
 
@@ -87,7 +90,8 @@ fn end_thread(module: &Module, function: Function, thread: Value) {
             let arguments = instruction.arguments();
             let b = edit::end_block_at(module, instruction);
             let record = b.load(b.cx.ptr(), b.field(thread, offset_of!(Thread, panic)));
-            b.store(arguments[0], b.field(record, offset_of!(PanicRecord, site)));
+            let site = parts::Sites::Panic.in_whole(&b, arguments[0]);
+            b.store(site, b.field(record, offset_of!(PanicRecord, site)));
             for (index, &value) in arguments[1..].iter().enumerate() {
                 b.store(value, b.field(record, offset_of!(PanicRecord, values) + 8 * index));
             }

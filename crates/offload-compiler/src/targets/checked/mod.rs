@@ -6,7 +6,9 @@
 //! 1. [`prepare`] removes what only the optimiser would have.
 //! 2. [`hooks`] puts a call before each access, with the [`objects`] that its pointer comes from.
 //! 3. [`pauses`] finds where a thread must let others run, and [`machine`] makes it resumable there.
+//! 4. The [`description`] of each part goes into one table when they are linked.
 
+mod description;
 mod hooks;
 mod machine;
 mod objects;
@@ -17,6 +19,7 @@ mod sites;
 use offload_core::abi::checked::{self, Hooks};
 use offload_core::image::{Entry, KernelTable};
 
+pub(crate) use description::Description;
 use objects::{Objects, Variables};
 use sites::Sites;
 
@@ -69,16 +72,29 @@ impl Target for Checked {
         compile(settings, module, table)
     }
 
+    fn link(&self, settings: &Settings, parts: &[&Code]) -> Result<Vec<u8>> {
+        let (generator, module) = (generator(settings)?, Module::parse(b"")?);
+        generator.adopt(&module);
+        description::export_all(&module, parts.iter().map(|part| &part.description));
+        let table = cpu::object(&generator, &module)?;
+        let objects = [vec![&*table], super::objects(parts)].concat();
+        settings.toolchain.link_for_host(&objects, &settings.work_dir)
+    }
+
     fn machine_code<'a>(&self, entry: &Entry<'a>) -> Option<MachineCode<'a>> {
         cpu::machine_code(entry)
     }
 }
 
-/// `module` is inlined and not yet finished. `table` gains the panic sites that only this code has.
-fn compile(settings: &Settings, module: &Module, table: &mut KernelTable) -> Result<Code> {
+fn generator(settings: &Settings) -> Result<Machine> {
     let triple = settings.toolchain.triple();
     let (processor, features) = Isa::of(triple)?.last().expect("there is a baseline").processor();
-    let generator = Machine::unoptimised(triple, processor, features)?;
+    Machine::unoptimised(triple, processor, features)
+}
+
+/// `module` is inlined and not yet finished. `table` gains the panic sites that only this code has.
+fn compile(settings: &Settings, module: &Module, table: &mut KernelTable) -> Result<Code> {
+    let generator = generator(settings)?;
     generator.adopt(module);
     portable::number_the_rest(module, table)?;
     prepare::module(module)?;
@@ -107,18 +123,19 @@ fn compile(settings: &Settings, module: &Module, table: &mut KernelTable) -> Res
         };
         sites.table.kernels.push(layout);
     }
-    export(module, checked::TABLE, module.cx.const_bytes(&sites.table.to_bytes()));
-    if !sites.collectives.is_empty() {
-        let bytes = Vec::from_iter(sites.collectives.iter().flat_map(|site| site.to_le_bytes()));
-        export(module, checked::COLLECTIVES, module.cx.const_bytes(&bytes));
-    }
+    let description = Description {
+        part: portable::parts::name_of(module),
+        variables: variables.export(module),
+        table: sites.table,
+        collectives: sites.collectives,
+    };
     for function in module.definitions() {
         function.add_text_attribute("probe-stack", "inline-asm");
     }
     module.strip_debug_info();
     settings.checkpoint(module, checked::ARCH)?;
 
-    Ok(Code { bytes: cpu::shared_object(settings, &generator, module)?, warnings: Vec::new() })
+    Ok(Code { description, ..Code::new(cpu::object(&generator, module)?) })
 }
 
 fn export(module: &Module, symbol: &str, contents: Value) -> Value {

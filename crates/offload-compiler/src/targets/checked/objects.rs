@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use offload_core::abi::MAX_ALIGN;
-use offload_core::abi::checked::{self, Object, Shared, Table, Variable};
+use offload_core::abi::checked::{Object, Shared, Table, Variable};
 use offload_core::image::{KernelInfo, KernelTable};
 
 use super::sites::Sites;
-use crate::llvm::{Function, Module, Op, Value};
+use crate::llvm::{Function, Global, Module, Op, Value};
 use crate::portable::{self, Role};
 use crate::symbols;
 
@@ -15,7 +15,7 @@ use crate::symbols;
 pub(super) struct Variables(HashMap<Value, u32>);
 
 impl Variables {
-    /// Describes them in `table`, and exports their addresses.
+    /// Describes them in `table`.
     pub(super) fn of(module: &Module, kernels: &KernelTable, table: &mut Table) -> Self {
         let variables = module.variables();
         for variable in &variables {
@@ -28,12 +28,22 @@ impl Variables {
                 is_writable: !variable.is_read_only(),
             });
         }
-        let mut addresses: Vec<_> = variables.iter().map(|variable| variable.0).collect();
-        let indices = addresses.iter().copied().zip(0..).collect();
-        // A symbol of no size could not be told from its neighbour.
-        addresses.push(module.cx.ptr().zero());
-        super::export(module, checked::VARIABLES, module.cx.const_struct(&addresses));
-        Self(indices)
+        Self(variables.iter().map(|variable| variable.0).zip(0..).collect())
+    }
+
+    /// Lets another object name them, and gives their symbols in order.
+    pub(super) fn export(self, module: &Module) -> Vec<String> {
+        portable::parts::share_constants(module);
+        let part = portable::parts::name_of(module).unwrap_or_default();
+        let mut symbols = vec![String::new(); self.0.len()];
+        for (variable, index) in self.0 {
+            if !Global(variable).is_exported() {
+                variable.set_name(&format!("__offload_variable_{index}_{part}"));
+                Global(variable).hide();
+            }
+            symbols[index as usize] = variable.name();
+        }
+        symbols
     }
 }
 

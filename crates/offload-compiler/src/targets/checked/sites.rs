@@ -1,12 +1,11 @@
 //! Building the table of sites, with the lines of source that reports quote.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::Path;
 
 use offload_core::abi::checked::{Action, Line, Place, Site, Table};
 
-use crate::error::Frame;
+use crate::error::{Frame, lines_of};
 use crate::ir;
 use crate::llvm::Value;
 
@@ -21,15 +20,6 @@ pub(super) struct Sites<'a> {
     files: HashMap<String, Vec<String>>,
     lines: HashMap<(String, u32), u32>,
     places: HashMap<Place, u32>,
-}
-
-/// A front end's input may name any path, such as that of a device with no end.
-fn lines_of(path: &str) -> Option<Vec<String>> {
-    const MAX_FILE_BYTES: u64 = 64 << 20;
-    fs::metadata(path)
-        .ok()
-        .filter(|it| it.is_file() && (1..=MAX_FILE_BYTES).contains(&it.len()))?;
-    Some(String::from_utf8_lossy(&fs::read(path).ok()?).lines().map(From::from).collect())
 }
 
 /// The frames of an instruction that the user wrote, innermost first.

@@ -91,13 +91,17 @@ impl Target for Host {
         compile(settings, module, table, Isa::named(arch))
     }
 
+    fn link(&self, settings: &Settings, parts: &[&Code]) -> Result<Vec<u8>> {
+        settings.toolchain.link_for_host(&super::objects(parts), &settings.work_dir)
+    }
+
     fn check(&self, toolchain: &Toolchain) -> Result<()> {
         let (processor, features) = Isa::of(toolchain.triple())?[0].processor();
         let machine = Machine::new(toolchain.triple(), processor, features)?;
         let module = Module::parse(b"define void @nothing() { ret void }")?;
         machine.adopt(&module);
         let object = machine.emit(&module, FileKind::Object).map_err(Error::Internal)?;
-        toolchain.link_for_host(&object, &env::temp_dir()).map(drop)
+        toolchain.link_for_host(&[&object], &env::temp_dir()).map(drop)
     }
 
     fn machine_code<'a>(&self, entry: &Entry<'a>) -> Option<MachineCode<'a>> {
@@ -182,5 +186,5 @@ fn compile(
         workarounds::keep_mask_registers(module)?;
     }
     settings.checkpoint(module, &format!("{}.optimised", isa.name()))?;
-    Ok(Code { bytes: cpu::shared_object(settings, &machine, module)?, warnings })
+    Ok(Code { warnings, ..Code::new(cpu::object(&machine, module)?) })
 }

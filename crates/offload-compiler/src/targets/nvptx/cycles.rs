@@ -8,19 +8,21 @@ use std::collections::HashSet;
 
 use crate::ir;
 use crate::llvm::{Global, Module};
+use crate::portable::parts;
 
 /// Ends the name of a stand-in.
 const AHEAD: &str = "__offload_ahead";
 
 /// Leaves a module with no cycle.
 pub(super) fn cut(module: &Module) {
+    let part = parts::name_of(module).map(|name| format!("_{name}")).unwrap_or_default();
     for (index, variable) in module.variables().into_iter().enumerate() {
         if !leads_to_itself(variable) {
             continue;
         }
         // PTX declares ahead only what is exported, and LLVM mends no exported name for it.
         if !variable.is_exported() {
-            variable.0.set_name(&format!("offload__cyclic_{index}"));
+            variable.0.set_name(&format!("offload__cyclic_{index}{part}"));
             variable.export();
         }
         let (name, space) = (variable.0.name() + AHEAD, variable.0.ty().address_space());

@@ -4,6 +4,7 @@ mod accesses;
 mod alignment;
 mod cycles;
 mod indices;
+mod linking;
 mod strides;
 
 use offload_core::image::{KernelTable, NVPTX_TRIPLE};
@@ -105,7 +106,11 @@ impl Target for Nvptx {
         gpu::lower(module, table, &NVIDIA, 32)?;
         accesses::widen_narrow_updates(module, &machine, &NVIDIA)?;
         let ptx = gpu::generate(settings, module, &NVIDIA, &machine, chip, FileKind::Assembly)?;
-        Ok(Code { bytes: cycles::join(ptx), warnings: Vec::new() })
+        Ok(Code::new(cycles::join(ptx)))
+    }
+
+    fn link(&self, _: &Settings, parts: &[&Code]) -> Result<Vec<u8>> {
+        linking::join(&super::objects(parts))
     }
 
     fn check(&self, _: &Toolchain) -> Result<()> {
@@ -129,6 +134,7 @@ fn finish(module: &Module) -> Result<()> {
     indices::read_again(module)?;
     strides::finish(module)?;
     workarounds::drop_promises_of_top_shifts(module);
+    linking::name_apart(module);
     cycles::cut(module);
     Ok(())
 }

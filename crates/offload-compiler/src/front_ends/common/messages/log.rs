@@ -4,6 +4,7 @@ use offload_core::image::{GlobalInfo, KernelTable, Log, TypeInfo};
 
 use crate::ir::edit;
 use crate::llvm::{Builder, Module, Op, Predicate, Update, Value};
+use crate::portable::parts::Sites;
 
 const SYMBOL: &str = "__offload_log";
 
@@ -25,7 +26,8 @@ pub(crate) fn append(b: &Builder<'_>, log: Value, site: usize, values: &[Value])
     let start = count(0, 1 + values.len());
     let write = || {
         let line = b.offset(log, b.mul(start, b.cx.i64(8)));
-        for (index, &word) in (Log::HEADER..).zip([b.cx.i64(site as u64)].iter().chain(values)) {
+        let site = b.resize(Sites::Print.in_whole(b, b.cx.i32(site as u32)), b.cx.int(64), false);
+        for (index, &word) in (Log::HEADER..).zip([site].iter().chain(values)) {
             b.store(word, b.field(line, 8 * index)).aligned(8);
         }
         None

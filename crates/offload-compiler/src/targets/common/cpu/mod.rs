@@ -12,20 +12,16 @@ use crate::error::{Error, Result};
 use crate::ir::edit;
 use crate::llvm::{Builder, FileKind, Function, Machine, Module, Op};
 use crate::portable;
-use crate::settings::Settings;
 use crate::targets::MachineCode;
 
-/// Generates a module's code, and links it as a shared object.
-pub(crate) fn shared_object(
-    settings: &Settings,
-    machine: &Machine,
-    module: &Module,
-) -> Result<Vec<u8>> {
+/// Generates a module's code.
+pub(crate) fn object(machine: &Machine, module: &Module) -> Result<Vec<u8>> {
     bfloat::supply_conversions(module)?;
     portable::data::make_fillable(module);
     module.definitions().into_iter().for_each(|function| split_long_blocks(module, function));
-    let object = machine.emit(module, FileKind::Object).map_err(Error::Internal)?;
-    settings.toolchain.link_for_host(&object, &settings.work_dir)
+    portable::parts::share_constants(module);
+    portable::parts::allow_namesakes(module, module.globals());
+    machine.emit(module, FileKind::Object).map_err(Error::Internal)
 }
 
 /// LLVM's scheduler takes time that grows with the square of a block's length. Unsplit, one unrolled

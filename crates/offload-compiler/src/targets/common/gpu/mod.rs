@@ -212,6 +212,7 @@ pub(crate) fn generate(
     module.run("default<O2>", Some(machine))?;
     workarounds::freeze_choices_of_loads(module);
     module.definitions().into_iter().for_each(|function| rare::compute_again(module, function));
+    portable::parts::share_constants(module);
     (vendor.finish)(module)?;
     portable::data::make_fillable(module);
     settings.checkpoint(module, &format!("{chip}.optimised"))?;

@@ -8,6 +8,7 @@ use super::Vendor;
 use crate::ir::edit;
 use crate::llvm::{Builder, Function, Module, Place, Type, Value};
 use crate::portable;
+use crate::portable::parts::Sites;
 
 /// Defined in `report.ll`.
 pub(super) const CLAIM: &str = "__offload_claim";
@@ -23,6 +24,12 @@ pub(super) fn lower(module: &Module, entry: Function, vendor: &Vendor) {
 
     let [publish, done] = ["publish", ""].map(|name| entry.add_block(name));
     let b = Builder::at_end(module, publish);
+    if let Some(first) = Sites::Panic.first(&b) {
+        let place = b.field(record, offset_of!(PanicRecord, site));
+        let own = b.load(first.ty(), place);
+        own.set_volatile(true);
+        b.store(b.add(own, first), place).set_volatile(true);
+    }
     call(&b, PUBLISH, b.cx.void(), &[record, submission, kernel]);
     b.jump(done);
     Builder::at_end(module, done).ret_void();

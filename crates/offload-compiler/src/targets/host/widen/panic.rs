@@ -12,6 +12,7 @@ use super::{PANICKED, Widener};
 use crate::ir::{edit, nest};
 use crate::llvm::{Block, Op, Value};
 use crate::portable;
+use crate::portable::parts::Sites;
 
 /// The block that fills in the panic record.
 pub(super) struct Reporter {
@@ -39,7 +40,7 @@ impl Reporter {
             write(thread, offset_of!(PanicRecord, thread));
             write(block, offset_of!(PanicRecord, block));
         }
-        b.store(site, b.field(record, offset_of!(PanicRecord, site)));
+        b.store(Sites::Panic.in_whole(b, site), b.field(record, offset_of!(PanicRecord, site)));
         for (index, &value) in values.iter().enumerate() {
             b.store(value, b.field(record, offset_of!(PanicRecord, values) + 8 * index));
         }

@@ -1,39 +1,46 @@
-//! The package that the device build builds: a static library that depends on the user's.
+//! The package that the device build's Cargo is given, which depends on what a crate needs.
 //!
 //! Building the user's own manifest would write a lock file beside it, need its dev-dependencies,
 //! and ignore the workspace that it is being built for.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use toml::{Table, Value, toml};
 
 use super::consumer::Workspace;
-use super::error::{Error, Result};
-use super::package::{Package, Profile};
+use super::recorder::CRATE;
 use crate::git_source::GitSource;
+use crate::outer::error::{Error, Result, at};
+use crate::outer::package::{Package, Profile};
 use crate::script::digest;
 
-/// Writes the wrapper and gives its manifest's path. It takes the package from `source`, in a lock
-/// file's notation, or by path.
-pub(super) fn write(
-    package: &Package,
-    workspace: Option<&Workspace>,
-    source: Option<&str>,
-) -> Result<PathBuf> {
+/// A dependency on the package's library. It is taken from `source`, in a lock file's notation, or by path.
+pub(super) fn library(package: &Package, source: Option<&str>) -> Result<Table> {
     let mut dependency = match source {
         Some(source) => locked_dependency(source, &package.version),
-        None => Table::from_iter([("path".into(), path_value(&package.dir)?)]),
+        None => Table::from_iter([("path".into(), path_value(&package.places.dir)?)]),
     };
     dependency.insert("package".into(), package.name.as_str().into());
     dependency.insert("default-features".into(), false.into());
     dependency.insert("features".into(), package.features.clone().into());
+    Ok(dependency)
+}
 
+/// Writes the wrapper in `dir`, and gives its manifest's path. `dependencies` is that part of the manifest.
+pub(super) fn write(
+    package: &Package,
+    workspace: Option<&Workspace>,
+    dependencies: Table,
+    dir: &Path,
+) -> Result<PathBuf> {
     // Wrappers share a target directory, so each has a name of its own.
-    let name = format!("offload_device_{}", digest(&package.work_dir));
+    let name = format!("offload_device_{}", digest(dir));
     // Build scripts see the host's profile. The flags then override it for rustc.
     let Profile { is_release, ref opt_level, has_debug_info, debug_assertions } = package.profile;
     let parent = if is_release { "release" } else { "dev" };
     let opt_level = opt_level.parse().map_or_else(|_| opt_level.as_str().into(), Value::Integer);
+    // With `lto`, Cargo has each dependency compiled to bitcode. The example is never read.
     let mut manifest = toml! {
         [package]
         name = name
@@ -41,12 +48,9 @@ pub(super) fn write(
 
         [workspace]
 
-        [lib]
-        path = "wrapper.rs"
-        crate-type = ["staticlib"]
-
-        [dependencies]
-        kernels = dependency
+        [[example]]
+        name = CRATE
+        path = "Cargo.toml"
 
         [profile.device]
         inherits = parent
@@ -58,18 +62,30 @@ pub(super) fn write(
         codegen-units = 1
         panic = "abort"
     };
+    manifest.extend(dependencies);
     if let Some(workspace) = workspace {
         manifest.extend(overrides(workspace)?);
     }
     let lock = workspace.map(|workspace| &*workspace.lock).filter(|lock| !lock.is_empty());
-    package.write("Cargo.lock", lock.unwrap_or("version = 4\n"))?;
-    // Writing this every time makes Cargo run rustc, and so emit the bitcode, every time.
-    package.write("wrapper.rs", "extern crate kernels;\n")?;
-    package.write("Cargo.toml", manifest.to_string())
+    for (name, text) in
+        [("Cargo.lock", lock.unwrap_or("version = 4\n")), ("Cargo.toml", &manifest.to_string())]
+    {
+        fs::write(dir.join(name), text).map_err(at(&dir.join(name)))?;
+    }
+    Ok(dir.join("Cargo.toml"))
 }
 
 /// A dependency on what a lock file calls `source`. The lock file pins a Git commit.
 fn locked_dependency(source: &str, version: &str) -> Table {
+    let mut dependency = dependency_on(source);
+    if !dependency.contains_key("git") {
+        dependency.insert("version".into(), format!("={version}").into());
+    }
+    dependency
+}
+
+/// The keys that name a source.
+pub(super) fn dependency_on(source: &str) -> Table {
     const CRATES_IO: &str = "registry+https://github.com/rust-lang/crates.io-index";
     let mut dependency = Table::new();
     if let Some(GitSource { url, reference }) = GitSource::from_id(source) {
@@ -78,9 +94,6 @@ fn locked_dependency(source: &str, version: &str) -> Table {
     } else if source != CRATES_IO {
         let index = source.strip_prefix("registry+").unwrap_or(source);
         dependency.insert("registry-index".into(), index.into());
-    }
-    if !dependency.contains_key("git") {
-        dependency.insert("version".into(), format!("={version}").into());
     }
     dependency
 }
