@@ -25,6 +25,8 @@ fn main() {
     });
     for (number, Block { place, code }) in blocks.enumerate() {
         if code.contains("#[kernel") {
+            // Fragments use the README's.
+            let code = code.replace("\nfn saxpy", "\npub fn saxpy");
             writeln!(kernels, "mod block_{number} {{ // {place}\nuse super::*;\n{code}}}")
                 .and_then(|()| writeln!(kernels, "pub use block_{number}::*;"))
         } else {

@@ -239,5 +239,6 @@ pub mod __private {
     pub use crate::instance::{Identity, Instances, Unproven, Value, identity};
     pub use crate::print::print_line;
     pub use crate::signature::borrowed::{Borrowed, Describer, Lend, Returns, Struct, read_value};
+    pub use bytemuck::Pod;
     pub use offload_macros::kernels_of_crate;
 }

@@ -20,6 +20,11 @@ pub(crate) fn expand(kernel: &Kernel, package: &Package) -> TokenStream {
     for ty in values.iter().flatten() {
         generics.make_where_clause().predicates.push(syn::parse_quote!(#ty: ::core::marker::Copy));
     }
+    for name in kernel.generics.type_params().map(|param| &param.ident) {
+        if kernel.params.iter().any(|param| param.passing.has_elements_of(name)) {
+            generics.make_where_clause().predicates.push(syn::parse_quote!(#name: #private::Pod));
+        }
+    }
     let (bounds, arguments, written) =
         (&generics.where_clause, turbofish(&generics), turbofish(&kernel.function.sig.generics));
     let scope = Scope {

@@ -6,7 +6,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Error, GenericArgument, Lifetime, PathArguments, Result, Type};
+use syn::{Error, GenericArgument, Ident, Lifetime, PathArguments, Result, Type};
 
 use crate::syntax::mentions;
 
@@ -54,6 +54,29 @@ impl Passing {
             check_references(ty)?;
         }
         Ok(Self { written: ty.clone(), borrows, ty: quote!(#ty), lifetime: quote!(#own) })
+    }
+
+    /// Whether its spelling shows a buffer of the type `name`, or of arrays or slots of that.
+    pub(crate) fn has_elements_of(&self, name: &Ident) -> bool {
+        fn leads_to(ty: &Type, name: &Ident) -> bool {
+            let is_container =
+                |word: &Ident| ["Option", "Slice2", "Slice3", "Slot"].iter().any(|it| word == it);
+            match ungroup(ty) {
+                Type::Reference(reference) => leads_to(&reference.elem, name),
+                Type::Slice(slice) => leads_to(&slice.elem, name),
+                Type::Array(array) => leads_to(&array.elem, name),
+                Type::Path(path)
+                    if path.path.segments.last().is_some_and(|last| is_container(&last.ident)) =>
+                {
+                    arguments(ty).any(
+                        |it| matches!(it, GenericArgument::Type(inner) if leads_to(inner, name)),
+                    )
+                }
+                Type::Path(path) => path.qself.is_none() && path.path.is_ident(name),
+                _ => false,
+            }
+        }
+        self.borrows && leads_to(&self.written, name)
     }
 
     /// What stands for it in a signature.

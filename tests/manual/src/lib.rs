@@ -1,5 +1,5 @@
 //! The manual's kernels.
-#![allow(missing_docs, unused_imports, reason = "the manual explains them")]
+#![allow(dead_code, missing_docs, unused_imports, reason = "the manual explains them")]
 
 use offload_kernel::prelude::*;
 

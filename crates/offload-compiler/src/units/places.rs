@@ -214,21 +214,23 @@ impl Moves<'_> {
                 || it.file.path == file
                 || in_root.as_deref() == Some(Path::new(&it.file.path))
         };
-        let Some(moved) = self.files.iter().find(is_named) else {
+        let is_here =
+            |(old, _): &&(Position, Position)| old.0 == *line && (*column == 0 || old.1 == *column);
+        // Files of two packages may have one relative name.
+        let mut found = self
+            .files
+            .iter()
+            .filter(is_named)
+            .filter_map(|it| Some(it.positions.iter().find(is_here)?.1));
+        let Some(new) = found.next() else {
             let may_be = |it: &&Moved<'_>| {
                 Path::new(&it.file.path).file_name() == Path::new(file).file_name()
             };
-            return (is_standard_library(file)
-                || self.files.iter().filter(may_be).all(Moved::is_still))
-            .then_some(());
+            let is_still = || self.files.iter().filter(may_be).all(Moved::is_still);
+            return (*line == 0 || is_standard_library(file) || is_still()).then_some(());
         };
-        if *line != 0 && !moved.is_still() {
-            let is_here = |(old, _): &&(Position, Position)| {
-                old.0 == *line && (*column == 0 || old.1 == *column)
-            };
-            let &(_, Position(new_line, new_column)) = moved.positions.iter().find(is_here)?;
-            (*line, *column) = (new_line, if *column == 0 { 0 } else { new_column });
-        }
+        found.all(|other| other.0 == new.0 && (*column == 0 || other.1 == new.1)).then_some(())?;
+        (*line, *column) = (new.0, if *column == 0 { 0 } else { new.1 });
         Some(())
     }
 

@@ -13,13 +13,7 @@ const fn constant() {}
 extern "C" fn foreign() {}
 
 #[kernel]
-fn generic<T>(_: &[T]) {}
-
-#[kernel]
-fn const_generic<const N: usize>() {}
-
-#[kernel]
-fn anonymous_generic(_: impl Copy) {}
+fn anonymous_generic(_: &[impl Copy]) {}
 
 #[kernel]
 fn returns() -> u32 {

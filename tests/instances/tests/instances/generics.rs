@@ -84,7 +84,7 @@ struct Start<T> {
 fn fold<C, T, const N: usize>(start: Start<T>, values: &[T], out: &[Slot<u32>])
 where
     C: Combine,
-    T: Pod + Into<u32>,
+    T: Copy + Into<u32>,
 {
     let tile: &[Slot<u32>; N] = block::shared();
     tile[thread::index().x].set(values[thread::index().x].into());

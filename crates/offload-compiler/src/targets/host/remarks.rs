@@ -23,8 +23,10 @@ pub(super) fn mark_lines(kernel: Function, root: Option<&Path>) {
         if let Some(frame) = users_frame(&instruction.frames()) {
             let path = Path::new(&frame.directory).join(&frame.file);
             let short = root.and_then(|root| path.strip_prefix(root).ok()?.to_str());
+            // Each of Rust's packages has its own `src/lib.rs`.
+            let whole = path.to_str().filter(|_| root.is_some_and(Path::is_absolute));
             let line = instruction.ty().context().i32(frame.line);
-            instruction.set_metadata(LINE, Some(short.unwrap_or(&frame.file)), &[line]);
+            instruction.set_metadata(LINE, Some(short.or(whole).unwrap_or(&frame.file)), &[line]);
         }
     }
 }
