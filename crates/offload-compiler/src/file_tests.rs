@@ -173,8 +173,8 @@ fn run(settings: &Settings, step: &[&str], file: &str) -> Result<String> {
             }
         }
         ["checked"] => {
-            compile(settings, &module, &mut table, "checked")?;
-            kept("checked")?
+            let described = compile(settings, &module, &mut table, "checked")?.description.table;
+            String::from_utf8_lossy(&described.to_bytes()).into_owned() + &kept("checked")?
         }
         _ => return Err(Error::Input(format!("there is no step `{}`", step.join(" ")))),
     };

@@ -1,7 +1,7 @@
 ; run: checked
 ; Only the optimiser can tell that the call is dead, and the entry must load without the function.
 
-; check: \22unreachable\22
+; check: "unreachable"
 ; not: @getpid
 define void @kernel(PARAMS) {
   %never = icmp ugt i64 %thread_id_x, 5000
