@@ -86,6 +86,11 @@ fn a_capture_that_a_device_cannot_use_is_named() {
         let (a, b) = (1u8, true);
         particles::force(move |x: f32| core::cfg_select! { offload_device => x + f32::from(b), _ => x + f32::from(a) });
         particles::force(move |x| x + at.addr() as f32);
+        #[derive(Clone, Copy)] enum Plain { #[cfg(offload_device)] B, A, #[cfg(not(offload_device))] B }
+        #[derive(Clone, Copy)] #[repr(u8)] enum Full { A(u8) = cfg!(offload_device) as u8, B = 5 }
+        let (plain, full) = (Plain::A, Full::B);
+        particles::force(move |x| if matches!(plain, Plain::A) { x } else { 0.0 });
+        particles::force(move |x| if matches!(full, Full::B) { x } else { 0.0 });
     }";
     sandbox.lone_program("captures", ON_PARTICLES, main);
     let stderr = fails(&mut sandbox.cargo("captures", "build")).stderr;
@@ -101,7 +106,7 @@ fn a_capture_that_a_device_cannot_use_is_named() {
         "has other captures",
     ];
     assert_mentions(&stderr, &faults);
-    assert_eq!(stderr.matches("cannot take").count(), 7, "{stderr}");
+    assert_eq!(stderr.matches("cannot take").count(), 9, "{stderr}");
 }
 
 #[test]

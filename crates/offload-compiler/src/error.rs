@@ -57,6 +57,11 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
+    /// Whether this is the function that `#[kernel]` writes around a body.
+    pub(crate) fn is_entry(&self) -> bool {
+        self.function.contains("::__offload_entry")
+    }
+
     pub(crate) fn is_library(&self) -> bool {
         let libraries = ["core::", "std::", "alloc::", "offload_kernel::"];
         libraries.iter().any(|name| self.function.starts_with(name))
@@ -98,7 +103,7 @@ pub(crate) fn diagnostic(headline: &str, frames: &[Frame], help: &str) -> String
         let _ = write!(text, "\n  --> {frame}\n   = note: the chain of calls is");
     }
     let mut within_library = false;
-    for frame in frames.iter().rev().filter(|frame| !frame.function.ends_with("__offload_entry")) {
+    for frame in frames.iter().rev().filter(|frame| !frame.is_entry()) {
         // Of the standard library, only the function that the user called is of interest.
         if !frame.is_library() {
             let _ = write!(text, "\n           {} at {frame}", without_repeat(&frame.function));
@@ -111,10 +116,11 @@ pub(crate) fn diagnostic(headline: &str, frames: &[Frame], help: &str) -> String
 }
 
 /// `#[kernel]` nests a kernel's body in a function of the same name.
-fn without_repeat(path: &str) -> String {
+pub(crate) fn without_repeat(path: &str) -> String {
+    let (path, arguments) = path.split_at(path.find('<').unwrap_or(path.len()));
     let mut names: Vec<_> = path.split("::").collect();
     if let Some(at) = (2..names.len()).find(|&at| names[at] == names[at - 1]) {
         names.remove(at);
     }
-    names.join("::")
+    names.join("::") + arguments
 }

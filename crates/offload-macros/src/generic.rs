@@ -3,7 +3,7 @@
 //! rustc instantiates that function wherever an instance is used, in whichever crate. The compiler finds it there by
 //! the call of `identity`, which is the same in both builds.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{GenericParam, Generics, Ident};
 
@@ -17,13 +17,17 @@ pub(crate) fn expand(kernel: &Kernel, package: &Package) -> TokenStream {
     let private = quote!(::offload_kernel::__private);
     let mut generics = kernel.generics.clone();
     let values = Vec::from_iter(kernel.params.iter().map(|param| generic_value(kernel, param)));
-    for ty in values.iter().flatten() {
-        generics.make_where_clause().predicates.push(syn::parse_quote!(#ty: ::core::marker::Copy));
-    }
-    for name in kernel.generics.type_params().map(|param| &param.ident) {
-        if kernel.params.iter().any(|param| param.passing.has_elements_of(name)) {
-            generics.make_where_clause().predicates.push(syn::parse_quote!(#name: #private::Pod));
-        }
+    let is_element =
+        |name: &&Ident| kernel.params.iter().any(|param| param.passing.has_elements_of(name));
+    let elements = kernel.generics.type_params().map(|param| &param.ident).filter(is_element);
+    let needs = values.iter().flatten().map(|ty| quote!(#ty: ::core::marker::Copy));
+    for need in needs.chain(elements.map(|name| quote!(#name: #private::Pod))) {
+        // Clippy would take a name that has the user's span for a second bound of theirs.
+        let words = need.into_iter().map(|mut word| {
+            word.set_span(word.span().located_at(Span::call_site()));
+            word
+        });
+        generics.make_where_clause().predicates.push(syn::parse_quote!(#(#words)*));
     }
     let (bounds, arguments, written) =
         (&generics.where_clause, turbofish(&generics), turbofish(&kernel.function.sig.generics));

@@ -163,7 +163,7 @@ fn with_types_named(mut signature: Signature) -> Signature {
         if let FnArg::Typed(input) = input
             && let Type::ImplTrait(unnamed) = ungroup(&input.ty)
         {
-            let (name, bounds) = (format_ident!("Impl{index}"), &unnamed.bounds);
+            let (name, bounds) = (format_ident!("ImplParameter{index}"), &unnamed.bounds);
             signature.generics.params.push(syn::parse_quote!(#name: #bounds));
             *input.ty = syn::parse_quote!(#name);
         }

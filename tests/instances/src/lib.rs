@@ -50,6 +50,11 @@ pub fn springs(queue: &Queue, x: &[f32]) -> Result<Vec<f32>> {
     forces(queue, Spring(2.0), x)
 }
 
+/// Uses one whose closure has a capture.
+pub fn times(queue: &Queue, k: f32, x: &[f32]) -> Result<Vec<f32>> {
+    mapped(queue, x, move |x| k * x)
+}
+
 /// Uses one in a function that rustc leaves to its callers.
 #[inline]
 pub fn halves(queue: &Queue, x: &[f32]) -> Result<Vec<f32>> {

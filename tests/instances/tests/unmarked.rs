@@ -4,13 +4,14 @@ use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
 use offload::{ErrorKind, Result};
-use offload_instance_tests::{SCALE, halves, mapped, scaled, springs, thirds};
+use offload_instance_tests::{SCALE, halves, mapped, scaled, springs, thirds, times};
 use offload_test_support::start;
 
 #[test]
 fn the_librarys_own_instances_need_nothing() -> Result<()> {
     let (_, queue) = start();
     assert_eq!(springs(&queue, &[1.0, 4.0])?, [-2.0, -8.0]);
+    assert_eq!(times(&queue, 3.0, &[1.0, 4.0])?, [3.0, 12.0]);
     assert_eq!(halves(&queue, &[1.0, 4.0])?, [0.5, 2.0]);
     let Poll::Ready(result) =
         pin!(thirds(&queue, &[6.0])).poll(&mut Context::from_waker(Waker::noop()))

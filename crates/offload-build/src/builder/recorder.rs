@@ -1,4 +1,4 @@
-//! Learning how Cargo would give a crate its dependencies, by standing in for rustc.
+//! The device build's wrapper of rustc, which learns how Cargo would give a crate its dependencies.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -6,6 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
+use super::call::Detail;
 use crate::outer::error::{Result, at};
 use crate::outer::flags;
 
@@ -15,9 +16,12 @@ pub(super) const CRATE: &str = "offload_arguments";
 /// `arguments` are those of a wrapper: rustc, and then its own.
 pub(super) fn run(arguments: &[&OsStr]) -> bool {
     let Some((rustc, arguments)) = arguments.split_first() else { return false };
+    // Cargo puts the flags for all crates after those for one.
+    let types = OsStr::new(Detail::Types.flag());
+    let last = arguments.iter().find(|&&argument| argument == types);
     let error = match arguments.contains(&CRATE.as_ref()) {
         true => fs::write(CRATE, arguments.join("\0".as_ref()).as_encoded_bytes()).err(),
-        false => Some(Command::new(rustc).args(arguments).exec()),
+        false => Some(Command::new(rustc).args(arguments).args(last).exec()),
     };
     error.inspect(|error| eprintln!("error: {error}")).is_none()
 }

@@ -6,6 +6,7 @@ pub(crate) mod graph;
 pub(crate) mod latches;
 pub(crate) mod nest;
 pub(crate) mod odds;
+pub(crate) mod pieces;
 pub(crate) mod terms;
 pub(crate) mod transfer;
 

@@ -31,9 +31,11 @@ impl<'m> Builder<'m> {
         builder
     }
 
-    /// Inserts after an instruction that is no phi and no terminator.
+    /// Inserts after an instruction that is no terminator, and after any phis.
     pub(crate) fn after(module: &'m Module, instruction: Value) -> Self {
-        let builder = Self::before(module, instruction.next().expect("a terminator follows"));
+        let next =
+            std::iter::successors(instruction.next(), |it| it.next()).find(|it| it.op() != Op::Phi);
+        let builder = Self::before(module, next.expect("a terminator follows"));
         builder.locate_at(instruction);
         builder
     }

@@ -81,6 +81,19 @@ impl SourceType {
         (self.tag() == MEMBER).then(|| llvm!(debuginfo.LLVMDITypeGetOffsetInBits(raw(self.0))))
     }
 
+    /// The numbers that stand for an enum's variants, or for the variant that this member is, as text.
+    pub(crate) fn discriminants(self) -> Vec<String> {
+        let parts = parts_of(self.0);
+        let listed = lists_in(parts.clone())
+            .flatten()
+            .filter(|&it| is(it, Kind::LLVMDIEnumeratorMetadataKind));
+        // No function gives an enumerator's value, and its text starts with its address.
+        let texts = listed
+            .chain(parts.into_iter().filter(|part| part.is_constant()))
+            .map(|it| format!("{it:?}"));
+        texts.map(|text| text.rsplit(" = ").next().unwrap_or_default().into()).collect()
+    }
+
     pub(crate) fn form(self) -> Form {
         let mut operands =
             vec![std::ptr::null_mut(); llvm!(core.LLVMGetMDNodeNumOperands(self.0.0)) as usize];

@@ -104,12 +104,15 @@ impl Function {
         calls
     }
 
+    /// Moves a block of another function to the end of this one.
+    pub(crate) fn adopt(self, block: Block) {
+        llvm!(core.LLVMRemoveBasicBlockFromParent(block.0));
+        llvm!(core.LLVMAppendExistingBasicBlock(self.0.0, block.0));
+    }
+
     /// Moves the blocks and the debug scope of `other` into this function.
     pub(crate) fn take_body(self, other: Function) {
-        for block in other.blocks() {
-            llvm!(core.LLVMRemoveBasicBlockFromParent(block.0));
-            llvm!(core.LLVMAppendExistingBasicBlock(self.0.0, block.0));
-        }
+        other.blocks().into_iter().for_each(|block| self.adopt(block));
         let scope = llvm!(debuginfo.LLVMGetSubprogram(other.0.0));
         llvm!(debuginfo.LLVMSetSubprogram(self.0.0, scope));
         llvm!(core.LLVMGlobalClearMetadata(other.0.0));

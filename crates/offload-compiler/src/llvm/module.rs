@@ -120,7 +120,8 @@ impl Module {
         let broken = llvm!(analysis.LLVMVerifyModule(self.raw, action, &raw mut message));
         let message = take_message(message);
         if broken != 0 {
-            Err(Error::Internal(format!("bad IR after {stage}: {message}")))
+            let start = String::from_iter(message.split_inclusive('\n').take(20));
+            Err(Error::Internal(format!("bad IR after {stage}: {start}")))
         } else {
             Ok(())
         }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use offload_core::image::KernelTable;
 
 use super::{KERNEL_ONLY, LaneOp, NUM_LANES, Query, SYNC, function_of, indirect, shared};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, without_repeat};
 use crate::ir;
 use crate::llvm::{Function, Module, Place};
 use crate::symbols::path_of;
@@ -14,8 +14,11 @@ use crate::symbols::path_of;
 /// to compile, and no workload comes within a tenth of it.
 const GROWTH: usize = 20_000;
 
-/// The most instructions of a function once all that it must have is inlined. That can double with each call.
-const MAX_SIZE: usize = 5_000_000;
+/// The most instructions of a function. It is some 15,000 indexed statements, which take minutes for each target.
+const MAX_SIZE: usize = 400_000;
+
+/// The most that it may have in the middle of inlining, before LLVM simplifies it. That can double with each call.
+const MAX_PASSING_SIZE: usize = 5_000_000;
 
 /// Tidies each function without copying barriers or merging calls. Speculating now would turn an
 /// iterator's `next` into selects before its caller's test is folded into it, and hide the counter.
@@ -90,11 +93,13 @@ fn choose(module: &Module, kernels: &[Function]) -> Result<bool> {
     let mut sizes = HashMap::new();
     for function in ir::reachable(kernels) {
         let inlined = ir::callees(function).into_iter().filter_map(|callee| sizes.get(&callee));
-        let size = function.instructions().len() + inlined.sum::<usize>();
-        if size > MAX_SIZE {
-            let name = path_of(function);
+        let own = function.instructions().len();
+        let size = own + inlined.sum::<usize>();
+        if own > MAX_SIZE || size > MAX_PASSING_SIZE {
             return Err(Error::Unsupported(format!(
-                "`{name}` has more than {MAX_SIZE} instructions once its calls are inlined"
+                "`{}` has more than {MAX_SIZE} instructions once its calls are inlined\n   \
+                 = help: write repeated statements as a loop over a table, or divide the work between kernels",
+                without_repeat(&path_of(function))
             )));
         } else if kernels.contains(&function) {
             continue;

@@ -15,7 +15,8 @@ use crate::support::trace::operation;
 
 const NO_INSTANCE: &str = "no crate has compiled this instance. Each crate that chooses its types needs \
     `offload::kernels!();` at its root, and a `build.rs` that calls `offload_build::kernels()`. If it has those, see that \
-    `cfg(offload_device)` does not leave this use out, and that no one line uses it for two types of the same name";
+    `cfg(offload_device)` leaves out neither this use nor a closure before it, and that no one line, as in a macro, uses it for \
+    two types of one name";
 
 impl Device {
     /// Looks up a `#[kernel]` function, as in `device.kernel(saxpy)` or `device.kernel(pull::<L>)`.

@@ -2,6 +2,7 @@
 
 mod closures;
 mod generics;
+mod huge;
 mod parts;
 
 use offload_test_support::start;

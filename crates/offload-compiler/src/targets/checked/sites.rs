@@ -25,7 +25,7 @@ pub(super) struct Sites<'a> {
 /// The frames of an instruction that the user wrote, innermost first.
 fn users_frames(instruction: Value) -> Vec<Frame> {
     let mut frames = instruction.frames();
-    frames.retain(|frame| !frame.is_library() && !frame.function.ends_with("__offload_entry"));
+    frames.retain(|frame| !frame.is_library() && !frame.is_entry());
     frames
 }
 

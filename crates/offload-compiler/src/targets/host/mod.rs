@@ -43,7 +43,8 @@ use super::common::cpu::{self, Isa};
 use super::common::workarounds;
 use super::{Code, MachineCode, Target, Wish};
 use crate::error::{Error, Result};
-use crate::llvm::{FileKind, Machine, Module};
+use crate::ir::pieces;
+use crate::llvm::{FileKind, Function, Machine, Module, Op};
 use crate::portable;
 use crate::settings::Settings;
 use crate::toolchain::Toolchain;
@@ -140,7 +141,9 @@ fn compile(
         let adviser = Adviser::new(module, function, layouts[0].columns);
         atomics::mark_shared(function);
         waits::mark_turns(module, function);
-        prefetch::insert(module, kernel, function);
+        if !pieces::is_huge(function) {
+            prefetch::insert(module, kernel, function);
+        }
         let placed = scratch::place(module, function, layouts[0].lanes());
         let regions = regions::cut(module, placed.function)?;
         let widen =
@@ -168,12 +171,13 @@ fn compile(
     if !isa.has_fma() {
         fma::call_for_doubles(module)?;
     }
+    module.run("globaldce", None)?;
+    pieces::cut_huge(module, |function| promote_if_few(module, function))?;
     for function in module.definitions() {
         function.add_text_attribute("prefer-vector-width", "512");
         function.add_text_attribute("min-legal-vector-width", "512");
         function.add_text_attribute("probe-stack", "inline-asm");
     }
-    module.run("globaldce", None)?;
     settings.checkpoint(module, &format!("{}.widened", isa.name()))?;
 
     let late = "vector-combine,loop-mssa(licm),instcombine<no-verify-fixpoint>,sink,simplifycfg";
@@ -187,4 +191,11 @@ fn compile(
     }
     settings.checkpoint(module, &format!("{}.optimised", isa.name()))?;
     Ok(Code { warnings, ..Code::new(cpu::object(&machine, module)?) })
+}
+
+/// LLVM walks the whole function for each variable, so many are better left to its pieces.
+fn promote_if_few(module: &Module, function: Function) -> Result<()> {
+    const MOST: usize = 300;
+    let variables = function.entry().instructions().into_iter().filter(|it| it.op() == Op::Alloca);
+    if variables.count() <= MOST { module.run_on(function, "mem2reg,adce") } else { Ok(()) }
 }

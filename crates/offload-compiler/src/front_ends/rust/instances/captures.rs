@@ -3,8 +3,10 @@
 //! A closure is such a type. `Copy` lets it capture references, which the debug information shows.
 
 use std::fmt::Write;
+use std::path::Path;
 
 use super::Found;
+use crate::error::Frame;
 use crate::llvm::{Form, SourceType};
 
 /// Starts the name of a capture that the closure borrows.
@@ -13,7 +15,7 @@ const BORROWED: &str = "_ref__";
 /// What a parameter's type is made of.
 #[derive(Debug, Default)]
 pub(super) struct Contents {
-    /// The name and the place of each member, and the name of each number's type.
+    /// The name and the place of each member, each variant's number, and the name of each number's type.
     layout: String,
     /// What the first member that a device cannot use is, and what to do instead.
     fault: Option<(String, &'static str)>,
@@ -62,7 +64,7 @@ impl Contents {
             {
                 way.owner.get_or_insert(name);
             }
-            self.layout.push('{');
+            _ = write!(self.layout, "{:?}{{", ty.discriminants());
             members.into_iter().for_each(|member| self.add_member(member, way.clone()));
             self.layout.push('}');
         } else {
@@ -76,7 +78,12 @@ impl Contents {
             (Some(_), _) if member.bits() == 0 => {}
             (Some(bit), Form::Of(ty)) => {
                 let name = member.name();
-                _ = write!(self.layout, " {name}@{bit}+{}:", member.bits());
+                _ = write!(
+                    self.layout,
+                    " {name}@{bit}+{}{:?}:",
+                    member.bits(),
+                    member.discriminants()
+                );
                 // A variant has the name of its type, and the source does not write it.
                 way.names.extend((name != ty.name()).then_some(name));
                 self.add(ty, &way);
@@ -103,7 +110,7 @@ impl Way {
             ),
             (Some('*'), Some(_)) => (
                 "a pointer that its struct may take for a reference",
-                "derive `ByValue` for the struct, and pass it as a parameter that has that bound or that type",
+                "use the bare pointer, or give the kernel a parameter of a struct that derives `ByValue`",
             ),
             (Some('*'), None) => ("a pointer to a `dyn` value", "use the value's own type"),
             _ => (
@@ -126,12 +133,14 @@ pub(super) fn refusal(device: &Found, host: &Found) -> Option<String> {
     let (what, help) = unproven.find_map(|index| match (device.contents.get(index), host.contents.get(index)) {
         (Some(ours), Some(theirs)) if ours.layout == theirs.layout => theirs.fault.clone().or(ours.fault.clone()),
         (Some(_), Some(_)) => Some((
-            "a value that has other captures or fields in the device build".into(),
+            "a value that has other captures, fields or variants in the device build".into(),
             "see that no `cfg` changes what a closure captures, and that its types have the same features in both builds",
         )),
         _ => Some(("a value whose type rustc has not described".into(), "derive `ByValue` for it")),
     })?;
-    let place =
-        device.chosen_at.as_ref().map(|frame| format!("\n  --> {frame}")).unwrap_or_default();
+    let place = device.chosen_at.as_ref().map(|Frame { directory, file, line, column, .. }| {
+        format!("\n  --> {}:{line}:{column}", Path::new(directory).join(file).display())
+    });
+    let place = place.unwrap_or_default();
     Some(format!("kernel `{}` cannot take {what}{place}\n   = help: {help}", device.name))
 }

@@ -88,9 +88,7 @@ impl Frame {
             });
             user.set_operand(index, *load);
         }
-        let after =
-            std::iter::successors(value.next(), |it| it.next()).find(|it| it.op() != Op::Phi);
-        let b = Builder::before(module, after.expect("a block has a terminator"));
+        let b = Builder::after(module, value);
         b.store(value, b.field(self.start, offset)).aligned(8);
     }
 }

@@ -11,6 +11,7 @@ use offload_core::image::{Field, KernelInfo, KernelTable, Param};
 
 use super::workarounds;
 use crate::error::{Error, Result};
+use crate::ir::pieces;
 use crate::llvm::{Builder, FileKind, Function, Global, Machine, Module, Place, Type};
 use crate::portable::{self, LaneOp, Query, Role};
 use crate::settings::Settings;
@@ -208,6 +209,10 @@ pub(crate) fn generate(
     chip: &str,
     kind: FileKind,
 ) -> Result<Vec<u8>> {
+    // A piece could not tell what memory a plain pointer is to.
+    pieces::cut_huge(module, |function| {
+        module.run_for(function, "sroa,infer-address-spaces,adce", machine)
+    })?;
     settings.checkpoint(module, &format!("{chip}.lowered"))?;
     module.run("default<O2>", Some(machine))?;
     workarounds::freeze_choices_of_loads(module);

@@ -11,7 +11,7 @@ use super::panic::Reporter;
 use super::wide::{Variable, Wide};
 use super::{FINISHED, Widener};
 use crate::ir::graph::Loops;
-use crate::ir::{edit, odds};
+use crate::ir::{edit, odds, pieces};
 use crate::llvm::{Block, Op, Predicate, Value};
 use crate::portable::divergence::{Flow, Schedule};
 use crate::targets::host::regions::Regions;
@@ -36,6 +36,8 @@ pub(super) fn widen(
     };
     let variable =
         |phi: Value| (phi, Variable::local(&widener.lanes, phi.ty(), divergence.shape(phi)));
+    let has_own_mask =
+        |node| !divergence.schedule.has_every_lane(node) && flow.same_lanes_as[node].is_none();
     let mut walk = Walk {
         regions,
         index,
@@ -46,14 +48,22 @@ pub(super) fn widen(
         reporter: Reporter::new(&widener, record),
         rarities: odds::rarities(regions.regions[index].function),
         heads: flow.graph.nodes.iter().map(|_| b.new_block("")).collect(),
-        waiting: flow.graph.nodes.iter().map(|_| initialised(widener.mask.ty().zero())).collect(),
+        waiting: (0..flow.graph.len())
+            .map(|node| {
+                has_own_mask(node)
+                    .then(|| pieces::mark_transient(initialised(widener.mask.ty().zero())))
+            })
+            .collect(),
         phis: flow.graph.nodes.iter().flat_map(|block| block.phis()).map(variable).collect(),
         next_region: initialised(b.cx.i32(FINISHED)),
         first_mask: widener.mask,
         masks: Vec::new(),
         widener,
     };
-    walk.phis.values().for_each(|variable| variable.forget(b));
+    for variable in walk.phis.values() {
+        variable.forget(b);
+        variable.parts.iter().for_each(|&part| _ = pieces::mark_transient(part));
+    }
     b.jump(walk.heads[0]);
     for node in 0..flow.graph.len() {
         walk.block(node);
@@ -73,8 +83,8 @@ struct Walk<'a> {
     rarities: HashMap<Block, u32>,
     /// Where the wide form of each block starts.
     heads: Vec<Block>,
-    /// The variable for each block's waiting lanes.
-    waiting: Vec<Value>,
+    /// The variable for each block's waiting lanes, unless they are known.
+    waiting: Vec<Option<Value>>,
     phis: HashMap<Value, Variable>,
     /// The variable for the function's result.
     next_region: Value,
@@ -87,12 +97,15 @@ impl Walk<'_> {
     fn block(&mut self, node: usize) {
         let (b, block) = (self.widener.b, self.flow.graph.nodes[node]);
         b.move_to(self.heads[node]);
-        let mask = match self.flow.same_lanes_as[node] {
-            _ if self.schedule.has_every_lane(node) => self.first_mask,
-            Some(earlier) => self.masks[earlier],
-            None => b.load(self.first_mask.ty(), self.waiting[node]),
+        let mask = match (self.waiting[node], self.flow.same_lanes_as[node]) {
+            (Some(waiting), _) => {
+                let mask = b.load(self.first_mask.ty(), waiting);
+                b.store(mask.ty().zero(), waiting);
+                mask
+            }
+            (_, Some(earlier)) if !self.schedule.has_every_lane(node) => self.masks[earlier],
+            _ => self.first_mask,
         };
-        b.store(mask.ty().zero(), self.waiting[node]);
         self.masks.push(mask);
         self.widener.mask = mask;
         for phi in block.phis() {
@@ -199,9 +212,12 @@ impl Walk<'_> {
             }
             variable.write(&w.lanes, &value);
         }
-        let all =
-            if joins { b.binary(Op::Or, b.load(mask.ty(), self.waiting[to]), mask) } else { mask };
-        b.store(all, self.waiting[to]);
+        if let Some(waiting) = self.waiting[to] {
+            b.store(
+                if joins { b.binary(Op::Or, b.load(mask.ty(), waiting), mask) } else { mask },
+                waiting,
+            );
+        }
     }
 
     /// Saves what the lanes need after the barrier before `region`.
