@@ -10,7 +10,7 @@ use super::graph::Graph;
 use crate::error::Result;
 use crate::llvm::{Block, Builder, Function, Module, Op, Place, Value};
 
-/// A function of this [`weight`] is cut. No workload has half of it.
+/// A function of this [`weight`] is cut. No workload has that much.
 const HUGE: usize = 20_000;
 
 /// The most weight of a piece, and the least that is worth a call.
@@ -196,7 +196,7 @@ fn regions(graph: &Graph) -> Vec<Region> {
     regions
 }
 
-/// Moves a region to a function that returns the number of its exit. Gives how much of `frame` its results take.
+/// Moves a region to a function that returns the number of its exit. Gives how much of `frame` its values take.
 fn take_out(module: &Module, region: Region, frame: Value) -> u64 {
     let Region { blocks, outer, exits, has_end_of_loop } = region;
     let function = outer.function();
@@ -206,40 +206,47 @@ fn take_out(module: &Module, region: Region, frame: Value) -> u64 {
     }
     let instructions = Vec::from_iter(blocks.iter().flat_map(|block| block.instructions()));
     let is_outside = |value: Value| value.is_instruction() && !inside.contains(&value.block());
-    let (params, mut inputs, mut numbers) = (function.params(), vec![frame], HashMap::new());
-    for operand in instructions.iter().flat_map(|instruction| instruction.operands()) {
-        if (is_outside(operand) || params.contains(&operand)) && !numbers.contains_key(&operand) {
-            numbers.insert(operand, inputs.len());
-            inputs.push(operand);
-        }
-    }
-    let piece = helper_of(module, function, module.cx.i32(0), &inputs);
+    let (params, mut seen) = (function.params(), HashSet::new());
+    let operands = instructions.iter().flat_map(|instruction| instruction.operands());
+    let inputs = operands.filter(|&it| (is_outside(it) || params.contains(&it)) && seen.insert(it));
+    // LLVM cannot pass every vector of bits as an argument.
+    let (arguments, vectors): (Vec<_>, Vec<_>) =
+        [frame].into_iter().chain(inputs).partition(|it| it.ty().is_scalar());
+    let piece = helper_of(module, function, module.cx.i32(0), &arguments);
     blocks.iter().for_each(|&block| piece.adopt(block));
-    let (b, own_params) = (Builder::at_end(module, outer), piece.params());
-    let exit = b.call(piece, &inputs);
 
+    let (b, start, own_frame) =
+        (Builder::at_end(module, outer), Builder::at_start(module, blocks[0]), piece.params()[0]);
     let mut bytes = 0u64;
+    let mut pass = |value: Value,
+                    (from, written): (&Builder<'_>, Value),
+                    (to, read): (&Builder<'_>, Value)| {
+        let align = module.align_of(value.ty()).min(MAX_ALIGN);
+        let offset = bytes.next_multiple_of(align);
+        bytes = offset + module.size_of(value.ty());
+        from.store(value, from.field(written, offset as usize)).aligned(align);
+        to.load(value.ty(), to.field(read, offset as usize)).aligned(align)
+    };
+    let mut own = HashMap::<_, _>::from_iter(arguments.iter().copied().zip(piece.params()));
+    own.extend(
+        vectors.into_iter().map(|vector| (vector, pass(vector, (&b, frame), (&start, own_frame)))),
+    );
+    let exit = b.call(piece, &arguments);
+
     for instruction in instructions {
         for (index, operand) in instruction.operands().into_iter().enumerate() {
-            numbers
-                .get(&operand)
-                .inspect(|&&number| instruction.set_operand(index, own_params[number]));
+            own.get(&operand).inspect(|&&own| instruction.set_operand(index, own));
         }
         let users =
             Vec::from_iter(instruction.users().into_iter().filter(|&user| is_outside(user)));
-        if users.is_empty() {
-            continue;
-        }
-        let (ty, after) = (instruction.ty(), Builder::after(module, instruction));
-        let align = module.align_of(ty).min(MAX_ALIGN);
-        let offset = bytes.next_multiple_of(align);
-        bytes = offset + module.size_of(ty);
-        after.store(instruction, after.field(own_params[0], offset as usize)).aligned(align);
-        let result = b.load(ty, b.field(frame, offset as usize)).aligned(align);
-        for user in users {
-            let places =
-                user.operands().into_iter().enumerate().filter(|&(_, it)| it == instruction);
-            places.for_each(|(index, _)| user.set_operand(index, result));
+        if !users.is_empty() {
+            let result =
+                pass(instruction, (&Builder::after(module, instruction), own_frame), (&b, frame));
+            for user in users {
+                let places =
+                    user.operands().into_iter().enumerate().filter(|&(_, it)| it == instruction);
+                places.for_each(|(index, _)| user.set_operand(index, result));
+            }
         }
     }
     match exits.split_first() {
