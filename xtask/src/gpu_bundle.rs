@@ -32,6 +32,8 @@ const LEFT_OUT: &[&str] = &[
     "offload-driver-tests.drivers",
     "offload-foreign.",
     "offload-host.",
+    "offload-instance-tests.offload_instance_tests",
+    "offload-instance-tests.unmarked",
     "offload-kernel.",
     "offload-library-tests.own_memory",
     "offload-library-tests.ptx_code",

@@ -100,6 +100,9 @@ pub(super) fn build(
         .find(|path| sources.contains(path.as_str()))
     {
         Some(path) => fs::read(&path).with_context(|| format!("cannot read {path}"))?,
+        None if !target.is_bin() && package.targets.iter().any(Target::is_bin) => {
+            bail!("the library of `{name}` has no kernels; give --bin for those of a program")
+        }
         None => Vec::new(),
     };
     Ok(Built { name: if target.is_bin() { target.name.clone() } else { name }, image })

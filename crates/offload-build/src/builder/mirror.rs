@@ -106,7 +106,9 @@ fn entry(
     entry.extend(
         dependency.rename.as_ref().map(|_| ("package".into(), dependency.name.as_str().into())),
     );
-    entry.insert("default-features".into(), dependency.uses_default_features.into());
+    // The runtime's default features are its backends, which add nothing to its interface and are slow to build.
+    let has_defaults = dependency.uses_default_features && dependency.name != "offload";
+    entry.insert("default-features".into(), has_defaults.into());
     entry.insert("features".into(), features.into());
     Ok(is_on.then_some(entry))
 }
