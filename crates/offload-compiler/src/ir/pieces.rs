@@ -68,6 +68,7 @@ fn cut(module: &Module, function: Function) {
         |call: &Value| call.intrinsic().is_some_and(|name| name.starts_with("lifetime."));
     function.instructions().into_iter().filter(is_marker).for_each(Value::erase);
     call_for_divisions(module, function);
+    use_values_early(module, function);
     function.blocks().into_iter().for_each(|block| shorten(module, block));
 
     let frame = Builder::at_start(module, function.entry()).alloca(module.cx.bytes(0));
@@ -105,6 +106,28 @@ fn call_for_divisions(module: &Module, function: Function) {
             helpers.push_mut((kind, helper)).1
         });
         division.replace_with(Builder::before(module, division).call(helper, &operands));
+    }
+}
+
+/// LLVM sinks a chain of sums to where its result is used, which keeps all that it adds up alive until then. This moves
+/// arithmetic back up to its operands, if it is the only use of the last of them.
+fn use_values_early(module: &Module, function: Function) {
+    let graph = Graph::of(function);
+    if graph.has_loop() && !graph.is_reducible() {
+        return;
+    }
+    let loops = graph.loops();
+    for (node, block) in graph.nodes.iter().enumerate() {
+        for instruction in block.instructions().into_iter().filter(|&it| edit::is_arithmetic(it)) {
+            let operands = instruction.operands().into_iter().filter(|it| it.is_instruction());
+            let last = operands.map(|it| (graph.number[&it.block()], it.has_one_use())).max();
+            if let Some((earlier, true)) = last
+                && earlier < node
+                && loops.innermost(earlier) == loops.innermost(node)
+            {
+                Builder::before(module, graph.nodes[earlier].terminator()).adopt(instruction);
+            }
+        }
     }
 }
 

@@ -49,6 +49,11 @@ impl Value {
             .collect()
     }
 
+    pub(crate) fn has_one_use(self) -> bool {
+        let first = llvm!(core.LLVMGetFirstUse(self.0));
+        !first.is_null() && llvm!(core.LLVMGetNextUse(first)).is_null()
+    }
+
     pub(crate) fn replace_uses_with(self, new: Value) {
         llvm!(core.LLVMReplaceAllUsesWith(self.0, new.0));
     }

@@ -14,8 +14,8 @@ use crate::symbols::path_of;
 /// to compile, and no workload comes within a tenth of it.
 const GROWTH: usize = 20_000;
 
-/// The most instructions of a function. It is some 15,000 indexed statements, which take minutes for each target.
-const MAX_SIZE: usize = 400_000;
+/// The most instructions of a function. It is some 10,000 to 20,000 indexed statements, which take minutes for each target.
+const MAX_SIZE: usize = 250_000;
 
 /// The most that it may have in the middle of inlining, before LLVM simplifies it. That can double with each call.
 const MAX_PASSING_SIZE: usize = 5_000_000;
