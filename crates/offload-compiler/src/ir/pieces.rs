@@ -110,25 +110,43 @@ fn call_for_divisions(module: &Module, function: Function) {
 }
 
 /// LLVM sinks a chain of sums to where its result is used, which keeps all that it adds up alive until then. This moves
-/// arithmetic back up to its operands, if it is the only use of the last of them.
+/// arithmetic back up to its operands, if it is the only use of one.
 fn use_values_early(module: &Module, function: Function) {
     let graph = Graph::of(function);
     if graph.has_loop() && !graph.is_reducible() {
         return;
     }
-    let loops = graph.loops();
+    let (loops, node_of) = (graph.loops(), |value: Value| graph.number[&value.block()]);
     for (node, block) in graph.nodes.iter().enumerate() {
         for instruction in block.instructions().into_iter().filter(|&it| edit::is_arithmetic(it)) {
-            let operands = instruction.operands().into_iter().filter(|it| it.is_instruction());
-            let last = operands.map(|it| (graph.number[&it.block()], it.has_one_use())).max();
-            if let Some((earlier, true)) = last
+            let (mut moved, mut operands) = (Vec::new(), Vec::new());
+            gather(instruction, 8, &mut moved, &mut operands);
+            if let Some(earlier) = operands.iter().map(|&it| node_of(it)).max()
                 && earlier < node
+                && operands.iter().any(|it| it.has_one_use())
                 && loops.innermost(earlier) == loops.innermost(node)
             {
-                Builder::before(module, graph.nodes[earlier].terminator()).adopt(instruction);
+                let b = Builder::before(module, graph.nodes[earlier].terminator());
+                moved.into_iter().for_each(|instruction| b.adopt(instruction));
             }
         }
     }
+}
+
+/// Lists an instruction after the arithmetic in its block that only it uses, and the instructions that all those use.
+fn gather(instruction: Value, depth: u32, own: &mut Vec<Value>, operands: &mut Vec<Value>) {
+    for operand in instruction.operands().into_iter().filter(|it| it.is_instruction()) {
+        if depth > 0
+            && operand.block() == instruction.block()
+            && operand.has_one_use()
+            && edit::is_arithmetic(operand)
+        {
+            gather(operand, depth - 1, own, operands);
+        } else {
+            operands.push(operand);
+        }
+    }
+    own.push(instruction);
 }
 
 /// Splits a block into some that each fit in a piece.
