@@ -29,7 +29,9 @@ fn twins(sandbox: &Sandbox) -> String {
     }
     sandbox.edit("new/twin/Cargo.toml", "0.1.0", "0.2.0");
     format!(
-        "{ON_PARTICLES}\nold = {{ package = \"twin\", path = \"../old/twin\" }}\nnew = {{ package = \"twin\", path = \"../new/twin\" }}"
+        "{ON_PARTICLES}
+        old = {{ package = \"twin\", path = \"../old/twin\" }}
+        new = {{ package = \"twin\", path = \"../new/twin\" }}"
     )
 }
 

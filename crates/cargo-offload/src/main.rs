@@ -27,7 +27,7 @@ enum Command {
     /// Make a package that has a kernel, a program and a test
     New(new::Options),
     /// Compile the kernels of a Rust package, or of one Rust, C or C++ file, to an image
-    Build(build::Options),
+    Build(Box<build::Options>),
     /// Show an image's targets and kernels and how they were vectorised, or print its code
     Inspect(inspect::Options),
 }

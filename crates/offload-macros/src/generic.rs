@@ -94,9 +94,11 @@ fn turbofish(generics: &Generics) -> TokenStream {
 /// What the device build adds. The compiler documents the marker, in `front_ends/rust/instances/`.
 fn for_compiler(kernel: &Kernel, scope: &Scope<'_>, values: &[Option<TokenStream>]) -> TokenStream {
     let (description, arguments) = (expand::describe(kernel, scope, quote!()), &scope.arguments);
-    let bits = values.iter().enumerate().filter_map(|(index, ty)| {
-        ty.as_ref().map(|ty| quote!((::offload_kernel::__private::Value::<#ty, _>::IS_UNPROVEN as ::core::primitive::u32) << #index))
-    });
+    let is_unproven = |ty| quote!(::offload_kernel::__private::Value::<#ty, _>::IS_UNPROVEN);
+    let bit = |(index, flag)| quote!((#flag as ::core::primitive::u32) << #index);
+    let bits = (0usize..)
+        .zip(values)
+        .filter_map(|(index, ty)| Some(bit((index, is_unproven(ty.as_ref()?)))));
     quote! {
         #description
         unsafe extern "C" {

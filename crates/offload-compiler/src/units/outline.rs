@@ -138,7 +138,8 @@ impl Node {
             let start = at;
             at = match text[at] {
                 b'"' => end_of_string(text, at),
-                b'%' if at + 1 < text.len() && matches!(text[at + 1], b'0'..=b'9') => at + 1,
+                // That is a local value. rustc gives each type a name.
+                b'%' if at + 1 < text.len() && text[at + 1].is_ascii_digit() => at + 1,
                 b'@' | b'%' | b'!' | b'#' => {
                     let end = end_of_name(text, at);
                     if let Some(&node) = numbers.get(&text[start..end]) {
