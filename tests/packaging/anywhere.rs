@@ -65,6 +65,15 @@ fn a_file_that_only_the_device_build_reads_is_watched() {
 }
 
 #[test]
+fn a_marker_that_is_not_needed_does_no_harm() {
+    let sandbox = Sandbox::new("idle marker");
+    let main =
+        "offload::kernels!(); fn main() { #[cfg(offload_device)] absent(); println!(\"ran\") }";
+    sandbox.lone_program("idle", "", main);
+    assert_eq!(sandbox.run("idle"), "ran\n");
+}
+
+#[test]
 fn a_documentation_test_that_rustdoc_builds_alone_is_told_so() {
     let sandbox = Sandbox::new("alone");
     let library = "//! ```standalone_crate\n//! #[offload_kernel::kernel] fn stray() {}\n//! ```";

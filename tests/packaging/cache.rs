@@ -55,7 +55,7 @@ impl Package {
     /// Gives the image, and how many files the cache has gained.
     fn build(&mut self) -> (Vec<u8>, usize) {
         let files = |dir: &Path| {
-            BTreeSet::from_iter(dir.exists().then(|| files_under(dir)).unwrap_or_default())
+            BTreeSet::from_iter(if dir.exists() { files_under(dir) } else { Vec::new() })
         };
         let before = files(&self.work_dir.join("cache"));
         let mut cargo = self.sandbox.cargo("cached", "build --lib --message-format=json");

@@ -109,12 +109,8 @@ impl DeviceBuild<'_> {
 
         let out_dir = dir.join(super::DEVICE_DIR);
         let mut rustc = call.again_for_devices(prefix, &out_dir);
-        super::run_rustc(
-            rustc
-                .args(self.rustflags())
-                .arg(self.detail.flag())
-                .args(recorder::dependency_options(dir)?),
-        )?;
+        rustc.args(self.rustflags()).arg(self.detail.flag());
+        super::run_rustc(rustc.args(recorder::dependency_options(dir)?))?;
         let cwd = env::current_dir().unwrap_or_default();
         built.inputs.add_rules(&call.output(&out_dir, "d"), &cwd, |_| true);
         Ok(Built { path: call.output(&out_dir, "o"), ..built })
@@ -146,13 +142,9 @@ impl DeviceBuild<'_> {
         let manifest = resolved(&wrapper::write(package, workspace, dependencies, dir)?);
         let mut options =
             Vec::from_iter(asked.iter().chain(&["--message-format=json"]).map(OsString::from));
-        options.extend(
-            consumer
-                .invocation
-                .config
-                .iter()
-                .flat_map(|setting| ["--config".into(), setting.into()]),
-        );
+        for setting in &consumer.invocation.config {
+            options.extend(["--config".into(), setting.clone()]);
+        }
         // With no `--target`, the flags reach build scripts too, which spares them the compiler.
         if package.target_is_explicit {
             options.extend(["--target", &package.target].map(Into::into));

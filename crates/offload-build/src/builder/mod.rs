@@ -46,6 +46,7 @@ struct Job<'a> {
     compiler: Compiler,
 }
 
+#[derive(Default)]
 struct Compiled {
     output: Output,
     instances: Vec<Instance>,
@@ -75,14 +76,11 @@ impl<'a> Job<'a> {
             fs::create_dir_all(&out_dir).map_err(at(&out_dir))?;
         }
         let targets = package.targets.resolve(package.debug_assertions).map_err(Error::Targets)?;
-        let compiler = Compiler::new(
-            Toolchain::of_rustc(package.rustc.as_ref(), &package.target)?,
-            targets,
-            &dir,
-        )
-        .keep_ir(script::keeps_ir())
-        .cache_dir(&work_dir.join("cache"))
-        .source_root(consumer.workspace.as_ref().map(|workspace| &*workspace.root));
+        let toolchain = Toolchain::of_rustc(package.rustc.as_ref(), &package.target)?;
+        let compiler = Compiler::new(toolchain, targets, &dir)
+            .keep_ir(script::keeps_ir())
+            .cache_dir(&work_dir.join("cache"))
+            .source_root(consumer.workspace.as_ref().map(|workspace| &*workspace.root));
         Ok(Self { package, consumer, call, dir, prefix: script::symbol_prefix(), compiler })
     }
 
@@ -94,8 +92,9 @@ impl<'a> Job<'a> {
             &self.dir
         };
         let _turn = lock(&shared.join("turn"))?;
-        let mut compiled =
-            self.compile(&self.package.flags).or_else(|error| self.compile_portably(error))?;
+        let compiled =
+            self.compile(&self.package.flags).or_else(|error| self.compile_portably(error));
+        let mut compiled = compiled.or_else(|error| self.nothing_if_unneeded(error))?;
         let warnings = &mut compiled.output.warnings;
         warnings.extend(
             script::keeps_ir()
@@ -125,6 +124,13 @@ impl<'a> Job<'a> {
             flags.processor.join(" ")
         ));
         Ok(compiled)
+    }
+
+    /// A crate whose marker is not needed need not build for devices.
+    fn nothing_if_unneeded(&self, error: Error) -> Result<Compiled> {
+        let is_unneeded = matches!(error, Error::Refused(_) | Error::Cargo(_))
+            && self.survey_host(Detail::Lines).is_ok_and(|host| host.is_within(&Survey::default()));
+        is_unneeded.then(Compiled::default).ok_or(error)
     }
 
     fn compile(&self, flags: &Flags) -> Result<Compiled> {
@@ -198,11 +204,8 @@ impl<'a> Job<'a> {
 
 fn run_rustc(rustc: &mut Command) -> Result<()> {
     let output = rustc.output().map_err(at(rustc.get_program().as_ref()))?;
-    output
-        .status
-        .success()
-        .then_some(())
-        .ok_or_else(|| Error::Refused(String::from_utf8_lossy(&output.stderr).into_owned()))
+    let errors = || Error::Refused(String::from_utf8_lossy(&output.stderr).into_owned());
+    if output.status.success() { Ok(()) } else { Err(errors()) }
 }
 
 fn lock(path: &Path) -> Result<File> {
