@@ -1,7 +1,7 @@
 ; run: checked
 ; A fixed place in a local variable needs no hook, unless it is out of bounds.
 
-; check: \22private\22:8
+; check: "private":8
 ; check: store i32 1
 ; nextln: getelementptr
 ; check: call i32 $V(i32 0,
