@@ -104,6 +104,11 @@ impl Recorder {
         Self { graph, seen: HashSet::new() }
     }
 
+    /// The queue that the graph will replay on.
+    pub fn queue(&self) -> &Queue {
+        &self.graph.queue
+    }
+
     /// Records a [`Queue::launch`], with the same checks.
     pub fn launch<S: Signature>(
         &mut self,

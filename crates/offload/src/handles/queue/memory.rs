@@ -3,6 +3,7 @@
 use std::any::type_name;
 use std::iter;
 
+use bytemuck::Pod;
 use offload_core::{Error, ErrorKind, MemoryKind, Result};
 use offload_kernel::Element;
 
@@ -71,6 +72,16 @@ impl Queue {
                 Ok(buffer)
             }
         )
+    }
+
+    /// Creates a buffer of `len` elements with unspecified values, for work that writes before it reads.
+    ///
+    /// It costs no fill, so it may hold what a dropped buffer did.
+    #[doc(alias = "scratch", alias = "uninit", alias = "empty")]
+    pub fn uncleared<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        // SAFETY: any bytes are a `T`. The host sees them only once a backend has handed their address to a device,
+        // to a driver or to another thread's copy, behind which the compiler cannot take them as unwritten.
+        unsafe { self.filled_by(len, |_| Ok(())) }
     }
 
     /// Copies a buffer or a view into a new buffer on this queue's device. It waits as [`copy`](Self::copy) does.

@@ -1,0 +1,9 @@
+//! Fused chains, sorts, scans and matrix products on any Offload device.
+
+#[allow(dead_code)]
+mod work;
+
+pub use work::Submit;
+
+/// The traits that give a queue and a recorder their algorithms.
+pub mod prelude {}
