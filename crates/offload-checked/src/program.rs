@@ -102,7 +102,9 @@ pub(crate) struct LoadedKernel {
 unsafe impl Kernel for CheckedKernel {
     fn attributes(&self) -> KernelAttributes {
         let mut attributes = KernelAttributes::default();
-        attributes.shared_bytes = self.0.info.shared_bytes;
+        // The table has the most of any target.
+        attributes.shared_bytes =
+            self.0.info.shared_bytes.min(self.0.layout.dynamic_shared_offset as usize);
         attributes.argument_bytes = Some(self.0.info.argument_bytes());
         attributes
     }

@@ -1,11 +1,11 @@
 //! What happens to one module's kernels after their front end, and how the results become an image.
 
-use offload_core::image::{Data, Entry, Image, KernelTable, PanicSite, Vectorisation};
+use offload_core::image::{Data, Entry, Image, KernelInfo, KernelTable, PanicSite, Vectorisation};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::llvm::Module;
-use crate::portable;
+use crate::portable::{self, questions};
 use crate::settings::Settings;
 use crate::targets::{Code, Input, Selected};
 
@@ -24,7 +24,8 @@ pub struct Output {
 /// The bitcode that targets start from.
 pub(crate) struct Finished {
     inlined: Vec<u8>,
-    portable: Vec<u8>,
+    /// There is none if the kernels ask about their target. Each then finishes them for itself.
+    portable: Option<Vec<u8>>,
     pub(crate) table: KernelTable,
 }
 
@@ -35,6 +36,17 @@ pub(crate) struct Generated {
     /// For each kernel.
     pub(crate) vectorisation: Vec<Vec<Vectorisation>>,
     pub(crate) panic_sites: Vec<PanicSite>,
+    /// For each kernel.
+    needs: Vec<Needs>,
+    stack_before_recursion: Option<usize>,
+}
+
+/// What one target's code for a kernel uses. The table has the most that any does.
+#[derive(Serialize, Deserialize)]
+struct Needs {
+    shared_bytes: usize,
+    globals: Vec<usize>,
+    updated_buffers: Vec<usize>,
 }
 
 impl Finished {
@@ -45,34 +57,72 @@ impl Finished {
         mut table: KernelTable,
         selected: &[Selected],
     ) -> Result<Self> {
+        if questions::are_asked(module) {
+            portable::stack::reserve(module, &mut table);
+            return Ok(Self { inlined: module.to_bitcode(), portable: None, table });
+        }
         let wants_inlined = selected.iter().any(|it| it.target.input() == Input::Inlined);
         let inlined = if wants_inlined { module.to_bitcode() } else { Vec::new() };
         portable::finish(module, &mut table)?;
         settings.checkpoint(module, "portable")?;
-        Ok(Self { inlined, portable: module.to_bitcode(), table })
+        Ok(Self { inlined, portable: Some(module.to_bitcode()), table })
     }
 
     /// A guess at how long targets take, beside another's.
     pub(crate) fn weight(&self) -> usize {
-        self.portable.len()
+        self.portable.as_ref().unwrap_or(&self.inlined).len()
     }
 
-    pub(crate) fn generate(
-        &self,
-        settings: &Settings,
-        Selected { target, arch }: Selected,
-    ) -> Result<Generated> {
-        let module = Module::parse(match target.input() {
-            Input::Inlined => &self.inlined,
-            Input::Portable => &self.portable,
-        })?;
-        let mut table = self.table.clone();
+    pub(crate) fn generate(&self, settings: &Settings, selected: Selected) -> Result<Generated> {
+        let (Selected { target, arch }, mut table) = (selected, self.table.clone());
+        let module = match (&self.portable, target.input()) {
+            (None, _) => self.finish_for(settings, selected, &mut table)?,
+            (Some(_), Input::Inlined) => Module::parse(&self.inlined)?,
+            (Some(portable), Input::Portable) => Module::parse(portable)?,
+        };
+        let needs = table.kernels.iter().map(Needs::of).collect();
+        let stack_before_recursion = table.stack_before_recursion;
         let code = target.compile(settings, &module, &mut table, arch)?;
         Ok(Generated {
             code,
             vectorisation: table.kernels.into_iter().map(|kernel| kernel.vectorisation).collect(),
             panic_sites: table.panic_sites.split_off(self.table.panic_sites.len()),
+            needs,
+            stack_before_recursion,
         })
+    }
+
+    /// What a target starts from, if the kernels ask about it.
+    fn finish_for(
+        &self,
+        settings: &Settings,
+        Selected { target, arch }: Selected,
+        table: &mut KernelTable,
+    ) -> Result<Module> {
+        let module = Module::parse(&self.inlined)?;
+        questions::answer(&module, target.identity(arch))?;
+        let inlined = (target.input() == Input::Inlined).then(|| module.to_bitcode());
+        portable::finish(&module, table)?;
+        settings.checkpoint(&module, &format!("{arch}.portable"))?;
+        inlined.map_or(Ok(module), |inlined| Module::parse(&inlined))
+    }
+}
+
+impl Needs {
+    fn of(kernel: &KernelInfo) -> Self {
+        let KernelInfo { shared_bytes, globals, updated_buffers, .. } = kernel.clone();
+        Self { shared_bytes, globals, updated_buffers }
+    }
+
+    fn add_to(&self, kernel: &mut KernelInfo) {
+        let unite = |all: &mut Vec<usize>, own: &[usize]| {
+            all.extend(own);
+            all.sort_unstable();
+            all.dedup();
+        };
+        kernel.shared_bytes = kernel.shared_bytes.max(self.shared_bytes);
+        unite(&mut kernel.globals, &self.globals);
+        unite(&mut kernel.updated_buffers, &self.updated_buffers);
     }
 }
 
@@ -82,6 +132,9 @@ impl Generated {
         for (kernel, own) in table.kernels.iter_mut().zip(&self.vectorisation) {
             kernel.vectorisation.extend_from_slice(own);
         }
+        table.kernels.iter_mut().zip(&self.needs).for_each(|(kernel, needs)| needs.add_to(kernel));
+        table.stack_before_recursion =
+            table.stack_before_recursion.max(self.stack_before_recursion);
         for warning in &self.code.warnings {
             if !warnings.contains(warning) {
                 warnings.push(warning.clone());

@@ -35,6 +35,18 @@ pub(crate) fn sync_threads() {}
 
 pub(crate) fn unroll(_turns: u32) {}
 
+pub(crate) fn target_kind() -> u32 {
+    0
+}
+
+pub(crate) fn target_chip() -> u32 {
+    0
+}
+
+pub(crate) fn target_vector_bytes() -> u32 {
+    16
+}
+
 pub(crate) fn lane_id() -> u32 {
     0
 }

@@ -39,6 +39,7 @@ pub mod fast;
 pub mod grid;
 pub mod lane;
 pub mod signature;
+pub mod target;
 pub mod thread;
 pub mod unroll;
 
@@ -222,7 +223,7 @@ pub use offload_macros::Parameter;
 pub mod prelude {
     pub use crate::atomic::Ordering;
     pub use crate::{ByValue, Parameter, Slice2, Slice3, Slot};
-    pub use crate::{block, global, grid, kernel, kprintln, lane, thread};
+    pub use crate::{block, global, grid, kernel, kprintln, lane, target, thread};
 }
 
 /// What the macros expand to. Not a public interface.

@@ -13,3 +13,4 @@ pub mod prints;
 #[path = "../../released/kernels-v0_1.rs"]
 pub mod released;
 pub mod shadows;
+pub mod targets;

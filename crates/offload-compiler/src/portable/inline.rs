@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use offload_core::image::KernelTable;
 
+use super::questions::QUESTIONS;
 use super::{KERNEL_ONLY, LaneOp, NUM_LANES, Query, SYNC, function_of, indirect, shared};
 use crate::error::{Error, Result, without_repeat};
 use crate::ir;
@@ -22,9 +23,8 @@ const MAX_PASSING_SIZE: usize = 5_000_000;
 
 /// Tidies each function without copying barriers or merging calls. Speculating now would turn an
 /// iterator's `next` into selects before its caller's test is folded into it, and hide the counter.
-const TIDY: &str = "function(sroa,early-cse,simplifycfg<no-speculate-blocks>,\
-                    instcombine<no-verify-fixpoint>,sroa,simplifycfg<no-speculate-blocks>,\
-                    correlated-propagation,adce)";
+pub(super) const TIDY: &str = "function(sroa,early-cse,simplifycfg<no-speculate-blocks>,\
+    instcombine<no-verify-fixpoint>,sroa,simplifycfg<no-speculate-blocks>,correlated-propagation,adce)";
 
 /// The attribute that stops LLVM from reading memory where the source does not, which the checked
 /// device could take for a race.
@@ -39,6 +39,7 @@ pub(crate) fn inline(
     let kernels: Vec<_> = table.kernels.iter().map(|kernel| function_of(module, kernel)).collect();
     let queries = Query::all().map(Query::intrinsic);
     let queries = queries.chain([NUM_LANES, LaneOp::Id.intrinsic()].map(String::from));
+    let queries = queries.chain(QUESTIONS.map(String::from));
     for query in queries.filter_map(|name| module.function(&name)) {
         query.set_pure().add_attributes(Place::Function, &["speculatable"]);
     }

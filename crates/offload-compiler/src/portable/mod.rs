@@ -2,7 +2,7 @@
 //!
 //! Front ends call intrinsics that are named after clang's `gpuintrin.h`: the [queries](Query),
 //! [`SYNC`], `__gpu_shared`, `__gpu_dynamic_shared`, the [lane operations](LaneOp) and [`PANIC`].
-//! [Atomic operations](atomics) are LLVM's own. After [`finish`]:
+//! [Atomic operations](atomics) are LLVM's own, and [questions] are answered first. After [`finish`]:
 //!
 //! - Each kernel is an exported function, which takes its [`params`] and then every query's answer
 //!   as an `i64`. No query is called.
@@ -34,6 +34,7 @@ pub(crate) mod parts;
 mod polls;
 mod prune;
 mod queries;
+pub(crate) mod questions;
 pub(crate) mod races;
 mod shared;
 pub(crate) mod stack;

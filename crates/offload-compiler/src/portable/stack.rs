@@ -60,9 +60,7 @@ impl Guard {
         table.stack_before_recursion =
             recursing.map(|&kernel| frames.until_next_test(kernel) as usize).max();
         if table.stack_before_recursion.is_some() {
-            let room = module.add_variable(STACK_ROOM, module.cx.i64(HOST_STACK_ROOM as u64), 0);
-            room.0.aligned(8);
-            room.protect();
+            add_room(module);
         }
         Self { needs, callers }
     }
@@ -79,15 +77,43 @@ impl Guard {
         table: &mut KernelTable,
     ) -> Option<Limits> {
         let &(counted_bytes, reserved_bytes) = self.needs.get(&callee)?;
-        let frames = call.frames();
-        let (file, line, column) =
-            users_frame(&frames).map_or(("<unknown>", 0, 0), |f| (&f.file, f.line, f.column));
-        let sites = [TOO_DEEP, NO_ROOM].map(|message| {
-            let message = vec![Piece::Text(message.into())];
-            table.panic_sites.push(PanicSite::new(file, line, column, message));
-            table.panic_sites.len() as u32 - 1
-        });
-        Some(Limits { counted_bytes, reserved_bytes, sites })
+        let known =
+            |wanted: &[PanicSite; 2]| table.panic_sites.windows(2).position(|it| it == wanted);
+        let own = sites_of(Some(call));
+        let first =
+            known(&own).or_else(|| known(&sites_of(None))).unwrap_or(table.panic_sites.len());
+        if first == table.panic_sites.len() {
+            table.panic_sites.extend(own);
+        }
+        Some(Limits { counted_bytes, reserved_bytes, sites: [first as u32, first as u32 + 1] })
+    }
+}
+
+/// Adds what any target's guard may need to inlined kernels that each target will finish for itself, so that
+/// they all agree. A call that the optimiser leaves with no line gets the sites of no call.
+pub(crate) fn reserve(module: &Module, table: &mut KernelTable) {
+    let recursive = module.definitions().into_iter().filter(|&it| ir::is_recursive(it));
+    let calls = Vec::from_iter(recursive.flat_map(Function::calls).map(Some));
+    if !calls.is_empty() {
+        table.panic_sites.extend(calls.into_iter().chain([None]).flat_map(sites_of));
+        table.stack_before_recursion = Some(0);
+        add_room(module);
+    }
+}
+
+fn sites_of(call: Option<Value>) -> [PanicSite; 2] {
+    let frames = call.map(Value::frames).unwrap_or_default();
+    let (file, line, column) =
+        users_frame(&frames).map_or(("<unknown>", 0, 0), |f| (&f.file, f.line, f.column));
+    [TOO_DEEP, NO_ROOM]
+        .map(|text| PanicSite::new(file, line, column, vec![Piece::Text(text.into())]))
+}
+
+fn add_room(module: &Module) {
+    if module.variable(STACK_ROOM).is_none() {
+        let room = module.add_variable(STACK_ROOM, module.cx.i64(HOST_STACK_ROOM as u64), 0);
+        room.0.aligned(8);
+        room.protect();
     }
 }
 

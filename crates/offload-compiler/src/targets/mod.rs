@@ -19,6 +19,7 @@ pub use list::Targets;
 
 use crate::error::Result;
 use crate::llvm::Module;
+use crate::portable::questions::Identity;
 use crate::settings::Settings;
 use crate::toolchain::Toolchain;
 
@@ -52,6 +53,9 @@ pub(crate) trait Target: Sync {
     fn input(&self) -> Input {
         Input::Portable
     }
+
+    /// What kernels that ask are told of one of its archs.
+    fn identity(&self, arch: &str) -> Identity;
 
     /// It may add to its copy of the `table` a kernel's vectorisation.
     fn compile(

@@ -54,7 +54,7 @@ impl<'a> Saved<'a> {
     }
 
     pub(super) fn keep_code(&self, unit: &Unit<'_>, selected: Selected, generated: &Generated) {
-        let Generated { code, vectorisation, panic_sites } = generated;
+        let Generated { code, vectorisation, panic_sites, .. } = generated;
         let has_places = !code.warnings.is_empty()
             || !code.description.table.lines.is_empty()
             || !panic_sites.is_empty()
@@ -118,7 +118,7 @@ fn move_sites(sites: &mut [PanicSite], moves: &Moves<'_>) -> Option<()> {
 }
 
 fn move_reports(generated: &mut Generated, moves: &Moves<'_>) -> Option<()> {
-    let Generated { code, vectorisation, panic_sites } = generated;
+    let Generated { code, vectorisation, panic_sites, .. } = generated;
     move_sites(panic_sites, moves)?;
     code.warnings.iter_mut().for_each(|warning| moves.apply_to_text(warning));
     for line in &mut code.description.table.lines {

@@ -86,7 +86,8 @@ pub struct KernelInfo {
     pub block: Option<[u32; 3]>,
     /// The fields of the argument struct, in order.
     pub params: Vec<Param>,
-    /// Bytes of shared memory that each block uses, besides what a launch asks for.
+    /// Bytes of shared memory that each block uses, besides what a launch asks for. If that differs
+    /// between targets, it is the most.
     pub shared_bytes: usize,
     /// The indices in [`KernelTable::globals`] of the variables that it may read or write.
     pub globals: Vec<usize>,

@@ -36,6 +36,12 @@ unsafe extern "C" {
     pub(crate) safe fn shuffle(mask: u64, lane: u32, value: u32) -> u32;
     #[link_name = "__gpu_sync_lane"]
     pub(crate) safe fn sync_lane(mask: u64);
+    #[link_name = "__offload_target_kind"]
+    pub(crate) safe fn target_kind() -> u32;
+    #[link_name = "__offload_target_chip"]
+    pub(crate) safe fn target_chip() -> u32;
+    #[link_name = "__offload_target_vector_bytes"]
+    pub(crate) safe fn target_vector_bytes() -> u32;
     /// The argument is a constant, and 0 stands for all turns.
     #[link_name = "__offload_unroll"]
     pub(crate) safe fn unroll(turns: u32);

@@ -6,6 +6,7 @@ mod macros;
 mod maths;
 mod panics;
 mod prints;
+mod targets;
 
 use offload_stand_in::Driver;
 use offload_test_support::start;

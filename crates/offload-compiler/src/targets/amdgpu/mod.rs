@@ -13,6 +13,7 @@ use super::{Code, MachineCode, Target, Wish};
 use crate::error::Result;
 use crate::llvm::{Builder, FileKind, Function, Machine, Module, Op};
 use crate::portable;
+use crate::portable::questions::{DeviceKind, Identity};
 use crate::settings::Settings;
 use crate::toolchain::Toolchain;
 
@@ -66,6 +67,15 @@ impl Target for Amdgpu {
         AMDGPU_TRIPLE
     }
 
+    fn identity(&self, arch: &str) -> Identity {
+        Identity {
+            kind: DeviceKind::Amd,
+            chip: number_of(arch),
+            vector_bytes: 0,
+            lanes: Some(lanes_of(arch)),
+        }
+    }
+
     fn compile(
         &self,
         settings: &Settings,
@@ -87,7 +97,7 @@ impl Target for Amdgpu {
         place_variables(module);
         // From gfx942 on, LLVM divides the stack pointer by the wave's size though it counts one lane's bytes.
         portable::stack::measure_by_variables(module);
-        gpu::lower(module, table, &AMD, if chip.starts_with("gfx9") { 64 } else { 32 })?;
+        gpu::lower(module, table, &AMD, lanes_of(chip))?;
         for kernel in table.kernels.iter().filter(|kernel| !kernel.updated_buffers.is_empty()) {
             atomics::add_native_forms(module, portable::function_of(module, kernel), chip);
         }
@@ -112,6 +122,24 @@ impl Target for Amdgpu {
     fn machine_code<'a>(&self, entry: &Entry<'a>) -> Option<MachineCode<'a>> {
         CHIPS.contains(&entry.arch).then_some(MachineCode { processor: entry.arch, unit_bytes: 4 })
     }
+}
+
+fn lanes_of(chip: &str) -> u32 {
+    if chip.starts_with("gfx9") { 64 } else { 32 }
+}
+
+/// The digits of a chip's name, or those of a family's first chip.
+fn number_of(chip: &str) -> u32 {
+    let digits = match chip.trim_start_matches("gfx") {
+        "9-generic" => "900",
+        "9-4-generic" => "942",
+        "10-1-generic" => "1010",
+        "10-3-generic" => "1030",
+        "11-generic" => "1100",
+        "12-generic" => "1200",
+        digits => digits,
+    };
+    u32::from_str_radix(digits, 16).expect("targets are checked")
 }
 
 fn finish(module: &Module) -> Result<()> {

@@ -28,6 +28,7 @@ use super::{Code, Input, MachineCode, Target, Wish};
 use crate::error::Result;
 use crate::llvm::{Machine, Module, Value};
 use crate::portable;
+use crate::portable::questions::{DeviceKind, Identity};
 use crate::settings::Settings;
 
 /// The checked device, which runs the host's baseline instruction set.
@@ -60,6 +61,10 @@ impl Target for Checked {
 
     fn input(&self) -> Input {
         Input::Inlined
+    }
+
+    fn identity(&self, _: &str) -> Identity {
+        Identity { kind: DeviceKind::Checked, chip: 0, vector_bytes: 0, lanes: None }
     }
 
     fn compile(

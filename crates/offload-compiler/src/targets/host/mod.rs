@@ -46,6 +46,7 @@ use crate::error::{Error, Result};
 use crate::ir::pieces;
 use crate::llvm::{FileKind, Function, Machine, Module, Op};
 use crate::portable;
+use crate::portable::questions::{DeviceKind, Identity};
 use crate::settings::Settings;
 use crate::toolchain::Toolchain;
 
@@ -80,6 +81,11 @@ impl Target for Host {
 
     fn owns(&self, entry: &Entry<'_>) -> bool {
         Isa::of(entry.triple).is_ok_and(|all| all.iter().any(|isa| isa.name() == entry.arch))
+    }
+
+    fn identity(&self, arch: &str) -> Identity {
+        let vector_bytes = Isa::named(arch).vector_bytes();
+        Identity { kind: DeviceKind::Host, chip: 0, vector_bytes, lanes: Some(LANE_GROUP) }
     }
 
     fn compile(

@@ -16,6 +16,7 @@ use crate::error::Result;
 use crate::ir;
 use crate::llvm::{FileKind, Function, Global, Kind, Machine, Module, Type, Value};
 use crate::portable::loops;
+use crate::portable::questions::{DeviceKind, Identity};
 use crate::settings::Settings;
 use crate::toolchain::Toolchain;
 
@@ -80,6 +81,11 @@ impl Target for Nvptx {
 
     fn triple<'a>(&self, _: &'a str) -> &'a str {
         NVPTX_TRIPLE
+    }
+
+    fn identity(&self, arch: &str) -> Identity {
+        let chip = arch.trim_start_matches("sm_").parse().expect("targets are checked");
+        Identity { kind: DeviceKind::Nvidia, chip, vector_bytes: 0, lanes: Some(32) }
     }
 
     fn compile(

@@ -58,6 +58,14 @@ impl Isa {
         }
     }
 
+    pub(crate) fn vector_bytes(self) -> u32 {
+        match self {
+            Self::Avx512 => 64,
+            Self::Avx2 => 32,
+            Self::Sse2 | Self::Neon => 16,
+        }
+    }
+
     /// Whether `mul_add` is an instruction.
     pub(crate) fn has_fma(self) -> bool {
         self != Self::Sse2
