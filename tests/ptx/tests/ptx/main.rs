@@ -4,6 +4,7 @@
 mod by_hand;
 mod cases;
 mod faults;
+mod fragments;
 mod inputs;
 mod messages;
 mod triton;

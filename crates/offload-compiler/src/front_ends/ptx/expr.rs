@@ -65,14 +65,29 @@ impl<'m> Emitter<'m> {
         first: [Expr<'a>; N],
         turn: impl FnOnce([Expr<'a>; N]) -> ([Expr<'a>; N], Expr<'a>),
     ) -> [Expr<'a>; N] {
+        let array = |all: Vec<_>| std::array::from_fn(|index| all[index]);
+        array(self.iterate_all(&first, |state| {
+            let (next, goes_on) = turn(array(state));
+            (next.into(), goes_on)
+        }))
+    }
+
+    /// The same, with a state of any length.
+    pub(super) fn iterate_all<'a>(
+        &'a self,
+        first: &[Expr<'a>],
+        turn: impl FnOnce(Vec<Expr<'a>>) -> (Vec<Expr<'a>>, Expr<'a>),
+    ) -> Vec<Expr<'a>> {
         let (before, top, after) = (self.block(), self.new_block(""), self.new_block(""));
         self.jump(top);
         self.move_to(top);
-        let state = first.map(|it| self.expr(self.phi(it.ty(), &[(it.value, before)])));
-        let (next, goes_on) = turn(state);
+        let state = Vec::from_iter(
+            first.iter().map(|it| self.expr(self.phi(it.ty(), &[(it.value, before)]))),
+        );
+        let (next, goes_on) = turn(state.clone());
         state
             .iter()
-            .zip(next)
+            .zip(&next)
             .for_each(|(it, next)| it.value.add_incoming(next.value, self.block()));
         self.branch(goes_on.value, top, after);
         self.move_to(after);

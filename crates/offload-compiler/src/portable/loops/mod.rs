@@ -15,14 +15,12 @@ mod unroll;
 mod versions;
 
 pub(crate) use arrays::MAX_ARRAY_BYTES;
-pub(crate) use hints::UNROLL;
+pub(crate) use hints::{Hint, UNROLL};
 pub(crate) use unroll::{Countable, in_batches, unroll};
 
 use std::collections::HashSet;
 
 use offload_core::image::KernelInfo;
-
-use hints::Hint;
 
 use super::checks::IN_BOUNDS;
 use crate::error::Result;

@@ -10,6 +10,7 @@ mod control;
 mod convert;
 mod float;
 mod integer;
+mod matrix;
 mod memory;
 mod special;
 mod video;
@@ -30,7 +31,7 @@ const LEFT_OUT: [(&str, &str); 7] = [
     ("textures and surfaces", "tex tld4 txq istypep suld sust sured suq"),
     ("clusters", "mapa getctarank clusterlaunchcontrol"),
     ("tensor maps", "tensormap"),
-    ("matrix instructions", "mma wmma wgmma ldmatrix stmatrix movmatrix tcgen05"),
+    ("the matrix instructions of `sm_90a` and later", "wgmma tcgen05"),
     ("barriers in memory", "mbarrier"),
     ("multiply-adds for video", "vmad"),
     ("local arrays of no fixed size", "alloca stackrestore"),
@@ -77,6 +78,10 @@ pub(super) fn build<'a>(body: &Body<'a>, instruction: &'a Instruction<'a>) -> Ou
         "activemask" | "vote" | "elect" => warp::vote(body, form),
         "match" => warp::matching(body, form),
         "redux" => warp::reduce(body, form),
+        "mma" => matrix::mma(body, form),
+        "wmma" => matrix::wmma(body, form),
+        "ldmatrix" | "stmatrix" => matrix::move_rows(body, form),
+        "movmatrix" => matrix::movmatrix(body, form),
         "and" | "or" | "xor" | "not" | "cnot" | "lop3" => bits::logic(body, form),
         "shl" | "shr" | "shf" => bits::shift(body, form),
         "popc" | "clz" | "brev" | "bfind" | "fns" => bits::count(body, form),
@@ -107,6 +112,10 @@ fn left_out(Instruction { opcode, modifiers, .. }: &Instruction<'_>) -> Option<&
         }
         "cp" if has("bulk") => Some("bulk copies"),
         "cp" if has("mbarrier") => Some("barriers in memory"),
+        "mma" if has("sp") || has("sp::ordered_metadata") => Some("sparse matrices"),
+        "mma" if modifiers.iter().any(|it| it.starts_with("kind::")) => {
+            Some("matrix products with a `.kind`")
+        }
         "barrier" if has("cluster") => Some("clusters"),
         _ if has("shared::cluster") => Some("clusters"),
         _ => LEFT_OUT.iter().find(|(_, opcodes)| is_among(opcodes, opcode)).map(|&(what, _)| what),

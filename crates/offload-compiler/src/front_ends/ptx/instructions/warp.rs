@@ -76,6 +76,16 @@ impl<'a> Warp<'a> {
         Expr::pack(&Vec::from_iter((0..value.width() / 32).map(word)))
     }
 
+    /// The same, where all of the warp takes part.
+    pub(super) fn read_from(self, source: Expr<'a>, value: Expr<'a>) -> Expr<'a> {
+        self.read(self.e.integer(32, -1), source, value)
+    }
+
+    /// Waits for all of the warp, and orders its accesses.
+    pub(super) fn meet(self) {
+        self.call(LaneOp::Sync.intrinsic(), None, self.e.integer(32, -1), &[]);
+    }
+
     /// Folds each lane's `value` and its number into `start`, for the `lanes` that are present.
     fn fold(
         self,
