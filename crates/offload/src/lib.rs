@@ -72,7 +72,7 @@ pub use offload_core::{
     DeviceInfo, DeviceKind, DriverError, Error, ErrorKind, Features, Finding, FindingKind,
     KernelAttributes, KernelPanic, Limits, MemoryKind, RawHandle, Result, ThreadAt,
 };
-pub use offload_kernel::signature::{In, Named, Optional, Out, Signature, Strided};
+pub use offload_kernel::signature::{In, Named, Optional, Out, Signature, Strided, Tuple};
 pub use offload_kernel::{Element, KernelDescriptor, kernels};
 pub use pool::PoolStats;
 

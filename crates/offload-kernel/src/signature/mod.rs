@@ -9,10 +9,12 @@
 //! | `Option<&[T]>` | <code>[Optional]<In\<T>></code> |
 //! | `Slice2<'_, Slot<T>>` | <code>[Strided]<Out\<T>, 2></code> |
 //! | A struct `Csr<'_>` that derives [`Parameter`](macro@crate::Parameter) | <code>[Named]<Csr<'static>></code> |
+//! | [`Lent<'_, B>`](Lent), in a kernel that is generic over its [`Buffers`] | `B` |
 //! | Any other type | That type |
 
 mod arguments;
 pub(crate) mod borrowed;
+mod lent;
 mod param;
 
 use core::convert::Infallible;
@@ -20,6 +22,7 @@ use core::marker::PhantomData;
 
 pub use arguments::{Fields, Signature};
 use borrowed::Struct;
+pub use lent::{Buffers, Lent, Tuple};
 pub use param::{Param, ParamKind};
 
 /// The most threads in a block.

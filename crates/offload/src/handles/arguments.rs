@@ -10,7 +10,7 @@ use std::slice;
 
 use offload_kernel::__private::{Lend, Struct};
 use offload_kernel::signature::{Fields, In, Named, Optional, Out, Parameter, Signature, Strided};
-use offload_kernel::signature::{Layout, RawOptional, RawSlice, RawStrided};
+use offload_kernel::signature::{Layout, RawOptional, RawSlice, RawStrided, Tuple};
 
 use crate::handles::buffer::holder::{Holder, HolderMut};
 use crate::handles::buffer::shaped::Shaped;
@@ -28,6 +28,7 @@ use crate::ordering::history::Span;
 /// | `Option<&[Slot<T>]>` | [`Optional`] | The same, with `&mut` |
 /// | `Slice2` or `Slice3` | [`Strided`] | A [`Shaped`] buffer or view, as for a slice |
 /// | A struct `S` that derives `Parameter` | [`Named<S>`] | `&SArguments`, or `&mut` if the kernel writes a field |
+/// | `Lent<'_, Tuple<(P, Q)>>` | [`Tuple<(P, Q)>`](Tuple) | A tuple of what goes for `P` and for `Q` |
 /// | `*const T` | `*const T` | A pointer, or as for `&[T]` |
 /// | `*mut T` | `*mut T` | A pointer, or as for `&[Slot<T>]` |
 /// | `T` | `T` | `T` |
@@ -228,6 +229,36 @@ macro_rules! structs {
 structs! {
     &'a A: Shared lend;
     &'a mut A: Exclusive lend_mut;
+}
+
+/// A tuple of buffers goes as a launch's whole arguments do.
+macro_rules! tuples_of_buffers {
+    ($(($($A:ident $P:ident)*))*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($P: Parameter, $A: Argument<$P>),*> Argument<Tuple<($($P,)*)>> for ($($A,)*) {
+            #[inline]
+            fn split(self) -> (<Tuple<($($P,)*)> as Parameter>::Field, impl Uses) {
+                let (fields, uses) = Arguments::<($($P,)*)>::split_all(self);
+                (fields.pack(), uses)
+            }
+
+            fn buffer_bytes(offset: usize, found: &mut Vec<Range<usize>>) -> Seal {
+                <Self as Arguments<($($P,)*)>>::all_buffer_bytes(offset, found)
+            }
+        }
+    )*};
+}
+
+tuples_of_buffers! {
+    ()
+    (A0 P0)
+    (A0 P0 A1 P1)
+    (A0 P0 A1 P1 A2 P2)
+    (A0 P0 A1 P1 A2 P2 A3 P3)
+    (A0 P0 A1 P1 A2 P2 A3 P3 A4 P4)
+    (A0 P0 A1 P1 A2 P2 A3 P3 A4 P4 A5 P5)
+    (A0 P0 A1 P1 A2 P2 A3 P3 A4 P4 A5 P5 A6 P6)
+    (A0 P0 A1 P1 A2 P2 A3 P3 A4 P4 A5 P5 A6 P6 A7 P7)
 }
 
 /// The size of an argument struct without its tail padding, which CUDA refuses.
