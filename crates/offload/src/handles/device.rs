@@ -1,10 +1,16 @@
 //! Looking up a package's kernels and variables on a device.
 #![allow(unsafe_code)]
 
+use std::collections::BTreeMap;
+use std::ptr;
+use std::sync::Arc;
+
+use offload_core::sync::Mutex;
 use offload_core::{Error, ErrorKind, Result};
 use offload_kernel::block::Shared as Slots;
 use offload_kernel::{Global, KernelDescriptor};
 
+use crate::code::kernel::LoadedKernel;
 use crate::code::layout;
 use crate::code::program::LoadedProgram;
 use crate::device::Device;
@@ -18,10 +24,16 @@ const NO_INSTANCE: &str = "no crate has compiled this instance. Each crate that 
     `cfg(offload_device)` leaves out neither this use nor a closure before it, and that no one line, as in a macro, uses it for \
     two types of one name";
 
+/// The kernels that have passed their checks, by the addresses of the context and of the descriptor's constants.
+static CHECKED: Mutex<BTreeMap<Lookup, Arc<LoadedKernel>>> = Mutex::new(BTreeMap::new());
+
+type Lookup = ([usize; 6], Option<[u32; 3]>);
+
 impl Device {
     /// Looks up a `#[kernel]` function, as in `device.kernel(saxpy)` or `device.kernel(pull::<L>)`.
     ///
-    /// The first kernel of a crate loads that crate's code. This fails if the crate was not built for this device, if
+    /// The first kernel of a crate loads that crate's code, and a second lookup is cheap enough for each launch.
+    /// This fails if the crate was not built for this device, if
     /// the device's code lays out a parameter differently, or if no crate has compiled this instance of a generic kernel.
     pub fn kernel<S>(&self, kernel: impl FnOnce() -> KernelDescriptor<S>) -> Result<Kernel<S>> {
         let descriptor = kernel();
@@ -33,6 +45,20 @@ impl Device {
                     self.explain_loading(name, Error::new(ErrorKind::NotFound, NO_INSTANCE))
                 );
             }
+            let (image, params) = (descriptor.image().as_ptr().addr(), descriptor.params());
+            let [name_at, params_at] = [name.as_ptr().addr(), params.as_ptr().addr()];
+            let places = [
+                name_at,
+                name.len(),
+                params_at,
+                params.len(),
+                image,
+                ptr::from_ref(context).addr(),
+            ];
+            let lookup = (places, descriptor.block());
+            if let Some(known) = CHECKED.lock().get(&lookup) {
+                return Ok(Kernel::new(known.clone()));
+            }
             // SAFETY: a descriptor's image was built by `offload-build`.
             let loaded = unsafe { LoadedProgram::embedded(context, descriptor.image()) }.and_then(
                 |program| {
@@ -41,7 +67,9 @@ impl Device {
                         .map(|()| loaded)
                 },
             );
-            loaded.map(Kernel::new).map_err(|error| self.explain_loading(name, error))
+            let loaded = loaded.map_err(|error| self.explain_loading(name, error))?;
+            CHECKED.lock().insert(lookup, loaded.clone());
+            Ok(Kernel::new(loaded))
         })
     }
 

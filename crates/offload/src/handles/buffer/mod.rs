@@ -80,6 +80,11 @@ impl<T> Buffer<T> {
         self.len == 0
     }
 
+    /// Keeps at most the first `len` elements. The memory of the rest is freed with the buffer.
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
     /// The device whose kernels can use it.
     pub fn device(&self) -> &Device {
         &self.allocation.context.device

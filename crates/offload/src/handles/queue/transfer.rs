@@ -152,7 +152,7 @@ impl Queue {
             // SAFETY: the buffer is this device's, and is borrowed.
             self.timeline.wait(unsafe { self.submit(all, |queue| Ok(queue.submitted())) }?)?;
             let allocation = Arc::into_inner(buffer.allocation).expect("the buffer is not shared");
-            // SAFETY: all its work is over, and its length has not changed.
+            // SAFETY: all its work is over, and its length has not grown.
             Ok(unsafe { take_back(allocation, len) })
         })
     }
