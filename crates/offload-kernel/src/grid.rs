@@ -1,6 +1,6 @@
 //! The grid: all the blocks of one launch.
 
-use crate::{Dim3, block, intrinsics, thread};
+use crate::{Dim3, Slot, block, intrinsics, thread};
 
 /// The size of the grid, in blocks.
 #[doc(alias = "gridDim")]
@@ -17,6 +17,15 @@ pub fn size() -> Dim3 {
 #[inline]
 pub fn fence() {
     core::sync::atomic::fence(core::sync::atomic::Ordering::SeqCst);
+}
+
+/// Has any thread of this launch that panics store 1 in `flag[0]`, atomically.
+///
+/// A block that waits for another would wait for ever after that one's panic, so its loop also loads the flag. The slice
+/// must be a parameter of the kernel itself, and the call counts wherever it stands.
+#[inline]
+pub fn flag_panics(flag: &[Slot<u32>]) {
+    intrinsics::flag_panics(flag.as_ptr());
 }
 
 /// This thread's share of `0..len`, for a grid of any size along `x`.

@@ -47,6 +47,8 @@ pub(crate) fn target_vector_bytes() -> u32 {
     16
 }
 
+pub(crate) fn flag_panics(_flag: *const Slot<u32>) {}
+
 pub(crate) fn lane_id() -> u32 {
     0
 }

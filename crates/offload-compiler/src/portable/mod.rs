@@ -30,6 +30,7 @@ mod inline;
 mod lanes;
 mod legalise;
 pub(crate) mod loops;
+pub(crate) mod panic_flag;
 pub(crate) mod parts;
 mod polls;
 mod prune;

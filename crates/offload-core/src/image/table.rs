@@ -104,6 +104,9 @@ pub struct KernelInfo {
     /// in [the device's own memory](crate::abi::PanicSink::OWN_MEMORY).
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub updated_buffers: Vec<usize>,
+    /// Where the argument struct has the slice whose first word its code sets at a panic.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub panic_flag: Option<usize>,
 }
 
 impl KernelInfo {

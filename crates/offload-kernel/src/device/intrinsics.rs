@@ -45,6 +45,8 @@ unsafe extern "C" {
     /// The argument is a constant, and 0 stands for all turns.
     #[link_name = "__offload_unroll"]
     pub(crate) safe fn unroll(turns: u32);
+    #[link_name = "__offload_pinned_flag_panics"]
+    pub(crate) safe fn flag_panics(flag: *const Slot<u32>);
     #[link_name = "__offload_atomic_add_f32"]
     pub(crate) safe fn atomic_add_f32(slot: &Slot<f32>, value: f32) -> f32;
     #[link_name = "__offload_atomic_add_f64"]

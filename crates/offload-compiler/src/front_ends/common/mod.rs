@@ -58,6 +58,7 @@ impl Library {
     /// Inlines the kernels, and gives each panic and print its site in `table`.
     pub(super) fn inline(&self, module: &Module, table: &mut KernelTable) -> Result<()> {
         angles::share_reductions(module, || Self::inline_calls(module, table))?;
+        portable::panic_flag::record(module, table)?;
         messages::record(module, &self.panics, table)
     }
 

@@ -6,6 +6,7 @@ use offload_core::abi::{MAX_ALIGN, PanicRecord};
 use offload_core::image::KernelInfo;
 
 use super::layout::{LANE_GROUP, Layout};
+use super::waits;
 use super::widen::{FINISHED, PANICKED, PAUSED, Variant};
 use crate::ir::edit;
 use crate::llvm::{Block, Builder, Function, Module, Op, Place, Predicate, Value};
@@ -40,10 +41,13 @@ pub(super) fn export(
     let frames_end = frames_start + variants.iter().map(frames).max().unwrap_or(0);
     let scratch_bytes = frames_end.next_multiple_of(MAX_ALIGN as u64);
     let panicked = b.new_block("panicked");
-    end_panic(&Builder::at_end(module, panicked), record, kernel.block.filter(|_| is_folded));
+    let (arguments, failing) =
+        (read_arguments(&b, kernel, arguments), Builder::at_end(module, panicked));
+    portable::panic_flag::raise(&failing, kernel, &arguments);
+    end_panic(&failing, record, kernel.block.filter(|_| is_folded));
     let launch = Launch {
         b: &b,
-        arguments: read_arguments(&b, kernel, arguments),
+        arguments,
         grid: [0, 1, 2].map(size),
         threads: kernel
             .block
@@ -229,6 +233,8 @@ impl Launch<'_> {
             });
             b.jump(choose);
         };
+        let pauses_so_far = edit::variable(b, state_type);
+        b.store(state_type.zero(), pauses_so_far);
         run_region(region, None);
         b.move_to(choose);
         let switch = b.switch(b.load(state_type, next), done);
@@ -237,6 +243,9 @@ impl Launch<'_> {
         for (later, state) in starts.chain(pauses) {
             b.move_to(b.new_block("region"));
             switch.add_case(b.cx.i32(state), b.block());
+            if state != later as u32 {
+                waits::count_pause(b, pauses_so_far);
+            }
             run_region(later, Some(state));
         }
         b.move_to(done);

@@ -172,6 +172,7 @@ fn compile(
         remarks.dedup();
         kernel.vectorisation.push(Vectorisation::new(isa.name(), layouts[0].lanes(), remarks));
     }
+    waits::define_yield(module, isa)?;
     atomics::simplify_marked(module);
     atomics::skip_idle_extremes(module);
     if !isa.has_fma() {

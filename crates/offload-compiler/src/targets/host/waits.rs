@@ -1,12 +1,15 @@
 //! Loops in which a thread waits for another.
 //!
 //! A block's groups run in turn on one OS thread. So a group that waits must now and then return to the
-//! driver, which runs the others and then calls it again.
+//! driver, which runs the others and then calls it again. A block that goes on waiting gives up its core, since
+//! the thread that it waits for may need that.
 
 use super::widen::{PAUSED, Progress};
+use crate::error::Result;
 use crate::ir::edit;
 use crate::llvm::{Builder, Function, Module, Op, Predicate, Value};
 use crate::portable::Poll;
+use crate::targets::common::cpu::Isa;
 use crate::targets::common::cpu::pauses::{Frame, Pause, make_resumable};
 
 /// `void ()`: starts each turn of a loop that may be waiting.
@@ -14,6 +17,36 @@ pub(super) const TURN: &str = "offload.turn";
 
 /// The turns after which a group pauses. It is not tuned: a loop that only retries should seldom reach it.
 const TURNS: u32 = 64;
+
+/// `void ()`: `sched_yield`.
+const YIELD: &str = "__offload_yield";
+
+/// The pauses after which a block yields. They take several times as long as that call.
+const PAUSES: u32 = 64;
+
+/// Adds one to a block's `count` of pauses, and now and then yields.
+pub(super) fn count_pause(b: &Builder<'_>, count: Value) {
+    let pauses = b.add(b.load(b.cx.int(32), count), b.cx.i32(1));
+    b.store(pauses, count);
+    let is_due = b.compare(Predicate::Eq, b.and(pauses, b.cx.i32(PAUSES - 1)), b.cx.i32(0));
+    let give_way = b.module.declare(YIELD, b.cx.void().function(&[]));
+    edit::expect(edit::when(b, is_due, || _ = b.call(give_way, &[])), false);
+}
+
+/// Kernels import nothing, so they make the system call themselves.
+pub(super) fn define_yield(module: &Module, isa: Isa) -> Result<()> {
+    if module.function(YIELD).is_none() {
+        return Ok(());
+    }
+    let call = match isa {
+        Isa::Neon => r#""svc #0", "={x0},{x8},~{memory}"(i64 124)"#,
+        _ => r#""syscall", "={rax},0,~{rcx},~{r11},~{flags},~{memory}"(i64 24)"#,
+    };
+    let body = format!("call i64 asm sideeffect {call}\nret void");
+    module.link_text(&format!(
+        "define linkonce_odr void @{YIELD}() alwaysinline nounwind {{\n{body}\n}}"
+    ))
+}
 
 pub(super) fn mark_turns(module: &Module, kernel: Function) {
     for Poll { header, .. } in Poll::all_in(kernel) {

@@ -71,7 +71,9 @@ pub(crate) fn lower(
     let entries: Vec<_> =
         table.kernels.iter().map(|kernel| add_entry(module, kernel, vendor)).collect();
     module.run("always-inline,globaldce", None)?;
-    entries.into_iter().for_each(|entry| report::lower(module, entry, vendor));
+    for (kernel, entry) in table.kernels.iter().zip(entries) {
+        report::lower(module, kernel, entry, vendor);
+    }
 
     let named = [portable::SYNC, report::CLAIM, report::PUBLISH]
         .into_iter()

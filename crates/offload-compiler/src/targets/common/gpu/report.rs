@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 
 use offload_core::abi::PanicRecord;
+use offload_core::image::KernelInfo;
 
 use super::Vendor;
 use crate::ir::edit;
@@ -14,12 +15,12 @@ use crate::portable::parts::Sites;
 pub(super) const CLAIM: &str = "__offload_claim";
 pub(super) const PUBLISH: &str = "__offload_publish";
 
-pub(super) fn lower(module: &Module, entry: Function, vendor: &Vendor) {
+pub(super) fn lower(module: &Module, kernel: &KernelInfo, entry: Function, vendor: &Vendor) {
     let mut panics = entry.instructions();
     panics.retain(|call| call.is_call_to(portable::PANIC));
     let Some(first) = panics.first() else { return };
     let params = entry.params();
-    let &[record, submission, kernel, _dynamic_shared_bytes] =
+    let &[record, submission, tag, _dynamic_shared_bytes] =
         params.last_chunk().expect("a `PanicSink` ends the parameters");
 
     let [publish, done] = ["publish", ""].map(|name| entry.add_block(name));
@@ -30,9 +31,11 @@ pub(super) fn lower(module: &Module, entry: Function, vendor: &Vendor) {
         own.set_volatile(true);
         b.store(b.add(own, first), place).set_volatile(true);
     }
-    call(&b, PUBLISH, b.cx.void(), &[record, submission, kernel]);
+    call(&b, PUBLISH, b.cx.void(), &[record, submission, tag]);
     b.jump(done);
-    Builder::at_end(module, done).ret_void();
+    b.move_to(done);
+    portable::panic_flag::raise(&b, kernel, &params);
+    b.ret_void();
     let claim = |b: &Builder<'_>, arguments: &[Value]| {
         let (&site, values) = arguments.split_first().expect("a panic has a site");
         let (is_first, write) = (call(b, CLAIM, b.cx.int(1), &[record]), b.new_block(""));
