@@ -27,7 +27,7 @@ pub struct Tuple<S>(Infallible, PhantomData<fn(S) -> S>);
 ///     grid::stride(out.len()).for_each(|i| out[i].set(f(i, tables)));
 /// }
 /// ```
-pub trait Buffers: Parameter + 'static {
+pub trait Buffers: Parameter + Sized + 'static {
     /// The elements of its buffer. A tuple has `()`.
     type Element: Pod;
     /// The kernel's parameter.
