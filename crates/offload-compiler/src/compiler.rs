@@ -100,7 +100,7 @@ impl Compiler {
         dependencies: &[PathBuf],
         roots: Roots<'_>,
     ) -> Result<Output> {
-        let selected = self.start()?;
+        let selected = self.targets.with_later(self.start()?, self.settings.toolchain.triple())?;
         parallel::on_deep_stack(|| {
             let libraries = Libraries::new(&self.settings.toolchain, bitcode()?, dependencies)?;
             units::compile(&self.settings, &selected, Program::read(libraries, roots)?)

@@ -187,7 +187,7 @@ fn compile(
     table: &mut KernelTable,
     arch: &str,
 ) -> Result<Code> {
-    let Selected { target, arch } = arch.parse::<Targets>()?.resolve(TRIPLE)?[0];
+    let Selected { target, arch, .. } = arch.parse::<Targets>()?.resolve(TRIPLE)?[0];
     let code = target.compile(settings, module, table, arch)?;
     // Linking host code needs the standard library for `TRIPLE`.
     if target.triple(TRIPLE) == TRIPLE && !cfg!(target_arch = "x86_64") {

@@ -30,7 +30,7 @@ pub(crate) struct Finished {
 }
 
 /// A module's code for one target, and what that adds to its table.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Generated {
     pub(crate) code: Code,
     /// For each kernel.
@@ -39,6 +39,8 @@ pub(crate) struct Generated {
     /// For each kernel.
     needs: Vec<Needs>,
     stack_before_recursion: Option<usize>,
+    /// Whether it is empty, and stands for the code of the arch that its own [follows](Selected::follows).
+    pub(crate) is_usual: bool,
 }
 
 /// What one target's code for a kernel uses. The table has the most that any does.
@@ -74,7 +76,10 @@ impl Finished {
     }
 
     pub(crate) fn generate(&self, settings: &Settings, selected: Selected) -> Result<Generated> {
-        let (Selected { target, arch }, mut table) = (selected, self.table.clone());
+        let (Selected { target, arch, .. }, mut table) = (selected, self.table.clone());
+        if self.has_usual_code(selected)? {
+            return Ok(Generated { is_usual: true, ..Generated::default() });
+        }
         let module = match (&self.portable, target.input()) {
             (None, _) => self.finish_for(settings, selected, &mut table)?,
             (Some(_), Input::Inlined) => Module::parse(&self.inlined)?,
@@ -89,14 +94,25 @@ impl Finished {
             panic_sites: table.panic_sites.split_off(self.table.panic_sites.len()),
             needs,
             stack_before_recursion,
+            is_usual: false,
         })
+    }
+
+    /// Whether this is a later arch, whose answers leave just what those of the usual one do.
+    fn has_usual_code(&self, Selected { target, arch, follows }: Selected) -> Result<bool> {
+        let Some(usual) = follows else { return Ok(false) };
+        let answered = |arch| {
+            let module = Module::parse(&self.inlined)?;
+            questions::answer(&module, target.identity(arch)).map(|()| module.to_bitcode())
+        };
+        Ok(self.portable.is_some() || answered(usual)? == answered(arch)?)
     }
 
     /// What a target starts from, if the kernels ask about it.
     fn finish_for(
         &self,
         settings: &Settings,
-        Selected { target, arch }: Selected,
+        Selected { target, arch, .. }: Selected,
         table: &mut KernelTable,
     ) -> Result<Module> {
         let module = Module::parse(&self.inlined)?;

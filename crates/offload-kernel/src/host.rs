@@ -49,6 +49,13 @@ pub(crate) fn target_vector_bytes() -> u32 {
 
 pub(crate) fn flag_panics(_flag: *const Slot<u32>) {}
 
+pub(crate) use {multiply as multiply_bf16, multiply as multiply_f16};
+pub(crate) use {multiply as multiply_f32, multiply as multiply_i8};
+
+pub(crate) fn multiply(_left: &[u32; 8], _right: &[u32; 8], _sums: &mut [u32; 8]) {
+    unreachable!("the host has no matrix unit");
+}
+
 pub(crate) fn lane_id() -> u32 {
     0
 }

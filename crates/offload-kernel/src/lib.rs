@@ -41,6 +41,7 @@ pub mod lane;
 pub mod signature;
 pub mod target;
 pub mod thread;
+pub mod tile;
 pub mod unroll;
 
 mod by_value;

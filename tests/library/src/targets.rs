@@ -7,7 +7,7 @@ use offload_kernel::target::Kind;
 #[kernel]
 pub fn answers(out: &[Slot<u32>]) {
     out[0].set(target::kind() as u32);
-    out[1].set(target::nvidia_sm().unwrap_or(0));
+    out[1].set(target::nvidia_sm().is_some_and(|sm| sm >= 70).into());
     out[2].set(target::amd_gfx().unwrap_or(0));
     out[3].set(target::vector_bytes().unwrap_or(0) as u32);
 }

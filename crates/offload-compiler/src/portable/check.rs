@@ -107,7 +107,8 @@ fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
     };
     if let Some(name) = callee.intrinsic() {
         let is_known = INTRINSICS.split_whitespace().any(|known| known == name)
-            || name.starts_with("vector.reduce.");
+            || name.starts_with("vector.reduce.")
+            || super::matrices::is_instruction(&name);
         return (!is_known).then(|| {
             Fault(format!("uses `llvm.{name}`, which not every device has"), portable_code(call))
         });

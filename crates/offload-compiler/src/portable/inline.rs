@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use offload_core::image::KernelTable;
 
 use super::questions::QUESTIONS;
-use super::{KERNEL_ONLY, LaneOp, NUM_LANES, Query, SYNC, function_of, indirect, shared};
+use super::{KERNEL_ONLY, LaneOp, NUM_LANES, Query, SYNC, function_of, indirect, matrices, shared};
 use crate::error::{Error, Result, without_repeat};
 use crate::ir;
 use crate::llvm::{Function, Module, Place};
@@ -70,7 +70,7 @@ pub(crate) fn is_block_wide(function: Function) -> bool {
     let mut own = [SYNC, shared::ALLOCATE, shared::FIND_DYNAMIC]
         .into_iter()
         .chain(LaneOp::ALL.map(LaneOp::intrinsic));
-    own.any(|own| own == name) || name.starts_with(KERNEL_ONLY)
+    own.any(|own| own == name) || name.starts_with(KERNEL_ONLY) || matrices::is_product(function)
 }
 
 fn block_wide(module: &Module) -> impl Iterator<Item = Function> {

@@ -11,7 +11,8 @@
 //! - Shared memory is [variables](shared_variables) that are declared and not defined.
 //! - A large variable's [contents](data) are not in the module.
 //! - The module may be one of several [parts] of a program.
-//! - Every call is direct, and of a function with a body or an intrinsic that all targets have.
+//! - Every call is direct, and of a function with a body or an intrinsic that all targets have, or is one of
+//!   the target's own [`matrices`] instructions.
 //! - A read that may [race](races), and that decides an address or a branch, is frozen.
 //! - A loop may have a second copy, which [`loops::MAY_SKIP_CHECKS`] chooses. Only kernels call that.
 //! - The [approximate] float functions are still calls.
@@ -30,6 +31,7 @@ mod inline;
 mod lanes;
 mod legalise;
 pub(crate) mod loops;
+mod matrices;
 pub(crate) mod panic_flag;
 pub(crate) mod parts;
 mod polls;

@@ -3,7 +3,7 @@
 //! A module that asks is [finished](super::finish) once for each target, after [`answer`] has dropped the code
 //! that is for others.
 
-use super::{fix_lane_count, inline};
+use super::{fix_lane_count, inline, matrices};
 use crate::error::Result;
 use crate::llvm::Module;
 
@@ -30,6 +30,8 @@ pub(crate) struct Identity {
     pub(crate) vector_bytes: u32,
     /// The size of a lane group, unless the device decides that.
     pub(crate) lanes: Option<u32>,
+    /// The IR that defines its products of [`matrices`], if it has units for them.
+    pub(crate) matrices: &'static [&'static str],
 }
 
 pub(crate) fn are_asked(module: &Module) -> bool {
@@ -38,11 +40,12 @@ pub(crate) fn are_asked(module: &Module) -> bool {
 
 /// Puts the answers in [inlined](inline) kernels, and drops what can then never run.
 pub(crate) fn answer(module: &Module, identity: Identity) -> Result<()> {
-    let Identity { kind, chip, vector_bytes, lanes } = identity;
+    let Identity { kind, chip, vector_bytes, lanes, matrices } = identity;
     for (question, answer) in QUESTIONS.into_iter().zip([kind as u32, chip, vector_bytes]) {
         let answer = module.cx.i32(answer);
         module.calls_to(question).into_iter().for_each(|call| call.replace_with(answer));
     }
     lanes.inspect(|&count| fix_lane_count(module, count));
-    module.run(&format!("function(sccp),{},globaldce", inline::TIDY), None)
+    module.run(&format!("function(sccp),{},globaldce", inline::TIDY), None)?;
+    matrices::define(module, matrices)
 }

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 /// | `checked` | The checked device |
 /// | `native` | The best instruction set of the machine that builds, and both GPU defaults |
 /// | `x86-64`, `x86-64-v3`, `x86-64-v4`, `armv8-a` | That instruction set |
-/// | `cuda`, or `sm_90` and so on | `sm_70` or the chip named, and every later one |
+/// | `cuda`, or `sm_90` and so on | `sm_70` or the chip named, and every later one. `cuda` adds `sm_80` if a kernel needs it |
 /// | `amdgpu`, or `gfx942` and so on | Current CDNA and RDNA chips, or the chip named |
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Targets(Vec<Request>);
@@ -32,6 +32,8 @@ struct Request {
 pub(crate) struct Selected {
     pub(crate) target: &'static dyn Target,
     pub(crate) arch: &'static str,
+    /// For a [later arch](Target::later_arch), the usual one.
+    pub(crate) follows: Option<&'static str>,
 }
 
 fn of_defaults(wish: Wish) -> Vec<Request> {
@@ -98,8 +100,28 @@ impl Targets {
                 ALL.iter().copied().find(|it| it.name() == request.target).expect("it is listed");
             for arch in target.choose(request.wish, host)? {
                 if selected.iter().all(|other| other.arch != arch) {
-                    selected.push(Selected { target, arch });
+                    selected.push(Selected { target, arch, follows: None });
                 }
+            }
+        }
+        Ok(selected)
+    }
+
+    /// The `selected` entries, and then each [later one](Target::later_arch) that the list leaves open.
+    pub(crate) fn with_later(
+        &self,
+        mut selected: Vec<Selected>,
+        host: &str,
+    ) -> Result<Vec<Selected>> {
+        for &target in ALL {
+            let is_usual =
+                |it: &Request| it.target == target.name() && !matches!(it.wish, Wish::Exactly(_));
+            if let Some(arch) = target.later_arch()
+                && self.0.iter().any(is_usual)
+                && selected.iter().all(|other| other.arch != arch)
+            {
+                let follows = target.choose(Wish::Usual, host)?.pop();
+                selected.push(Selected { target, arch, follows });
             }
         }
         Ok(selected)

@@ -42,6 +42,12 @@ pub(crate) trait Target: Sync {
     /// Those of its archs that a wish stands for.
     fn choose(&self, wish: Wish, host: &str) -> Result<Vec<&'static str>>;
 
+    /// An arch that joins its usual one in an image, if some kernel asks about it and so gets other code there.
+    /// Such a target must be able to [link](Self::link) the code of both.
+    fn later_arch(&self) -> Option<&'static str> {
+        None
+    }
+
     /// The triple of its entries in an image.
     fn triple<'a>(&self, host: &'a str) -> &'a str;
 

@@ -68,8 +68,9 @@ pub(crate) fn compile(
     output.table.filled = data.iter().map(|(symbol, _)| symbol.clone()).collect();
     let firsts = merge(&units, &built, &mut output);
     shorten_paths(&mut output.table, settings.source_root.as_deref());
-    let linked = build.link(&completed, variables, &firsts, &built, &output.table)?;
-    output.image = stages::image(settings, &output.table, selected, &linked, &data);
+    let entries = build.link(&completed, variables, &firsts, &built, &output.table)?;
+    let (selected, linked): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
+    output.image = stages::image(settings, &output.table, &selected, &linked, &data);
     Ok(output)
 }
 
@@ -150,7 +151,7 @@ impl Build<'_> {
         firsts: &[Firsts<'_>],
         built: &[Built],
         table: &KernelTable,
-    ) -> Result<Vec<Vec<u8>>> {
+    ) -> Result<Vec<(Selected, Vec<u8>)>> {
         let log = table.global(Log::NAME);
         variables.key = Digest::of((variables.key, firsts, log.map(|log| log.len)));
         let all_keys =
@@ -170,18 +171,31 @@ impl Build<'_> {
         }
         let finished = Finished::new(&settings, &module, variables.table.clone(), self.selected)?;
 
-        parallel::map(&Vec::from_iter(self.selected.iter().enumerate()), |&(index, &selected)| {
+        let mut wanted = Vec::from_iter(self.selected.iter().copied().enumerate());
+        wanted.retain(|&(index, selected)| {
+            selected.follows.is_none() || built.iter().any(|unit| !unit.code[index].is_usual)
+        });
+        parallel::map(&wanted, |&(index, selected)| {
+            let usual = self
+                .selected
+                .iter()
+                .position(|it| Some(it.arch) == selected.follows)
+                .unwrap_or(index);
+            let of_variables = self.selected[usual];
             let generate = || {
-                let generated = finished.generate(&settings, selected);
-                generated.inspect(|generated| self.saved.keep_code(&variables, selected, generated))
+                let generated = finished.generate(&settings, of_variables);
+                generated
+                    .inspect(|generated| self.saved.keep_code(&variables, of_variables, generated))
             };
-            self.saved.entry(all_keys, selected, || {
-                let first = self.saved.code(&variables, selected).map_or_else(generate, Ok)?;
-                let all = [&first].into_iter().chain(built.iter().map(|unit| &unit.code[index]));
-                selected
-                    .target
-                    .link(self.settings, &Vec::from_iter(all.map(|generated| &generated.code)))
-            })
+            let entry = self.saved.entry(all_keys, selected, || {
+                let first = self.saved.code(&variables, of_variables).map_or_else(generate, Ok)?;
+                let rest = built
+                    .iter()
+                    .map(|unit| &unit.code[if unit.code[index].is_usual { usual } else { index }]);
+                let all = [&first].into_iter().chain(rest).map(|generated| &generated.code);
+                selected.target.link(self.settings, &Vec::from_iter(all))
+            });
+            Ok((selected, entry?))
         })
     }
 }

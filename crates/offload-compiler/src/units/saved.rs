@@ -72,7 +72,7 @@ impl<'a> Saved<'a> {
         if selected.target.input() == Input::Inlined {
             return link();
         }
-        let key = Digest::of((self.compiler, units, selected.arch));
+        let key = Digest::of((self.compiler, units, selected.arch, selected.follows));
         match self.cache.load::<()>(key) {
             Some(((), entry)) => Ok(entry),
             None => link().inspect(|entry| self.cache.store(key, &(), entry)),
@@ -83,7 +83,7 @@ impl<'a> Saved<'a> {
         // Such a target quotes the source.
         let text =
             selected.filter(|it| it.target.input() == Input::Inlined).map(|_| unit.places.text());
-        Digest::of((self.compiler, unit.key, selected.map(|it| it.arch), text))
+        Digest::of((self.compiler, unit.key, selected.map(|it| (it.arch, it.follows)), text))
     }
 
     fn store(

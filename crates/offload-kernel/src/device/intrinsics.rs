@@ -42,6 +42,14 @@ unsafe extern "C" {
     pub(crate) safe fn target_chip() -> u32;
     #[link_name = "__offload_target_vector_bytes"]
     pub(crate) safe fn target_vector_bytes() -> u32;
+    #[link_name = "__offload_multiply_f16"]
+    pub(crate) safe fn multiply_f16(left: &[u32; 8], right: &[u32; 8], sums: &mut [u32; 8]);
+    #[link_name = "__offload_multiply_bf16"]
+    pub(crate) safe fn multiply_bf16(left: &[u32; 8], right: &[u32; 8], sums: &mut [u32; 8]);
+    #[link_name = "__offload_multiply_f32"]
+    pub(crate) safe fn multiply_f32(left: &[u32; 8], right: &[u32; 8], sums: &mut [u32; 8]);
+    #[link_name = "__offload_multiply_i8"]
+    pub(crate) safe fn multiply_i8(left: &[u32; 8], right: &[u32; 8], sums: &mut [u32; 8]);
     /// The argument is a constant, and 0 stands for all turns.
     #[link_name = "__offload_unroll"]
     pub(crate) safe fn unroll(turns: u32);

@@ -1,4 +1,5 @@
 use offload::Grid;
+use offload_core::image::Image;
 use offload_kernel::target::{self, Kind};
 use offload_library_tests::targets::{answers, recurse_off_the_host, reverse_two_ways};
 
@@ -15,10 +16,16 @@ fn each_device_gives_its_own_answers() {
     let expected = match &*device.info().platform {
         "host" => [Kind::Host as u32, 0, 0, bytes],
         "checked" => [Kind::Checked as u32, 0, 0, 0],
-        _ => [Kind::Nvidia as u32, 70, 0, 0],
+        _ => [Kind::Nvidia as u32, 1, 0, 0],
     };
     assert_eq!(queue.download(&out).unwrap(), expected);
     assert_eq!((target::kind(), target::nvidia_sm(), target::amd_gfx()), (Kind::Host, None, None));
+}
+
+#[test]
+fn a_question_that_later_chips_answer_alike_adds_no_entry() {
+    let image = Image::parse(answers().image()).unwrap();
+    assert!(image.entries().iter().all(|entry| entry.arch != "sm_80"));
 }
 
 #[test]

@@ -73,6 +73,7 @@ impl Target for Amdgpu {
             chip: number_of(arch),
             vector_bytes: 0,
             lanes: Some(lanes_of(arch)),
+            matrices: matrices_of(number_of(arch)),
         }
     }
 
@@ -140,6 +141,17 @@ fn number_of(chip: &str) -> u32 {
         digits => digits,
     };
     u32::from_str_radix(digits, 16).expect("targets are checked")
+}
+
+fn matrices_of(chip: u32) -> &'static [&'static str] {
+    const CDNA: &str = include_str!("matrices/cdna.ll");
+    match chip {
+        0x90a => &[CDNA, include_str!("matrices/cdna2_bytes.ll")],
+        0x942 | 0x950 => &[CDNA, include_str!("matrices/cdna3_bytes.ll")],
+        0x1100..0x1200 => &[include_str!("matrices/rdna3.ll")],
+        0x1200..0x1250 => &[include_str!("matrices/rdna4.ll")],
+        _ => &[],
+    }
 }
 
 fn finish(module: &Module) -> Result<()> {

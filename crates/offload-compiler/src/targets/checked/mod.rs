@@ -64,7 +64,7 @@ impl Target for Checked {
     }
 
     fn identity(&self, _: &str) -> Identity {
-        Identity { kind: DeviceKind::Checked, chip: 0, vector_bytes: 0, lanes: None }
+        Identity { kind: DeviceKind::Checked, chip: 0, vector_bytes: 0, lanes: None, matrices: &[] }
     }
 
     fn compile(

@@ -85,7 +85,13 @@ impl Target for Host {
 
     fn identity(&self, arch: &str) -> Identity {
         let vector_bytes = Isa::named(arch).vector_bytes();
-        Identity { kind: DeviceKind::Host, chip: 0, vector_bytes, lanes: Some(LANE_GROUP) }
+        Identity {
+            kind: DeviceKind::Host,
+            chip: 0,
+            vector_bytes,
+            lanes: Some(LANE_GROUP),
+            matrices: &[],
+        }
     }
 
     fn compile(

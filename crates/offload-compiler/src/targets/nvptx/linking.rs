@@ -32,8 +32,16 @@ pub(super) fn join<'a>(parts: &[&'a [u8]]) -> Result<Vec<u8>> {
             |line: &&'a str| exported_variable(line).is_none_or(|name| defined.insert(name));
         bodies.extend(body.split_inclusive('\n').filter(is_new));
     }
-    // They differ only in their versions, each of which has two digits.
-    Ok([heads.into_iter().max().unwrap_or_default(), LAST_OF_HEAD, &bodies].concat().into())
+    Ok([&*latest(&heads), LAST_OF_HEAD, &bodies].concat().into())
+}
+
+/// Heads differ only in their versions and their chips. This has the latest of each.
+fn latest(heads: &[&str]) -> String {
+    let line = |index| {
+        let lines = heads.iter().filter_map(|head| head.split_inclusive('\n').nth(index));
+        lines.max_by_key(|&line| (line.len(), line))
+    };
+    (0..).map_while(line).collect()
 }
 
 /// The name in a line such as `.visible .global .align 8 .u64 name[2] = {1, 2};`.

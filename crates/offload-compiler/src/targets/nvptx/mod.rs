@@ -24,6 +24,9 @@ use crate::toolchain::Toolchain;
 /// every later one.
 const DEFAULT_CHIP: &str = "sm_70";
 
+/// The first whose tensor cores take every type of a tile.
+const LATER_CHIP: &str = "sm_80";
+
 /// Each chip with the oldest PTX version that has it, so that old drivers load the code.
 const CHIPS: [(&str, u32); 13] = [
     ("sm_70", 63),
@@ -79,13 +82,18 @@ impl Target for Nvptx {
         Ok(wish.archs_given_usual(&[DEFAULT_CHIP]))
     }
 
+    fn later_arch(&self) -> Option<&'static str> {
+        Some(LATER_CHIP)
+    }
+
     fn triple<'a>(&self, _: &'a str) -> &'a str {
         NVPTX_TRIPLE
     }
 
     fn identity(&self, arch: &str) -> Identity {
         let chip = arch.trim_start_matches("sm_").parse().expect("targets are checked");
-        Identity { kind: DeviceKind::Nvidia, chip, vector_bytes: 0, lanes: Some(32) }
+        let matrices: &[_] = if chip >= 80 { &[include_str!("matrices.ll")] } else { &[] };
+        Identity { kind: DeviceKind::Nvidia, chip, vector_bytes: 0, lanes: Some(32), matrices }
     }
 
     fn compile(

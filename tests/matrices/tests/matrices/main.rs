@@ -1,0 +1,14 @@
+//! Compares tiles and matrix products with plain loops.
+
+mod numbers;
+mod tiles;
+
+use offload_stand_in::Driver;
+use offload_test_support::start;
+
+offload_test_support::again_on_other_devices!();
+
+#[test]
+fn again_as_ptx() {
+    Driver::run_again_on(&[Driver::CUDA_13]);
+}
