@@ -44,7 +44,7 @@ use super::common::workarounds;
 use super::{Code, MachineCode, Target, Wish};
 use crate::error::{Error, Result};
 use crate::ir::pieces;
-use crate::llvm::{FileKind, Function, Machine, Module, Op};
+use crate::llvm::{FileKind, Function, Machine, Module, Op, Value};
 use crate::portable;
 use crate::portable::questions::{DeviceKind, Identity};
 use crate::settings::Settings;
@@ -198,12 +198,24 @@ fn compile(
     module.run(&passes, Some(&machine))?;
     along_rows.into_iter().try_for_each(|run| along::vectorise(module, &machine, run))?;
     workarounds::freeze_choices_of_loads(module);
+    module.definitions().into_iter().for_each(keep_checks_as_branches);
     if isa == Isa::Avx512 {
         workarounds::widen_accesses_of_eight_bytes(module)?;
         workarounds::keep_mask_registers(module)?;
     }
     settings.checkpoint(module, &format!("{}.optimised", isa.name()))?;
     Ok(Code { warnings, ..Code::new(cpu::object(&machine, module)?) })
+}
+
+/// The optimiser joins scalar checks by choices that have their odds. The code generator would make each of those a
+/// branch around a flag, and without odds it makes a plain branch for each check.
+fn keep_checks_as_branches(function: Function) {
+    let joins_checks = |it: &Value| it.op() == Op::Select && it.ty().int_bits() == Some(1);
+    function
+        .instructions()
+        .into_iter()
+        .filter(joins_checks)
+        .for_each(|it| it.remove_metadata("prof"));
 }
 
 /// LLVM walks the whole function for each variable, so many are better left to its pieces.

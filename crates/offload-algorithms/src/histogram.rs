@@ -1,0 +1,95 @@
+//! Counting the items of each value. A block counts in shared memory if the bins fit there, and adds its counts at the end.
+
+use std::ops::Range;
+
+use offload::{Buffer, Result};
+use offload_kernel::prelude::*;
+use offload_kernel::signature::Lent;
+use offload_kernel::unroll;
+
+use crate::chain::{Source, Steps};
+use crate::index::Index;
+use crate::index::sealed::Sealed as _;
+use crate::tiling::{self, THREADS, Tiling, for_each_in, on_host};
+use crate::work::Work;
+
+/// The most bins in shared memory.
+const HOST_BINS: usize = 4_000_000;
+const GPU_BINS: usize = 10_000;
+
+/// The items whose bins the host finds before it counts them.
+const BATCH: usize = 256;
+
+/// The most items of a block, whose counts have 32 bits.
+const MOST_ITEMS: usize = 1 << 31;
+
+pub(crate) fn launch<S: Steps<Item: Index>>(
+    work: &mut Work<'_>,
+    Source { steps, views, len }: Source<'_, S>,
+    bins: usize,
+) -> Result<Buffer<usize>> {
+    let (most_bins, least_items) =
+        if tiling::is_host(work.device()) { (HOST_BINS, 1 << 14) } else { (GPU_BINS, 1 << 12) };
+    // With few items for each bin, clearing and adding a block's own costs more than it saves.
+    let own_bins = if bins <= most_bins && bins <= 4 * len.min(MOST_ITEMS) { bins + 1 } else { 0 };
+    let blocks = (4 * work.device().info().compute_units as usize).max(len / MOST_ITEMS + 1);
+    let tiling = Tiling::new(len, least_items.max(4 * own_bins), blocks);
+    let mut counts = work.zeroed(bins)?;
+    let grid = tiling.grid().dynamic_shared_bytes(own_bins * size_of::<u32>());
+    work.launch(histogram::<S>, grid, (steps, views, tiling, &mut counts))?;
+    Ok(counts)
+}
+
+#[kernel(block = THREADS)]
+fn histogram<S: Steps<Item: Index>>(
+    steps: S,
+    buffers: Lent<'_, S::Buffers>,
+    tiling: Tiling,
+    counts: &[Slot<usize>],
+) {
+    let run = tiling.run(block::index().x, tiling::group(lane::all()));
+    let bin = |at| {
+        let (bin, bins) = (steps.get(buffers, at)?.to_usize(), counts.len());
+        assert!(bin < bins, "an item is {bin}, and the histogram has {bins} bins");
+        Some(bin)
+    };
+    // The last is for items that a filter drops.
+    let own = block::dynamic_shared::<u32>();
+    if own.is_empty() {
+        return for_each_in(run, |at| _ = bin(at).map(|bin| counts[bin].fetch_add(1)));
+    }
+    let dropped = counts.len();
+    for_each_bin(own.len(), |bin| own[bin].set(0));
+    block::sync();
+    if on_host() {
+        count_in_batches(run, |at| bin(at).unwrap_or(dropped) as u32, own);
+    } else {
+        for_each_in(run, |at| _ = bin(at).map(|bin| own[bin].fetch_add(1)));
+    }
+    block::sync();
+    for_each_bin(counts.len(), |bin| match own[bin].get() as usize {
+        count if grid::size().x == 1 => counts[bin].set(count),
+        0 => {}
+        count => _ = counts[bin].fetch_add(count),
+    });
+}
+
+fn for_each_bin(bins: usize, action: impl Fn(usize)) {
+    let all = (0..bins.div_ceil(THREADS)).map(|turn| turn * THREADS + thread::index().x);
+    all.filter(|&bin| bin < bins).for_each(action);
+}
+
+/// The lanes find a batch's bins together. Then they all do the same, which on the host is scalar code, and count those.
+fn count_in_batches(run: Range<usize>, bin: impl Fn(usize) -> u32, counts: &[Slot<u32>]) {
+    let bins: &[Slot<u32>; BATCH] = block::shared();
+    for start in run.clone().step_by(BATCH) {
+        let len = BATCH.min(run.end - start);
+        for_each_in(0..len, |at| bins[at].set(bin(start.wrapping_add(at))));
+        lane::all().sync();
+        for bin in &bins[..len] {
+            unroll::by::<4>();
+            counts[bin.get() as usize].update(|count| count.wrapping_add(1));
+        }
+        lane::all().sync();
+    }
+}

@@ -1,0 +1,78 @@
+//! Reducing a chain in one launch. Each block reduces a tile, and the last to finish joins their totals in order.
+
+use offload::{Device, Result};
+use offload_kernel::prelude::*;
+use offload_kernel::signature::Lent;
+
+use crate::chain::{Source, Steps};
+use crate::folds::Fold;
+use crate::results::Deferred;
+use crate::tiling::{self, THREADS, Tiling};
+use crate::work::Work;
+
+/// The words of `progress`: the number of blocks that have finished, and whether the result is known.
+const FINISHED: usize = 0;
+const SETTLED: usize = 1;
+
+/// The host's does not depend on its cores, so that all hosts round a sum alike.
+fn tiling(device: &Device, len: usize) -> Tiling {
+    if tiling::is_host(device) {
+        Tiling::new(len, 1 << 15, 1024)
+    } else {
+        Tiling::new(len, 2048, 16 * device.info().compute_units as usize)
+    }
+}
+
+pub(crate) fn launch<S: Steps, F: Fold<S::Item>>(
+    work: &mut Work<'_>,
+    Source { steps, views, len }: Source<'_, S>,
+    fold: F,
+) -> Result<Deferred<F::Total>> {
+    let tiling = tiling(work.device(), len);
+    let mut totals = work.scratch(tiling.blocks())?;
+    let mut progress = (tiling.blocks() > 1).then(|| work.zeroed(2)).transpose()?;
+    let arguments = (steps, views, tiling, fold, &mut totals, progress.as_mut());
+    work.launch(reduce::<S, F, F::Total>, tiling.grid(), arguments)?;
+    Deferred::first_of(work, totals)
+}
+
+/// Leaves the result in the first of `totals`. One block alone has no `progress`.
+#[kernel(block = THREADS)]
+fn reduce<S: Steps, F: Fold<S::Item, Total = T>, T: bytemuck::Pod>(
+    steps: S,
+    buffers: Lent<'_, S::Buffers>,
+    tiling: Tiling,
+    fold: F,
+    totals: &[Slot<T>],
+    progress: Option<&[Slot<u32>]>,
+) {
+    let (lanes, is_first) = (lane::all(), thread::index().x == 0);
+    let join = |earlier, later| fold.join(earlier, later);
+    let mut run = tiling.run(block::index().x, tiling::group(lanes));
+    if F::CAN_STOP && lanes.any(progress.is_some_and(|it| it[SETTLED].load() != 0)) {
+        run.end = run.start;
+    }
+    let total = block::reduce(fold.run(lanes, run, |at| steps.get(buffers, at)), join);
+    if is_first {
+        totals[block::index().x].set(total);
+    }
+
+    let Some(progress) = progress else { return };
+    let is_last: &Slot<u32> = block::shared();
+    if is_first {
+        if fold.is_final(total) {
+            progress[SETTLED].store(1);
+        }
+        let earlier = progress[FINISHED].ordered(Ordering::AcqRel).fetch_add(1);
+        is_last.set((earlier as usize + 1 == totals.len()).into());
+    }
+    block::sync();
+    if is_last.get() != 0 {
+        let share = totals.len().div_ceil(THREADS);
+        let own = (thread::index().x * share..totals.len()).take(share);
+        let total = block::reduce(own.map(|at| totals[at].get()).fold(fold.empty(), join), join);
+        if is_first {
+            totals[0].set(total);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The inclusive scan, in one pass over memory.
+//!
+//! Each lane group scans its run alone. Once the block knows what came before each run, it joins that to the results, which
+//! are still in shared memory or in a cache.
+
+use std::array;
+
+use bytemuck::Pod;
+use offload::{Result, ViewMut};
+use offload_kernel::lane::Lanes;
+use offload_kernel::prelude::*;
+use offload_kernel::signature::Lent;
+
+use crate::chain::{Source, Steps};
+use crate::look_back::{LookBack, Posts};
+use crate::tiling::{self, GRAIN, GROUPS, THREADS, Tiling, for_each_in, in_a_row, on_host, turns};
+use crate::work::Work;
+
+/// The items of a tile on a GPU, which fit its shared memory if each has up to 8 bytes.
+const GPU_TILE: usize = 4096;
+
+/// The bytes of a tile on the host, which stay in the second level of cache.
+const HOST_TILE_BYTES: usize = 128 << 10;
+
+pub(crate) fn launch<S: Steps<Item = T>, T: Pod, F: Fn(T, T) -> T + Copy>(
+    work: &mut Work<'_>,
+    Source { steps, views, len }: Source<'_, S>,
+    join: F,
+    to: ViewMut<'_, T>,
+) -> Result<()> {
+    let on_host = (HOST_TILE_BYTES / size_of::<T>().max(4)).max(GRAIN);
+    let tiling =
+        Tiling::fixed(len, if tiling::is_host(work.device()) { on_host } else { GPU_TILE });
+    let mut posts = Posts::new::<T>(work, tiling.blocks())?;
+    let arguments = (steps, views, tiling, join, &mut posts.arguments()?, to);
+    work.launch(scan::<S, T, F>, tiling.grid(), arguments)
+}
+
+#[kernel(block = THREADS)]
+fn scan<S: Steps<Item = T>, T: Pod, F: Fn(T, T) -> T>(
+    steps: S,
+    buffers: Lent<'_, S::Buffers>,
+    tiling: Tiling,
+    join: F,
+    look_back: LookBack<'_>,
+    to: &[Slot<T>],
+) {
+    let (index, lanes) = (look_back.take_tile(), lane::all());
+    let (tile, group) = (tiling.tile(index), tiling::group(lanes));
+    let run = tiling.run(index, group);
+    let is_staged = const { size_of::<T>() <= 8 } && !on_host();
+    let partial =
+        if is_staged { block::shared::<[Slot<T>; GPU_TILE]>() } else { &to[tile.clone()] };
+    let partial = |at: usize| &partial[at.wrapping_sub(tile.start)];
+    let item = |at| steps.kept(buffers, at);
+
+    // The host would have to transpose rows twice.
+    let row = if on_host() { 1 } else { in_a_row::<T>() };
+    let (whole, rest) = turns(run.clone(), row * lane::count());
+    let mut total = None;
+    for start in whole {
+        total = Some(if row == 4 {
+            scan_turn::<T, 4>(lanes, start, total, item, partial, &join)
+        } else {
+            scan_turn::<T, 1>(lanes, start, total, item, partial, &join)
+        });
+    }
+    for start in rest.clone().step_by(lane::count()) {
+        let has_item = lane::index() < rest.end - start;
+        let lanes = lanes.partition(has_item);
+        if has_item {
+            total = Some(scan_turn::<T, 1>(lanes, start, total, item, partial, &join));
+        }
+    }
+
+    let befores = totals_before_runs(lanes, look_back, tiling, index, total, &join);
+    if index > 0 || group > 0 {
+        if !run.is_empty() {
+            let before = befores[group].get();
+            for_each_in(run, |at| to[at].set(join(before, partial(at).get())));
+        }
+    } else if is_staged {
+        for_each_in(run, |at| to[at].set(partial(at).get()));
+    }
+}
+
+/// Scans `ROW` items for each lane, after what is `carried` from earlier turns. Gives the total so far.
+fn scan_turn<'a, T: Pod, const ROW: usize>(
+    lanes: Lanes,
+    start: usize,
+    carried: Option<T>,
+    item: impl Fn(usize) -> T,
+    place: impl Fn(usize) -> &'a Slot<T>,
+    join: impl Fn(T, T) -> T,
+) -> T {
+    let first = start.wrapping_add(ROW * lane::index());
+    let mut row: [T; ROW] = array::from_fn(|at| item(first.wrapping_add(at)));
+    for at in 1..ROW {
+        row[at] = join(row[at - 1], row[at]);
+    }
+    let in_turn = lanes.scan(row[ROW - 1], &join);
+    let after_carried = |value| carried.map_or(value, |carried| join(carried, value));
+    let so_far = after_carried(in_turn);
+    if ROW > 1 {
+        let before = lanes.shuffle_up(so_far, 1).or(carried);
+        row = row.map(|own| before.map_or(own, |before| join(before, own)));
+    }
+    row[ROW - 1] = so_far;
+    for (at, value) in row.into_iter().enumerate() {
+        place(first.wrapping_add(at)).set(value);
+    }
+    after_carried(lanes.last(in_turn))
+}
+
+/// Takes each run's `total` from its first lane. Gives the total before each run, but for the very first.
+fn totals_before_runs<T: Pod>(
+    lanes: Lanes,
+    look_back: LookBack<'_>,
+    tiling: Tiling,
+    tile: usize,
+    total: Option<T>,
+    join: impl Fn(T, T) -> T,
+) -> &'static [Slot<T>; GROUPS] {
+    let [totals, befores]: &[[Slot<T>; GROUPS]; 2] = block::shared();
+    let (group, runs) = (tiling::group(lanes), tiling.tile(tile).len().div_ceil(tiling.run_len()));
+    if let Some(total) = total.filter(|_| lane::index() == 0) {
+        totals[group].set(total);
+    }
+    block::sync();
+    if group == 0 && runs > 0 {
+        let in_tile = (1..runs).fold(totals[0].get(), |sum, run| join(sum, totals[run].get()));
+        let mut before = look_back.exchange(lanes, tile, in_tile, &join);
+        for run in 0..runs {
+            if let Some(before) = before.filter(|_| lane::index() == 0) {
+                befores[run].set(before);
+            }
+            before =
+                Some(before.map_or(totals[run].get(), |before| join(before, totals[run].get())));
+        }
+    }
+    block::sync();
+    befores
+}
