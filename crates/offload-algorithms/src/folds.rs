@@ -1,6 +1,5 @@
 //! What each reduction makes of its items.
 
-use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::ops::{Add, Range};
 
@@ -153,11 +152,14 @@ impl<T, F: Fn(T) -> bool + Copy, const ANSWER: u32> Fold<T> for Any<F, ANSWER> {
 pub(crate) trait Place: Pod + Ord {
     /// It is after every other.
     const NONE: Self;
+    /// Whether items have different ones.
+    const COUNTS: bool;
     fn of(at: usize) -> Self;
 }
 
 impl Place for usize {
     const NONE: Self = Self::MAX;
+    const COUNTS: bool = true;
 
     fn of(at: usize) -> Self {
         at
@@ -166,6 +168,7 @@ impl Place for usize {
 
 impl Place for u32 {
     const NONE: Self = 1;
+    const COUNTS: bool = false;
 
     fn of(_: usize) -> Self {
         0
@@ -203,11 +206,19 @@ pub(crate) struct Extreme<const GREATEST: bool, P>(PhantomData<P>);
 impl<const GREATEST: bool, P> Extreme<GREATEST, P> {
     pub(crate) const NEW: Self = Self(PhantomData);
 
-    /// `&` does not short-circuit, which would take a branch.
-    #[allow(clippy::eq_op, clippy::neg_cmp_op_on_partial_ord, reason = "that is how a NaN loses")]
-    fn beats<T: PartialOrd>(one: &T, other: &T) -> bool {
-        !(if GREATEST { one <= other } else { one >= other }) & (one == one)
+    fn is_better<T: PartialOrd>(one: &T, other: &T) -> bool {
+        if GREATEST { one > other } else { one < other }
     }
+
+    /// `|` and `&` do not short-circuit, which would take branches.
+    fn beats<T: PartialOrd>(one: &T, other: &T) -> bool {
+        Self::is_better(one, other) | is_number(one) & !is_number(other)
+    }
+}
+
+#[allow(clippy::eq_op, reason = "only a NaN differs from itself")]
+fn is_number<T: PartialEq>(item: &T) -> bool {
+    item == item
 }
 
 impl<T: Pod + PartialOrd, const GREATEST: bool, P: Place> Fold<T> for Extreme<GREATEST, P> {
@@ -217,18 +228,35 @@ impl<T: Pod + PartialOrd, const GREATEST: bool, P: Place> Fold<T> for Extreme<GR
         Best { item: T::zeroed(), place: P::NONE }
     }
 
-    /// A lane meets its items in their order, so it has no ties to break.
-    fn run(&self, _: Lanes, run: Range<usize>, item: impl Fn(usize) -> Option<T>) -> Best<T, P> {
-        let (mut held, mut place) = (T::zeroed(), P::NONE);
-        for_each_in(run, |at| {
-            if let Some(item) = item(at) {
-                let wins = (place == P::NONE) | Self::beats(&item, &held);
-                (held, place) = (
-                    select_unpredictable(wins, item, held),
-                    select_unpredictable(wins, P::of(at), place),
-                );
-            }
-        });
+    /// A lane meets its items in their order, so it has no ties to break. Once all hold numbers, a turn is one comparison.
+    fn run(
+        &self,
+        lanes: Lanes,
+        run: Range<usize>,
+        item: impl Fn(usize) -> Option<T>,
+    ) -> Best<T, P> {
+        let meet = |best @ (held, place): (T, P), at: usize| match item(at) {
+            Some(item) if (place == P::NONE) | Self::beats(&item, &held) => (item, P::of(at)),
+            _ => best,
+        };
+        let (whole, rest) = turns(run, lane::count());
+        let (mut whole, mut best) =
+            (whole.map(|start| start.wrapping_add(lane::index())), (T::zeroed(), P::NONE));
+        while !lanes.all(best.1 != P::NONE && is_number(&best.0))
+            && let Some(at) = whole.next()
+        {
+            best = meet(best, at);
+        }
+        let (mut held, mut place) = best;
+        for at in whole {
+            let item = item(at).unwrap_or(held);
+            let wins = Self::is_better(&item, &held);
+            held = if wins { item } else { held };
+            place = if wins && P::COUNTS { P::of(at) } else { place };
+        }
+        if lane::index() < rest.len() {
+            (held, place) = meet((held, place), rest.start + lane::index());
+        }
         Best { item: held, place }
     }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use offload::{Buffer, Result};
+use offload_kernel::lane::Lanes;
 use offload_kernel::prelude::*;
 use offload_kernel::signature::Lent;
 use offload_kernel::unroll;
@@ -47,7 +48,8 @@ fn histogram<S: Steps<Item: Index>>(
     tiling: Tiling,
     counts: &[Slot<usize>],
 ) {
-    let run = tiling.run(block::index().x, tiling::group(lane::all()));
+    let Some((lanes, group)) = tiling::own_group() else { return };
+    let run = tiling.run(block::index().x, group);
     let bin = |at| {
         let (bin, bins) = (steps.get(buffers, at)?.to_usize(), counts.len());
         assert!(bin < bins, "an item is {bin}, and the histogram has {bins} bins");
@@ -62,7 +64,7 @@ fn histogram<S: Steps<Item: Index>>(
     for_each_bin(own.len(), |bin| own[bin].set(0));
     block::sync();
     if on_host() {
-        count_in_batches(run, |at| bin(at).unwrap_or(dropped) as u32, own);
+        count_in_batches(lanes, run, |at| bin(at).unwrap_or(dropped) as u32, own);
     } else {
         for_each_in(run, |at| _ = bin(at).map(|bin| own[bin].fetch_add(1)));
     }
@@ -75,21 +77,27 @@ fn histogram<S: Steps<Item: Index>>(
 }
 
 fn for_each_bin(bins: usize, action: impl Fn(usize)) {
-    let all = (0..bins.div_ceil(THREADS)).map(|turn| turn * THREADS + thread::index().x);
+    let threads = tiling::groups() * lane::count();
+    let all = (0..bins.div_ceil(threads)).map(|turn| turn * threads + thread::index().x);
     all.filter(|&bin| bin < bins).for_each(action);
 }
 
 /// The lanes find a batch's bins together. Then they all do the same, which on the host is scalar code, and count those.
-fn count_in_batches(run: Range<usize>, bin: impl Fn(usize) -> u32, counts: &[Slot<u32>]) {
+fn count_in_batches(
+    lanes: Lanes,
+    run: Range<usize>,
+    bin: impl Fn(usize) -> u32,
+    counts: &[Slot<u32>],
+) {
     let bins: &[Slot<u32>; BATCH] = block::shared();
     for start in run.clone().step_by(BATCH) {
         let len = BATCH.min(run.end - start);
         for_each_in(0..len, |at| bins[at].set(bin(start.wrapping_add(at))));
-        lane::all().sync();
+        lanes.sync();
         for bin in &bins[..len] {
             unroll::by::<4>();
             counts[bin.get() as usize].update(|count| count.wrapping_add(1));
         }
-        lane::all().sync();
+        lanes.sync();
     }
 }

@@ -1,13 +1,14 @@
 //! Reducing a chain in one launch. Each block reduces a tile, and the last to finish joins their totals in order.
 
 use offload::{Device, Result};
+use offload_kernel::lane::Lanes;
 use offload_kernel::prelude::*;
 use offload_kernel::signature::Lent;
 
 use crate::chain::{Source, Steps};
 use crate::folds::Fold;
 use crate::results::Deferred;
-use crate::tiling::{self, THREADS, Tiling};
+use crate::tiling::{self, GROUPS, THREADS, Tiling};
 use crate::work::Work;
 
 /// The words of `progress`: the number of blocks that have finished, and whether the result is known.
@@ -46,20 +47,20 @@ fn reduce<S: Steps, F: Fold<S::Item, Total = T>, T: bytemuck::Pod>(
     totals: &[Slot<T>],
     progress: Option<&[Slot<u32>]>,
 ) {
-    let (lanes, is_first) = (lane::all(), thread::index().x == 0);
+    let Some((lanes, group)) = tiling::own_group() else { return };
     let join = |earlier, later| fold.join(earlier, later);
-    let mut run = tiling.run(block::index().x, tiling::group(lanes));
+    let mut run = tiling.run(block::index().x, group);
     if F::CAN_STOP && lanes.any(progress.is_some_and(|it| it[SETTLED].load() != 0)) {
         run.end = run.start;
     }
-    let total = block::reduce(fold.run(lanes, run, |at| steps.get(buffers, at)), join);
-    if is_first {
+    let total = join_block(lanes, group, fold.run(lanes, run, |at| steps.get(buffers, at)), join);
+    if let Some(total) = total {
         totals[block::index().x].set(total);
     }
 
     let Some(progress) = progress else { return };
     let is_last: &Slot<u32> = block::shared();
-    if is_first {
+    if let Some(total) = total {
         if fold.is_final(total) {
             progress[SETTLED].store(1);
         }
@@ -68,11 +69,28 @@ fn reduce<S: Steps, F: Fold<S::Item, Total = T>, T: bytemuck::Pod>(
     }
     block::sync();
     if is_last.get() != 0 {
-        let share = totals.len().div_ceil(THREADS);
+        let share = totals.len().div_ceil(tiling::groups() * lane::count());
         let own = (thread::index().x * share..totals.len()).take(share);
-        let total = block::reduce(own.map(|at| totals[at].get()).fold(fold.empty(), join), join);
-        if is_first {
+        let own = own.map(|at| totals[at].get()).fold(fold.empty(), join);
+        if let Some(total) = join_block(lanes, group, own, join) {
             totals[0].set(total);
         }
     }
+}
+
+/// Joins every thread's value in order, and gives the total to the first thread.
+fn join_block<T: bytemuck::Pod>(
+    lanes: Lanes,
+    group: usize,
+    own: T,
+    join: impl Fn(T, T) -> T,
+) -> Option<T> {
+    let totals = &block::shared::<[Slot<T>; GROUPS]>()[..tiling::groups()];
+    let in_group = lanes.reduce(own, &join);
+    if lane::index() == 0 {
+        totals[group].set(in_group);
+    }
+    block::sync();
+    (group == 0 && lane::index() == 0)
+        .then(|| totals[1..].iter().map(Slot::get).fold(totals[0].get(), join))
 }

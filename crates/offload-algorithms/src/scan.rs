@@ -45,9 +45,9 @@ fn scan<S: Steps<Item = T>, T: Pod, F: Fn(T, T) -> T>(
     look_back: LookBack<'_>,
     to: &[Slot<T>],
 ) {
-    let (index, lanes) = (look_back.take_tile(), lane::all());
-    let (tile, group) = (tiling.tile(index), tiling::group(lanes));
-    let run = tiling.run(index, group);
+    let Some((lanes, group)) = tiling::own_group() else { return };
+    let index = look_back.take_tile();
+    let (tile, run) = (tiling.tile(index), tiling.run(index, group));
     let is_staged = const { size_of::<T>() <= 8 } && !on_host();
     let partial =
         if is_staged { block::shared::<[Slot<T>; GPU_TILE]>() } else { &to[tile.clone()] };
@@ -73,7 +73,7 @@ fn scan<S: Steps<Item = T>, T: Pod, F: Fn(T, T) -> T>(
         }
     }
 
-    let befores = totals_before_runs(lanes, look_back, tiling, index, total, &join);
+    let befores = totals_before_runs((lanes, group), look_back, tiling, index, total, &join);
     if index > 0 || group > 0 {
         if !run.is_empty() {
             let before = befores[group].get();
@@ -114,7 +114,7 @@ fn scan_turn<'a, T: Pod, const ROW: usize>(
 
 /// Takes each run's `total` from its first lane. Gives the total before each run, but for the very first.
 fn totals_before_runs<T: Pod>(
-    lanes: Lanes,
+    (lanes, group): (Lanes, usize),
     look_back: LookBack<'_>,
     tiling: Tiling,
     tile: usize,
@@ -122,7 +122,7 @@ fn totals_before_runs<T: Pod>(
     join: impl Fn(T, T) -> T,
 ) -> &'static [Slot<T>; GROUPS] {
     let [totals, befores]: &[[Slot<T>; GROUPS]; 2] = block::shared();
-    let (group, runs) = (tiling::group(lanes), tiling.tile(tile).len().div_ceil(tiling.run_len()));
+    let runs = tiling.tile(tile).len().div_ceil(tiling.run_len());
     if let Some(total) = total.filter(|_| lane::index() == 0) {
         totals[group].set(total);
     }

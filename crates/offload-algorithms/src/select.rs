@@ -43,9 +43,9 @@ fn select<S: Steps<Item = T>, T: Pod>(
     to: &[Slot<T>],
     count: &[Slot<usize>],
 ) {
-    let (index, lanes) = (look_back.take_tile(), lane::all());
-    let (tile, group) = (tiling.tile(index), tiling::group(lanes));
-    let run = tiling.run(index, group);
+    let Some((lanes, group)) = tiling::own_group() else { return };
+    let index = look_back.take_tile();
+    let (tile, run) = (tiling.tile(index), tiling.run(index, group));
     let words: &[Slot<u64>; HOST_TILE / MARKS] = block::shared();
     let word = |start: usize| &words[start.wrapping_sub(tile.start) / MARKS % words.len()];
 
@@ -76,7 +76,7 @@ fn select<S: Steps<Item = T>, T: Pod>(
     }
     block::sync();
     if group == 0 {
-        let in_tile = before_run(THREADS / lane::count());
+        let in_tile = before_run(tiling::groups());
         let before = look_back.exchange(lanes, index, in_tile, usize::wrapping_add).unwrap_or(0);
         if lane::index() == 0 {
             let (room, so_far) = (to.len(), before + in_tile);

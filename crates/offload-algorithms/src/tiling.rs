@@ -1,6 +1,7 @@
 //! How a launch divides items: each block takes a *tile*, and each of its lane groups a *run* of that.
 //!
-//! A run is contiguous, so on the host it is a plain vector loop, and on a GPU every access is coalesced.
+//! A run is contiguous, so on the host it is a plain vector loop, and on a GPU every access is coalesced. On the host
+//! a block has one core, so its first group takes the whole tile.
 
 use std::ops::Range;
 
@@ -65,7 +66,7 @@ impl Tiling {
 
     /// The items in a whole run.
     pub(crate) fn run_len(self) -> usize {
-        self.tile / (THREADS / lane::count())
+        self.tile / groups()
     }
 
     pub(crate) fn run(self, tile: usize, group: usize) -> Range<usize> {
@@ -75,9 +76,17 @@ impl Tiling {
     }
 }
 
-/// The number of this thread's lane group. The shuffle shows the compiler that all its lanes have the same.
-pub(crate) fn group(lanes: Lanes) -> usize {
-    lanes.first(thread::index().x as u32) as usize / lane::count() % GROUPS
+/// The lane groups of a block that have a run.
+pub(crate) fn groups() -> usize {
+    if on_host() { 1 } else { THREADS / lane::count() }
+}
+
+/// This thread's lanes and the number of their group, if that has a run. Any other thread should return.
+pub(crate) fn own_group() -> Option<(Lanes, usize)> {
+    let lanes = lane::all();
+    // The shuffle shows the compiler that all the lanes have the same.
+    let group = lanes.first(thread::index().x as u32) as usize / lane::count() % GROUPS;
+    (group < groups()).then_some((lanes, group))
 }
 
 /// The start of each whole turn of `width` items, and what is left after those.

@@ -1,6 +1,6 @@
 //! The host's side of the [merge sort](super::merge), in scalar code with no branch on a comparison.
 //!
-//! Each step of a merge waits for the one before. So two merges run together, each from both its ends.
+//! Each step of a merge waits for the one before. So a merge runs from both its ends.
 
 use std::hint::select_unpredictable;
 
@@ -78,16 +78,8 @@ fn sort_tile<T: Pod, F: Fn(&T, &T) -> bool>(
     insertion_sort(sorted_rest, usize::MAX, &is_less);
 
     for width in (0..levels).map(|level| 4 << level) {
-        let merger =
-            Merger { get: |at: usize| from[at].get(), to: &to[..from.len()], is_less: &is_less };
-        let mut start = 0;
-        while start < len {
-            let [one, other] = [start, len.min(start + 2 * width)]
-                .map(|start| Job::of(Pair::at(start, width, len), start));
-            // The last merge of a level may have no partner of its size.
-            let is_alone = other.right.is_empty();
-            merger.run(if is_alone { merger.halves(one) } else { [one, other] });
-            start += if is_alone { 2 * width } else { 4 * width };
+        for (index, to) in to.chunks(2 * width).enumerate() {
+            merge(Pair::at(index * 2 * width, width, len), |at| from[at].get(), to, &is_less);
         }
         (from, to) = (to, from);
     }
@@ -102,8 +94,8 @@ fn merge_tile<T: Pod, F: Fn(&T, &T) -> bool>(
 ) {
     assert!(on_host());
     let (start, pair) = pass.own_tile(from.len());
-    let merger = Merger { get: |at: usize| from[at], to: &to[..from.len()], is_less };
-    merger.run(merger.halves(Job::of(pair, start)));
+    let to = &to[start..][..pair.len()];
+    merge(pair, |at| from[at], to, is_less);
 }
 
 /// Odd-even transposition, which swaps only neighbours and so is stable.
@@ -117,129 +109,43 @@ fn sort_four<T: Copy>(mut four: [T; 4], is_less: impl Fn(&T, &T) -> bool) -> [T;
     four
 }
 
-/// What is left of a part of a slice. The two ends pass each other only if the comparison is no order.
-#[derive(Clone, Copy)]
-struct Ends {
-    start: usize,
-    end: usize,
-}
-
-impl Ends {
-    fn len(self) -> usize {
-        self.end.saturating_sub(self.start)
-    }
-
-    fn is_empty(self) -> bool {
-        self.start >= self.end
-    }
-}
-
-/// What is left of a merge.
-#[derive(Clone, Copy)]
-struct Job {
-    left: Ends,
-    right: Ends,
-    /// Where the next element from the front goes.
-    place: usize,
-}
-
-impl Job {
-    fn of(Pair { left, right }: Pair, place: usize) -> Self {
-        let [left, right] = [left, right].map(|part| Ends { start: part.start, end: part.end });
-        Self { left, right, place }
-    }
-
-    /// How many steps can be taken from each end, with no check that a side has run out.
-    fn free_steps(self) -> usize {
-        self.left.len().min(self.right.len())
-    }
-
-    fn has_crossed(self) -> bool {
-        (self.left.start > self.left.end) | (self.right.start > self.right.end)
-    }
-}
-
-struct Merger<'a, T, G, F> {
-    get: G,
-    to: &'a [Slot<T>],
-    is_less: F,
-}
-
-impl<T: Pod, G: Fn(usize) -> T, F: Fn(&T, &T) -> bool> Merger<'_, T, G, F> {
-    fn halves(&self, Job { left, right, place }: Job) -> [Job; 2] {
-        let pair = Pair { left: left.start..left.end, right: right.start..right.end };
-        let (half, from_left) =
-            (pair.len() / 2, pair.cut(pair.len() / 2, &self.get, &self.is_less));
-        let (left_cut, right_cut) = (left.start + from_left, right.start + half - from_left);
-        [
-            Job {
-                left: Ends { end: left_cut, ..left },
-                right: Ends { end: right_cut, ..right },
-                place,
-            },
-            Job {
-                left: Ends { start: left_cut, ..left },
-                right: Ends { start: right_cut, ..right },
-                place: place + half,
-            },
-        ]
-    }
-
-    fn run(&self, whole: [Job; 2]) {
-        let [mut one, mut other] = whole;
-        loop {
-            let steps = one.free_steps().min(other.free_steps());
-            if steps == 0 {
-                break;
-            }
-            let [(one_front, one_back), (other_front, other_back)] =
-                [one, other].map(|job| self.places(job, steps));
-            for step in 0..steps {
-                unroll::by::<1>();
-                one_front[step].set(self.take_first(&mut one));
-                other_front[step].set(self.take_first(&mut other));
-                one_back[steps - 1 - step].set(self.take_last(&mut one));
-                other_back[steps - 1 - step].set(self.take_last(&mut other));
-            }
-            (one.place, other.place) = (one.place + steps, other.place + steps);
-        }
-        for (job, whole) in [one, other].into_iter().zip(whole) {
-            self.finish(if job.has_crossed() { whole } else { job });
-        }
-    }
-
-    /// Where the next `steps` elements from each end go.
-    fn places(&self, job: Job, steps: usize) -> (&[Slot<T>], &[Slot<T>]) {
-        let all = &self.to[job.place..][..job.left.len() + job.right.len()];
-        (&all[..steps], &all[all.len() - steps..][..steps])
-    }
-
-    /// Merges from the front alone, which keeps every element whatever the comparison says.
-    fn finish(&self, mut job: Job) {
-        while !job.left.is_empty() & !job.right.is_empty() {
-            self.to[job.place].set(self.take_first(&mut job));
-            job.place += 1;
-        }
-        let rest = if job.left.is_empty() { job.right } else { job.left };
-        for (place, at) in self.to[job.place..].iter().zip(rest.start..rest.end) {
-            place.set((self.get)(at));
-        }
-    }
-
-    fn take_first(&self, Job { left, right, .. }: &mut Job) -> T {
-        let (of_left, of_right) = ((self.get)(left.start), (self.get)(right.start));
-        let is_right = (self.is_less)(&of_right, &of_left);
-        left.start = left.start.wrapping_add(1).wrapping_sub(is_right.into());
-        right.start = right.start.wrapping_add(is_right.into());
+/// Merges from both ends at once. It keeps every element, whatever the comparison says.
+fn merge<T: Pod>(
+    whole: Pair,
+    get: impl Fn(usize) -> T,
+    all: &[Slot<T>],
+    is_less: impl Fn(&T, &T) -> bool,
+) {
+    // It takes from the left or the right, and moves on in that by `step`.
+    let take = |[left, right]: &mut [usize; 2], backwards: bool| {
+        let (of_left, of_right) = (get(*left), get(*right));
+        let is_right = is_less(&of_right, &of_left) != backwards;
+        let step = if backwards { usize::wrapping_sub } else { usize::wrapping_add };
+        (*left, *right) = (step(*left, (!is_right).into()), step(*right, is_right.into()));
         select_unpredictable(is_right, of_right, of_left)
+    };
+    let (mut pair, mut to) = (whole.clone(), all);
+    // Neither side can run out in this many steps from one end.
+    while let steps @ 1.. = pair.left.len().min(pair.right.len()) {
+        let (mut first, mut last) =
+            ([pair.left.start, pair.right.start], [pair.left.end - 1, pair.right.end - 1]);
+        let (front, rest) = to.split_at(steps);
+        let (middle, back) = rest.split_at(rest.len() - steps);
+        for (front, back) in front.iter().zip(back.iter().rev()) {
+            unroll::by::<1>();
+            front.set(take(&mut first, false));
+            back.set(take(&mut last, true));
+        }
+        pair = Pair {
+            left: first[0]..last[0].wrapping_add(1),
+            right: first[1]..last[1].wrapping_add(1),
+        };
+        to = middle;
+        // Both ends took some element, so the comparison is no order.
+        if pair.left.start > pair.left.end || pair.right.start > pair.right.end {
+            (pair, to) = (whole, all);
+            break;
+        }
     }
-
-    fn take_last(&self, Job { left, right, .. }: &mut Job) -> T {
-        let (of_left, of_right) =
-            ((self.get)(left.end.wrapping_sub(1)), (self.get)(right.end.wrapping_sub(1)));
-        let is_left = (self.is_less)(&of_right, &of_left);
-        left.end = left.end.wrapping_sub(is_left.into());
-        right.end = right.end.wrapping_sub(1).wrapping_add(is_left.into());
-        select_unpredictable(is_left, of_left, of_right)
-    }
+    to.iter().zip(pair.left.chain(pair.right)).for_each(|(place, at)| place.set(get(at)));
 }

@@ -100,10 +100,11 @@ fn sweep<T: Pod, V: Pod, K: Key, F: Fn(&T) -> K>(
     assert!(!on_host());
     grid::flag_panics(control);
     let (own, counts) = (thread::index().x, block::shared::<[[Slot<u32>; DIGITS]; GROUPS]>());
-    let counts = &counts[..THREADS / lane::count()];
+    let counts = &counts[..tiling::groups()];
     counts.iter().for_each(|group| group[own].set(0));
-    let (tile, lanes) = (take_ticket(&control[1 + pass as usize]), lane::all());
-    let (group, start) = (tiling::group(lanes), tile * TILE);
+    let Some((lanes, group)) = tiling::own_group() else { return };
+    let tile = take_ticket(&control[1 + pass as usize]);
+    let start = tile * TILE;
     let from = &from[start..from.len().min(start + TILE)];
     let place = |row: usize| (group * ROWS + row) * lane::count() + lane::index();
 

@@ -7,17 +7,14 @@ use offload::{Queue, Result};
 use offload_algorithms::Key;
 use offload_algorithms::prelude::*;
 
-use crate::{assert_same, draw, is_checked, lengths, queue, wide};
+use crate::{assert_same, draw, lengths, queue, wide};
 
 fn sorts_a_view<K: Key + std::fmt::Debug>(
     queue: &Queue,
     one: impl Fn(&mut Rng) -> K,
     order: impl Fn(&K, &K) -> Ordering,
 ) -> Result<()> {
-    // The checked device takes long over many passes.
-    for (len, mut rng) in
-        lengths(queue).filter(|(len, _)| !is_checked(queue) || len * size_of::<K>() < 20_000)
-    {
+    for (len, mut rng) in lengths(queue) {
         let mut keys = draw(len + 2, &mut rng, &one);
         let mut there = queue.upload(&keys)?;
         queue.sort(there.slice_mut(1..=len)?)?;
@@ -44,6 +41,18 @@ fn floats_have_their_total_order() -> Result<()> {
     )
 }
 
+/// One bucket has nearly all, or keys tie in their highest bits.
+#[test]
+fn skewed_keys_are_sorted() -> Result<()> {
+    let from = |bits: u64| f64::from_bits(bits);
+    sorts_a_view(
+        &queue(),
+        |it| from(if it.u16(..) < 9 { !0 } else { it.u64(..1 << 20) }),
+        f64::total_cmp,
+    )?;
+    sorts_a_view(&queue(), |it| from(it.u64(..16) << 58 | it.u64(..1000)), f64::total_cmp)
+}
+
 #[test]
 fn pairs_are_sorted_stably() -> Result<()> {
     let queue = queue();
@@ -54,9 +63,7 @@ fn pairs_are_sorted_stably() -> Result<()> {
         order.sort_by_key(|&at| keys[at]);
         let (mut there, mut values) =
             (queue.upload(&keys)?, queue.upload(&Vec::from_iter(0..len))?);
-        if len < 2000 || !is_checked(&queue) {
-            assert_same(&queue, &queue.argsort(&there)?, &order);
-        }
+        assert_same(&queue, &queue.argsort(&there)?, &order);
         queue.sort_pairs(&mut there, &mut values)?;
         assert_same(&queue, &values, &order);
         assert_same(&queue, &there, &Vec::from_iter(order.iter().map(|&at| keys[at])));
@@ -85,7 +92,7 @@ fn a_comparison_sorts_stably_whatever_the_pattern() -> Result<()> {
     let patterns: [fn(u32, &mut Rng) -> u32; 4] =
         [|_, it| it.u32(..999), |at, _| at, |at, _| !at, |at, _| at % 100];
     for (len, mut rng) in lengths(&queue) {
-        for pattern in &patterns[..if is_checked(&queue) { 1 } else { 4 }] {
+        for pattern in patterns {
             let mut pairs = Vec::from_iter((0..len as u32).map(|at| [pattern(at, &mut rng), at]));
             let mut there = queue.upload(&pairs)?;
             queue.sort_by(&mut there, |one, other| other[0].cmp(&one[0]))?;
@@ -101,10 +108,8 @@ fn a_comparison_that_is_no_order_loses_nothing() -> Result<()> {
     let queue = queue();
     for (len, mut rng) in lengths(&queue) {
         // It is always `Less`, a toss of a coin, or an order with rare faults.
-        for faults in
-            if is_checked(&queue) { &[1 << 31][..] } else { &[u32::MAX, 1 << 31, 1 << 22] }
-        {
-            let (mut numbers, faults) = (Vec::from_iter(0..len as u32), *faults);
+        for faults in [u32::MAX, 1 << 31, 1 << 22] {
+            let mut numbers = Vec::from_iter(0..len as u32);
             rng.shuffle(&mut numbers);
             let mut there = queue.upload(&numbers)?;
             queue.sort_by(&mut there, move |one, other| {
