@@ -102,7 +102,7 @@ fn check(file: &str, targets: &str, modules: &[(&str, Vec<u8>)]) {
 }
 
 /// The best instruction set here, or the one that `OFFLOAD_HOST_ISA` names, and then `more`.
-fn host_and(more: &str) -> String {
+pub(crate) fn host_and(more: &str) -> String {
     let stated = env::var("OFFLOAD_HOST_ISA");
     format!("{},{more}", stated.unwrap_or_else(|_| Device::host().unwrap().info().arch.clone()))
 }

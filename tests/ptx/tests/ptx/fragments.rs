@@ -7,8 +7,9 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use offload::{Device, Grid, Program};
+use offload::{Grid, Program};
 
+use crate::cases::host_and;
 use crate::{compile, devices, output_of, tool};
 
 /// Two warps, which are one lane group on a device with 64 lanes.
@@ -67,7 +68,7 @@ fn width(ty: &str) -> usize {
 }
 
 /// The bits of a whole number that the type holds exactly.
-fn encode(ty: &str, number: i64) -> u64 {
+pub(crate) fn encode(ty: &str, number: i64) -> u64 {
     let single = u64::from((number as f32).to_bits());
     let narrow = |exponent_bits: usize| {
         let (fraction_bits, bias) = (width(ty) - 1 - exponent_bits, (1 << (exponent_bits - 1)) - 1);
@@ -224,8 +225,7 @@ fn ptx() -> String {
 }
 
 static PROGRAMS: LazyLock<[Program; 3]> = LazyLock::new(|| {
-    let targets = format!("{},checked", Device::host().unwrap().info().arch);
-    let compiled = compile(ptx(), |kernels| kernels.targets(&targets));
+    let compiled = compile(ptx(), |kernels| kernels.targets(&host_and("checked")));
     let image = compiled.unwrap_or_else(|error| panic!("{error}")).image;
     devices().map(|device| unsafe { Program::load(&device, &image) }.unwrap())
 });

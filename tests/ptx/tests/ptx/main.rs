@@ -7,6 +7,7 @@ mod faults;
 mod fragments;
 mod inputs;
 mod messages;
+mod products;
 mod triton;
 
 use std::path::{Path, PathBuf};

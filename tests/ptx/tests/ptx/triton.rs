@@ -4,6 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use offload::{Grid, Program};
+use tempfile::TempDir;
 
 use crate::{devices, image_of, output_of, source, tool};
 
@@ -27,13 +28,19 @@ fn expected(kernel: &str, row: &[f32]) -> Vec<f32> {
     }
 }
 
-#[test]
-#[ignore = "needs Triton"]
-fn tritons_kernels_match_their_models() {
+/// Gives the folder that a script under `kernels/` has filled.
+pub(crate) fn run_script(file: &str) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let mut python = Command::new("python3");
     python.env("PYTHONPATH", tool("OFFLOAD_TEST_TRITON")).env("TRITON_HOME", folder.path());
-    output_of(python.arg("-B").arg(source("triton_kernels.py")).arg(folder.path()));
+    output_of(python.arg("-B").arg(source(file)).arg(folder.path()));
+    folder
+}
+
+#[test]
+#[ignore = "needs Triton"]
+fn tritons_kernels_match_their_models() {
+    let folder = run_script("triton_kernels.py");
 
     // Quarters are exact in every type, and in any order of addition.
     let mut rng = fastrand::Rng::with_seed(1);
