@@ -135,3 +135,21 @@ fn a_cache_that_a_build_left_damaged_is_made_again() {
     }
     assert!(package.edit("cached/src/lib.rs", "use ", "use ").0 == image);
 }
+
+#[test]
+fn an_edit_of_inline_assembly_reaches_the_image() {
+    let statement = "if target::kind() == target::Kind::Nvidia {
+        unsafe { offload_kernel::ptx_asm!(\"nanosleep.u32 1234; // {}\", const 5, options()) }
+    }";
+    let library = LIBRARY.replace("TOTAL.fetch_add(1);", statement);
+    let mut package = Package::new("assembly edits", &library);
+    assert_eq!(package.edit("cached/src/lib.rs", "use ", "\nuse ").1, 0);
+    for (old, new, shown) in [
+        ("1234", "4321", "nanosleep.u32 4321; // 5"),
+        ("const 5", "const 6", "nanosleep.u32 4321; // 6"),
+        ("options()", "options(version = 7.5)", ".version 7.5"),
+    ] {
+        let (image, _) = package.edit("cached/src/lib.rs", old, new);
+        assert!(String::from_utf8_lossy(&image).contains(shown), "{shown}");
+    }
+}

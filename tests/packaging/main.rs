@@ -3,6 +3,7 @@
 //! The tests share one target directory, so they take turns and only the first builds Offload.
 
 mod anywhere;
+mod assembly;
 mod cache;
 mod dependencies;
 mod diagnostics;

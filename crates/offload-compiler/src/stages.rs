@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::llvm::Module;
-use crate::portable::{self, questions};
+use crate::portable::{self, assembly, questions};
 use crate::settings::Settings;
 use crate::targets::{Code, Input, Selected};
 
@@ -63,6 +63,7 @@ impl Finished {
             portable::stack::reserve(module, &mut table);
             return Ok(Self { inlined: module.to_bitcode(), portable: None, table });
         }
+        assembly::refuse_foreign(module, &table, None)?;
         let wants_inlined = selected.iter().any(|it| it.target.input() == Input::Inlined);
         let inlined = if wants_inlined { module.to_bitcode() } else { Vec::new() };
         portable::finish(module, &mut table)?;
@@ -117,6 +118,7 @@ impl Finished {
     ) -> Result<Module> {
         let module = Module::parse(&self.inlined)?;
         questions::answer(&module, target.identity(arch))?;
+        assembly::refuse_foreign(&module, table, Some((target.identity(arch).kind, arch)))?;
         let inlined = (target.input() == Input::Inlined).then(|| module.to_bitcode());
         portable::finish(&module, table)?;
         settings.checkpoint(&module, &format!("{arch}.portable"))?;

@@ -56,6 +56,17 @@ pub(crate) fn multiply(_left: &[u32; 8], _right: &[u32; 8], _sums: &mut [u32; 8]
     unreachable!("the host has no matrix unit");
 }
 
+#[track_caller]
+pub(crate) fn begin_assembly(_kind: u32, _text: *const u8, _len: usize) -> u32 {
+    panic!("a GPU's assembly cannot run on the host; put it behind `target::kind()`")
+}
+
+pub(crate) fn bind_register(_: u32, _: u32, _: u32, _: u8, _: u32, _: bool, _: *mut u8) {}
+
+pub(crate) fn bind_constant(_: u32, _: u32, _: i64) {}
+
+pub(crate) unsafe fn run_assembly(_: u32, _: bool, _: bool, _: u32) {}
+
 pub(crate) fn lane_id() -> u32 {
     0
 }

@@ -44,6 +44,7 @@ pub mod thread;
 pub mod tile;
 pub mod unroll;
 
+mod assembly;
 mod by_value;
 mod collective;
 mod descriptor;
@@ -220,6 +221,71 @@ pub use offload_macros::ByValue;
 /// ```
 pub use offload_macros::Parameter;
 
+/// Inline PTX, for code that only an NVIDIA GPU [reaches](target::kind).
+///
+/// ```
+/// use offload_kernel::{ptx_asm, target};
+///
+/// /// Adds the products of four pairs of bytes to `sum`.
+/// fn add_dot(mut sum: u32, a: [u8; 4], b: [u8; 4]) -> u32 {
+///     if target::kind() != target::Kind::Nvidia {
+///         return (0..4).fold(sum, |sum, i| sum.wrapping_add(u32::from(a[i]) * u32::from(b[i])));
+///     }
+///     let (a, b) = (u32::from_le_bytes(a), u32::from_le_bytes(b));
+///     // SAFETY: the instruction changes only its output.
+///     unsafe { ptx_asm!("dp4a.u32.u32 {0}, {1}, {2}, {0};", inout(reg) sum, in(reg) a, in(reg) b, options(pure, nomem)) };
+///     sum
+/// }
+/// # assert_eq!(add_dot(1, [1, 2, 3, 4], [5, 6, 7, 8]), 71);
+/// ```
+///
+/// The syntax is part of [`asm!`](core::arch::asm)'s: string literals, which are lines, and then operands and options.
+/// The text names an operand as `{}`, `{0}` or `{name}`, and doubles a brace of its own. Each statement is a scope for its
+/// labels and registers.
+///
+/// | Part | Meaning |
+/// |---|---|
+/// | `in(reg) value`, `out(reg) place`, `inout(reg) place` | An integer of 16 to 64 bits, a float, or a raw pointer, as a generic address |
+/// | `const value` | An integer that is written into the text |
+/// | `options(nomem)` | It reads and writes no memory |
+/// | `options(pure, nomem)` | Its outputs depend only on its own thread's inputs, so it may be moved, merged or dropped |
+/// | `options(version = 7.8)` | It needs that version of PTX |
+///
+/// A statement that any other target can reach is a build error. Outside a launch it panics.
+///
+/// # Safety
+///
+/// The text must write every output, and no input. It must leave by its end, keep its options' promises, and access only
+/// memory that unsafe Rust could access in its place.
+pub use offload_macros::ptx_asm;
+
+/// Inline assembly, for code that only an AMD GPU [reaches](target::kind).
+///
+/// ```
+/// use offload_kernel::{amdgpu_asm, target};
+///
+/// fn median(a: u32, b: u32, c: u32) -> u32 {
+///     if target::kind() != target::Kind::Amd {
+///         return c.clamp(a.min(b), a.max(b));
+///     }
+///     let middle;
+///     // SAFETY: the instruction changes only its output.
+///     unsafe { amdgpu_asm!("v_med3_u32 {}, {}, {}, {}", out(vgpr) middle, in(vgpr) a, in(vgpr) b, in(vgpr) c) };
+///     middle
+/// }
+/// # assert_eq!(median(5, 1, 3), 3);
+/// ```
+///
+/// It is like [`ptx_asm!`], but a register is a `vgpr`, an `sgpr` or an `agpr`. That holds a number of 32 or 64 bits, a raw
+/// pointer, as a flat address, or an array of 2, 3, 4, 8, 16 or 32 numbers of 32 bits. An `sgpr` cannot be `inout`. A
+/// statement may be copied, so its labels must be numbers. [`target::amd_gfx`] tells chips apart.
+///
+/// # Safety
+///
+/// As for [`ptx_asm!`]. The text may change `vcc` and `scc`, and must restore any other register that is no output. It must
+/// wait for its own accesses of memory, and keep the chip's wait states itself. All lanes must agree on an `sgpr`.
+pub use offload_macros::amdgpu_asm;
+
 /// Everything that a kernel needs: `use offload_kernel::prelude::*;`.
 pub mod prelude {
     pub use crate::atomic::Ordering;
@@ -243,4 +309,8 @@ pub mod __private {
     pub use crate::signature::borrowed::{Borrowed, Describer, Lend, Returns, Struct, read_value};
     pub use bytemuck::Pod;
     pub use offload_macros::kernels_of_crate;
+
+    pub mod assembly {
+        pub use crate::assembly::{Agpr, Reg, Register, Sgpr, Statement, Vgpr};
+    }
 }

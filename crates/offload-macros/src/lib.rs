@@ -1,5 +1,6 @@
 //! The macros of `offload-kernel`, which re-exports and documents them.
 
+mod assembly;
 mod builder;
 mod by_value;
 mod expand;
@@ -62,6 +63,22 @@ pub fn derive_by_value(item: TokenStream) -> TokenStream {
 pub fn derive_parameter(item: TokenStream) -> TokenStream {
     syntax::parse(item.into())
         .and_then(|item| parameter::derive(&item))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+/// Implemented in `offload-macros`.
+#[proc_macro]
+pub fn ptx_asm(statement: TokenStream) -> TokenStream {
+    assembly::expand(assembly::Language::Ptx, statement.into())
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+/// Implemented in `offload-macros`.
+#[proc_macro]
+pub fn amdgpu_asm(statement: TokenStream) -> TokenStream {
+    assembly::expand(assembly::Language::Amdgpu, statement.into())
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }

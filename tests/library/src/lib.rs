@@ -1,6 +1,7 @@
 //! Kernels that use what a kernel can call: Offload's own library and macros, and other people's crates.
 //! They share one device build.
 
+pub mod assembly;
 pub mod cooperation;
 pub mod ecosystem;
 pub mod forms;

@@ -171,6 +171,16 @@ impl Function {
         self.attach(Place::Function, attribute);
     }
 
+    pub(crate) fn text_attribute(self, key: &str) -> Option<String> {
+        let (place, start, mut len) = (Place::Function.index(), key.as_ptr().cast(), 0);
+        let attribute =
+            llvm!(core.LLVMGetStringAttributeAtIndex(self.0.0, place, start, key.len() as u32));
+        (!attribute.is_null()).then(|| {
+            let value = llvm!(core.LLVMGetStringAttributeValue(attribute, &raw mut len));
+            super::copy_text(value, len as usize)
+        })
+    }
+
     fn attach(self, place: Place, attribute: LLVMAttributeRef) {
         llvm!(core.LLVMAddAttributeAtIndex(self.0.0, place.index(), attribute));
     }

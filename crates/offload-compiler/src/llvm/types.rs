@@ -172,6 +172,21 @@ impl Type {
         Type(llvm!(core.LLVMFunctionType(self.0, raw(params), params.len() as u32, 0)))
     }
 
+    /// Inline assembly, to be called with this signature.
+    pub(crate) fn assembly(self, text: &str, constraints: &str, has_effects: bool) -> Value {
+        Value(llvm!(core.LLVMGetInlineAsm(
+            self.0,
+            text.as_ptr().cast(),
+            text.len(),
+            constraints.as_ptr().cast(),
+            constraints.len(),
+            has_effects.into(),
+            0,
+            llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT,
+            0,
+        )))
+    }
+
     /// The signature of a function that returns this, and takes any arguments.
     pub(crate) fn variadic_function(self) -> Type {
         Type(llvm!(core.LLVMFunctionType(self.0, std::ptr::null_mut(), 0, 1)))

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use offload_core::abi::MAX_ALIGN;
 use offload_core::image::{KernelInfo, KernelTable};
 
+use super::assembly::Assembly;
 use super::loops::MAY_SKIP_CHECKS;
 use super::{LaneOp, NUM_LANES, PANIC, Query, SYNC, function_of, shared};
 use crate::error::{Error, Frame, Result, diagnostic};
@@ -121,6 +122,7 @@ fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
         return (!in_kernel).then_some(Fault(what, "write the recursion as a loop"));
     }
     if callee.has_body()
+        || Assembly::of(callee).is_some()
         || [PANIC, NUM_LANES, MAY_SKIP_CHECKS].contains(&path.as_str())
         || Query::all().any(|query| query.intrinsic() == path)
     {

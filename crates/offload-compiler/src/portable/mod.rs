@@ -13,6 +13,7 @@
 //! - The module may be one of several [parts] of a program.
 //! - Every call is direct, and of a function with a body or an intrinsic that all targets have, or is one of
 //!   the target's own [`matrices`] instructions.
+//! - A statement of [assembly] is a call too, and is only left for its own vendor.
 //! - A read that may [race](races), and that decides an address or a branch, is frozen.
 //! - A loop may have a second copy, which [`loops::MAY_SKIP_CHECKS`] chooses. Only kernels call that.
 //! - The [approximate] float functions are still calls.
@@ -20,6 +21,7 @@
 //! - Addresses are computed in bytes, so nothing depends on a data layout.
 
 pub(crate) mod approximate;
+pub(crate) mod assembly;
 mod atomics;
 mod check;
 pub(crate) mod checks;

@@ -55,6 +55,22 @@ unsafe extern "C" {
     pub(crate) safe fn unroll(turns: u32);
     #[link_name = "__offload_pinned_flag_panics"]
     pub(crate) safe fn flag_panics(flag: *const Slot<u32>);
+    #[link_name = "__offload_pinned_begin_assembly"]
+    pub(crate) safe fn begin_assembly(kind: u32, text: *const u8, len: usize) -> u32;
+    #[link_name = "__offload_pinned_bind_register"]
+    pub(crate) safe fn bind_register(
+        statement: u32,
+        index: u32,
+        direction: u32,
+        constraint: u8,
+        bytes: u32,
+        is_pointer: bool,
+        place: *mut u8,
+    );
+    #[link_name = "__offload_pinned_bind_constant"]
+    pub(crate) safe fn bind_constant(statement: u32, index: u32, value: i64);
+    #[link_name = "__offload_pinned_run_assembly"]
+    pub(crate) fn run_assembly(statement: u32, is_pure: bool, uses_memory: bool, version: u32);
     #[link_name = "__offload_atomic_add_f32"]
     pub(crate) safe fn atomic_add_f32(slot: &Slot<f32>, value: f32) -> f32;
     #[link_name = "__offload_atomic_add_f64"]

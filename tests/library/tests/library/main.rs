@@ -1,5 +1,6 @@
 //! Compares each kernel with the same Rust run natively, or with a sequential model.
 
+mod assembly;
 mod cooperation;
 mod ecosystem;
 mod macros;

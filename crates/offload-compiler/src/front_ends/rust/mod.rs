@@ -4,6 +4,7 @@
 //! 2. [`Program::complete`] adds the standard library and the maths, for the kernels that must be compiled.
 //! 3. [`Completed::extract`] takes some of those out, and inlines them.
 
+mod assembly;
 mod describe;
 mod floats;
 mod instances;
@@ -141,6 +142,7 @@ fn inline(
     settings.checkpoint(module, "pruned")?;
     wishes.approximate(module, || Library::inline_calls(module, table))?;
     library.inline(module, table)?;
+    assembly::read(module)?;
     wishes.fuse(module);
     settings.checkpoint(module, "inlined")
 }

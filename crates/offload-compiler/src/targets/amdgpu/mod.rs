@@ -1,5 +1,6 @@
 //! Code objects for AMD GPUs.
 
+mod assembly;
 mod atomics;
 mod metadata;
 mod returns;
@@ -13,6 +14,7 @@ use super::{Code, MachineCode, Target, Wish};
 use crate::error::Result;
 use crate::llvm::{Builder, FileKind, Function, Machine, Module, Op};
 use crate::portable;
+use crate::portable::assembly::Use;
 use crate::portable::questions::{DeviceKind, Identity};
 use crate::settings::Settings;
 use crate::toolchain::Toolchain;
@@ -42,6 +44,7 @@ const AMD: Vendor = Vendor {
     intrinsics: include_str!("intrinsics.ll"),
     own_intrinsics: &[returns::HIDE],
     approximations: include_str!("approximations.ll"),
+    clobbers: assembly::CLOBBERS,
     claims_at_each_panic: false,
     describe_block,
     finish,
@@ -91,6 +94,7 @@ impl Target for Amdgpu {
             "amdhsa_code_object_version",
             if chip.ends_with("generic") { 600 } else { 500 },
         );
+        let statements = Use::all_in(module, table);
         portable::loops::choose_by_thread(module);
         for kernel in &table.kernels {
             returns::finish_early(module, portable::function_of(module, kernel))?;
@@ -102,8 +106,8 @@ impl Target for Amdgpu {
         for kernel in table.kernels.iter().filter(|kernel| !kernel.updated_buffers.is_empty()) {
             atomics::add_native_forms(module, portable::function_of(module, kernel), chip);
         }
-        let object = gpu::generate(settings, module, &AMD, &machine, chip, FileKind::Object)?;
-        Ok(Code::new(object))
+        let object = gpu::generate(settings, module, &AMD, &machine, chip, FileKind::Object);
+        object.map(Code::new).map_err(|error| assembly::blame(&statements, &machine, chip, error))
     }
 
     fn link(&self, settings: &Settings, parts: &[&Code]) -> Result<Vec<u8>> {

@@ -15,6 +15,7 @@ use super::{Code, Target, Wish};
 use crate::error::Result;
 use crate::ir;
 use crate::llvm::{FileKind, Function, Global, Kind, Machine, Module, Type, Value};
+use crate::portable::assembly::Use;
 use crate::portable::loops;
 use crate::portable::questions::{DeviceKind, Identity};
 use crate::settings::Settings;
@@ -61,6 +62,7 @@ const NVIDIA: Vendor = Vendor {
     intrinsics: include_str!("intrinsics.ll"),
     own_intrinsics: &[],
     approximations: include_str!("approximations.ll"),
+    clobbers: "",
     claims_at_each_panic: true,
     describe_block,
     finish,
@@ -111,6 +113,9 @@ impl Target for Nvptx {
         if module.variables().into_iter().any(|it| has_odd_address(module, it)) {
             version = version.max(BYTES_OF_ADDRESSES_SINCE);
         }
+        version = Use::all_in(module, table)
+            .iter()
+            .fold(version, |most, it| most.max(it.assembly.version));
         let machine = Machine::new(NVPTX_TRIPLE, chip, &format!("+ptx{version}"))?;
         machine.adopt(module);
         table.kernels.iter().for_each(|kernel| alignment::assume_more(module, kernel));

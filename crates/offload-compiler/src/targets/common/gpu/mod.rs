@@ -38,6 +38,8 @@ pub(crate) struct Vendor {
     pub(crate) own_intrinsics: &'static [&'static str],
     /// Definitions of the [approximate](portable::approximate) float functions.
     pub(crate) approximations: &'static str,
+    /// What any statement of inline assembly may change, in LLVM's form and with a comma before each.
+    pub(crate) clobbers: &'static str,
     /// Whether each panic gets its own code to claim the record. Threads that come to one place with
     /// different values cost moves on the way that does not panic, and several places cost masks on AMD.
     pub(crate) claims_at_each_panic: bool,
@@ -215,6 +217,7 @@ pub(crate) fn generate(
     pieces::cut_huge(module, |function| {
         module.run_for(function, "sroa,infer-address-spaces,adce", machine)
     })?;
+    portable::assembly::lower(module, vendor.clobbers);
     settings.checkpoint(module, &format!("{chip}.lowered"))?;
     module.run("default<O2>", Some(machine))?;
     workarounds::freeze_choices_of_loads(module);

@@ -1,0 +1,3 @@
+fn main() {
+    offload_kernel::ptx_asm!("bar.sync 0;");
+}
