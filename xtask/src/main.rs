@@ -10,6 +10,7 @@ mod groups;
 mod install_c;
 mod install_checks;
 mod machine_code;
+mod mpi_checks;
 mod peers;
 mod random_kernels;
 mod tools;
@@ -32,6 +33,8 @@ enum Task {
     InstallChecks,
     /// Build the tests of kernels for AArch64, and run them under qemu-user
     Aarch64Checks,
+    /// Lint the MPI example, and run it under mpirun
+    MpiChecks,
     /// Pack the tests, examples and benchmarks into gpu-bundle/, for a machine without Rust
     GpuBundle,
     /// Rewrite the C API's headers, entry points and reference from their description
@@ -58,6 +61,7 @@ fn main() -> ExitCode {
         Task::InstallC(options) => install_c::run(&workspace, &options),
         Task::InstallChecks => install_checks::run(&workspace),
         Task::Aarch64Checks => aarch64_checks::run(&workspace),
+        Task::MpiChecks => mpi_checks::run(&workspace),
         Task::Coefficients => coefficients::run(&workspace),
         Task::Peers(options) => peers::run(&workspace, &options),
         Task::PtxSpeed => cuda_c::time_on_host(&workspace),

@@ -245,7 +245,7 @@ pub use offload_macros::Parameter;
 ///
 /// | Part | Meaning |
 /// |---|---|
-/// | `in(reg) value`, `out(reg) place`, `inout(reg) place` | An integer of 16 to 64 bits, a float, or a raw pointer, as a generic address |
+/// | `in(reg) value`, `out(reg) place`, `inout(reg) place` | A number of 16 to 64 bits, or a pointer as a generic address |
 /// | `const value` | An integer that is written into the text |
 /// | `options(nomem)` | It reads and writes no memory |
 /// | `options(pure, nomem)` | Its outputs depend only on its own thread's inputs, so it may be moved, merged or dropped |
