@@ -37,6 +37,12 @@ fn assembly_is_refused_with_its_kernel_and_its_line() {
             "invalid operand",
         ),
         (on_amd("for _ in 0..2 { amdgpu_asm!(\"again: s_nop 0\") }"), "labels must be numbers"),
+        (
+            on_amd(
+                "while x < 9 { amdgpu_asm!(\"s_lshl_b32 {}, {}, 1\", out(sgpr) x, in(sgpr) x) }",
+            ),
+            "all lanes agree",
+        ),
     ];
     let sandbox = Sandbox::new("assembly");
     for (body, fault) in cases {

@@ -19,8 +19,11 @@ pub(super) fn blame(uses: &[Use], machine: &Machine, chip: &str, error: Error) -
             )
         }
         (None, Some(first), Error::Target(why)) => {
-            let help =
-                "a statement may be copied, so its labels must be numbers, as in `1:` and `1b`";
+            let help = if why.contains("already defined") {
+                "a statement may be copied, so its labels must be numbers, as in `1:` and `1b`"
+            } else {
+                "LLVM must see that all lanes agree on an `in(sgpr)`, and the operands must fit the registers"
+            };
             first.error(&format!("has assembly here or later, and LLVM {}", why.trim_end()), help)
         }
         _ => error,
