@@ -15,11 +15,9 @@ use crate::symbols::path_of;
 /// to compile, and no workload comes within a tenth of it.
 const GROWTH: usize = 20_000;
 
-/// The most instructions of a function. It is some 10,000 to 20,000 indexed statements, which take minutes for each target.
-const MAX_SIZE: usize = 250_000;
-
-/// The most that it may have in the middle of inlining, before LLVM simplifies it. That can double with each call.
-const MAX_PASSING_SIZE: usize = 5_000_000;
+/// The most instructions of a function with its calls inlined, before LLVM simplifies it. That can double with each call.
+/// It is only a guard against that: long kernels are slow to build, but release 0.1.0 built them.
+const MAX_SIZE: usize = 5_000_000;
 
 /// Tidies each function without copying barriers or merging calls. Speculating now would turn an
 /// iterator's `next` into selects before its caller's test is folded into it, and hide the counter.
@@ -94,9 +92,8 @@ fn choose(module: &Module, kernels: &[Function]) -> Result<bool> {
     let mut sizes = HashMap::new();
     for function in ir::reachable(kernels) {
         let inlined = ir::callees(function).into_iter().filter_map(|callee| sizes.get(&callee));
-        let own = function.instructions().len();
-        let size = own + inlined.sum::<usize>();
-        if own > MAX_SIZE || size > MAX_PASSING_SIZE {
+        let size = function.instructions().len() + inlined.sum::<usize>();
+        if size > MAX_SIZE {
             return Err(Error::Unsupported(format!(
                 "`{}` has more than {MAX_SIZE} instructions once its calls are inlined\n   \
                  = help: write repeated statements as a loop over a table, or divide the work between kernels",

@@ -108,7 +108,8 @@ pub(crate) fn read(
     fail_at_recursive_exits(&module, &mut table);
     failures::raise(&module)?;
     table.kernels.retain(|kernel| {
-        let fault = recursion_fault(portable::function_of(&module, kernel));
+        let function = portable::function_of(&module, kernel);
+        let fault = size_fault(function).or_else(|| recursion_fault(function));
         fault.map(|reason| faults.push((kernel.name.clone(), Fault { line: 0, reason }))).is_none()
     });
     warnings.extend(source.accept(&faults, ptx, &table)?);
@@ -135,6 +136,13 @@ fn fail_at_recursive_exits(module: &Module, table: &mut KernelTable) {
             failures::fail(&ir::edit::end_block_at(module, call), table, message);
         }
     }
+}
+
+/// A few lines of PTX can call each other so often that targets would take hours.
+fn size_fault(kernel: Function) -> Option<String> {
+    const MAX_SIZE: usize = 250_000;
+    let is_over = ir::reachable(&[kernel]).iter().any(|it| it.instructions().len() > MAX_SIZE);
+    is_over.then(|| format!("it has more than {MAX_SIZE} instructions once its calls are inlined"))
 }
 
 /// What only a kernel can do, and one of this kernel's recursive functions does.
