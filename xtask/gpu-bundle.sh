@@ -22,6 +22,7 @@ if [[ -z ${OFFLOAD_DEVICE:-} ]]; then
 fi
 export OFFLOAD_DEVICE
 export BENCH_FATBIN=$here/kernels.fatbin
+export BENCH_CUB=$here/libcub_twins.so
 # A test that holds up its queue can hold up a whole GPU.
 export RUST_TEST_THREADS=1
 
@@ -34,7 +35,7 @@ SECONDS=0
 for packed in "$here"/{examples,tests,benches}/*.gz; do
     name=${packed#"$here"/}
     name=${name%.gz}
-    [[ $name == benches/*nvcc && $OFFLOAD_DEVICE != cuda* ]] && continue
+    [[ ($name == benches/*nvcc || $name == benches/*algorithms) && $OFFLOAD_DEVICE != cuda* ]] && continue
     program=$unpacked/${name##*/}
     gzip -dc -- "$packed" >"$program" && chmod +x -- "$program"
     arguments=()

@@ -3,6 +3,7 @@
 //! Offload's time includes its wait. The others write to memory that they used before, as Offload's pool does.
 
 use std::cell::RefCell;
+use std::cmp::Ordering;
 use std::fmt::Debug;
 
 use anyhow::{Result, ensure};
@@ -14,7 +15,7 @@ use rayon::prelude::*;
 use crate::race::{natively, race, timed};
 
 /// Gives the seconds of the three.
-type Case = fn(&Queue, usize) -> Result<[f64; 3]>;
+pub(crate) type Case = fn(&Queue, usize) -> Result<[f64; 3]>;
 
 pub(crate) const CASES: [(&str, Case); 10] = [
     ("dot", dot),
@@ -133,11 +134,13 @@ fn scan(queue: &Queue, len: usize) -> Result<[f64; 3]> {
     ])
 }
 
+pub(crate) const BINS: usize = 256;
+
+pub(crate) fn bin(value: f32) -> u32 {
+    (value * BINS as f32) as u32
+}
+
 fn histogram(queue: &Queue, len: usize) -> Result<[f64; 3]> {
-    const BINS: usize = 256;
-    fn bin(value: f32) -> u32 {
-        (value * BINS as f32) as u32
-    }
     fn count(values: &[f32]) -> Vec<usize> {
         let mut counts = vec![0; BINS];
         values.iter().for_each(|&value| counts[bin(value) as usize] += 1);
@@ -200,8 +203,12 @@ fn sort_f32(queue: &Queue, len: usize) -> Result<[f64; 3]> {
     )
 }
 
+pub(crate) fn by_first_descending(one: &[u32; 2], other: &[u32; 2]) -> Ordering {
+    other[0].cmp(&one[0])
+}
+
 fn sort_by(queue: &Queue, len: usize) -> Result<[f64; 3]> {
-    let order = |one: &[u32; 2], other: &[u32; 2]| other[0].cmp(&one[0]);
+    let order = by_first_descending;
     let x = Inputs::new(queue, len, 1, |rng| [rng.u32(..), rng.u32(..)])?;
     sorts(queue, x, |x| queue.sort_by(x, order), [&|x| x.sort_by(order), &|x| x.par_sort_by(order)])
 }

@@ -1,10 +1,14 @@
-//! `cargo bench --bench algorithms -- [CASE...] [LENGTH...]`: the algorithms beside other libraries, on the same cores.
+//! `cargo bench --bench algorithms -- [CASE...] [LENGTH...]`: the algorithms beside other libraries.
+//!
+//! On the host those are rayon and the standard library, on the same cores. If `BENCH_CUB` names a shared library of
+//! `cub.cu`, as in the GPU bundle, they are timed beside that on the best device instead.
 
 mod cases;
+mod cub;
 mod race;
+mod tables;
 
-use anyhow::{Result, bail, ensure};
-use offload::Device;
+use anyhow::{Result, bail};
 
 use cases::CASES;
 
@@ -22,31 +26,10 @@ fn main() -> Result<()> {
         }
     }
     let lengths = if lengths.is_empty() { &LENGTHS[..] } else { &lengths };
-    let queue = Device::host()?.queue()?;
-    let threads = queue.device().info().compute_units as usize;
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
-
-    println!("Nanoseconds for each element, on {threads} threads of {}", queue.device().info());
-    println!(
-        "{:<12}{:>11}{:>9}{:>9}{:>9}{:>10}",
-        "case", "elements", "offload", "std", "rayon", "speed-up"
-    );
-    let mut gains = Vec::new();
-    for (name, case) in
-        CASES.iter().filter(|(name, _)| names.is_empty() || names.iter().any(|it| it == name))
-    {
-        for &len in lengths {
-            let [ours, std, rayon] = case(&queue, len)?.map(|time| time * 1e9 / len as f64);
-            let gain = std.min(rayon) / ours;
-            println!("{name:<12}{len:>11}{ours:>9.3}{std:>9.3}{rayon:>9.3}{gain:>10.2}");
-            gains.push(gain);
-        }
+    let is_wanted = |name: &str| names.is_empty() || names.iter().any(|it| it == name);
+    let cases = Vec::from_iter(CASES.into_iter().filter(|(name, _)| is_wanted(name)));
+    match std::env::var_os("BENCH_CUB") {
+        Some(library) => tables::beside_cub(&library, &cases, lengths),
+        None => tables::beside_rayon(&cases, lengths),
     }
-    let mean = (gains.iter().map(|gain| gain.ln()).sum::<f64>() / gains.len() as f64).exp();
-    let least = gains.iter().copied().fold(f64::INFINITY, f64::min);
-    println!(
-        "The speed-up over the better of the two is {mean:.2} as a geometric mean, and at least {least:.2}"
-    );
-    ensure!(!names.is_empty() || mean >= 2.0 && least >= 1.0, "the targets are 2 and 1");
-    Ok(())
 }

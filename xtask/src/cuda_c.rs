@@ -1,4 +1,4 @@
-//! The workloads' twins in CUDA C.
+//! The workloads' twins in CUDA C, and the algorithms' in CUB.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ const SOURCE: &str = "benches/peers/kernels.cu";
 /// Every card from Volta to Blackwell runs machine code for one of these.
 pub(crate) const CHIPS: [u32; 8] = [70, 75, 80, 86, 89, 90, 100, 120];
 
-/// Compiles them to a fatbin with machine code for each chip, and nvcc's defaults but for `-O3`.
+/// Compiles the workloads' to a fatbin with machine code for each chip, and nvcc's defaults but for `-O3`.
 pub(crate) fn compile(
     workspace: &Workspace,
     tools: &Tools,
@@ -32,7 +32,29 @@ pub(crate) fn compile(
     output_of(nvcc.arg(workspace.root().join(SOURCE))).map(drop)
 }
 
-/// Compiles them to PTX, and that to an image for the host and the checked device.
+/// Builds CUB's twins as a shared library that needs only the driver.
+pub(crate) fn build_cub(
+    workspace: &Workspace,
+    tools: &Tools,
+    chips: &[u32],
+    to: &Path,
+) -> Result<()> {
+    let object = tempfile::Builder::new().suffix(".o").tempfile()?;
+    let mut nvcc = Command::new(tools.cuda_bin()?.join("nvcc"));
+    nvcc.args(["-O3", "-c", "--threads=0", "-Xfatbin=-compress-all", "-Werror=all-warnings"]);
+    nvcc.arg("-Xcompiler=-fPIC,-fvisibility=hidden,-Wall").arg("-o").arg(object.path());
+    nvcc.args(chips.iter().map(|chip| format!("-gencode=arch=compute_{chip},code=sm_{chip}")));
+    output_of(nvcc.arg(workspace.root().join("benches/algorithms/cub.cu")))?;
+    let mut link = Command::new("c++");
+    link.args(["-shared", "-s", "-Wl,--no-undefined", "-o"]).args([
+        to,
+        object.path(),
+        &tools.cuda_runtime()?,
+    ]);
+    output_of(link.args(["-ldl", "-lrt", "-pthread"])).map(drop)
+}
+
+/// Compiles the workloads' to PTX, and that to an image for the host and the checked device.
 pub(crate) fn image(workspace: &Workspace, tools: &Tools) -> Result<PathBuf> {
     let [ptx, image] =
         ["ptx", "image"].map(|it| workspace.target_dir().join("twins").with_extension(it));

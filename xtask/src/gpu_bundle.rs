@@ -13,6 +13,9 @@ use crate::workspace::{Built, Program, Workspace, output_of};
 
 const MAX_BYTES: u64 = 50 << 20;
 
+/// Cards from Ampere on run code for one of these. Each takes half a minute to compile.
+const CUB_CHIPS: [u32; 4] = [80, 90, 100, 120];
+
 /// Programs whose names start like this use no GPU or only stand-ins, repeat a benchmark's checks, or need a C compiler.
 /// All others are packed.
 const LEFT_OUT: &[&str] = &[
@@ -72,8 +75,11 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     bytes += pack(&link_c_suite(workspace, &built)?, &bundle.join("tests"), "c-api")?;
     count += 1;
     let twins = bundle.join("kernels.fatbin");
-    cuda_c::compile(workspace, &Tools::new(workspace)?, &cuda_c::CHIPS, &twins)?;
-    bytes += twins.metadata()?.len();
+    let tools = Tools::new(workspace)?;
+    cuda_c::compile(workspace, &tools, &cuda_c::CHIPS, &twins)?;
+    let cub = bundle.join("libcub_twins.so");
+    cuda_c::build_cub(workspace, &tools, &CUB_CHIPS, &cub)?;
+    bytes += twins.metadata()?.len() + cub.metadata()?.len();
     let script = bundle.join("run");
     fs::write(&script, include_str!("../gpu-bundle.sh"))?;
     fs::set_permissions(&script, fs::Permissions::from_mode(0o755))?;

@@ -33,6 +33,7 @@ const NVCC_13: &[&str] = &[
     "cuda-nvvm-tools=13.0.88",
     "--no-deps",
 ];
+const CUDA_RUNTIME: &[&str] = &["cuda-cudart-static_linux-64=12.9.79", "--no-deps"];
 const DISASSEMBLERS: &[&str] = &["cuda-cuobjdump=12.9", "cuda-nvdisasm=12.9", "--no-deps"];
 const AMD_LIBRARIES: &[&str] = &["rocm-device-libs=6.4.3", "--no-deps"];
 /// Triton, and the linter for its kernels.
@@ -64,6 +65,13 @@ impl Tools {
     /// The folder that has `nvcc` and `ptxas`.
     pub(crate) fn cuda_bin(&self) -> Result<PathBuf> {
         Ok(self.conda("nvcc-12.9", NVCC)?.join("bin"))
+    }
+
+    /// The static library of that `nvcc`'s runtime.
+    pub(crate) fn cuda_runtime(&self) -> Result<PathBuf> {
+        Ok(self
+            .conda("cudart-12.9", CUDA_RUNTIME)?
+            .join("targets/x86_64-linux/lib/libcudart_static.a"))
     }
 
     /// The folder that has `cuobjdump` and `nvdisasm`.
