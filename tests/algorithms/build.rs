@@ -1,5 +1,14 @@
 //! Builds the kernels.
 
+use std::env;
+
 fn main() {
-    offload_build::kernels();
+    // GPU code for them all would take minutes. The GPU bundle has it, and the instance tests have some as PTX.
+    if env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some()
+        && env::var_os("OFFLOAD_TARGETS").is_none()
+    {
+        offload_build::Kernels::new().targets("host,checked").build();
+    } else {
+        offload_build::kernels();
+    }
 }

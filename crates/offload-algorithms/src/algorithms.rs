@@ -8,11 +8,11 @@ use offload::{Buffer, Pod, Result, View, ViewMut};
 use crate::chain::{Chain, Elements, Exact, Numbers};
 use crate::index::Index;
 use crate::results::Delivery;
-use crate::runs;
 use crate::segments::{self, Segments};
 use crate::sort::key::Key;
 use crate::sort::{self, check_pairs};
-use crate::work::{Submit, invalid};
+use crate::work::Submit;
+use crate::{lookups, runs};
 
 /// Buffers whose length the work decides, as `S` [delivers](Delivery) them. From a queue they are just `B`.
 type Trimmed<'q, S, B> = <<S as Submit<'q>>::Delivery as Delivery>::Trimmed<B>;
@@ -49,7 +49,7 @@ pub trait Algorithms<'q>: Submit<'q> {
     /// Like every sort here it is stable, and takes scratch memory as large as its elements.
     #[doc(alias = "radix_sort", alias = "sort_unstable")]
     fn sort<'a, K: Key>(self, keys: impl Into<ViewMut<'a, K>>) -> Result<()> {
-        self.sort_by_key(keys, |&key| key)
+        self.sort_by_key(keys, K::clone)
     }
 
     /// Sorts elements by a number that `key` gives, which is several times quicker than by a comparison.
@@ -71,7 +71,7 @@ pub trait Algorithms<'q>: Submit<'q> {
     ) -> Result<()> {
         let (keys, values) = (keys.into(), values.into());
         check_pairs(keys.len(), values.len())?;
-        sort::by_key(&mut self.into_work(), keys, values, |&key| key)
+        sort::by_key(&mut self.into_work(), keys, values, K::clone)
     }
 
     /// The positions of the keys in their sorted order. [`gather`](Self::gather) applies that to any buffer.
@@ -114,11 +114,7 @@ pub trait Algorithms<'q>: Submit<'q> {
         self,
         elements: impl Into<View<'a, T>>,
     ) -> Result<Trimmed<'q, Self, Buffer<T>>> {
-        let elements = elements.into();
-        self.range(0..elements.len())
-            .filter_with(elements, |&at, elements| at == 0 || elements[at] != elements[at - 1])
-            .map_with(elements, |at, elements| elements[at])
-            .collect()
+        runs::unique::<T, Self::Delivery>(self.into_work(), elements.into())
     }
 
     /// The first element of each run of equal neighbours, and each run's length.
@@ -176,9 +172,7 @@ pub trait Algorithms<'q>: Submit<'q> {
         values: impl Into<View<'a, T>>,
         indices: impl Into<View<'a, I>>,
     ) -> Result<Buffer<T>> {
-        self.iter(indices.into())
-            .map_with(values.into(), |index, values| values[index.to_usize()])
-            .collect()
+        lookups::gather(&mut self.into_work(), values.into(), indices.into())
     }
 
     /// Sets `to[index]` to the value at each index's position. Two equal indices race, as the checked device will say.
@@ -188,17 +182,7 @@ pub trait Algorithms<'q>: Submit<'q> {
         values: impl Into<View<'a, T>>,
         indices: impl Into<View<'a, I>>,
     ) -> Result<()> {
-        let (values, indices) = (values.into(), indices.into());
-        if values.len() != indices.len() {
-            return Err(invalid(format!(
-                "cannot scatter {} values by {} indices",
-                values.len(),
-                indices.len()
-            )));
-        }
-        self.iter(indices)
-            .zip(values)
-            .for_each_with(to.into(), |(index, value), to| to[index.to_usize()].set(value))
+        lookups::scatter(&mut self.into_work(), to.into(), values.into(), indices.into())
     }
 
     /// For each wanted key, how many of `sorted` are less, in the order of [`sort`](Self::sort).
@@ -208,9 +192,7 @@ pub trait Algorithms<'q>: Submit<'q> {
         sorted: impl Into<View<'a, K>>,
         wanted: impl Into<View<'a, K>>,
     ) -> Result<Buffer<usize>> {
-        let search =
-            |wanted: K, sorted: &[K]| sorted.partition_point(|key| key.bits() < wanted.bits());
-        self.iter(wanted.into()).map_with(sorted.into(), search).collect()
+        lookups::search::<K, false>(&mut self.into_work(), sorted.into(), wanted.into())
     }
 
     /// For each wanted key, how many of `sorted` are not greater.
@@ -219,9 +201,7 @@ pub trait Algorithms<'q>: Submit<'q> {
         sorted: impl Into<View<'a, K>>,
         wanted: impl Into<View<'a, K>>,
     ) -> Result<Buffer<usize>> {
-        let search =
-            |wanted: K, sorted: &[K]| sorted.partition_point(|key| key.bits() <= wanted.bits());
-        self.iter(wanted.into()).map_with(sorted.into(), search).collect()
+        lookups::search::<K, true>(&mut self.into_work(), sorted.into(), wanted.into())
     }
 }
 

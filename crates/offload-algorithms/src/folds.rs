@@ -6,7 +6,7 @@ use std::ops::{Add, Range};
 use bytemuck::{Pod, Zeroable};
 use offload_kernel::lane::{self, Lanes};
 
-use crate::tiling::{for_each_in, in_a_row, turns};
+use crate::tiling::{for_each_in, in_a_row, join_lanes, turns};
 
 /// An associative way to reduce items to a total.
 pub(crate) trait Fold<Item>: Copy {
@@ -105,7 +105,7 @@ impl<T: Pod, F: Fn(T, T) -> T + Copy> Fold<T> for InOrder<T, F> {
             let first = start.wrapping_add(row * lane::index());
             let own =
                 (1..row).fold(one(first), |own, next| join(own, one(first.wrapping_add(next))));
-            total = join(total, lanes.reduce(own, join));
+            total = join(total, join_lanes(lanes, own, join));
         }
         for start in rest.clone().step_by(lane::count()) {
             let own = if lane::index() < rest.end - start {
@@ -113,7 +113,7 @@ impl<T: Pod, F: Fn(T, T) -> T + Copy> Fold<T> for InOrder<T, F> {
             } else {
                 self.identity
             };
-            total = join(total, lanes.reduce(own, join));
+            total = join(total, join_lanes(lanes, own, join));
         }
         if lane::index() == 0 { total } else { self.identity }
     }

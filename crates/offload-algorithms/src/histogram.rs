@@ -11,7 +11,7 @@ use offload_kernel::unroll;
 use crate::chain::{Source, Steps};
 use crate::index::Index;
 use crate::index::sealed::Sealed as _;
-use crate::tiling::{self, THREADS, Tiling, for_each_in, on_host};
+use crate::tiling::{self, THREADS, Tiling, for_each_fetched, for_each_in, on_host};
 use crate::work::Work;
 
 /// The most bins in shared memory.
@@ -50,23 +50,23 @@ fn histogram<S: Steps<Item: Index>>(
 ) {
     let Some((lanes, group)) = tiling::own_group() else { return };
     let run = tiling.run(block::index().x, group);
-    let bin = |at| {
-        let (bin, bins) = (steps.get(buffers, at)?.to_usize(), counts.len());
+    let (bins, fetch) = (counts.len(), |at| steps.get(buffers, at));
+    let bin = |item: S::Item| {
+        let bin = item.to_usize();
         assert!(bin < bins, "an item is {bin}, and the histogram has {bins} bins");
-        Some(bin)
+        bin
     };
     // The last is for items that a filter drops.
     let own = block::dynamic_shared::<u32>();
-    if own.is_empty() {
-        return for_each_in(run, |at| _ = bin(at).map(|bin| counts[bin].fetch_add(1)));
+    if own.len() <= bins {
+        return for_each_in(run, |at| _ = fetch(at).map(|item| counts[bin(item)].fetch_add(1)));
     }
-    let dropped = counts.len();
     for_each_bin(own.len(), |bin| own[bin].set(0));
     block::sync();
     if on_host() {
-        count_in_batches(lanes, run, |at| bin(at).unwrap_or(dropped) as u32, own);
+        count_in_batches(lanes, run, |at| fetch(at).map_or(bins, bin) as u32, own);
     } else {
-        for_each_in(run, |at| _ = bin(at).map(|bin| own[bin].fetch_add(1)));
+        for_each_fetched(run, fetch, |item| _ = item.map(|item| own[bin(item)].fetch_add(1)));
     }
     block::sync();
     for_each_bin(counts.len(), |bin| match own[bin].get() as usize {
@@ -78,8 +78,13 @@ fn histogram<S: Steps<Item: Index>>(
 
 fn for_each_bin(bins: usize, action: impl Fn(usize)) {
     let threads = tiling::groups() * lane::count();
-    let all = (0..bins.div_ceil(threads)).map(|turn| turn * threads + thread::index().x);
-    all.filter(|&bin| bin < bins).for_each(action);
+    for turn in 0..bins.div_ceil(threads) {
+        unroll::by::<1>();
+        let bin = turn * threads + thread::index().x;
+        if bin < bins {
+            action(bin);
+        }
+    }
 }
 
 /// The lanes find a batch's bins together. Then they all do the same, which on the host is scalar code, and count those.

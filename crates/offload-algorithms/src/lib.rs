@@ -26,6 +26,7 @@ mod folds;
 mod histogram;
 mod index;
 mod look_back;
+mod lookups;
 mod operands;
 mod random;
 mod reduce;

@@ -8,7 +8,7 @@ use offload_kernel::signature::Lent;
 use crate::chain::{Source, Steps};
 use crate::folds::Fold;
 use crate::results::Deferred;
-use crate::tiling::{self, GROUPS, THREADS, Tiling};
+use crate::tiling::{self, GROUPS, THREADS, Tiling, join_lanes, join_slots};
 use crate::work::Work;
 
 /// The words of `progress`: the number of blocks that have finished, and whether the result is known.
@@ -70,8 +70,8 @@ fn reduce<S: Steps, F: Fold<S::Item, Total = T>, T: bytemuck::Pod>(
     block::sync();
     if is_last.get() != 0 {
         let share = totals.len().div_ceil(tiling::groups() * lane::count());
-        let own = (thread::index().x * share..totals.len()).take(share);
-        let own = own.map(|at| totals[at].get()).fold(fold.empty(), join);
+        let own = totals.get(thread::index().x * share..).unwrap_or(&[]);
+        let own = join_slots(fold.empty(), &own[..share.min(own.len())], join);
         if let Some(total) = join_block(lanes, group, own, join) {
             totals[0].set(total);
         }
@@ -86,11 +86,10 @@ fn join_block<T: bytemuck::Pod>(
     join: impl Fn(T, T) -> T,
 ) -> Option<T> {
     let totals = &block::shared::<[Slot<T>; GROUPS]>()[..tiling::groups()];
-    let in_group = lanes.reduce(own, &join);
+    let in_group = join_lanes(lanes, own, &join);
     if lane::index() == 0 {
         totals[group].set(in_group);
     }
     block::sync();
-    (group == 0 && lane::index() == 0)
-        .then(|| totals[1..].iter().map(Slot::get).fold(totals[0].get(), join))
+    (group == 0 && lane::index() == 0).then(|| join_slots(totals[0].get(), &totals[1..], join))
 }

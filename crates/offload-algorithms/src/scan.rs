@@ -10,10 +10,14 @@ use offload::{Result, ViewMut};
 use offload_kernel::lane::Lanes;
 use offload_kernel::prelude::*;
 use offload_kernel::signature::Lent;
+use offload_kernel::unroll;
 
 use crate::chain::{Source, Steps};
 use crate::look_back::{LookBack, Posts};
-use crate::tiling::{self, GRAIN, GROUPS, THREADS, Tiling, for_each_in, in_a_row, on_host, turns};
+use crate::tiling::{
+    self, GRAIN, GROUPS, THREADS, Tiling, for_each_in, in_a_row, join_slots, on_host, scan_lanes,
+    turns,
+};
 use crate::work::Work;
 
 /// The items of a tile on a GPU, which fit its shared memory if each has up to 8 bytes.
@@ -60,17 +64,14 @@ fn scan<S: Steps<Item = T>, T: Pod, F: Fn(T, T) -> T>(
     let mut total = None;
     for start in whole {
         total = Some(if row == 4 {
-            scan_turn::<T, 4>(lanes, start, total, item, partial, &join)
+            scan_turn::<T, 4>((lanes, lane::count()), start, total, item, partial, &join)
         } else {
-            scan_turn::<T, 1>(lanes, start, total, item, partial, &join)
+            scan_turn::<T, 1>((lanes, lane::count()), start, total, item, partial, &join)
         });
     }
     for start in rest.clone().step_by(lane::count()) {
-        let has_item = lane::index() < rest.end - start;
-        let lanes = lanes.partition(has_item);
-        if has_item {
-            total = Some(scan_turn::<T, 1>(lanes, start, total, item, partial, &join));
-        }
+        let count = lane::count().min(rest.end - start);
+        total = Some(scan_turn::<T, 1>((lanes, count), start, total, item, partial, &join));
     }
 
     let befores = totals_before_runs((lanes, group), look_back, tiling, index, total, &join);
@@ -84,32 +85,34 @@ fn scan<S: Steps<Item = T>, T: Pod, F: Fn(T, T) -> T>(
     }
 }
 
-/// Scans `ROW` items for each lane, after what is `carried` from earlier turns. Gives the total so far.
+/// Scans `ROW` items for each of the first `count` lanes, after what is `carried` from earlier turns. Gives the total so far.
 fn scan_turn<'a, T: Pod, const ROW: usize>(
-    lanes: Lanes,
+    (lanes, count): (Lanes, usize),
     start: usize,
     carried: Option<T>,
     item: impl Fn(usize) -> T,
     place: impl Fn(usize) -> &'a Slot<T>,
     join: impl Fn(T, T) -> T,
 ) -> T {
-    let first = start.wrapping_add(ROW * lane::index());
-    let mut row: [T; ROW] = array::from_fn(|at| item(first.wrapping_add(at)));
-    for at in 1..ROW {
-        row[at] = join(row[at - 1], row[at]);
+    let (first, has_items) = (start.wrapping_add(ROW * lane::index()), lane::index() < count);
+    let mut row = [T::zeroed(); ROW];
+    if has_items {
+        row = array::from_fn(|at| item(first.wrapping_add(at)));
+        (1..ROW).for_each(|at| row[at] = join(row[at - 1], row[at]));
     }
-    let in_turn = lanes.scan(row[ROW - 1], &join);
+    let in_turn = scan_lanes(lanes, count, row[ROW - 1], &join);
     let after_carried = |value| carried.map_or(value, |carried| join(carried, value));
-    let so_far = after_carried(in_turn);
-    if ROW > 1 {
-        let before = lanes.shuffle_up(so_far, 1).or(carried);
-        row = row.map(|own| before.map_or(own, |before| join(before, own)));
+    let so_far = if has_items { after_carried(in_turn) } else { in_turn };
+    let before =
+        if ROW > 1 { lanes.shuffle(so_far, lane::index().saturating_sub(1)) } else { so_far };
+    let before = if lane::index() == 0 { carried } else { Some(before) };
+    if has_items {
+        for (at, &own) in row[..ROW - 1].iter().enumerate() {
+            place(first.wrapping_add(at)).set(before.map_or(own, |before| join(before, own)));
+        }
+        place(first.wrapping_add(ROW - 1)).set(so_far);
     }
-    row[ROW - 1] = so_far;
-    for (at, value) in row.into_iter().enumerate() {
-        place(first.wrapping_add(at)).set(value);
-    }
-    after_carried(lanes.last(in_turn))
+    after_carried(lanes.shuffle(in_turn, count - 1))
 }
 
 /// Takes each run's `total` from its first lane. Gives the total before each run, but for the very first.
@@ -128,9 +131,10 @@ fn totals_before_runs<T: Pod>(
     }
     block::sync();
     if group == 0 && runs > 0 {
-        let in_tile = (1..runs).fold(totals[0].get(), |sum, run| join(sum, totals[run].get()));
+        let in_tile = join_slots(totals[0].get(), &totals[1..runs], &join);
         let mut before = look_back.exchange(lanes, tile, in_tile, &join);
         for run in 0..runs {
+            unroll::by::<1>();
             if let Some(before) = before.filter(|_| lane::index() == 0) {
                 befores[run].set(before);
             }

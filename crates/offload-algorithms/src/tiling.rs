@@ -3,11 +3,13 @@
 //! A run is contiguous, so on the host it is a plain vector loop, and on a GPU every access is coalesced. On the host
 //! a block has one core, so its first group takes the whole tile.
 
+use std::array;
 use std::ops::Range;
 
-use offload::{Device, Grid};
+use offload::{Device, Grid, Pod};
 use offload_kernel::lane::Lanes;
 use offload_kernel::prelude::*;
+use offload_kernel::unroll;
 
 /// The threads of a block.
 pub(crate) const THREADS: usize = 256;
@@ -106,4 +108,60 @@ pub(crate) fn for_each_in(run: Range<usize>, mut action: impl FnMut(usize)) {
     if lane::index() < rest.len() {
         action(rest.start + lane::index());
     }
+}
+
+/// Gives `action` each lane's item of every turn, or `None` beyond the run. Several are fetched before any is used, so
+/// that a GPU has their loads in flight together.
+pub(crate) fn for_each_fetched<T>(
+    run: Range<usize>,
+    fetch: impl Fn(usize) -> Option<T>,
+    mut action: impl FnMut(Option<T>),
+) {
+    const AHEAD: usize = 4;
+    let (whole, rest) = turns(run, AHEAD * lane::count());
+    let own = |start: usize, turn: usize| start.wrapping_add(turn * lane::count() + lane::index());
+    for start in whole {
+        array::from_fn::<_, AHEAD, _>(|turn| fetch(own(start, turn)))
+            .into_iter()
+            .for_each(&mut action);
+    }
+    for turn in 0..rest.len().div_ceil(lane::count()) {
+        unroll::by::<1>();
+        action(Some(own(rest.start, turn)).filter(|&at| at < rest.end).and_then(&fetch));
+    }
+}
+
+/// How many of the lanes before this one have their bit in a ballot.
+pub(crate) fn earlier_in(ballot: u64) -> u32 {
+    (ballot & !(u64::MAX << (lane::index() % lane::count()))).count_ones()
+}
+
+/// Scans the values of the first `count` lanes of a whole group. It is far less code than [`Lanes::scan`], which allows gaps.
+pub(crate) fn scan_lanes<T: Pod>(
+    lanes: Lanes,
+    count: usize,
+    mut value: T,
+    join: impl Fn(T, T) -> T,
+) -> T {
+    for step in 0..lane::count().ilog2() {
+        unroll::fully();
+        let earlier = lanes.shuffle(value, lane::index().saturating_sub(1 << step));
+        if (1 << step..count).contains(&lane::index()) {
+            value = join(earlier, value);
+        }
+    }
+    value
+}
+
+/// Joins the values of a whole lane group, and gives the total to all.
+pub(crate) fn join_lanes<T: Pod>(lanes: Lanes, value: T, join: impl Fn(T, T) -> T) -> T {
+    lanes.shuffle(scan_lanes(lanes, lane::count(), value, join), lane::count() - 1)
+}
+
+/// Joins slots in order, in one copy of `join`.
+pub(crate) fn join_slots<T: Pod>(first: T, slots: &[Slot<T>], join: impl Fn(T, T) -> T) -> T {
+    slots.iter().fold(first, |total, slot| {
+        unroll::by::<1>();
+        join(total, slot.get())
+    })
 }

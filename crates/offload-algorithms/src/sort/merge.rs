@@ -35,7 +35,7 @@ impl Pair {
     }
 
     /// How many of the first `taken` elements of the merge come from the left.
-    pub(super) fn cut<T>(
+    fn cut<T>(
         &self,
         taken: usize,
         get: impl Fn(usize) -> T,
@@ -57,7 +57,7 @@ impl Pair {
     }
 
     /// The pieces that make `part` of the merge, given its cuts. There are none if those cross.
-    pub(super) fn between(&self, part: Range<usize>, first: usize, last: usize) -> Option<Self> {
+    fn between(&self, part: Range<usize>, first: usize, last: usize) -> Option<Self> {
         let [start, end] = [part.start, part.end].map(|taken| taken.min(self.len()));
         let (left, right) = (self.left.start, self.right.start);
         (first <= last && last - first <= end - start).then(|| Self {

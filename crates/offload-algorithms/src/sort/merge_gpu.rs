@@ -1,13 +1,12 @@
 //! A GPU's side of the [merge sort](super::merge). Each thread makes a few elements of a block's merge.
 
-use std::ops::Range;
-
 use bytemuck::Pod;
 use offload::{Grid, Result, View, ViewMut};
 use offload_kernel::prelude::*;
+use offload_kernel::unroll;
 
 use super::Sides;
-use super::merge::{Pair, Pass, PassArguments};
+use super::merge::{Pass, PassArguments};
 use super::serial::insertion_sort;
 use crate::tiling::{THREADS, on_host};
 use crate::work::Work;
@@ -58,30 +57,25 @@ fn sort_tile<T: Pod, F: Fn(&T, &T) -> bool>(
     let (own, spare) = (&own[start..][..len], &spare[start..][..len]);
     let (mut from, mut to) = (own, spare);
     if const { fits_shared::<T>() } {
-        (from, to) = (
-            &block::shared::<[Slot<T>; TILE]>()[..len],
-            &block::shared::<[Slot<T>; TILE]>()[..len],
-        );
-        copy(from, |at| own[at].get());
+        (from, to) = (block::shared::<[Slot<T>; TILE]>(), block::shared::<[Slot<T>; TILE]>());
+        for_each_place(len, |at| from[at].set(own[at].get()));
         block::sync();
     }
 
-    insertion_sort(&from[own_row(len)], usize::MAX, &is_less);
+    let place = |thread: usize| len.min(thread * ROW) as u32;
+    let thread = thread::index().x;
+    insertion_sort(&from[place(thread) as usize..place(thread + 1) as usize], usize::MAX, &is_less);
     for level in 0..THREADS.ilog2() {
+        unroll::by::<1>();
         block::sync();
-        let first = (thread::index().x >> (level + 1) << (level + 1)) * ROW;
-        let pair = Pair::at(first.min(len), ROW << level, len);
-        merge_rows(
-            &pair,
-            thread::index().x * ROW - first,
-            |at| from[at].get(),
-            &to[own_row(len)],
-            &is_less,
-        );
+        let (first, threads) = (thread >> (level + 1) << (level + 1), 1 << level);
+        let runs = [first, first + threads, first + 2 * threads].map(place);
+        merge_rows(runs, |at| from[at as usize].get(), to, &is_less);
         (from, to) = (to, from);
     }
     block::sync();
-    copy(if to_spare { spare } else { own }, |at| from[at].get());
+    let to = if to_spare { spare } else { own };
+    for_each_place(len, |at| to[at].set(from[at].get()));
 }
 
 #[kernel(block = THREADS)]
@@ -93,73 +87,88 @@ fn merge_tile<T: Pod, F: Fn(&T, &T) -> bool>(
 ) {
     assert!(!on_host());
     let (start, pair) = pass.own_tile(from.len());
-    let (len, taken) = (pair.len(), thread::index().x * ROW);
-    let to = &to[start..][..len];
+    let (middle, len) = (pair.left.len(), pair.len().min(TILE));
+    let (to, runs) = (&to[start..][..len], [0, middle as u32, len as u32]);
+    let get = |at: usize| {
+        from[at.wrapping_add(if at < middle {
+            pair.left.start
+        } else {
+            pair.right.start.wrapping_sub(middle)
+        })]
+    };
     if const { !fits_shared::<T>() } {
-        return merge_rows(&pair, taken, |at| from[at], &to[own_row(len)], is_less);
+        return merge_rows(runs, |at| get(at as usize), to, is_less);
     }
-    let (pieces, merged) =
-        (&block::shared::<[Slot<T>; TILE]>()[..len], &block::shared::<[Slot<T>; TILE]>()[..len]);
-    let middle = pair.left.len();
-    copy(pieces, |at| {
-        from[if at < middle { pair.left.start + at } else { pair.right.start + at - middle }]
-    });
+    let [pieces, merged]: &[[Slot<T>; TILE]; 2] = block::shared();
+    let mut own = [T::zeroed(); ROW];
+    for_each_place(len, |at| own[at / THREADS] = get(at));
+    for_each_place(len, |at| pieces[at].set(own[at / THREADS]));
     block::sync();
-    let pair = Pair { left: 0..middle, right: middle..len };
-    merge_rows(&pair, taken, |at| pieces[at].get(), &merged[own_row(len)], is_less);
+    merge_rows(runs, |at| pieces[at as usize].get(), merged, is_less);
     block::sync();
-    copy(to, |at| merged[at].get());
+    for_each_place(len, |at| to[at].set(merged[at].get()));
 }
 
-fn own_row(len: usize) -> Range<usize> {
-    len.min(thread::index().x * ROW)..len.min((thread::index().x + 1) * ROW)
-}
-
-fn copy<T: Pod>(to: &[Slot<T>], get: impl Fn(usize) -> T) {
-    for at in (0..ROW).map(|row| row * THREADS + thread::index().x).filter(|&at| at < to.len()) {
-        to[at].set(get(at));
+/// Shares a tile's places among the threads, so that neighbours have neighbouring ones.
+fn for_each_place(len: usize, mut action: impl FnMut(usize)) {
+    for row in 0..ROW {
+        unroll::fully();
+        let at = row * THREADS + thread::index().x;
+        if (at as u32) < len as u32 {
+            action(at);
+        }
     }
 }
 
-/// Each thread of the block fills its `row`, which follows `taken` elements of the merge. If any two threads' cuts cross,
-/// they all put the left before the right.
+/// Each thread of the block fills its own row of `to`, from the runs between `start`, `middle` and `end` that cover it.
+///
+/// If any two threads' cuts cross, they all copy instead. This is [`Pair`](super::merge::Pair)'s search again, in the 32
+/// bits that a GPU is quick at.
 fn merge_rows<T: Pod>(
-    pair: &Pair,
-    taken: usize,
-    get: impl Fn(usize) -> T,
-    row: &[Slot<T>],
+    [start, middle, end]: [u32; 3],
+    get: impl Fn(u32) -> T,
+    to: &[Slot<T>],
     is_less: impl Fn(&T, &T) -> bool,
 ) {
     let (cuts, crossed): (&[Slot<u32>; THREADS], &Slot<u32>) = (block::shared(), block::shared());
-    let (own, first) = (thread::index().x, pair.cut(taken, &get, &is_less));
-    cuts[own].set(first as u32);
+    let own = thread::index().x;
+    let [first, last] = [own, own + 1].map(|thread| end.min((thread * ROW) as u32));
+    // The two runs' cursors add up to this when `place` is next.
+    let sum = |place: u32| place + middle;
+    let (mut left, mut most) = (start.max(sum(first).saturating_sub(end)), middle.min(first));
+    while left < most {
+        let probe = (left + most) / 2;
+        let is_right = is_less(&get(sum(first) - 1 - probe), &get(probe));
+        (left, most) = if is_right { (left, probe) } else { (probe + 1, most) };
+    }
+    cuts[own].set(left);
     if own == 0 {
         crossed.set(0);
     }
     block::sync();
-    let part = taken..taken + ROW;
-    let last = if part.end < pair.len() {
-        cuts[(own + 1) % THREADS].get() as usize
-    } else {
-        pair.left.len()
-    };
-    let pieces = pair.between(part.clone(), first, last);
-    if pieces.is_none() {
+    let mut left_end = if last < end { cuts[(own + 1) % THREADS].get() } else { middle };
+    if left_end.wrapping_sub(left) > last - first {
         crossed.store(1);
     }
     block::sync();
-    let in_place =
-        || pair.between(part.clone(), taken.min(pair.left.len()), part.end.min(pair.left.len()));
-    let Some(Pair { mut left, mut right }) =
-        pieces.filter(|_| crossed.get() == 0).or_else(in_place)
-    else {
+    if crossed.get() != 0 {
+        (left, left_end) = (first.min(middle), last.min(middle));
+    }
+    if first == last {
         return;
-    };
-    for place in row {
-        let is_right =
-            left.is_empty() || !right.is_empty() && is_less(&get(right.start), &get(left.start));
-        place.set(get(if is_right { right.start } else { left.start }));
-        (left.start, right.start) =
-            (left.start + usize::from(!is_right), right.start + usize::from(is_right));
+    }
+
+    let (mut right, right_end) = (sum(first) - left, sum(last) - left_end);
+    let peek = |at: u32| get(at.min(end - 1));
+    let (mut of_left, mut of_right) = (peek(left), peek(right));
+    for place in (0..ROW as u32).map(|step| first + step) {
+        unroll::fully();
+        let is_right = left >= left_end || right < right_end && is_less(&of_right, &of_left);
+        if place < last {
+            to[place as usize].set(if is_right { of_right } else { of_left });
+        }
+        (left, right) = (left + u32::from(!is_right), right + u32::from(is_right));
+        let next = peek(if is_right { right } else { left });
+        (of_left, of_right) = if is_right { (of_left, next) } else { (next, of_right) };
     }
 }

@@ -9,11 +9,12 @@ use bytemuck::Pod;
 use offload::{Grid, Result};
 use offload_kernel::lane::Lanes;
 use offload_kernel::prelude::*;
+use offload_kernel::unroll;
 
 use super::Sides;
 use super::key::Key;
 use crate::look_back::take_ticket;
-use crate::tiling::{self, GROUPS, THREADS, Tiling, on_host};
+use crate::tiling::{self, GROUPS, THREADS, Tiling, earlier_in, on_host};
 use crate::work::Work;
 
 const BITS: u32 = 8;
@@ -106,13 +107,15 @@ fn sweep<T: Pod, V: Pod, K: Key, F: Fn(&T) -> K>(
     let tile = take_ticket(&control[1 + pass as usize]);
     let start = tile * TILE;
     let from = &from[start..from.len().min(start + TILE)];
-    let place = |row: usize| (group * ROWS + row) * lane::count() + lane::index();
+    let place = |row: usize| (group * ROWS + row) * lane::count() + lane::index() % lane::count();
 
     // A place beyond the end has the last digit, and so is ranked after every element.
-    let digits: [usize; ROWS] = array::from_fn(|row| {
-        from.get(place(row)).map_or(DIGITS - 1, |element| digit(key(element), pass))
-    });
-    let mut ranks = digits.map(|digit| rank_in_group(lanes, &counts[group], digit));
+    let digit_at =
+        |row| from.get(place(row)).map_or(DIGITS - 1, |element| digit(key(element), pass));
+    let digits: [u32; ROWS] = array::from_fn(|row| digit_at(row) as u32);
+    // Each has a rank above its digit, which saves registers.
+    let mut ranks =
+        digits.map(|digit| rank_in_group(lanes, &counts[group], digit as usize) << BITS | digit);
     block::sync();
 
     let in_tile = counts.iter().fold(0u32, |sum, group| sum.wrapping_add(group[own].get()));
@@ -128,9 +131,10 @@ fn sweep<T: Pod, V: Pod, K: Key, F: Fn(&T) -> K>(
     block::sync();
 
     let ranked = Ranked { digits: block::shared(), shifts: block::shared(), len: from.len() };
-    for row in 0..ROWS {
-        ranks[row] = ranks[row].wrapping_add(counts[group][digits[row]].get()) % TILE as u32;
-        ranked.digits[ranks[row] as usize].set(digits[row] as u8);
+    for rank in &mut ranks {
+        let digit = *rank as u8;
+        *rank = (*rank >> BITS).wrapping_add(counts[group][usize::from(digit)].get()) % TILE as u32;
+        ranked.digits[*rank as usize].set(digit);
     }
 
     let mut before = 0usize;
@@ -151,15 +155,14 @@ fn sweep<T: Pod, V: Pod, K: Key, F: Fn(&T) -> K>(
     post(tile).store((prefix_tag << TAG) | (before.wrapping_add(in_tile as usize) % (1 << TAG)));
     ranked.shifts[own].set(before.wrapping_sub(first_rank as usize));
 
-    let rows = array::from_fn(|row| (place(row), ranks[row] as usize % TILE));
     let stage: &[Slot<u32>] = if const { size_of::<T>() <= 4 && size_of::<V>() <= 4 } {
         block::shared::<[Slot<u32>; TILE]>()
     } else {
         block::shared::<[Slot<u32>; 2 * TILE]>()
     };
-    ranked.scatter(&rows, from, to, stage);
+    ranked.scatter(place(0), &ranks, from, to, stage);
     if size_of::<V>() > 0 {
-        ranked.scatter(&rows, &from_values[start..][..from.len()], to_values, stage);
+        ranked.scatter(place(0), &ranks, &from_values[start..][..from.len()], to_values, stage);
     }
 }
 
@@ -169,8 +172,7 @@ fn rank_in_group(lanes: Lanes, counts: &[Slot<u32>; DIGITS], digit: usize) -> u3
         let has_bit = digit >> bit & 1 == 1;
         peers & (lanes.ballot(has_bit) ^ if has_bit { 0 } else { u64::MAX })
     });
-    let (earlier, so_far) =
-        ((peers & !(u64::MAX << lane::index())).count_ones(), counts[digit].get());
+    let (earlier, so_far) = (earlier_in(peers), counts[digit].get());
     lanes.sync();
     if earlier == 0 {
         counts[digit].set(so_far.wrapping_add(peers.count_ones()));
@@ -189,12 +191,13 @@ struct Ranked {
 }
 
 impl Ranked {
-    /// Moves a thread's elements, given each one's place and rank.
+    /// Moves a thread's elements, given the first one's place and each one's rank.
     ///
     /// Small ones are put in order in `stage` first, so that neighbouring threads write neighbouring places.
     fn scatter<T: Pod>(
         &self,
-        rows: &[(usize, usize); ROWS],
+        first: usize,
+        ranks: &[u32; ROWS],
         from: &[T],
         to: &[Slot<T>],
         stage: &[Slot<u32>],
@@ -203,8 +206,10 @@ impl Ranked {
             &to[self.shifts[usize::from(self.digits[rank].get())].get().wrapping_add(rank)]
         };
         let each_row = |action: &dyn Fn(usize, T)| {
-            for &(place, rank) in rows {
-                from.get(place).inspect(|&&element| action(rank, element));
+            for (row, &rank) in ranks.iter().enumerate() {
+                if let Some(&element) = from.get(first + row * lane::count()) {
+                    action(rank as usize % TILE, element);
+                }
             }
         };
         block::sync();
@@ -217,11 +222,13 @@ impl Ranked {
             (0..words).for_each(|word| stage[word * TILE + rank].set(packed[word]));
         });
         block::sync();
-        for rank in
-            (0..ROWS).map(|row| row * THREADS + thread::index().x).filter(|&rank| rank < self.len)
-        {
+        for row in 0..ROWS {
+            unroll::fully();
+            let rank = row * THREADS + thread::index().x;
             let word = |word: usize| if word < words { stage[word * TILE + rank].get() } else { 0 };
-            target(rank).set(resized([word(0), word(1)]));
+            if (rank as u32) < self.len as u32 {
+                target(rank).set(resized([word(0), word(1)]));
+            }
         }
     }
 }

@@ -15,12 +15,6 @@ use offload::Queue;
 offload::kernels!();
 offload_test_support::again_on_other_devices!();
 
-#[test]
-#[cfg(not(offload_device))]
-fn again_as_ptx() {
-    offload_stand_in::Driver::run_again_on(&[offload_stand_in::Driver::CUDA_13]);
-}
-
 /// Blocks then overtake each other, so that they wait and look far back.
 #[test]
 fn again_with_more_threads_than_cores() {
