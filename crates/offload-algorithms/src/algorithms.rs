@@ -44,6 +44,18 @@ pub trait Algorithms<'q>: Submit<'q> {
         Chain::of_numbers(self.into_work(), numbers)
     }
 
+    /// Replaces each element with what `change` makes of it.
+    #[doc(alias = "par_iter_mut", alias = "map_in_place")]
+    fn update<'a, T: Pod>(
+        self,
+        elements: impl Into<ViewMut<'a, T>>,
+        change: impl Fn(T) -> T + Copy,
+    ) -> Result<()> {
+        let elements = elements.into();
+        self.range(0..elements.len())
+            .for_each_with(elements, move |at, elements| elements[at].update(change))
+    }
+
     /// Sorts numbers, the least first. Floats get the order of [`f32::total_cmp`].
     ///
     /// Like every sort here it is stable, and takes scratch memory as large as its elements.

@@ -26,18 +26,22 @@ const MOST_ITEMS: usize = 1 << 31;
 
 pub(crate) fn launch<S: Steps<Item: Index>>(
     work: &mut Work<'_>,
-    Source { steps, views, len }: Source<'_, S>,
+    source: Source<'_, S>,
     bins: usize,
 ) -> Result<Buffer<usize>> {
-    let (most_bins, least_items) =
-        if tiling::is_host(work.device()) { (HOST_BINS, 1 << 14) } else { (GPU_BINS, 1 << 12) };
+    let len = source.len;
+    let (most_bins, least_items) = if tiling::is_host(work.device()) {
+        (HOST_BINS, source.host_tile(1 << 14))
+    } else {
+        (GPU_BINS, 1 << 12)
+    };
     // With few items for each bin, clearing and adding a block's own costs more than it saves.
     let own_bins = if bins <= most_bins && bins <= 4 * len.min(MOST_ITEMS) { bins + 1 } else { 0 };
     let blocks = (4 * work.device().info().compute_units as usize).max(len / MOST_ITEMS + 1);
     let tiling = Tiling::new(len, least_items.max(4 * own_bins), blocks);
     let mut counts = work.zeroed(bins)?;
     let grid = tiling.grid().dynamic_shared_bytes(own_bins * size_of::<u32>());
-    work.launch(histogram::<S>, grid, (steps, views, tiling, &mut counts))?;
+    work.launch(histogram::<S>, grid, (source.steps, source.views, tiling, &mut counts))?;
     Ok(counts)
 }
 
@@ -53,7 +57,7 @@ fn histogram<S: Steps<Item: Index>>(
     let (bins, fetch) = (counts.len(), |at| steps.get(buffers, at));
     let bin = |item: S::Item| {
         let bin = item.to_usize();
-        assert!(bin < bins, "an item is {bin}, and the histogram has {bins} bins");
+        assert!(bin < bins, "an item is {item}, and the histogram has {bins} bins");
         bin
     };
     // The last is for items that a filter drops.

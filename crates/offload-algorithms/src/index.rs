@@ -6,7 +6,7 @@ use offload::Pod;
 pub trait Index: Pod + sealed::Sealed {}
 
 pub(crate) mod sealed {
-    pub trait Sealed {
+    pub trait Sealed: std::fmt::Display {
         fn to_usize(self) -> usize;
     }
 }

@@ -1,5 +1,7 @@
 //! Reducing a chain in one launch. Each block reduces a tile, and the last to finish joins their totals in order.
 
+use std::ops::Range;
+
 use offload::{Device, Result};
 use offload_kernel::lane::Lanes;
 use offload_kernel::prelude::*;
@@ -16,23 +18,23 @@ const FINISHED: usize = 0;
 const SETTLED: usize = 1;
 
 /// The host's does not depend on its cores, so that all hosts round a sum alike.
-fn tiling(device: &Device, len: usize) -> Tiling {
+fn tiling<S: Steps>(device: &Device, source: &Source<'_, S>) -> Tiling {
     if tiling::is_host(device) {
-        Tiling::new(len, 1 << 15, 1024)
+        Tiling::new(source.len, source.host_tile(1 << 15), 1024)
     } else {
-        Tiling::new(len, 2048, 16 * device.info().compute_units as usize)
+        Tiling::new(source.len, 2048, 16 * device.info().compute_units as usize)
     }
 }
 
 pub(crate) fn launch<S: Steps, F: Fold<S::Item>>(
     work: &mut Work<'_>,
-    Source { steps, views, len }: Source<'_, S>,
+    source: Source<'_, S>,
     fold: F,
 ) -> Result<Deferred<F::Total>> {
-    let tiling = tiling(work.device(), len);
+    let tiling = tiling(work.device(), &source);
     let mut totals = work.scratch(tiling.blocks())?;
     let mut progress = (tiling.blocks() > 1).then(|| work.zeroed(2)).transpose()?;
-    let arguments = (steps, views, tiling, fold, &mut totals, progress.as_mut());
+    let arguments = (source.steps, source.views, tiling, fold, &mut totals, progress.as_mut());
     work.launch(reduce::<S, F, F::Total>, tiling.grid(), arguments)?;
     Deferred::first_of(work, totals)
 }
@@ -49,21 +51,21 @@ fn reduce<S: Steps, F: Fold<S::Item, Total = T>, T: bytemuck::Pod>(
 ) {
     let Some((lanes, group)) = tiling::own_group() else { return };
     let join = |earlier, later| fold.join(earlier, later);
-    let mut run = tiling.run(block::index().x, group);
-    if F::CAN_STOP && lanes.any(progress.is_some_and(|it| it[SETTLED].load() != 0)) {
-        run.end = run.start;
-    }
-    let total = join_block(lanes, group, fold.run(lanes, run, |at| steps.get(buffers, at)), join);
+    let (run, item) = (tiling.run(block::index().x, group), |at| steps.get(buffers, at));
+    let settled = progress.map(|progress| &progress[SETTLED]);
+    let own = if F::CAN_STOP {
+        until_settled(&fold, lanes, run, item, settled)
+    } else {
+        fold.run(lanes, run, item)
+    };
+    let total = join_block(lanes, group, own, join);
     if let Some(total) = total {
         totals[block::index().x].set(total);
     }
 
     let Some(progress) = progress else { return };
     let is_last: &Slot<u32> = block::shared();
-    if let Some(total) = total {
-        if fold.is_final(total) {
-            progress[SETTLED].store(1);
-        }
+    if total.is_some() {
         let earlier = progress[FINISHED].ordered(Ordering::AcqRel).fetch_add(1);
         is_last.set((earlier as usize + 1 == totals.len()).into());
     }
@@ -76,6 +78,29 @@ fn reduce<S: Steps, F: Fold<S::Item, Total = T>, T: bytemuck::Pod>(
             totals[0].set(total);
         }
     }
+}
+
+/// Goes through a run in pieces, until the result is known here or in another run.
+fn until_settled<Item, F: Fold<Item>>(
+    fold: &F,
+    lanes: Lanes,
+    mut run: Range<usize>,
+    item: impl Fn(usize) -> Option<Item>,
+    settled: Option<&Slot<u32>>,
+) -> F::Total {
+    const PIECE: usize = 1 << 13;
+    let mut own = fold.empty();
+    while !run.is_empty()
+        && !lanes.any(fold.is_final(own) || settled.is_some_and(|it| it.load() != 0))
+    {
+        let end = run.start + run.len().min(PIECE);
+        own = fold.join(own, fold.run(lanes, run.start..end, &item));
+        run.start = end;
+    }
+    if let Some(settled) = settled.filter(|_| fold.is_final(own)) {
+        settled.store(1);
+    }
+    own
 }
 
 /// Joins every thread's value in order, and gives the total to the first thread.

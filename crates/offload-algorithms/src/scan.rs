@@ -28,15 +28,15 @@ const HOST_TILE_BYTES: usize = 128 << 10;
 
 pub(crate) fn launch<S: Steps<Item = T>, T: Pod, F: Fn(T, T) -> T + Copy>(
     work: &mut Work<'_>,
-    Source { steps, views, len }: Source<'_, S>,
+    source: Source<'_, S>,
     join: F,
     to: ViewMut<'_, T>,
 ) -> Result<()> {
-    let on_host = (HOST_TILE_BYTES / size_of::<T>().max(4)).max(GRAIN);
+    let on_host = source.host_tile((HOST_TILE_BYTES / size_of::<T>().max(4)).max(GRAIN));
     let tiling =
-        Tiling::fixed(len, if tiling::is_host(work.device()) { on_host } else { GPU_TILE });
+        Tiling::fixed(source.len, if tiling::is_host(work.device()) { on_host } else { GPU_TILE });
     let mut posts = Posts::new::<T>(work, tiling.blocks())?;
-    let arguments = (steps, views, tiling, join, &mut posts.arguments()?, to);
+    let arguments = (source.steps, source.views, tiling, join, &mut posts.arguments()?, to);
     work.launch(scan::<S, T, F>, tiling.grid(), arguments)
 }
 

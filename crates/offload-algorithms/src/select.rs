@@ -29,13 +29,15 @@ const MARKS: usize = u64::BITS as usize;
 /// Gives the number of items.
 pub(crate) fn launch<S: Steps<Item = T>, T: Pod>(
     work: &mut Work<'_>,
-    Source { steps, views, len }: Source<'_, S>,
+    source: Source<'_, S>,
     to: ViewMut<'_, T>,
 ) -> Result<Deferred<usize>> {
-    let tiling =
-        Tiling::fixed(len, if tiling::is_host(work.device()) { HOST_TILE } else { GPU_TILE });
+    let tiling = Tiling::fixed(
+        source.len,
+        if tiling::is_host(work.device()) { source.host_tile(HOST_TILE) } else { GPU_TILE },
+    );
     let (mut posts, mut count) = (Posts::new::<usize>(work, tiling.blocks())?, work.scratch(1)?);
-    let arguments = (steps, views, tiling, &mut posts.arguments()?, to, &mut count);
+    let arguments = (source.steps, source.views, tiling, &mut posts.arguments()?, to, &mut count);
     work.launch(select::<S, T>, tiling.grid(), arguments)?;
     Deferred::first_of(work, count)
 }

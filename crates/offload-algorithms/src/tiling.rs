@@ -27,7 +27,7 @@ pub(crate) const GRAIN: usize = 4 * THREADS;
 
 /// Whether a device runs the code for [`target::Kind::Host`]. The checked device runs that of a GPU.
 pub(crate) fn is_host(device: &Device) -> bool {
-    device.info().platform == "host"
+    ["x86-64", "armv8-a"].iter().any(|family| device.info().arch.starts_with(family))
 }
 
 /// The same question, in a kernel.

@@ -15,6 +15,9 @@ use crate::tools::Tools;
 use crate::workspace::{Workspace, output_of};
 use crate::{cuda_c, install_checks};
 
+/// Its build script says why.
+const WITHOUT_GPU_CODE: &str = "offload-algorithm-tests";
+
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     let tools = Tools::new(workspace)?;
     let mut ruff = Command::new(tools.triton()?.join("bin/ruff"));
@@ -25,7 +28,8 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     )?;
 
     // Kernels have overflow checks and debug assertions in one profile and not in the other.
-    let debug = workspace.build(&["test", "--workspace", "--no-run"])?.images;
+    let mut debug = workspace.build(&["test", "--workspace", "--no-run"])?.images;
+    debug.retain(|(package, _)| package != WITHOUT_GPU_CODE);
     let mut arguments = vec!["build", "--lib", "--release"];
     arguments.extend(debug.iter().flat_map(|(package, _)| ["--package", package]));
     let release = workspace.build(&arguments)?.images;

@@ -14,6 +14,10 @@ pub trait Steps: Copy + sealed::Sealed {
     /// What stands for the buffers that they read.
     type Buffers: ReadOnly;
 
+    /// Whether they only pass over buffers, and so are likely to do little for each item.
+    #[doc(hidden)]
+    const IS_LIGHT: bool;
+
     /// The item at a position, unless a filter drops it.
     #[doc(hidden)]
     fn get(&self, buffers: Lent<'_, Self::Buffers>, at: usize) -> Option<Self::Item>;
@@ -69,6 +73,7 @@ steps! {
 impl<T: Pod> Steps for Elements<T> {
     type Item = T;
     type Buffers = In<T>;
+    const IS_LIGHT: bool = true;
 
     fn get(&self, elements: &[T], at: usize) -> Option<T> {
         Some(elements[at])
@@ -82,6 +87,7 @@ impl<T: Pod> Steps for Elements<T> {
 impl Steps for Numbers {
     type Item = usize;
     type Buffers = Tuple<()>;
+    const IS_LIGHT: bool = false;
 
     fn get(&self, (): (), at: usize) -> Option<usize> {
         Some(self.kept((), at))
@@ -95,6 +101,7 @@ impl Steps for Numbers {
 impl<S: Steps, T: Pod> Steps for Zip<S, T> {
     type Item = (S::Item, T);
     type Buffers = Tuple<(S::Buffers, In<T>)>;
+    const IS_LIGHT: bool = S::IS_LIGHT;
 
     fn get(&self, buffers: Lent<'_, Self::Buffers>, at: usize) -> Option<Self::Item> {
         Some(self.kept(buffers, at))
@@ -108,6 +115,7 @@ impl<S: Steps, T: Pod> Steps for Zip<S, T> {
 impl<S: Steps> Steps for Enumerate<S> {
     type Item = (usize, S::Item);
     type Buffers = S::Buffers;
+    const IS_LIGHT: bool = S::IS_LIGHT;
 
     fn get(&self, buffers: Lent<'_, S::Buffers>, at: usize) -> Option<Self::Item> {
         Some(self.kept(buffers, at))
@@ -121,6 +129,7 @@ impl<S: Steps> Steps for Enumerate<S> {
 impl<S: Steps, U, F: Fn(S::Item) -> U + Copy> Steps for Map<S, F> {
     type Item = U;
     type Buffers = S::Buffers;
+    const IS_LIGHT: bool = S::IS_LIGHT;
 
     fn get(&self, buffers: Lent<'_, S::Buffers>, at: usize) -> Option<U> {
         self.before.get(buffers, at).map(&self.change)
@@ -134,6 +143,7 @@ impl<S: Steps, U, F: Fn(S::Item) -> U + Copy> Steps for Map<S, F> {
 impl<S: Steps, B: ReadOnly, U, F: Fn(S::Item, Lent<'_, B>) -> U + Copy> Steps for MapWith<S, B, F> {
     type Item = U;
     type Buffers = Tuple<(S::Buffers, B)>;
+    const IS_LIGHT: bool = false;
 
     fn get(&self, (earlier, own): Lent<'_, Self::Buffers>, at: usize) -> Option<U> {
         Some((self.change)(self.before.get(earlier, at)?, own))
@@ -147,6 +157,7 @@ impl<S: Steps, B: ReadOnly, U, F: Fn(S::Item, Lent<'_, B>) -> U + Copy> Steps fo
 impl<S: Steps, F: Fn(&S::Item) -> bool + Copy> Steps for Filter<S, F> {
     type Item = S::Item;
     type Buffers = S::Buffers;
+    const IS_LIGHT: bool = S::IS_LIGHT;
 
     fn get(&self, buffers: Lent<'_, S::Buffers>, at: usize) -> Option<S::Item> {
         self.before.get(buffers, at).filter(&self.keeps)
@@ -162,6 +173,7 @@ impl<S: Steps, B: ReadOnly, F: Fn(&S::Item, Lent<'_, B>) -> bool + Copy> Steps
 {
     type Item = S::Item;
     type Buffers = Tuple<(S::Buffers, B)>;
+    const IS_LIGHT: bool = false;
 
     fn get(&self, (earlier, own): Lent<'_, Self::Buffers>, at: usize) -> Option<S::Item> {
         let item = self.before.get(earlier, at)?;
@@ -185,6 +197,7 @@ impl<S, T> sealed::Sealed for Delayed<S, T> {}
 impl<S: Steps<Item = T>, T: Copy> Steps for Delayed<S, T> {
     type Item = T;
     type Buffers = S::Buffers;
+    const IS_LIGHT: bool = S::IS_LIGHT;
 
     fn get(&self, buffers: Lent<'_, S::Buffers>, at: usize) -> Option<T> {
         Some(self.kept(buffers, at))

@@ -161,6 +161,13 @@ fn one_item_decides_any_and_all() -> Result<()> {
 }
 
 #[test]
+fn any_stops_once_it_knows() -> Result<()> {
+    let queue = queue();
+    assert!(queue.range(0..usize::MAX).any(|at| at % 1000 == 3)?);
+    Ok(())
+}
+
+#[test]
 fn histograms_have_any_number_of_bins() -> Result<()> {
     let queue = queue();
     for (len, mut rng) in lengths(&queue) {
@@ -193,9 +200,10 @@ fn closures_write_buffers_of_any_shape() -> Result<()> {
             total[0].fetch_add(image[at / 3][at % 3]);
         },
     )?;
+    queue.update(&mut total, |total| 2 * total)?;
     assert_eq!(
         (queue.download_shaped(&turned)?, queue.download(&total)?),
-        (vec![1, 4, 2, 5, 3, 6], vec![21])
+        (vec![1, 4, 2, 5, 3, 6], vec![42])
     );
     Ok(())
 }

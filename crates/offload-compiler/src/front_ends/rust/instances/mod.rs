@@ -111,8 +111,9 @@ impl Survey {
         let (mut paired, mut refusals) = (Vec::<Instance>::new(), Vec::new());
         for (ours, theirs) in pairing::pairs(&self.instances, &host.instances) {
             refusals.extend(captures::refusal(ours, theirs));
-            let names = (1..)
-                .map(|n| if n == 1 { ours.name.clone() } else { format!("{} ({n})", ours.name) });
+            let plain = without_our_paths(&ours.name);
+            let names =
+                (1..).map(|n| if n == 1 { plain.clone() } else { format!("{plain} ({n})") });
             let name = names.into_iter().find(|name| paired.iter().all(|it| it.name != *name));
             let (id, describer) = (theirs.id, ours.describer.clone());
             paired.push(Instance { id, name: name.unwrap_or_default(), describer });
@@ -195,4 +196,16 @@ fn type_id(module: &Module, function: Function) -> Option<[u64; 2]> {
         _ => constant::Constant::at(module, id)?.skip(8 * index as u64).number(8),
     };
     Some([word(0)?, word(1)?])
+}
+
+/// `Map<In<f32>, app::Law>` for the whole paths of Offload's own types, among which a user's would be lost.
+fn without_our_paths(name: &str) -> String {
+    let words = name.split_inclusive(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | ':'));
+    String::from_iter(words.map(|word| {
+        let is_ours =
+            ["offload_algorithms::", "offload_kernel::"].iter().any(|it| word.starts_with(it));
+        let last =
+            word.rsplit("::").next().filter(|last| is_ours && last.starts_with(char::is_uppercase));
+        last.unwrap_or(word)
+    }))
 }
