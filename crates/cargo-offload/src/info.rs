@@ -197,6 +197,7 @@ fn features(features: Features) -> impl Iterator<Item = &'static str> {
         ("managed_memory", features.managed_memory),
         ("host_memory", features.host_memory),
         ("peer_copies", features.peer_copies),
+        ("initialised_memory", features.initialised_memory),
         ("driver_graphs", features.driver_graphs),
         ("timed_events", features.timed_events),
         ("host_atomics", features.host_atomics),

@@ -118,6 +118,7 @@ fn run(settings: &Settings, step: &[&str], file: &str) -> Result<String> {
         let path = settings.work_dir.join(format!("{stage}.ll"));
         fs::read_to_string(&path).map_err(Error::io(&path))
     };
+    portable::panic_flag::record(&module, &mut table)?;
     let mut step = step;
     if let ["finish", "and", rest @ ..] = step {
         portable::finish(&module, &mut table)?;

@@ -110,6 +110,8 @@ pub struct Features {
     /// Its kernels' atomics work in managed memory, and in memory that the caller has pinned. An AMD
     /// card on a bus without atomics drops them there. They always work in all other memory.
     pub host_atomics: bool,
+    /// Its new memory can be read before it is written, and gives some bytes. Without this, every buffer is cleared.
+    pub initialised_memory: bool,
 }
 
 /// The largest launch that a device takes. Arrays are in the order x, y, z.

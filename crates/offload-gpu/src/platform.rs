@@ -65,6 +65,7 @@ impl Gpus {
         features.managed_memory =
             get(numbers.managed)? != 0 && get(numbers.concurrent_managed)? != 0;
         features.host_atomics = true;
+        features.initialised_memory = true;
         features.driver_graphs = driver.vendor.graphs().is_some();
         let limits = &mut info.limits;
         limits.shared_bytes = get(numbers.shared_bytes)? as usize;

@@ -100,6 +100,7 @@ unsafe impl Platform for Host {
         let features = &mut info.features;
         (features.pinned_memory, features.managed_memory) = (true, true);
         (features.host_memory, features.timed_events) = (true, true);
+        features.initialised_memory = true;
         features.host_atomics = true;
         Ok(vec![info])
     }

@@ -49,13 +49,16 @@ pub(crate) fn out_of_memory() -> Error {
     Error::new(ErrorKind::OutOfMemory, "the host is out of memory")
 }
 
+/// Gives initialised memory, so that a buffer need not be cleared. The system clears a large one's pages as they are used.
+///
 /// # Safety
 ///
 /// `bytes` must not be 0.
 pub(crate) unsafe fn allocate(bytes: usize) -> Result<Address> {
     let layout = layout(bytes)?;
     // SAFETY: the size is not 0.
-    let start = unsafe { alloc::alloc(layout) };
+    let start =
+        unsafe { if is_large(bytes) { alloc::alloc(layout) } else { alloc::alloc_zeroed(layout) } };
     if start.is_null() {
         return Err(out_of_memory());
     }
@@ -63,6 +66,12 @@ pub(crate) unsafe fn allocate(bytes: usize) -> Result<Address> {
     if is_large(bytes) {
         static LARGE_BUFFERS: AtomicUsize = AtomicUsize::new(0);
         skew = LARGE_BUFFERS.fetch_add(1, Relaxed) % SKEWS * SKEW;
+        // SAFETY: a spare skew has room for the rest of the last page, so the range is ours.
+        unsafe {
+            if libc::madvise(start.cast(), skew + bytes, libc::MADV_DONTNEED) != 0 {
+                start.add(skew).write_bytes(0, bytes);
+            }
+        }
         let whole_pages = (skew + bytes) / HUGE_PAGE * HUGE_PAGE;
         // SAFETY: the range is ours, and the advice changes no contents. It may be refused.
         unsafe { libc::madvise(start.cast(), whole_pages, libc::MADV_HUGEPAGE) };

@@ -28,6 +28,20 @@ fn memory_that_is_used_again_is_cleared() -> Result<()> {
 }
 
 #[test]
+fn an_uncleared_buffer_is_written_and_cut_short_like_any_other() -> Result<()> {
+    let (_, queue) = crate::start();
+    let (mut new, mut adopted) =
+        (queue.uncleared::<u32>(2_000_000)?, queue.upload_vec(vec![7u32; 9])?);
+    queue.fill(new.slice_mut(..3)?, 7)?;
+    for buffer in [&mut new, &mut adopted] {
+        buffer.truncate(3);
+        buffer.truncate(4);
+    }
+    assert_eq!([queue.download_vec(new)?, queue.download_vec(adopted)?], [[7; 3]; 2]);
+    Ok(())
+}
+
+#[test]
 fn too_much_memory_is_an_error() -> Result<()> {
     let (device, queue) = crate::start();
     let beyond_the_device = device.info().memory_bytes as usize / 8 + 1;

@@ -79,8 +79,10 @@ impl Queue {
     /// It costs no fill, so it may hold what a dropped buffer did.
     #[doc(alias = "scratch", alias = "uninit", alias = "empty")]
     pub fn uncleared<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
-        // SAFETY: any bytes are a `T`. The host sees them only once a backend has handed their address to a device,
-        // to a driver or to another thread's copy, behind which the compiler cannot take them as unwritten.
+        if !self.context.info.features.initialised_memory {
+            return self.zeroed(len);
+        }
+        // SAFETY: the memory has some bytes already, and any are a `T`.
         unsafe { self.filled_by(len, |_| Ok(())) }
     }
 
