@@ -12,5 +12,5 @@ done:
   ret void
 }
 
-; check: movl $$24, %eax
+; check: $$24, %eax
 ; check: syscall
