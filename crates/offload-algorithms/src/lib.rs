@@ -18,6 +18,7 @@
 //! | Sorts, runs, segments, gathers and searches | [`Algorithms`] |
 //! | Results that stay on the device, `async` and graphs | [`Defer`], [`Deferred`] |
 //! | Random numbers | [`Random`] |
+//! | Matrix products | [`matmul::Matmul`] |
 
 mod algorithms;
 pub mod chain;
@@ -27,6 +28,7 @@ mod histogram;
 mod index;
 mod look_back;
 mod lookups;
+pub mod matmul;
 mod operands;
 mod random;
 mod reduce;
@@ -50,5 +52,6 @@ pub use work::{Defer, Deferring, Submit};
 
 /// The traits that give a queue and a recorder their algorithms.
 pub mod prelude {
+    pub use crate::matmul::Matmul;
     pub use crate::{Algorithms, Defer, Random};
 }

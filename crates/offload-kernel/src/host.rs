@@ -67,6 +67,8 @@ pub(crate) fn bind_constant(_: u32, _: u32, _: i64) {}
 
 pub(crate) unsafe fn run_assembly(_: u32, _: bool, _: bool, _: u32) {}
 
+pub(crate) fn prefetch(_address: *const u8) {}
+
 pub(crate) fn lane_id() -> u32 {
     0
 }

@@ -32,3 +32,13 @@ pub fn rank() -> usize {
     let (size, thread) = (block::size(), index());
     thread.z.wrapping_mul(size.y).wrapping_add(thread.y).wrapping_mul(size.x).wrapping_add(thread.x)
 }
+
+/// Hints that this thread will soon use the memory at an address, which need not be valid. It changes no result.
+///
+/// The host acts on it where neighbouring threads name neighbouring elements. A GPU runs other threads instead.
+#[inline]
+pub fn prefetch<T>(address: *const T) {
+    if crate::target::kind() == crate::target::Kind::Host {
+        intrinsics::prefetch(address.cast());
+    }
+}

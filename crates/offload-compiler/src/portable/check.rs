@@ -7,7 +7,7 @@ use offload_core::image::{KernelInfo, KernelTable};
 
 use super::assembly::Assembly;
 use super::loops::MAY_SKIP_CHECKS;
-use super::{LaneOp, NUM_LANES, PANIC, Query, SYNC, function_of, shared};
+use super::{LaneOp, NUM_LANES, PANIC, PREFETCH, Query, SYNC, function_of, shared};
 use crate::error::{Error, Frame, Result, diagnostic};
 use crate::ir;
 use crate::llvm::{Function, Global, Module, Op, Value};
@@ -123,7 +123,7 @@ fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
     }
     if callee.has_body()
         || Assembly::of(callee).is_some()
-        || [PANIC, NUM_LANES, MAY_SKIP_CHECKS].contains(&path.as_str())
+        || [PANIC, PREFETCH, NUM_LANES, MAY_SKIP_CHECKS].contains(&path.as_str())
         || Query::all().any(|query| query.intrinsic() == path)
     {
         return None;

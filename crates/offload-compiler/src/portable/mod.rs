@@ -72,6 +72,9 @@ pub(crate) const SYNC: &str = "__gpu_sync_threads";
 /// `void (i32 site, i64...)`: ends the thread with a panic, and the values for its message.
 pub(crate) const PANIC: &str = "__offload_panic";
 
+/// `void (ptr)`: a hint that only the host's code has. It stands for a prefetch until the address has a shape.
+pub(crate) const PREFETCH: &str = "__offload_prefetch";
+
 /// Starts the names of a front end's own intrinsics whose callers must be [inlined](inline) into
 /// kernels. It replaces them before [`finish`].
 pub(crate) const KERNEL_ONLY: &str = "__offload_pinned_";

@@ -50,6 +50,8 @@ unsafe extern "C" {
     pub(crate) safe fn multiply_f32(left: &[u32; 8], right: &[u32; 8], sums: &mut [u32; 8]);
     #[link_name = "__offload_multiply_i8"]
     pub(crate) safe fn multiply_i8(left: &[u32; 8], right: &[u32; 8], sums: &mut [u32; 8]);
+    #[link_name = "__offload_prefetch"]
+    pub(crate) safe fn prefetch(address: *const u8);
     /// The argument is a constant, and 0 stands for all turns.
     #[link_name = "__offload_unroll"]
     pub(crate) safe fn unroll(turns: u32);

@@ -17,6 +17,9 @@ pub trait Factor: Pod + Encoded {
 
     /// `sum + self * other`, with one rounding or with wrapping.
     fn multiply_add(self, other: Self, sum: Self::Sum) -> Self::Sum;
+
+    /// Two sums together, with wrapping for integers.
+    fn add_sums(first: Self::Sum, second: Self::Sum) -> Self::Sum;
 }
 
 /// What a matrix unit takes a word's bits for.
@@ -59,6 +62,11 @@ macro_rules! factors {
             #[inline]
             fn multiply_add(self, other: Self, sum: $Sum) -> $Sum {
                 $multiply_add(self.widen(), other.widen(), sum)
+            }
+
+            #[inline]
+            fn add_sums(first: $Sum, second: $Sum) -> $Sum {
+                $multiply_add(first, 1 as $Sum, second)
             }
         }
     )*};

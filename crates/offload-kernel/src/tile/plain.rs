@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 
 use super::{COLUMN_STEP, Factor, MAX_COLUMNS, unrolled};
 use crate::target::{self, Kind};
-use crate::{block, lane, thread};
+use crate::{lane, thread};
 
 /// The lanes as a rectangle over a tile. Each has some adjacent rows, and a run of adjacent columns in every 32.
 #[derive(Clone, Copy)]
@@ -24,7 +24,8 @@ impl<const ROWS: usize, const COLUMNS: usize> Plain<ROWS, COLUMNS> {
     #[inline]
     pub(super) fn here() -> Self {
         let is_host = target::kind() == Kind::Host;
-        let lane = if is_host { thread_number() % COLUMN_STEP } else { lane::index() };
+        // The vectoriser can follow a rank into addresses, which it cannot for a lane's index.
+        let lane = if is_host { thread::rank() % COLUMN_STEP } else { lane::index() };
         let run = if !is_host && ROWS.is_multiple_of(8) { 4 } else { 1 };
         let across = COLUMN_STEP / run;
         let down = lane::count() / across;
@@ -104,11 +105,4 @@ impl<const ROWS: usize, const COLUMNS: usize> Plain<ROWS, COLUMNS> {
 fn rows_in_registers(columns: usize) -> Option<usize> {
     let sums = if target::vector_bytes()? == 64 { 12 } else { 6 };
     Some(sums / (columns / COLUMN_STEP))
-}
-
-/// The vectoriser can follow this into addresses, which it cannot for `lane::index()`.
-#[inline]
-fn thread_number() -> usize {
-    let (at, size) = (thread::index(), block::size());
-    (at.z * size.y + at.y) * size.x + at.x
 }

@@ -1,6 +1,7 @@
 //! Compares tiles and matrix products with plain loops.
 
 mod numbers;
+mod products;
 mod tiles;
 
 use offload_stand_in::Driver;

@@ -179,6 +179,8 @@ fn compile(
         kernel.vectorisation.push(Vectorisation::new(isa.name(), layouts[0].lanes(), remarks));
     }
     waits::define_yield(module, isa)?;
+    // What is left is in functions that lanes call one by one.
+    module.calls_to(portable::PREFETCH).into_iter().for_each(Value::erase);
     atomics::simplify_marked(module);
     atomics::skip_idle_extremes(module);
     if !isa.has_fma() {

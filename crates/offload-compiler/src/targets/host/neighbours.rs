@@ -69,7 +69,7 @@ fn has_effects(instruction: Value) -> bool {
         || instruction.op() == Op::Fence
         || instruction.op() == Op::Call
             && instruction.intrinsic().is_none()
-            && !instruction.is_call_to(super::prefetch::PREFETCH)
+            && !instruction.is_call_to(portable::PREFETCH)
 }
 
 pub(super) fn type_of(access: Value) -> Type {

@@ -13,10 +13,7 @@ use super::survey;
 use crate::ir::graph::{Graph, Loops};
 use crate::ir::{self, edit};
 use crate::llvm::{Builder, Function, Module, Op, Predicate, Value};
-use crate::portable::{self, Answers, Role};
-
-/// `void (ptr)`: stands for a prefetch until the address has a shape.
-pub(super) const PREFETCH: &str = "__offload_prefetch";
+use crate::portable::{self, Answers, PREFETCH, Role};
 
 /// The most prefetches of one buffer. Further accesses are mostly near the others.
 /// With 1, `transpose` takes 1.4 times as long.

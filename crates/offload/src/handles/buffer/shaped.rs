@@ -75,6 +75,15 @@ impl<B, const N: usize> Shaped<B, N> {
     pub fn is_empty(&self) -> bool {
         self.layout.shape.contains(&0)
     }
+
+    /// The same elements in three dimensions. If there were two, they become the only plane.
+    pub fn into_planes(self) -> Shaped<B, 3> {
+        let widen =
+            |own: [usize; N], outer| [if N == 3 { own[0] } else { outer }, own[N - 2], own[N - 1]];
+        let layout =
+            Layout { shape: widen(self.layout.shape, 1), strides: widen(self.layout.strides, 0) };
+        Shaped { elements: self.elements, layout }
+    }
 }
 
 impl<T> Buffer<T> {

@@ -35,7 +35,6 @@ use lanes::Lanes;
 use wide::Wide;
 
 use super::layout::Layout;
-use super::prefetch::PREFETCH;
 use super::regions::Regions;
 use super::scratch::Tail;
 use super::waits;
@@ -43,7 +42,7 @@ use crate::ir::graph::Graph;
 use crate::llvm::{Builder, Function, Kind, Module, Op, Place, Type, Value};
 use crate::portable::divergence::{Divergence, Shape, shape};
 use crate::portable::loops::MAY_SKIP_CHECKS;
-use crate::portable::{self, LaneOp};
+use crate::portable::{self, LaneOp, PREFETCH};
 use crate::targets::common::cpu::Isa;
 
 /// What a region returns when no lane waits for another region.
