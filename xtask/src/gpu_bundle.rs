@@ -20,6 +20,7 @@ const CUB_CHIPS: [u32; 4] = [80, 90, 100, 120];
 /// All others are packed.
 const LEFT_OUT: &[&str] = &[
     "cargo-offload.",
+    "embeddings.",
     "offload.",
     "offload-amdgpu.",
     "offload-benches.workloads",

@@ -10,6 +10,7 @@ mod groups;
 mod install_c;
 mod install_checks;
 mod machine_code;
+mod matrix_peers;
 mod mpi_checks;
 mod peers;
 mod random_kernels;
@@ -47,6 +48,8 @@ enum Task {
     RandomKernels(random_kernels::Options),
     /// Time the host beside PoCL and Intel's OpenCL CPU runtime
     Peers(peers::Options),
+    /// Time matmul beside OpenBLAS and faer, and the embeddings example beside ONNX Runtime
+    MatrixPeers,
     /// Time nvcc's PTX for the workloads on the host, beside the Rust kernels
     PtxSpeed,
     /// Count the workloads' hot-loop instructions, registers and stack, beside nvcc's and clang's
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
         Task::MpiChecks => mpi_checks::run(&workspace),
         Task::Coefficients => coefficients::run(&workspace),
         Task::Peers(options) => peers::run(&workspace, &options),
+        Task::MatrixPeers => matrix_peers::run(&workspace),
         Task::PtxSpeed => cuda_c::time_on_host(&workspace),
         Task::MachineCode => machine_code::run(&workspace),
         Task::RandomKernels(options) => random_kernels::run(&workspace, &options),

@@ -144,6 +144,19 @@ impl Tools {
         self.pip("triton-3.5", TRITON, "")
     }
 
+    /// OpenBLAS's library, as SciPy builds it.
+    pub(crate) fn openblas(&self) -> Result<PathBuf> {
+        let installed = self.pip("openblas-0.3.34", &["scipy-openblas32==0.3.34.*"], "")?;
+        Ok(installed.join("scipy_openblas32/lib/libscipy_openblas.so"))
+    }
+
+    /// ONNX Runtime's library.
+    pub(crate) fn onnxruntime(&self) -> Result<PathBuf> {
+        let installed =
+            self.pip("onnxruntime-1.32", &["onnxruntime==1.32.0"], "onnxruntime/capi")?;
+        Ok(installed.join("libonnxruntime.so.1.32.0"))
+    }
+
     fn pip(&self, name: &str, arguments: &[&str], folder: &str) -> Result<PathBuf> {
         let installed = self.0.join(name);
         if !installed.exists() {
