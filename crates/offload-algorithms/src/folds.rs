@@ -6,7 +6,7 @@ use std::ops::{Add, Range};
 use bytemuck::{Pod, Zeroable};
 use offload_kernel::lane::{self, Lanes};
 
-use crate::tiling::{for_each_in, in_a_row, join_lanes, turns};
+use crate::tiling::{for_each_in, in_a_row, join_lanes, on_host, turns};
 
 /// An associative way to reduce items to a total.
 pub(crate) trait Fold<Item>: Copy {
@@ -95,17 +95,31 @@ impl<T: Pod, F: Fn(T, T) -> T + Copy> Fold<T> for InOrder<T, F> {
         self.identity
     }
 
-    /// The lanes join each turn's items together, and the first lane has the run's total.
+    /// The first lane has the run's total.
     fn run(&self, lanes: Lanes, run: Range<usize>, item: impl Fn(usize) -> Option<T>) -> T {
         let (join, row) = (self.combine, in_a_row::<T>());
         let one = |at| item(at).unwrap_or(self.identity);
         let (whole, rest) = turns(run, row * lane::count());
         let mut total = self.identity;
-        for start in whole {
-            let first = start.wrapping_add(row * lane::index());
-            let own =
-                (1..row).fold(one(first), |own, next| join(own, one(first.wrapping_add(next))));
-            total = join(total, join_lanes(lanes, own, join));
+        if on_host() {
+            let turn = |start: usize, turn: usize| {
+                one(start.wrapping_add(turn * lane::count() + lane::index()))
+            };
+            let halve = |earlier, later| join_pairs(lanes, [earlier, later], join);
+            let four = |start| {
+                halve(halve(turn(start, 0), turn(start, 1)), halve(turn(start, 2), turn(start, 3)))
+            };
+            let own = whole.fold(total, |own, start| {
+                halve(own, if row == 4 { four(start) } else { turn(start, 0) })
+            });
+            total = join_lanes(lanes, own, join);
+        } else {
+            for start in whole {
+                let first = start.wrapping_add(row * lane::index());
+                let own =
+                    (1..row).fold(one(first), |own, next| join(own, one(first.wrapping_add(next))));
+                total = join(total, join_lanes(lanes, own, join));
+            }
         }
         for start in rest.clone().step_by(lane::count()) {
             let own = if lane::index() < rest.end - start {
@@ -121,6 +135,17 @@ impl<T: Pod, F: Fn(T, T) -> T + Copy> Fold<T> for InOrder<T, F> {
     fn join(&self, earlier: T, later: T) -> T {
         (self.combine)(earlier, later)
     }
+}
+
+/// Takes two values from each lane as one sequence, and gives each lane the join of two neighbours in that.
+///
+/// On the host it is a shuffle for each vector, and so the cheapest way to keep the order.
+fn join_pairs<T: Pod>(lanes: Lanes, halves: [T; 2], join: impl Fn(T, T) -> T) -> T {
+    let at = |place: usize| {
+        let [earlier, later] = halves.map(|half| lanes.shuffle(half, place % lane::count()));
+        if place < lane::count() { earlier } else { later }
+    };
+    join(at(2 * lane::index()), at(2 * lane::index() + 1))
 }
 
 /// Gives `ANSWER` if the closure gives that for some item, and otherwise the opposite.
@@ -236,7 +261,7 @@ impl<T: Pod + PartialOrd, const GREATEST: bool, P: Place> Fold<T> for Extreme<GR
         item: impl Fn(usize) -> Option<T>,
     ) -> Best<T, P> {
         let meet = |best @ (held, place): (T, P), at: usize| match item(at) {
-            Some(item) if (place == P::NONE) | Self::beats(&item, &held) => (item, P::of(at)),
+            Some(item) if place == P::NONE || Self::beats(&item, &held) => (item, P::of(at)),
             _ => best,
         };
         let (whole, rest) = turns(run, lane::count());
@@ -262,9 +287,9 @@ impl<T: Pod + PartialOrd, const GREATEST: bool, P: Place> Fold<T> for Extreme<GR
 
     fn join(&self, earlier: Best<T, P>, later: Best<T, P>) -> Best<T, P> {
         let (Best { item: held, place: held_at }, Best { item, place }) = (earlier, later);
-        let wins_tie = (place < held_at) & !Self::beats(&held, &item);
-        let wins =
-            (held_at == P::NONE) | (place != P::NONE) & (Self::beats(&item, &held) | wins_tie);
+        let wins = held_at == P::NONE
+            || place != P::NONE
+                && Self::beats(&item, &held) | (place < held_at) & !Self::beats(&held, &item);
         Best { item: if wins { item } else { held }, place: if wins { place } else { held_at } }
     }
 }

@@ -11,7 +11,7 @@ use offload_kernel::unroll;
 use crate::chain::{Source, Steps};
 use crate::index::Index;
 use crate::index::sealed::Sealed as _;
-use crate::tiling::{self, THREADS, Tiling, for_each_fetched, for_each_in, on_host};
+use crate::tiling::{self, THREADS, Tiling, for_each_in, on_host};
 use crate::work::Work;
 
 /// The most bins in shared memory.
@@ -60,7 +60,7 @@ fn histogram<S: Steps<Item: Index>>(
         assert!(bin < bins, "an item is {item}, and the histogram has {bins} bins");
         bin
     };
-    // The last is for items that a filter drops.
+    // The last is for items that are in no bin.
     let own = block::dynamic_shared::<u32>();
     if own.len() <= bins {
         return for_each_in(run, |at| _ = fetch(at).map(|item| counts[bin(item)].fetch_add(1)));
@@ -70,7 +70,14 @@ fn histogram<S: Steps<Item: Index>>(
     if on_host() {
         count_in_batches(lanes, run, |at| fetch(at).map_or(bins, bin) as u32, own);
     } else {
-        for_each_fetched(run, fetch, |item| _ = item.map(|item| own[bin(item)].fetch_add(1)));
+        // A check in the loop would keep its loads from being in flight together.
+        let mut stray = None;
+        for_each_in(run, |at| {
+            let Some(item) = fetch(at) else { return };
+            stray = if item.to_usize() < bins { stray } else { Some(item) };
+            own[item.to_usize().min(bins)].fetch_add(1);
+        });
+        _ = stray.map(bin);
     }
     block::sync();
     for_each_bin(counts.len(), |bin| match own[bin].get() as usize {
@@ -99,14 +106,14 @@ fn count_in_batches(
     counts: &[Slot<u32>],
 ) {
     let bins: &[Slot<u32>; BATCH] = block::shared();
+    let count = |bin: u32| counts[bin as usize].update(|count| count.wrapping_add(1));
     for start in run.clone().step_by(BATCH) {
         let len = BATCH.min(run.end - start);
         for_each_in(0..len, |at| bins[at].set(bin(start.wrapping_add(at))));
         lanes.sync();
-        for bin in &bins[..len] {
-            unroll::by::<4>();
-            counts[bin.get() as usize].update(|count| count.wrapping_add(1));
-        }
+        let (fours, rest) = bins[..len].as_chunks::<4>();
+        fours.iter().for_each(|four| four.each_ref().map(Slot::get).into_iter().for_each(count));
+        rest.iter().map(Slot::get).for_each(count);
         lanes.sync();
     }
 }

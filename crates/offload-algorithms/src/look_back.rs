@@ -113,7 +113,9 @@ impl LookBack<'_> {
                     end = end.saturating_sub(lane::count());
                 }
             }
-            if lanes.any(self.control[PANICKED].load() != 0) {
+            // A lane that has panicked reads no post, and on AMD it sets the flag only once its whole group has ended.
+            let going_on = lanes.ballot(self.control[PANICKED].load() == 0);
+            if going_on.count_ones() as usize != lane::count() {
                 return None;
             }
         }

@@ -41,18 +41,25 @@ fn chains_keep_their_order() -> Result<()> {
 #[test]
 fn sorts_are_stable() -> Result<()> {
     let (queue, mut x) = (start().1, numbers());
-    let (mut by_key, mut by_order) = (queue.upload(&x)?, queue.upload(&x)?);
-    queue.sort_by_key(&mut by_key, |it| *it as u16)?;
-    queue.sort_by(&mut by_order, |one, other| (*one as u16).cmp(&(*other as u16)))?;
+    let there = queue.upload(&x)?;
     x.sort_by_key(|it| *it as u16);
-    assert!(queue.download(&by_key)? == x && queue.download(&by_order)? == x);
+    // As PTX its blocks run side by side, and look back at each other's posts in many orders.
+    for _ in 0..300 {
+        let mut by_key = queue.copied(&there)?;
+        queue.sort_by_key(&mut by_key, |it| *it as u16)?;
+        assert!(queue.download(&by_key)? == x);
+    }
+    let mut by_order = queue.copied(&there)?;
+    queue.sort_by(&mut by_order, |one, other| (*one as u16).cmp(&(*other as u16)))?;
+    assert!(queue.download(&by_order)? == x);
     Ok(())
 }
 
+/// On a GPU, that item's lane is the one that would read the first tile's post.
 #[test]
 fn a_panic_names_its_chain_briefly_and_ends_each_wait() -> Result<()> {
     let queue = start().1;
-    queue.range(0..20_000).map(|at| (1000 / at.abs_diff(5000)) as u32).scan(u32::wrapping_add)?;
+    queue.range(0..20_000).map(|at| (1000 / at.abs_diff(4351)) as u32).scan(u32::wrapping_add)?;
     let error = queue.sync().unwrap_err().to_string();
     assert!(
         error.contains("scan<Map<Numbers, algorithms::") && error.contains("divide by zero"),

@@ -32,10 +32,11 @@ impl<S: Steps, L, D: Delivery> Chain<'_, S, L, D> {
         each::launch(&mut self.work, self.source?, operands, action)
     }
 
-    /// Adds the items. The sum of none has bytes that are all zero.
+    /// Adds the items, in any order and grouping. The sum of none has bytes that are all zero.
     ///
-    /// Floats are added in a tree that depends only on the length and on the model of device, so each run gives the same
-    /// bits. All hosts agree, and other devices may differ in the last bits.
+    /// That order depends only on the chain, its length and the model of device, so floats give the same bits on each run.
+    /// All hosts agree, and other devices may differ in the last bits. Signed integers may overflow on the way, though their
+    /// sum fits: `reduce(0, i32::wrapping_add)` allows that.
     pub fn sum(mut self) -> Result<D::Value<S::Item, S::Item>>
     where
         S::Item: Pod + Add<Output = S::Item>,

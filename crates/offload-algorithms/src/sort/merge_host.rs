@@ -7,7 +7,6 @@ use std::hint::select_unpredictable;
 use bytemuck::Pod;
 use offload::{Device, Grid, Result, View, ViewMut};
 use offload_kernel::prelude::*;
-use offload_kernel::unroll;
 
 use super::Sides;
 use super::merge::{Pair, Pass, PassArguments};
@@ -65,6 +64,9 @@ fn sort_tile<T: Pod, F: Fn(&T, &T) -> bool>(
     let start = block::index().x * tile;
     let len = tile.min(own.len() - start);
     let (own, spare) = (&own[start..][..len], &spare[start..][..len]);
+    if own.is_sorted_by(|one, next| !is_less(&next.get(), &one.get())) {
+        return copy(if to_spare { spare } else { &[] }, own);
+    }
     let levels = len.div_ceil(4).next_power_of_two().ilog2();
     let (mut from, mut to) =
         if to_spare == levels.is_multiple_of(2) { (spare, own) } else { (own, spare) };
@@ -125,14 +127,15 @@ fn merge<T: Pod>(
         select_unpredictable(is_right, of_right, of_left)
     };
     let (mut pair, mut to) = (whole.clone(), all);
-    // Neither side can run out in this many steps from one end.
-    while let steps @ 1.. = pair.left.len().min(pair.right.len()) {
+    // Neither side can run out in this many steps from one end. Sides that are in order already are only copied.
+    while let steps @ 1.. = pair.left.len().min(pair.right.len())
+        && is_less(&get(pair.right.start), &get(pair.left.end - 1))
+    {
         let (mut first, mut last) =
             ([pair.left.start, pair.right.start], [pair.left.end - 1, pair.right.end - 1]);
         let (front, rest) = to.split_at(steps);
         let (middle, back) = rest.split_at(rest.len() - steps);
         for (front, back) in front.iter().zip(back.iter().rev()) {
-            unroll::by::<1>();
             front.set(take(&mut first, false));
             back.set(take(&mut last, true));
         }
@@ -147,5 +150,8 @@ fn merge<T: Pod>(
             break;
         }
     }
-    to.iter().zip(pair.left.chain(pair.right)).for_each(|(place, at)| place.set(get(at)));
+    let (to_left, to_right) = to.split_at(pair.left.len());
+    for (to, start) in [(to_left, pair.left.start), (to_right, pair.right.start)] {
+        to.iter().enumerate().for_each(|(at, place)| place.set(get(start.wrapping_add(at))));
+    }
 }

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 use offload_kernel::prelude::*;
-use offload_kernel::unroll;
 
 use super::key::Key;
 use super::serial::{copy, insert_all};
@@ -54,10 +53,14 @@ pub(super) fn differences<T: Pod, K: Key>(
 ) -> u128 {
     let (first, mut found) = (key(&first).bits(), K::Bits::default());
     for element in elements {
-        unroll::by::<4>();
-        found = found | key(&element.get()).bits() ^ first;
+        found = found | (key(&element.get()).bits() ^ first);
     }
     found.into()
+}
+
+/// It stops at the first pair that is out of order, so it costs other elements nothing.
+pub(super) fn is_sorted<T: Pod, K: Key>(elements: &[Slot<T>], key: impl Fn(&T) -> K) -> bool {
+    elements.is_sorted_by_key(|element| key(&element.get()).bits())
 }
 
 /// Elements and their values. Values of no size may be missing.
@@ -100,7 +103,6 @@ impl<T: Pod, V: Pod> Records<'_, T, V> {
     ) {
         counts[..digit.count()].iter().for_each(|count| count.set(0));
         for element in self.elements {
-            unroll::by::<4>();
             counts[digit.of(key(&element.get()))].update(|count| count.wrapping_add(1));
         }
     }
@@ -115,7 +117,6 @@ impl<T: Pod, V: Pod> Records<'_, T, V> {
     ) {
         let (from, to) = (self.part(0..self.elements.len()), to.part(0..to.elements.len()));
         for at in 0..from.elements.len() {
-            unroll::by::<4>();
             let record = from.get(at);
             let next = &places[digit.of(key(&record.0))];
             let place = next.get();
@@ -136,7 +137,10 @@ pub(super) fn sort_bucket<'a, T: Pod, V: Pod, K: Key>(
     key: impl Fn(&T) -> K,
     places: &[Slot<usize>; MOST_DIGITS],
 ) {
-    let Some(first) = from.elements.first() else { return };
+    if is_sorted(from.elements, &key) {
+        return from.copy_to(if to_other { other } else { other.part(0..0) });
+    }
+    let first = &from.elements[0];
     let (len, differences) = (from.elements.len(), differences(from.elements, first.get(), &key));
     let (end, lowest) = (u128::BITS - differences.leading_zeros(), differences.trailing_zeros());
     let (all_bits, widest) = (end.saturating_sub(lowest), len.ilog2().clamp(4, MOST_BITS));

@@ -121,7 +121,10 @@ fn sweep<T: Pod, V: Pod, K: Key, F: Fn(&T) -> K>(
     let in_tile = counts.iter().fold(0u32, |sum, group| sum.wrapping_add(group[own].get()));
     let post = |tile: usize| &posts[tile * DIGITS + own];
     let (total_tag, prefix_tag) = (2 * pass as usize + 1, 2 * pass as usize + 2);
-    post(tile).store(total_tag << TAG | in_tile as usize);
+    // The first tile posts only its prefix, which has where each digit starts.
+    if tile > 0 {
+        post(tile).store(total_tag << TAG | in_tile as usize);
+    }
     let first_rank = block::exclusive_scan(in_tile, u32::wrapping_add).unwrap_or(0);
     counts.iter().fold(first_rank, |next, group| {
         let count = group[own].get();

@@ -15,7 +15,7 @@ use offload_kernel::prelude::*;
 use super::Sides;
 use super::key::Key;
 use super::radix_core::{
-    Digit, MOST_BITS, MOST_DIGITS, Records, RecordsArguments, differences, sort_bucket,
+    Digit, MOST_BITS, MOST_DIGITS, Records, RecordsArguments, differences, is_sorted, sort_bucket,
 };
 use super::serial::copy;
 use crate::tiling::on_host;
@@ -31,7 +31,7 @@ const BUCKET_BYTES: usize = 64 << 10;
 enum Phase {
     /// Sorts all the elements as one bucket.
     Whole,
-    /// Finds the bits in which each chunk's keys differ from the very first.
+    /// Finds whether each chunk is in order, and the bits in which its keys differ from the very first.
     Survey,
     /// Counts each chunk's digits, of a pass or else the highest.
     Count(Option<u32>),
@@ -55,8 +55,9 @@ struct Plan {
 /// What the steps leave for later ones.
 #[derive(Clone, Copy, Parameter)]
 struct Notes<'a> {
-    /// By chunk.
+    /// These two are by chunk.
     differences: &'a [Slot<u128>],
+    is_sorted: &'a [Slot<u8>],
     /// By chunk and then by digit.
     counts: &'a [Slot<usize>],
     /// Where each bucket starts, and then the length. They are all 0 if there are to be passes instead.
@@ -83,6 +84,7 @@ pub(super) fn sort<T: Pod, V: Pod, K: Key, F: Fn(&T) -> K + Copy>(
     let mut spare = RecordsArguments { elements: elements.spare, values: values.spare };
     let mut notes = NotesArguments {
         differences: work.scratch(chunks)?,
+        is_sorted: work.scratch(chunks)?,
         counts: work.scratch(chunks << widest)?,
         starts: work.scratch(if chunks == 0 { 0 } else { (1 << top_bits) + 1 })?,
     };
@@ -114,7 +116,11 @@ fn radix_step<T: Pod, V: Pod, K: Key, F: Fn(&T) -> K>(
     assert!(on_host());
     let (index, len) = (block::index().x, own.elements.len());
     let places: &[Slot<usize>; MOST_DIGITS] = block::shared();
-    if let Phase::Whole | Phase::Bucket = phase {
+    if !matches!(phase, Phase::Whole | Phase::Survey)
+        && notes.is_sorted.iter().all(|it| it.get() == 1)
+    {
+        return;
+    } else if let Phase::Whole | Phase::Bucket = phase {
         let (part, from, other) = match phase {
             Phase::Whole => (0..len, own, spare),
             _ => (notes.starts[index].get()..notes.starts[index + 1].get(), spare, own),
@@ -129,8 +135,10 @@ fn radix_step<T: Pod, V: Pod, K: Key, F: Fn(&T) -> K>(
     }
     let chunk = index * plan.chunk..len.min((index + 1) * plan.chunk);
     if phase == Phase::Survey {
+        let with_neighbour = &own.elements[chunk.start.saturating_sub(1)..chunk.end];
+        notes.is_sorted[index].set(is_sorted(with_neighbour, &key).into());
         return notes.differences[index].set(differences(
-            &own.elements[chunk],
+            with_neighbour,
             own.elements[0].get(),
             &key,
         ));

@@ -1,11 +1,10 @@
 //! What one thread does alone in several sorts.
 
 use bytemuck::Pod;
-use offload_kernel::{Slot, unroll};
+use offload_kernel::Slot;
 
 pub(super) fn copy<T: Pod>(to: &[Slot<T>], from: &[Slot<T>]) {
     for (to, from) in to.iter().zip(from) {
-        unroll::by::<4>();
         to.set(from.get());
     }
 }

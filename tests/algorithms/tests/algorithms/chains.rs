@@ -140,6 +140,21 @@ fn extremes_are_the_first_and_pass_over_nan() -> Result<()> {
 }
 
 #[test]
+fn extremes_compare_only_their_items() -> Result<()> {
+    #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+    #[repr(C)]
+    struct Divisor(u32);
+
+    impl PartialOrd for Divisor {
+        fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+            (600 / self.0).partial_cmp(&(600 / other.0))
+        }
+    }
+    assert_eq!(queue().range(2..7).map(|at| Divisor(at as u32)).min()?, Some(Divisor(6)));
+    Ok(())
+}
+
+#[test]
 fn one_item_decides_any_and_all() -> Result<()> {
     let queue = queue();
     for (len, mut rng) in lengths(&queue) {

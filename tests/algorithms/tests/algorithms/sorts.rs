@@ -53,6 +53,21 @@ fn skewed_keys_are_sorted() -> Result<()> {
     sorts_a_view(&queue(), |it| from(it.u64(..16) << 58 | it.u64(..1000)), f64::total_cmp)
 }
 
+/// Each half is in order, and so is each chunk of a core.
+#[test]
+fn keys_that_are_nearly_in_order_are_sorted() -> Result<()> {
+    let queue = queue();
+    for (len, _) in lengths(&queue) {
+        let in_order = Vec::from_iter((0..len).map(|at| at as f64));
+        for turn in [0, len / 2] {
+            let mut there = queue.upload(&[&in_order[turn..], &in_order[..turn]].concat())?;
+            queue.sort(&mut there)?;
+            assert_same(&queue, &there, &in_order);
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn pairs_are_sorted_stably() -> Result<()> {
     let queue = queue();
