@@ -170,10 +170,12 @@ where
         let finish = move |sum, place, inputs: Lent<'_, B>, slot: &Slot<U>| {
             put(slot, change(sum, place, inputs))
         };
-        match &*work.device().info().platform {
-            _ if to.is_empty() => Ok(()),
-            "host" => host::launch::<T, B, U>(&mut work, factors, views, finish, to),
-            _ => gpu::launch::<T, B, U>(&mut work, factors, views, finish, to),
+        if to.is_empty() {
+            Ok(())
+        } else if crate::tiling::is_host(work.device()) {
+            host::launch::<T, B, U>(&mut work, factors, views, finish, to)
+        } else {
+            gpu::launch::<T, B, U>(&mut work, factors, views, finish, to)
         }
     }
 }

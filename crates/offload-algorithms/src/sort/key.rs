@@ -2,7 +2,9 @@
 
 use offload::Pod;
 
-/// A number that can be sorted by its bits: an integer or a float. Floats have the order of [`f32::total_cmp`].
+/// A number that can be sorted by its bits: an integer or a float, with the feature `half` one of 16 bits too.
+///
+/// Floats have the order of [`f32::total_cmp`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be sorted by its bits",
     label = "not an integer or a float",
@@ -55,5 +57,15 @@ macro_rules! keys {
 keys! {
     |bits: u8 as u8, u16 as u16, u32 as u32, u64 as u64, u128 as u128, usize as u64| bits;
     |bits: i8 as u8, i16 as u16, i32 as u32, i64 as u64, i128 as u128, isize as u64| bits ^ SIGN;
-    |bits: f32 as u32, f64 as u64| bits ^ (SIGN | (bits / SIGN).wrapping_neg());
 }
+
+/// A negative float has its other bits inverted, so that the greater magnitude comes first.
+macro_rules! floats {
+    ($($T:ty as $Bits:ty),*) => {
+        keys! { |bits: $($T as $Bits),*| bits ^ (SIGN | (bits / SIGN).wrapping_neg()); }
+    };
+}
+
+floats!(f32 as u32, f64 as u64);
+#[cfg(feature = "half")]
+floats!(half::f16 as u16, half::bf16 as u16);

@@ -33,6 +33,7 @@ fn integers_are_sorted() -> Result<()> {
 
 #[test]
 fn floats_have_their_total_order() -> Result<()> {
+    sorts_a_view(&queue(), |it| half::f16::from_bits(it.u16(..)), half::f16::total_cmp)?;
     let special = [0.0, -0.0, f64::NAN, -f64::NAN, f64::INFINITY, f64::NEG_INFINITY];
     sorts_a_view(
         &queue(),
