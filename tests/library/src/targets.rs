@@ -16,6 +16,8 @@ pub fn answers(out: &[Slot<u32>]) {
 #[kernel(block = 64)]
 pub fn reverse_two_ways(values: &[Slot<u32>]) {
     let (t, own) = (thread::index().x, &values[thread::global_index().x]);
+    // No memory is there.
+    thread::prefetch(std::ptr::null::<u32>().wrapping_add(t));
     if target::kind() == Kind::Host {
         let staged: &[Slot<u32>; 64 * 160] = block::shared();
         staged[160 * t].set(own.get());
