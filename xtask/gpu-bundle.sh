@@ -32,12 +32,12 @@ trap 'rm -rf -- "$unpacked"' EXIT
 rows=()
 status=0
 SECONDS=0
-for packed in "$here"/{examples,tests,benches}/*.gz; do
+for packed in "$here"/{examples,tests,benches}/*.xz; do
     name=${packed#"$here"/}
-    name=${name%.gz}
+    name=${name%.xz}
     [[ ($name == benches/*nvcc || $name == benches/*algorithms) && $OFFLOAD_DEVICE != cuda* ]] && continue
     program=$unpacked/${name##*/}
-    gzip -dc -- "$packed" >"$program" && chmod +x -- "$program"
+    xz -dc -- "$packed" >"$program" && chmod +x -- "$program"
     arguments=()
     # Those tests repeat the others on devices that are not this GPU.
     [[ $name == tests/* ]] && arguments=(--skip again_)

@@ -129,9 +129,10 @@ fn folder(program: &Program) -> Result<Option<&'static str>> {
 fn pack(program: &Path, folder: &Path, name: &str) -> Result<u64> {
     fs::create_dir_all(folder)?;
     let copy = folder.join(name);
-    let packed = folder.join(format!("{name}.gz"));
+    let packed = folder.join(format!("{name}.xz"));
     ensure!(!packed.exists(), "two programs would be {}", packed.display());
     output_of(Command::new("strip").arg("-o").args([&copy, program]))?;
-    output_of(Command::new("gzip").arg(&copy))?;
+    // The code for each AMD chip is nearly that for the one before, which a long window finds.
+    output_of(Command::new("xz").arg("--lzma2=preset=1,dict=32MiB").arg(&copy))?;
     Ok(packed.metadata()?.len())
 }

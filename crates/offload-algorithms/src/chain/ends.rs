@@ -195,13 +195,13 @@ impl<S: Steps<Item = T>, T: Pod, D: Delivery> Chain<'_, S, Filtered, D> {
 }
 
 impl<S: Steps<Item = T>, T: Pod> Chain<'_, S, Filtered, Now> {
-    /// Collects the items, and takes their [scan](Chain::<S, Exact>::scan).
+    /// Collects the items, and takes their scan as a chain with no filter does. It waits in between.
     pub fn scan(self, combine: impl Fn(T, T) -> T + Copy) -> Result<Buffer<T>> {
         let queue = self.work.queue().clone();
         queue.iter(&self.collect()?).scan(combine)
     }
 
-    /// Collects the items, and takes their [exclusive scan](Chain::<S, Exact>::exclusive_scan).
+    /// Collects the items, and takes their exclusive scan in the same way.
     pub fn exclusive_scan(self, first: T, combine: impl Fn(T, T) -> T + Copy) -> Result<Buffer<T>> {
         let queue = self.work.queue().clone();
         queue.iter(&self.collect()?).exclusive_scan(first, combine)

@@ -16,4 +16,4 @@ done:
 }
 
 ; regex: R=%\w+
-; check: st.relaxed.sys.global.b32 [$R], 1;
+; check: st.relaxed.sys.global.b32 $(=\s*)[$R], 1;
