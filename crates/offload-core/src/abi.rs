@@ -17,6 +17,10 @@
 //!
 //! See [`checked`].
 //!
+//! # SPIR-V kernels
+//!
+//! See [`spirv`].
+//!
 //! # Global variables
 //!
 //! Every entry exports each variable under its [symbol](crate::image::GlobalInfo::symbol).
@@ -25,6 +29,7 @@
 //! [`KernelInfo::fields`]: crate::image::KernelInfo::fields
 
 pub mod checked;
+pub mod spirv;
 
 /// The most threads in a block, on every device.
 pub const MAX_BLOCK_THREADS: u32 = 1024;

@@ -48,6 +48,9 @@ pub const NVPTX_TRIPLE: &str = "nvptx64-nvidia-cuda";
 /// The triple of entries that hold AMDGPU code objects.
 pub const AMDGPU_TRIPLE: &str = "amdgcn-amd-amdhsa";
 
+/// The triple of entries that hold [SPIR-V modules](crate::abi::spirv).
+pub const SPIRV_TRIPLE: &str = "spirv64-unknown-unknown";
+
 const DATA_TRIPLE: &str = "offload-data";
 
 const CHECKED_KEYS: [&str; 5] =
@@ -83,12 +86,12 @@ pub struct Image<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Entry<'a> {
-    /// [`NVPTX_TRIPLE`], [`AMDGPU_TRIPLE`], or a host's such as `x86_64-unknown-linux-gnu`.
+    /// [`NVPTX_TRIPLE`], [`AMDGPU_TRIPLE`], [`SPIRV_TRIPLE`], or a host's such as `x86_64-unknown-linux-gnu`.
     pub triple: &'a str,
-    /// `sm_70` and so on; `gfx942` or `gfx11-generic` and so on; `checked`; or a host instruction set:
+    /// `sm_70` and so on; `gfx942` or `gfx11-generic` and so on; `spirv64`; `checked`; or a host instruction set:
     /// `x86-64`, `x86-64-v3`, `x86-64-v4` or `armv8-a`.
     pub arch: &'a str,
-    /// PTX text or an ELF shared object.
+    /// PTX text, an ELF shared object, or [SPIR-V modules](crate::abi::spirv).
     pub code: &'a [u8],
 }
 
