@@ -15,7 +15,8 @@
 //!
 //! Each test runs on every device, and fails if there is none. Where a device lacks an optional
 //! [feature](offload_core::Features), what is tested is that it says so. A backend that runs none of
-//! the targets of a [kernel image](offload_core::image) writes `suite!(platform, without_kernels)`.
+//! the targets of a [kernel image](offload_core::image) writes `suite!(platform, without_kernels)`. One whose
+//! driver not every machine has writes `suite!(platform, ignore = "needs a driver")`, for `cargo test -- --ignored`.
 
 #[cfg(not(offload_device))]
 #[doc(hidden)]
@@ -33,7 +34,13 @@ pub use rig::{Rig, run};
 #[macro_export]
 macro_rules! suite {
     ($connect:expr) => {
-        $crate::suite! { @with $connect;
+        $crate::suite! { @all cfg(test), $connect }
+    };
+    ($connect:expr, ignore = $reason:literal) => {
+        $crate::suite! { @all ignore = $reason, $connect }
+    };
+    (@all $attribute:meta, $connect:expr) => {
+        $crate::suite! { @with $attribute, $connect;
             a_kernel_sees_its_grid,
             arguments_of_any_alignment_arrive_and_are_copied,
             shared_memory_reaches_the_devices_limit,
@@ -46,10 +53,10 @@ macro_rules! suite {
         }
     };
     ($connect:expr, without_kernels) => {
-        $crate::suite! { @with $connect; }
+        $crate::suite! { @with cfg(test), $connect; }
     };
-    (@with $connect:expr; $($more:ident,)*) => {
-        $crate::suite! { @tests $connect;
+    (@with $attribute:meta, $connect:expr; $($more:ident,)*) => {
+        $crate::suite! { @tests $attribute, $connect;
             the_description_is_consistent,
             allocations_are_aligned_and_apart,
             copies_keep_every_byte_at_any_offset,
@@ -69,13 +76,14 @@ macro_rules! suite {
             $($more,)*
         }
     };
-    (@tests $connect:expr; $($name:ident,)*) => {
+    (@tests $attribute:meta, $connect:expr; $($name:ident,)*) => {
         #[cfg(test)]
         mod conformance {
             #[allow(unused_imports)]
             use super::*;
             $(
                 #[test]
+                #[$attribute]
                 fn $name() {
                     $crate::run($connect, $crate::checks::$name);
                 }

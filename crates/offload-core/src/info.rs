@@ -8,7 +8,7 @@ use crate::abi::MAX_BLOCK_THREADS;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DeviceInfo {
-    /// The platform's name, such as `host`, `cuda` or `amdgpu`.
+    /// The platform's name, such as `host`, `cuda`, `amdgpu` or `opencl`.
     pub platform: String,
     /// The device's position among those of its platform.
     pub ordinal: usize,
@@ -21,7 +21,9 @@ pub struct DeviceInfo {
     /// Tells it from the machine's other devices. On a GPU it is the UUID, which is the same in
     /// every process whatever the order of the devices.
     pub unique_id: String,
-    /// Its instruction set, such as `x86-64-v4`, `sm_90` or `gfx942`.
+    /// Where it is on the PCI bus, such as `0000:03:00.0`, if its driver tells.
+    pub pci_address: Option<String>,
+    /// Its instruction set, such as `x86-64-v4`, `sm_90`, `gfx942` or `spirv64`.
     pub arch: String,
     /// The version of its driver, if it has one.
     pub driver_version: Option<String>,
@@ -55,6 +57,7 @@ impl DeviceInfo {
             kind,
             name: String::new(),
             vendor: String::new(),
+            pci_address: None,
             arch: String::new(),
             driver_version: None,
             memory_bytes: 0,

@@ -6,7 +6,7 @@ use crate::{Error, ErrorKind, Platform, Result};
 /// Loads a backend's driver. An error says why the platform is absent.
 pub type Connect = fn() -> Result<Box<dyn Platform>>;
 
-const RESERVED: [&str; 4] = ["host", "checked", "cuda", "amdgpu"];
+const RESERVED: [&str; 5] = ["host", "checked", "cuda", "amdgpu", "opencl"];
 
 static BACKENDS: Mutex<Vec<(&str, Connect)>> = Mutex::new(Vec::new());
 

@@ -1,6 +1,6 @@
-//! Raw function tables of the CUDA and HIP drivers, loaded at run time.
+//! Raw function tables of the CUDA and HIP drivers and of [OpenCL](opencl), loaded at run time.
 //!
-//! The two APIs are near twins. A call that has the same ABI and meaning in both is in [`Common`],
+//! The first two are near twins. A call that has the same ABI and meaning in both is in [`Common`],
 //! and the rest are in [`cuda`] and [`hip`]. A table is filled through a closure from names to
 //! addresses, which is usually [`Library::symbol`]. Only 64-bit hosts are supported.
 //!
@@ -12,6 +12,7 @@ pub mod cuda;
 pub mod hip;
 mod library;
 mod nodes;
+pub mod opencl;
 mod table;
 mod types;
 

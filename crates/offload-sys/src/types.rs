@@ -1,7 +1,6 @@
 //! The types and numbers that are the same in both drivers.
 
 use std::ffi::{c_int, c_uint, c_void};
-use std::ptr;
 
 /// `CUresult` or `hipError_t`. It is not an enum, because drivers keep gaining codes.
 #[repr(transparent)]
@@ -92,7 +91,7 @@ macro_rules! handles {
 
         impl Default for $name {
             fn default() -> Self {
-                Self(ptr::null_mut())
+                Self(std::ptr::null_mut())
             }
         }
 
@@ -104,6 +103,8 @@ macro_rules! handles {
         unsafe impl Sync for $name {}
     )*};
 }
+
+pub(crate) use handles;
 
 handles! {
     /// `CUstream` or `hipStream_t`.

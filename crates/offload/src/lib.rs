@@ -37,7 +37,7 @@
 //!
 //! # Features
 //!
-//! `host`, `checked`, `cuda` and `amdgpu` each add one backend, and all are on by default. A GPU's
+//! `host`, `checked`, `cuda`, `amdgpu` and `opencl` each add one backend, and all are on by default. A GPU's
 //! driver is loaded at run time, so none is needed to build. `ndarray` adds `Queue::upload_array` and
 //! `Queue::download_array`, for version 0.17 of that crate.
 

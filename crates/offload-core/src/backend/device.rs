@@ -15,6 +15,11 @@ pub unsafe trait Platform: Any + Send + Sync {
     /// Describes the devices, in the order of their ordinals, and starts none of them.
     fn devices(&self) -> Result<Vec<DeviceInfo>>;
 
+    /// Names each device that the driver has and [`devices`](Self::devices) leaves out, and says why.
+    fn left_out(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Starts a device that [`devices`](Self::devices) listed.
     fn open(&self, info: &DeviceInfo) -> Result<Box<dyn Device>>;
 

@@ -12,7 +12,12 @@ use offload_sys::Api;
 fn the_list_of_bindings_has_every_table_and_constant() {
     let listed = include_str!("bindings.rs");
     for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).unwrap() {
-        let source = fs::read_to_string(file.unwrap().path()).unwrap();
+        let file = file.unwrap().path();
+        // Its numbers list themselves.
+        if file.ends_with("opencl") {
+            continue;
+        }
+        let source = fs::read_to_string(file).unwrap();
         let constants =
             source.split("pub const ").skip(1).filter_map(|rest| rest.split(':').next());
         let tables = source.split("table! {").skip(1).filter_map(|rest| {

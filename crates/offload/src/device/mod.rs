@@ -12,7 +12,7 @@ use offload_core::{DeviceInfo, DeviceKind, Error, ErrorKind, RawHandle, Result};
 
 use context::Context;
 pub use platforms::Platform;
-use platforms::{CHECKED, HOST};
+use platforms::{CHECKED, HOST, OPENCL};
 
 use crate::pool::PoolStats;
 use crate::support::guard;
@@ -36,7 +36,7 @@ struct Shared {
 }
 
 impl Device {
-    /// The first GPU that starts, or else the [host](Self::host).
+    /// The first GPU that starts, or else the [host](Self::host). NVIDIA's come before AMD's, and OpenCL's last.
     ///
     /// If `OFFLOAD_DEVICE` is set, this is the device with that [id](Self::by_id), or an error.
     pub fn best() -> Result<Self> {
@@ -44,7 +44,7 @@ impl Device {
         match setting.to_string_lossy().trim() {
             "" => {
                 let platforms =
-                    Platform::list()?.into_iter().filter(|platform| platform.name() != HOST);
+                    Platform::by_preference()?.into_iter().filter(Platform::may_have_gpu);
                 let mut devices =
                     platforms.flat_map(|platform| platform.devices().unwrap_or_default());
                 let is_usable =
@@ -83,7 +83,7 @@ impl Device {
         })
     }
 
-    /// The device with an id such as `host`, `checked`, `cuda`, `cuda:1` or `amdgpu:0`.
+    /// The device with an id such as `host`, `checked`, `cuda`, `cuda:1`, `amdgpu:0` or `opencl:1`.
     ///
     /// If its platform is absent, the error says why.
     pub fn by_id(id: &str) -> Result<Self> {
@@ -92,18 +92,40 @@ impl Device {
 
     /// Every device but the [checked](Self::checked) ones, GPUs first. None is started.
     ///
-    /// An absent platform adds nothing. A setting that cannot be understood is an error.
+    /// A card that two drivers have is listed [once](Self::same_as). An absent platform adds nothing.
+    /// A setting that cannot be understood is an error.
     pub fn list() -> Result<Vec<Self>> {
         let mut all = Vec::new();
-        for platform in Platform::list()?.into_iter().filter(|it| it.name() != CHECKED) {
+        for platform in Platform::by_preference()?.into_iter().filter(|it| it.name() != CHECKED) {
             match platform.devices() {
-                Ok(devices) => all.extend(devices),
+                Ok(devices) => all.extend(devices.into_iter().filter(|it| it.same_as().is_none())),
                 Err(error) if error.kind() == ErrorKind::InvalidSetting => return Err(error),
                 Err(_) => {}
             }
         }
         all.sort_by_key(|device: &Self| device.info().kind != DeviceKind::Gpu);
         Ok(all)
+    }
+
+    /// For an OpenCL GPU, the device that is the same card and is preferred to it, if there is one.
+    ///
+    /// Two devices are one card if they have one UUID, or else one address on the PCI bus.
+    pub fn same_as(&self) -> Option<Self> {
+        let ours = self.info();
+        if ours.platform != OPENCL || ours.kind != DeviceKind::Gpu {
+            return None;
+        }
+        let is_same = |other: &Self| {
+            let theirs = other.info();
+            // The parts of a card that its driver has split have one address.
+            let has_other_driver = theirs.driver_version != ours.driver_version;
+            let has_same_address =
+                ours.pci_address.is_some() && theirs.pci_address == ours.pci_address;
+            theirs.unique_id == ours.unique_id || (has_same_address && has_other_driver)
+        };
+        let platforms = Platform::by_preference().ok()?.into_iter().filter(|it| it.name() != HOST);
+        let first = platforms.flat_map(|it| it.devices().unwrap_or_default()).find(is_same)?;
+        (first.info().id() != ours.id()).then_some(first)
     }
 
     /// The name that the device's maker gives it.
@@ -143,14 +165,14 @@ impl Device {
         })
     }
 
-    /// The device's `CUcontext`, which is its primary one. Other drivers have none, and HIP's
-    /// libraries take the [ordinal](DeviceInfo::ordinal).
+    /// The device's `CUcontext`, which is its primary one, or its `cl_context`. Other drivers have none,
+    /// and HIP's libraries take the [ordinal](DeviceInfo::ordinal).
     pub fn raw_context(&self) -> Result<Option<RawHandle>> {
         operation!("raw_context", [device = self], || Ok(self.context()?.backend.raw_context()))
     }
 
-    /// This device in a `CUcontext` that another library has created. Its handles do not mix with
-    /// those of `self`. A library that uses the primary context needs no such call.
+    /// This device in a `CUcontext` or `cl_context` that another library has created. Its handles do not
+    /// mix with those of `self`. A library that uses the primary context needs no such call.
     ///
     /// # Safety
     ///

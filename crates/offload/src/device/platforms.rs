@@ -12,8 +12,8 @@ use crate::support::trace::operation;
 
 pub(crate) const HOST: &str = "host";
 pub(crate) const CHECKED: &str = "checked";
+pub(crate) const OPENCL: &str = "opencl";
 
-/// In the order in which [`Device::best`] prefers them.
 const BUILT_IN: &[(&str, Connect)] = &[
     #[cfg(feature = "cuda")]
     (offload_cuda::NAME, offload_cuda::platform),
@@ -23,6 +23,8 @@ const BUILT_IN: &[(&str, Connect)] = &[
     (HOST, || Ok(Box::new(offload_host::Host::from_env()?))),
     #[cfg(feature = "checked")]
     (CHECKED, || Ok(Box::new(offload_checked::Checked::from_env()?))),
+    #[cfg(feature = "opencl")]
+    (OPENCL, offload_opencl::platform),
 ];
 
 /// A family of devices behind one driver, whether or not this machine has it.
@@ -42,7 +44,12 @@ pub struct Platform(&'static Shared);
 struct Shared {
     name: &'static str,
     connect: Connect,
-    devices: OnceLock<Result<Vec<Device>>>,
+    found: OnceLock<Result<Found>>,
+}
+
+struct Found {
+    devices: Vec<Device>,
+    left_out: Vec<String>,
 }
 
 impl Platform {
@@ -55,11 +62,7 @@ impl Platform {
         let all = BUILT_IN.iter().copied().chain(offload_core::registered());
         let mut known = KNOWN.lock();
         for (name, connect) in all.skip(known.len()) {
-            known.push(Self(Box::leak(Box::new(Shared {
-                name,
-                connect,
-                devices: OnceLock::new(),
-            }))));
+            known.push(Self(Box::leak(Box::new(Shared { name, connect, found: OnceLock::new() }))));
         }
         Ok(known.clone())
     }
@@ -71,10 +74,41 @@ impl Platform {
 
     /// Its devices, none of which this starts, or why it is absent.
     pub fn devices(&self) -> Result<Vec<Device>> {
-        let Shared { name, connect, devices } = self.0;
-        operation!("devices", [platform = name], || {
-            devices.get_or_init(|| Device::all_of(connect()?)).clone()
-        })
+        operation!("devices", [platform = self.name()], || Ok(self.found()?.devices.clone()))
+    }
+
+    /// Names each device that its driver has and that cannot be used, and says why.
+    ///
+    /// For a platform that is absent, the error of [`devices`](Self::devices) says that.
+    pub fn left_out(&self) -> Vec<String> {
+        let found = guard::check().and_then(|()| self.found());
+        found.map(|found| found.left_out.clone()).unwrap_or_default()
+    }
+
+    fn found(&self) -> Result<&'static Found> {
+        let survey = || {
+            let platform = (self.0.connect)()?;
+            Ok(Found { left_out: platform.left_out(), devices: Device::all_of(platform)? })
+        };
+        self.0.found.get_or_init(survey).as_ref().map_err(Error::clone)
+    }
+
+    /// All of them, in the order in which their devices are preferred. OpenCL is last, since a device
+    /// that it shares with another platform is better served by its maker's own driver.
+    pub(crate) fn by_preference() -> Result<Vec<Self>> {
+        let mut all = Self::list()?;
+        all.sort_by_key(|platform| platform.name() == OPENCL);
+        Ok(all)
+    }
+
+    /// Whether it is worth loading its driver in search of a GPU.
+    pub(crate) fn may_have_gpu(&self) -> bool {
+        match self.name() {
+            HOST => false,
+            #[cfg(feature = "opencl")]
+            OPENCL => offload_opencl::may_have_gpu(),
+            _ => true,
+        }
     }
 }
 

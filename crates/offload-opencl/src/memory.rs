@@ -1,0 +1,147 @@
+//! Allocates unified shared memory, or else shared virtual memory.
+
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{AcqRel, Acquire};
+
+use offload_core::abi::MAX_ALIGN;
+use offload_core::sync::Mutex;
+use offload_core::{Address, Error, ErrorKind, MemoryKind, Result};
+use offload_sys::opencl as cl;
+
+use crate::context::Context;
+use crate::driver::{self, call, create};
+use crate::hardware::Family;
+
+/// What kernels need to know of a context's allocations.
+#[derive(Default)]
+pub(crate) struct Ledger {
+    /// Where each allocation really starts, by its aligned address.
+    starts: Mutex<BTreeMap<Address, usize>>,
+    changes: AtomicU64,
+}
+
+impl Ledger {
+    /// A number that changes with each allocation and each free. Until then, an address that is still valid is in the same one.
+    #[inline]
+    pub(crate) fn version(&self) -> u64 {
+        self.changes.load(Acquire)
+    }
+
+    /// Calls `list` with the starts of all allocations, none of which is freed meanwhile.
+    pub(crate) fn with_starts<T>(&self, list: impl FnOnce(&[usize]) -> T) -> T {
+        let all = self.starts.lock();
+        list(&Vec::from_iter(all.values().copied()))
+    }
+}
+
+#[inline]
+pub(crate) fn pointer(address: Address) -> *mut c_void {
+    ptr::with_exposed_provenance_mut(address.0 as usize)
+}
+
+/// The device's features must allow `kind`.
+pub(crate) fn allocate(context: &Context, kind: MemoryKind, bytes: usize) -> Result<Address> {
+    context.check()?;
+    let hardware = &*context.hardware;
+    let is_large = bytes as u64 > hardware.allocation_bytes;
+    let most = match (hardware.family, &hardware.usm) {
+        (Family::IntelGpu, Some(_)) => hardware.info.memory_bytes,
+        _ => hardware.allocation_bytes,
+    };
+    if bytes as u64 > most {
+        let message = format!("{} allocates at most {most} bytes at once", hardware.info.id());
+        return Err(Error::new(ErrorKind::OutOfMemory, message));
+    }
+    // SVM is aligned to 128 bytes at most, and PoCL takes no notice of an alignment.
+    let is_aligned = hardware.usm.is_some() && hardware.family != Family::Pocl;
+    let padded = if is_aligned { bytes } else { bytes.saturating_add(MAX_ALIGN) };
+    let start = match &hardware.usm {
+        Some(usm) => allocate_usm(context, usm, kind, padded, is_large)?,
+        None => allocate_svm(context, kind, padded),
+    };
+    if start.is_null() {
+        let message = format!("the driver has no room for {bytes} bytes");
+        return Err(Error::new(ErrorKind::OutOfMemory, message));
+    }
+    let start = start.expose_provenance();
+    let address = Address(start.next_multiple_of(if is_aligned { 1 } else { MAX_ALIGN }) as u64);
+    context.ledger.starts.lock().insert(address, start);
+    context.ledger.changes.fetch_add(1, AcqRel);
+    Ok(address)
+}
+
+fn allocate_usm(
+    context: &Context,
+    usm: &cl::Usm,
+    kind: MemoryKind,
+    bytes: usize,
+    is_large: bool,
+) -> Result<*mut c_void> {
+    let unrestricted = [cl::MEM_FLAGS_INTEL, cl::MEM_ALLOW_UNRESTRICTED_SIZE_INTEL, 0];
+    let list = if is_large { unrestricted.as_ptr() } else { ptr::null() };
+    let (handle, device, align) = (context.handle, context.hardware.device, MAX_ALIGN as u32);
+    // SAFETY: the handles are live, and the list ends in 0.
+    let memory = unsafe {
+        match kind {
+            MemoryKind::Pinned => create!(usm.host_allocate(handle, list, bytes, align)),
+            MemoryKind::Managed => create!(usm.shared_allocate(handle, device, list, bytes, align)),
+            _ => create!(usm.device_allocate(handle, device, list, bytes, align)),
+        }
+    };
+    memory.map_err(|error| match error.driver().map(|details| cl::Status(details.code)) {
+        Some(cl::OUT_OF_RESOURCES | cl::INVALID_BUFFER_SIZE) => {
+            driver::reclassify(error, ErrorKind::OutOfMemory)
+        }
+        _ => error,
+    })
+}
+
+fn allocate_svm(context: &Context, kind: MemoryKind, bytes: usize) -> *mut c_void {
+    let grain = if kind == MemoryKind::Device { 0 } else { cl::MEM_SVM_FINE_GRAIN_BUFFER };
+    // SAFETY: the context is live.
+    unsafe {
+        (context.api().svm_allocate.call)(context.handle, cl::MEM_READ_WRITE | grain, bytes, 0)
+    }
+}
+
+/// It waits for no work.
+///
+/// # Safety
+///
+/// The address must be from [`allocate`] in this context, and no work may use it now or later.
+pub(crate) unsafe fn free(context: &Context, address: Address) -> Result<()> {
+    let start = context.ledger.starts.lock().remove(&address).expect("a live allocation");
+    context.ledger.changes.fetch_add(1, AcqRel);
+    let start = ptr::with_exposed_provenance_mut(start);
+    // SAFETY: the caller's promise.
+    unsafe {
+        let Some(usm) = &context.hardware.usm else {
+            (context.api().svm_free.call)(context.handle, start);
+            return Ok(());
+        };
+        call!(usm.free(context.handle, start))
+    }
+}
+
+/// Memory of the backend's own, which must outlive the work that uses it.
+pub(crate) struct Allocation {
+    pub(crate) address: Address,
+    context: Arc<Context>,
+}
+
+impl Allocation {
+    pub(crate) fn new(context: &Arc<Context>, kind: MemoryKind, bytes: usize) -> Result<Self> {
+        Ok(Self { address: allocate(context, kind, bytes)?, context: context.clone() })
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        // SAFETY: its owner has outlived the work.
+        _ = unsafe { free(&self.context, self.address) };
+    }
+}

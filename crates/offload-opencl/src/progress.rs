@@ -1,0 +1,224 @@
+//! A stream whose work is numbered, and how far the device has got with it.
+//!
+//! Work goes into the stream at once, and mostly has no event. Progress is learnt from *marks*, which are
+//! events that are left when someone asks. A wait is for the first mark after its work, and so may take
+//! in later work. That is never a host function: whatever may wait for one has a mark before it.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use offload_core::sync::{Mutex, MutexGuard, rank};
+use offload_core::{Result, Submission};
+
+use crate::event::Event;
+use crate::panic::{Record, Snapshot};
+use crate::stream::Stream;
+
+/// A driver's queue takes work without limit, at about 1 KiB a command. Ours is full with this many
+/// submissions unfinished, and has a mark each time that a sixteenth of them has been added.
+const MAX_UNFINISHED: u64 = 1 << 16;
+const MARK_INTERVAL: u64 = MAX_UNFINISHED / 16;
+
+pub(crate) struct Progress {
+    /// Held while commands are added, so that a number is known before the driver is called.
+    state: Mutex<State, { rank::QUEUE }>,
+    /// The oldest is first. They have a lock of their own, so that they can be polled during a submission.
+    marks: Mutex<VecDeque<Mark>, { rank::MARKS }>,
+    submitted: AtomicU64,
+    /// All work up to this number is known to be complete.
+    completed: AtomicU64,
+    /// Whether the latest work has been waited for.
+    is_awaited: AtomicBool,
+    pub(crate) panic: Record,
+    pub(crate) stream: Stream,
+}
+
+/// What the next mark keeps until it is reached.
+#[derive(Default)]
+struct State {
+    seeds: Vec<Vec<u8>>,
+    snapshots: Vec<Snapshot>,
+}
+
+struct Mark {
+    /// The last work before it.
+    submission: Submission,
+    event: Arc<Event>,
+    kept: State,
+}
+
+/// The right to add to the stream.
+pub(crate) struct Turn<'a> {
+    progress: &'a Progress,
+    state: MutexGuard<'a, State>,
+}
+
+impl Turn<'_> {
+    /// The number that the next work gets.
+    #[inline]
+    pub(crate) fn next(&self) -> Submission {
+        Submission(self.progress.submitted().0 + 1)
+    }
+
+    /// Numbers the commands that have been added, and starts them. `end` is the last one's event, if it has one.
+    #[inline]
+    pub(crate) fn submit(&mut self, end: Option<Arc<Event>>) -> Result<Submission> {
+        self.progress.stream.flush()?;
+        let number = self.next();
+        self.progress.submitted.store(number.0, Release);
+        if let Some(event) = end {
+            self.add_mark(event);
+        }
+        Ok(number)
+    }
+
+    /// Keeps bytes that the commands so far read, until the next mark.
+    pub(crate) fn keep(&mut self, seed: Vec<u8>) {
+        self.state.seeds.push(seed);
+    }
+
+    fn add_mark(&mut self, event: Arc<Event>) {
+        let (submission, kept) = (self.progress.submitted(), mem::take(&mut *self.state));
+        self.progress.marks.lock().push_back(Mark { submission, event, kept });
+    }
+
+    /// Leaves a new mark at the end of the stream.
+    pub(crate) fn mark(&mut self) -> Result<Arc<Event>> {
+        let Progress { panic, stream, .. } = self.progress;
+        self.progress.poll()?;
+        // SAFETY: the next mark keeps it, or else the queue does until its stream has finished.
+        self.state.snapshots.extend(unsafe { panic.publish(stream) }?);
+        let event = Arc::new(stream.marker()?);
+        stream.flush()?;
+        self.add_mark(event.clone());
+        Ok(event)
+    }
+
+    /// The first mark after `work`, which is left now if there is none. Work that is complete needs none.
+    pub(crate) fn mark_after(
+        &mut self,
+        work: Submission,
+    ) -> Result<Option<(Submission, Arc<Event>)>> {
+        match self.progress.first_mark_after(work) {
+            None if !self.progress.is_known_complete(work) => {
+                Ok(Some((self.progress.submitted(), self.mark()?)))
+            }
+            found => Ok(found),
+        }
+    }
+}
+
+impl Progress {
+    pub(crate) fn new(stream: Stream) -> Result<Self> {
+        let panic = Record::new(&stream.context)?;
+        let (state, marks, submitted, completed, is_awaited) = Default::default();
+        Ok(Self { state, marks, submitted, completed, is_awaited, panic, stream })
+    }
+
+    #[inline]
+    pub(crate) fn lock(&self) -> Turn<'_> {
+        Turn { progress: self, state: self.state.lock() }
+    }
+
+    /// Like [`lock`](Self::lock), for new work. It first waits while the queue is full.
+    #[inline]
+    pub(crate) fn turn(&self) -> Result<Turn<'_>> {
+        self.stream.context.check()?;
+        let latest = self.submitted();
+        if latest.0.is_multiple_of(MARK_INTERVAL) {
+            self.make_room(latest)?;
+        }
+        Ok(self.lock())
+    }
+
+    #[cold]
+    fn make_room(&self, latest: Submission) -> Result<()> {
+        self.lock().mark_after(latest)?;
+        self.wait(Submission(latest.0.saturating_sub(MAX_UNFINISHED)))
+    }
+
+    #[inline]
+    pub(crate) fn submitted(&self) -> Submission {
+        Submission(self.submitted.load(Acquire))
+    }
+
+    #[inline]
+    pub(crate) fn is_known_complete(&self, work: Submission) -> bool {
+        self.completed.load(Acquire) >= work.0
+    }
+
+    /// Whether a launch should have an event of its own. One that follows a wait is likely to be waited
+    /// for too, and an event costs less than a marker.
+    #[inline]
+    pub(crate) fn expects_wait(&self) -> bool {
+        self.is_awaited.load(Relaxed)
+            && self.is_awaited.swap(false, Relaxed)
+            && !self.panic.is_copied()
+    }
+
+    fn first_mark_after(&self, work: Submission) -> Option<(Submission, Arc<Event>)> {
+        let marks = self.marks.lock();
+        let mark = marks.get(marks.partition_point(|mark| mark.submission < work))?;
+        (!self.is_known_complete(work)).then(|| (mark.submission, mark.event.clone()))
+    }
+
+    /// Drops the oldest marks while they are reached. Their work is known to be complete before they are missed.
+    fn retire(&self, mut is_reached: impl FnMut(&Mark) -> Result<bool>) -> Result<()> {
+        let mut marks = self.marks.lock();
+        while marks.front().map_or(Ok(false), &mut is_reached)?
+            && let Some(Mark { submission, kept, .. }) = marks.pop_front()
+        {
+            kept.snapshots.into_iter().for_each(|snapshot| self.panic.receive(snapshot));
+            self.completed.fetch_max(submission.0, AcqRel);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn poll(&self) -> Result<()> {
+        self.stream.context.check()?;
+        self.retire(|mark| mark.event.is_reached())
+    }
+
+    pub(crate) fn is_complete(&self, work: Submission) -> Result<bool> {
+        if self.is_known_complete(work) {
+            return Ok(true);
+        }
+        // The lock's holder may be in a long call of the driver.
+        if let Some(state) = self.state.try_lock() {
+            Turn { progress: self, state }.mark_after(work)?;
+        }
+        self.poll()?;
+        Ok(self.is_known_complete(work))
+    }
+
+    /// Even after an error, the work is over.
+    pub(crate) fn wait(&self, work: Submission) -> Result<()> {
+        if self.is_known_complete(work) {
+            return Ok(());
+        }
+        self.stream.context.check()?;
+        let found = self.first_mark_after(work);
+        let found = found.map_or_else(|| self.lock().mark_after(work), |mark| Ok(Some(mark)));
+        let Some((reached, event)) = found.inspect_err(|_| self.outlast())? else { return Ok(()) };
+        event.wait()?;
+        self.stream.context.check()?;
+        self.is_awaited.store(reached == self.submitted(), Relaxed);
+        self.retire(|mark| Ok(mark.submission <= reached))
+    }
+
+    /// Waits for all that the stream has after some failure, unless the device is lost.
+    #[cold]
+    pub(crate) fn outlast(&self) {
+        _ = self.stream.context.check().and_then(|()| self.stream.finish());
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        // Releasing a queue does not wait. Some commands have no number, such as a snapshot or half of a fill.
+        self.outlast();
+    }
+}
