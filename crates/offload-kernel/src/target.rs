@@ -27,6 +27,8 @@ pub enum Kind {
     Nvidia,
     /// An AMD GPU.
     Amd,
+    /// An OpenCL device, such as an Intel GPU.
+    Spirv,
 }
 
 /// The kind of device that this code is for.
@@ -37,7 +39,8 @@ pub fn kind() -> Kind {
         0 => Kind::Host,
         1 => Kind::Checked,
         2 => Kind::Nvidia,
-        _ => Kind::Amd,
+        3 => Kind::Amd,
+        _ => Kind::Spirv,
     }
 }
 

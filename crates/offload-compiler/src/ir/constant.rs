@@ -1,6 +1,6 @@
 //! Reading constant memory.
 
-use crate::llvm::{Kind, Module, Op, Value};
+use crate::llvm::{Global, Kind, Module, Op, Value};
 
 /// A place in the initialiser of a constant variable.
 #[derive(Clone, Copy)]
@@ -57,6 +57,40 @@ impl<'m> Constant<'m> {
     pub(crate) fn text(self) -> Option<String> {
         let (pointer, 0) = self.leaf()? else { return None };
         text(self.module, pointer, self.skip(8).number(8)?)
+    }
+}
+
+/// The bytes that a `getelementptr` adds, if its indices are constant.
+pub(crate) fn offset_of(module: &Module, gep: Value) -> Option<i64> {
+    let (mut ty, mut offset) = (gep.indexed_type(), 0i64);
+    for (depth, index) in gep.operands().into_iter().skip(1).enumerate() {
+        let index = index.as_signed()?;
+        if depth > 0 && ty.kind() == Kind::Struct {
+            offset = offset.wrapping_add_unsigned(module.offset_of(ty, index as usize));
+            ty = ty.members()[index as usize];
+            continue;
+        } else if depth > 0 {
+            ty = ty.element();
+        }
+        offset = offset.wrapping_add(index.wrapping_mul(module.size_of(ty).cast_signed()));
+    }
+    Some(offset)
+}
+
+/// A constant address as a variable and an offset, or as a plain number.
+pub(crate) fn place_of(module: &Module, address: Value) -> Option<(Option<Global>, i64)> {
+    let moved = |by: i64| {
+        place_of(module, address.operand(0)).map(|(base, offset)| (base, offset.wrapping_add(by)))
+    };
+    match address.op() {
+        Op::Gep => moved(offset_of(module, address)?),
+        Op::Add => moved(address.operand(1).as_signed()?),
+        Op::PtrToInt | Op::IntToPtr | Op::AddrSpaceCast => moved(0),
+        _ if address.is_zero() => Some((None, 0)),
+        _ => address
+            .as_variable()
+            .map(|it| (Some(it), 0))
+            .or_else(|| Some((None, address.as_signed()?))),
     }
 }
 

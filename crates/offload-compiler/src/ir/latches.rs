@@ -22,7 +22,8 @@ pub(crate) fn merge(module: &Module, function: Function) {
     }
 }
 
-fn join(module: &Module, header: Block, latches: &[Block]) {
+/// Makes edges to a block go through a new one, and gives that. `latches` has each source once for each of its edges.
+pub(crate) fn join(module: &Module, header: Block, latches: &[Block]) -> Block {
     let b = Builder::at_end(module, header.function().add_block("latch"));
     for phi in header.phis() {
         let (back, mut others): (Vec<_>, _) =
@@ -36,4 +37,5 @@ fn join(module: &Module, header: Block, latches: &[Block]) {
         latch.retarget(header, b.block());
         b.block().terminator().take_loop_properties(latch.terminator());
     }
+    b.block()
 }

@@ -152,7 +152,7 @@ impl<'m> Builder<'m> {
 
     /// Compares floats as the `fcmp` instruction `like` does.
     pub(crate) fn compare_floats_like(&self, like: Value, left: Value, right: Value) -> Value {
-        self.compare_floats(llvm!(core.LLVMGetFCmpPredicate(like.0)), left, right)
+        self.compare_floats(like.float_predicate(), left, right)
     }
 
     /// Whether `left >= right`, and neither is NaN.
@@ -290,6 +290,24 @@ impl<'m> Builder<'m> {
 
     pub(crate) fn unreachable(&self) {
         llvm!(core.LLVMBuildUnreachable(self.raw));
+    }
+}
+
+impl Module {
+    /// The bits of a constant number of any size, the lowest first.
+    pub(crate) fn words_of(&self, number: Value) -> Option<Vec<u64>> {
+        let ty = number.ty();
+        if !matches!(ty.kind(), Kind::Int | Kind::Float) || number.op() != Op::Other {
+            return None;
+        }
+        // A builder folds these, so it needs no place to put them.
+        let (b, bits) = (Builder::new(self), self.bits_of(ty) as u32);
+        let whole = b.reinterpret(number, self.cx.int(bits));
+        let word = |start: u32| {
+            let lowered = b.binary(Op::LShr, whole, whole.ty().constant(start.into()));
+            b.resize(lowered, self.cx.int(64), false).as_unsigned()
+        };
+        (0..bits).step_by(64).map(word).collect()
     }
 }
 

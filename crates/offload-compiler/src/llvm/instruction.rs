@@ -4,7 +4,7 @@ use llvm_sys::{LLVMAtomicOrdering, LLVMIntPredicate, LLVMOpcode};
 
 use super::function::{attribute, attribute_kind};
 use super::library::Symbol;
-use super::{Block, Function, Place, Type, Value};
+use super::{Block, FloatPredicate, Function, Place, Type, Value};
 
 macro_rules! opcodes {
     ($($name:ident = $llvm:ident),* $(,)?) => {
@@ -54,6 +54,7 @@ opcodes! {
     CallBr = LLVMCallBr, Select = LLVMSelect, ExtractValue = LLVMExtractValue,
     InsertValue = LLVMInsertValue, Freeze = LLVMFreeze, Fence = LLVMFence,
     CmpXchg = LLVMAtomicCmpXchg, AtomicRmw = LLVMAtomicRMW,
+    ExtractElement = LLVMExtractElement, InsertElement = LLVMInsertElement,
 }
 
 impl Op {
@@ -214,6 +215,14 @@ impl Value {
             .then(|| Value(llvm!(core.LLVMGetCondition(self.0))))
     }
 
+    pub(crate) fn set_condition(self, condition: Value) {
+        llvm!(core.LLVMSetCondition(self.0, condition.0));
+    }
+
+    pub(crate) fn float_predicate(self) -> FloatPredicate {
+        llvm!(core.LLVMGetFCmpPredicate(self.0))
+    }
+
     pub(crate) fn predicate(self) -> Predicate {
         let raw = llvm!(core.LLVMGetICmpPredicate(self.0));
         Predicate::ALL.iter().find(|(_, known)| *known == raw).expect("all ten are listed").0
@@ -253,6 +262,11 @@ impl Value {
     /// The type that a `getelementptr` steps over.
     pub(crate) fn indexed_type(self) -> Type {
         Type(llvm!(core.LLVMGetGEPSourceElementType(self.0)))
+    }
+
+    /// Whether a `getelementptr` promises to stay in its object.
+    pub(crate) fn is_in_bounds(self) -> bool {
+        llvm!(core.LLVMIsInBounds(self.0)) != 0
     }
 
     /// Gives a `getelementptr` the promises that another makes about wrapping.

@@ -293,6 +293,10 @@ impl Module {
         ))))
     }
 
+    pub(crate) fn set_layout(&self, layout: &str) {
+        llvm!(core.LLVMSetDataLayout(self.raw, c_string(layout).as_ptr()));
+    }
+
     fn layout(&self) -> LLVMTargetDataRef {
         llvm!(target.LLVMGetModuleDataLayout(self.raw))
     }

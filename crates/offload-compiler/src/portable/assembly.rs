@@ -171,7 +171,8 @@ pub(crate) fn refuse_foreign(
             (DeviceKind::Amd, "AMD assembly", "Amd")
         };
         let what = match target {
-            Some((kind, _)) if kind == owner => continue,
+            // SPIR-V refuses only that kernel, which may be from before there was such a target.
+            Some((kind, _)) if kind == owner || kind == DeviceKind::Spirv => continue,
             Some((_, arch)) => {
                 format!("can reach inline {language} when it is compiled for `{arch}`")
             }

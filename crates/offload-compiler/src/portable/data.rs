@@ -38,27 +38,54 @@ pub(crate) fn take_out(module: &Module) -> Vec<(String, Vec<u8>)> {
 
 /// What a variable starts with, if that holds no address. Zeros at the end may be left out.
 pub(super) fn contents(module: &Module, variable: Global) -> Option<Vec<u8>> {
-    let mut bytes = Vec::new();
-    append(module, variable.initialiser()?, 0, &mut bytes).map(|()| bytes)
+    let (bytes, addresses) = contents_and_addresses(module, variable)?;
+    addresses.is_empty().then_some(bytes)
 }
 
-/// Writes a constant at `offset`, which is not before the end of `bytes`.
-fn append(module: &Module, constant: Value, offset: u64, bytes: &mut Vec<u8>) -> Option<()> {
-    let ty = constant.ty();
-    if constant.is_zero() || constant.is_undefined() {
-        return Some(());
-    } else if let Some(data) = constant.as_data() {
-        bytes.resize(offset as usize, 0);
-        bytes.extend(data);
-        return Some(());
+/// The same for any variable, with the offset of each address, whose bytes are left as zeros.
+pub(crate) fn contents_and_addresses(
+    module: &Module,
+    variable: Global,
+) -> Option<(Vec<u8>, Vec<(usize, Value)>)> {
+    let (mut bytes, mut addresses) = (Vec::new(), Vec::new());
+    let mut waiting = vec![(0, variable.initialiser()?)];
+    while let Some((offset, constant)) = waiting.pop() {
+        let ty = constant.ty();
+        let size = module.stored_size_of(ty) as usize;
+        let wide = || {
+            Some(
+                module
+                    .words_of(constant)?
+                    .into_iter()
+                    .flat_map(u64::to_le_bytes)
+                    .take(size)
+                    .collect(),
+            )
+        };
+        if constant.is_zero() || constant.is_undefined() {
+            continue;
+        } else if let Some(data) = constant.as_data().or_else(wide) {
+            bytes.resize(offset, 0);
+            bytes.extend(data);
+            continue;
+        }
+        let count = match ty.kind() {
+            Kind::Struct | Kind::Array => constant.operands().len(),
+            Kind::Vector => ty.lanes() as usize,
+            _ => {
+                addresses.push(Some((offset, constant)).filter(|_| size == 8)?);
+                continue;
+            }
+        };
+        for index in (0..count).rev() {
+            let start = match ty.kind() {
+                Kind::Struct => module.offset_of(ty, index),
+                _ => index as u64 * module.size_of(ty.element()),
+            };
+            waiting.push((offset + start as usize, constant.member(index)?));
+        }
     }
-    let start = |index: usize| match ty.kind() {
-        Kind::Struct => module.offset_of(ty, index),
-        _ => index as u64 * module.size_of(ty.element()),
-    };
-    matches!(ty.kind(), Kind::Struct | Kind::Array).then_some(())?;
-    let mut members = constant.operands().into_iter().enumerate();
-    members.try_for_each(|(index, member)| append(module, member, offset + start(index), bytes))
+    Some((bytes, addresses))
 }
 
 /// Lets the runtime write those variables. It comes last before code is generated.

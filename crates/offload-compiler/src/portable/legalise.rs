@@ -73,3 +73,33 @@ pub(crate) fn expand_saturating_casts(module: &Module, wanted: impl Fn(Type) -> 
         ));
     }
 }
+
+/// Writes a cast between a vector and a scalar element by element, which the scalariser does not.
+pub(crate) fn expand_vector_cast(module: &Module, cast: Value) {
+    if cast.op() != Op::BitCast {
+        return;
+    }
+    let (b, from, to) = (Builder::before(module, cast), cast.operand(0), cast.ty());
+    let (vector, is_packing) = match (from.ty().kind() == Kind::Vector, to.kind() == Kind::Vector) {
+        (true, false) => (from.ty(), true),
+        (false, true) => (to, false),
+        _ => return,
+    };
+    let bits = module.bits_of(vector.element()) as u32;
+    let (whole, part) = (b.cx.int(bits * vector.lanes()), b.cx.int(bits));
+    let places =
+        (0..vector.lanes()).map(|index| (b.cx.i32(index), whole.constant((index * bits).into())));
+    cast.replace_with(if is_packing {
+        let packed = places.fold(whole.zero(), |packed, (index, shift)| {
+            let element = b.resize(b.reinterpret(b.extract_lane(from, index), part), whole, false);
+            b.binary(Op::Or, b.binary(Op::Shl, element, shift), packed)
+        });
+        b.reinterpret(packed, to)
+    } else {
+        places.fold(to.poison(), |unpacked, (index, shift)| {
+            let element =
+                b.resize(b.binary(Op::LShr, b.reinterpret(from, whole), shift), part, false);
+            b.insert_lane(unpacked, b.reinterpret(element, to.element()), index)
+        })
+    });
+}

@@ -54,7 +54,7 @@ pub(crate) use context::{answer_in_kernels, pass_to_functions};
 pub(crate) use indirect::number_the_rest;
 pub(crate) use inline::{inline, is_block_wide};
 pub(crate) use lanes::{LaneOp, NUM_LANES, fix_lane_count};
-pub(crate) use legalise::{address_in_bytes, expand_saturating_casts};
+pub(crate) use legalise::{address_in_bytes, expand_saturating_casts, expand_vector_cast};
 pub(crate) use polls::Poll;
 pub(crate) use prune::keep_only;
 pub(crate) use queries::{Answers, Query};

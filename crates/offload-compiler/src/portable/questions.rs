@@ -18,6 +18,7 @@ pub(crate) enum DeviceKind {
     Checked = 1,
     Nvidia = 2,
     Amd = 3,
+    Spirv = 4,
 }
 
 /// One arch's answers.

@@ -37,9 +37,13 @@ fn to_float(b: &Builder<'_>, cast: Value) -> Value {
     let top = b.binary(Op::LShr, size, wide_shift);
     let is_inexact = b.compare(Predicate::Ne, b.binary(Op::Shl, top, wide_shift), size);
     let top = b.binary(Op::Or, b.resize(top, word, false), b.resize(is_inexact, word, false));
-    let exponent = b.binary(Op::Shl, b.add(shift, b.cx.i64(1023)), b.cx.i64(52));
-    let mut scale = b.reinterpret(exponent, b.cx.double());
-    if float != scale.ty() {
+    // Not every GPU has `double`.
+    let (format, bias, precision) =
+        if float == b.cx.double() { (float, 1023, 52) } else { (b.cx.float(), 127, 23) };
+    let exponent = b.binary(Op::Shl, b.add(shift, b.cx.i64(bias)), b.cx.i64(precision));
+    let exponent = b.resize(exponent, b.cx.int(b.module.bits_of(format) as u32), false);
+    let mut scale = b.reinterpret(exponent, format);
+    if float != format {
         scale = b.cast(Op::FpTrunc, scale, float);
     }
     let result = b.binary(Op::FMul, b.cast(Op::UiToFp, top, float), scale);

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use super::{ALL, Target, Wish};
 use crate::error::{Error, Result};
 
-/// What to build code for. The default is the host and the default chips of both GPU vendors.
+/// What to build code for. The default is the host and the default chips of NVIDIA and AMD, and SPIR-V.
 ///
 /// It is parsed from the syntax of `OFFLOAD_TARGETS`, a list with commas of:
 ///
@@ -13,10 +13,11 @@ use crate::error::{Error, Result};
 /// |---|---|
 /// | `host` | Every instruction set of the host's architecture |
 /// | `checked` | The checked device |
-/// | `native` | The best instruction set of the machine that builds, and both GPU defaults |
+/// | `native` | The best instruction set of the machine that builds, and the defaults for GPUs |
 /// | `x86-64`, `x86-64-v3`, `x86-64-v4`, `armv8-a` | That instruction set |
 /// | `cuda`, or `sm_90` and so on | `sm_70` or the chip named, and every later one. `cuda` adds `sm_80` if a kernel needs it |
 /// | `amdgpu`, or `gfx942` and so on | Current CDNA and RDNA chips, or the chip named |
+/// | `spirv` | OpenCL devices |
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Targets(Vec<Request>);
 

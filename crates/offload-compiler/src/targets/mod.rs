@@ -9,6 +9,7 @@ pub(crate) mod common;
 mod host;
 mod list;
 mod nvptx;
+mod spirv;
 mod tools;
 
 use offload_core::image::{Entry, KernelTable};
@@ -24,12 +25,17 @@ use crate::settings::Settings;
 use crate::toolchain::Toolchain;
 
 pub(crate) const ALL: &[&dyn Target] =
-    &[&checked::Checked, &host::Host, &nvptx::Nvptx, &amdgpu::Amdgpu];
+    &[&checked::Checked, &host::Host, &nvptx::Nvptx, &amdgpu::Amdgpu, &spirv::Spirv];
 
 /// One kind of device. In each method, `host` is the triple of the program that will load the image.
 pub(crate) trait Target: Sync {
-    /// The platform that runs its code, which is also its name in a list of targets.
+    /// Its name in a list of targets.
     fn name(&self) -> &'static str;
+
+    /// The platform that runs its code.
+    fn platform(&self) -> &'static str {
+        self.name()
+    }
 
     /// All the chips or instruction sets that it can build for. No two targets share a name here.
     fn archs(&self) -> Vec<&'static str>;
@@ -121,6 +127,8 @@ pub(crate) struct Code {
     pub(crate) warnings: Vec<String>,
     /// What the checked device is told of it.
     pub(crate) description: checked::Description,
+    /// What SPIR-V is linked by.
+    links: spirv::Links,
 }
 
 impl Code {
@@ -146,5 +154,5 @@ fn owner_of(entry: &Entry<'_>) -> Option<&'static dyn Target> {
 
 /// The platform that runs an image's entry, unless it is from a later release.
 pub fn platform_of(entry: &Entry<'_>) -> Option<&'static str> {
-    owner_of(entry).map(Target::name)
+    owner_of(entry).map(Target::platform)
 }

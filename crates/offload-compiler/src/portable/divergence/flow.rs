@@ -67,7 +67,7 @@ fn panic_paths(function: Function) -> HashMap<Block, usize> {
 }
 
 /// Walks the dominator tree, but puts what lies outside a loop after all of the loop.
-fn compact_order<N: Copy + Eq + std::hash::Hash>(graph: &Graph<N>) -> Vec<N> {
+pub(crate) fn compact_order<N: Copy + Eq + std::hash::Hash>(graph: &Graph<N>) -> Vec<N> {
     let (dominators, loops) = (graph.dominators(), graph.loops());
     let mut children = vec![Vec::new(); graph.len()];
     for (node, &parent) in dominators.iter().enumerate().skip(1) {

@@ -11,7 +11,7 @@ pub(crate) mod shape;
 
 use std::collections::HashMap;
 
-pub(crate) use flow::{Flow, Schedule};
+pub(crate) use flow::{Flow, Schedule, compact_order};
 pub(crate) use shape::Shape;
 
 use crate::llvm::{Function, Op, Value};

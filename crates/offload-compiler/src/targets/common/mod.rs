@@ -1,5 +1,6 @@
 //! What several targets need.
 
+pub(super) mod bfloat;
 pub(crate) mod cpu;
 pub(super) mod gpu;
 pub(super) mod workarounds;

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::ir::{edit, odds, transfer};
-use crate::llvm::{Builder, Function, Kind, Module, Op, Value};
+use crate::llvm::{Builder, Function, Module, Op, Value};
 use crate::portable;
 
 pub(super) fn kernels(module: &Module, kernels: &[Function]) -> Result<()> {
@@ -11,7 +11,10 @@ pub(super) fn kernels(module: &Module, kernels: &[Function]) -> Result<()> {
         transfers.for_each(|call| transfer::expand(module, call));
         kernel.instructions().into_iter().for_each(|part| separate_from_overflow(module, part));
         module.run_on(kernel, "sroa,early-cse,instcombine<no-verify-fixpoint>")?;
-        kernel.instructions().into_iter().for_each(|cast| expand_vector_cast(module, cast));
+        kernel
+            .instructions()
+            .into_iter()
+            .for_each(|cast| portable::expand_vector_cast(module, cast));
         module.run_on(kernel, "scalarizer<load-store>,instsimplify")?;
         kernel.instructions().into_iter().for_each(|flip| flip_before_scaling(module, flip));
         // What is promised about one thread need not hold for idle lanes, or between threads.
@@ -65,34 +68,4 @@ fn flip_before_scaling(module: &Module, flip: Value) {
         let flipped = b.binary(Op::Xor, index, index.ty().constant((bits >> by) as i64));
         flip.replace_with(b.binary(Op::Shl, flipped, shift));
     }
-}
-
-/// Writes a cast between a vector and a scalar element by element, which the scalariser does not.
-fn expand_vector_cast(module: &Module, cast: Value) {
-    if cast.op() != Op::BitCast {
-        return;
-    }
-    let (b, from, to) = (Builder::before(module, cast), cast.operand(0), cast.ty());
-    let (vector, is_packing) = match (from.ty().kind() == Kind::Vector, to.kind() == Kind::Vector) {
-        (true, false) => (from.ty(), true),
-        (false, true) => (to, false),
-        _ => return,
-    };
-    let bits = module.bits_of(vector.element()) as u32;
-    let (whole, part) = (b.cx.int(bits * vector.lanes()), b.cx.int(bits));
-    let places =
-        (0..vector.lanes()).map(|index| (b.cx.i32(index), whole.constant((index * bits).into())));
-    cast.replace_with(if is_packing {
-        let packed = places.fold(whole.zero(), |packed, (index, shift)| {
-            let element = b.resize(b.reinterpret(b.extract_lane(from, index), part), whole, false);
-            b.binary(Op::Or, b.binary(Op::Shl, element, shift), packed)
-        });
-        b.reinterpret(packed, to)
-    } else {
-        places.fold(to.poison(), |unpacked, (index, shift)| {
-            let element =
-                b.resize(b.binary(Op::LShr, b.reinterpret(from, whole), shift), part, false);
-            b.insert_lane(unpacked, b.reinterpret(element, to.element()), index)
-        })
-    });
 }

@@ -1,6 +1,5 @@
 //! What the targets that run on the host's processor share.
 
-mod bfloat;
 mod isa;
 pub(crate) mod pauses;
 
@@ -8,6 +7,7 @@ use offload_core::image::Entry;
 
 pub(crate) use isa::Isa;
 
+use super::bfloat;
 use crate::error::{Error, Result};
 use crate::ir::edit;
 use crate::llvm::{Builder, FileKind, Function, Machine, Module, Op};

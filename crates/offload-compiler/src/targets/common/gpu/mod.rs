@@ -32,7 +32,7 @@ pub(crate) struct Vendor {
     /// LLVM's names for the scopes of a block and of the device.
     pub(crate) block_scope: &'static str,
     pub(crate) device_scope: &'static str,
-    /// Definitions of the portable intrinsics.
+    /// Definitions of the portable intrinsics. The target itself must replace any that they leave out.
     pub(crate) intrinsics: &'static str,
     /// The other functions that those define.
     pub(crate) own_intrinsics: &'static [&'static str],
@@ -84,7 +84,7 @@ pub(crate) fn lower(
     let supplied = Query::all().map(Query::intrinsic).chain(named);
     module.link_text(&[include_str!("report.ll"), vendor.intrinsics].concat())?;
     portable::fix_lane_count(module, lanes);
-    for function in supplied.filter_map(|name| module.function(&name)) {
+    for function in supplied.filter_map(|name| module.function(&name)).filter(|it| it.has_body()) {
         function.global().internalise();
         function.add_attributes(Place::Function, &["alwaysinline"]);
     }

@@ -103,7 +103,10 @@ pub(super) fn obstacle(instruction: Value) -> Option<&'static str> {
     let accessed = match instruction.op() {
         Op::Load => instruction.ty(),
         Op::Store => instruction.operand(0).ty(),
-        op => return (op == Op::Other).then_some("uses an instruction that has no vector form"),
+        Op::ExtractElement | Op::InsertElement | Op::Other => {
+            return Some("uses an instruction that has no vector form");
+        }
+        _ => return None,
     };
     (!accessed.is_scalar()).then_some("loads or stores a whole aggregate")
 }

@@ -1,0 +1,79 @@
+//! Making every thread reach every barrier.
+//!
+//! In the portable form, a thread that has returned or panicked counts as arrived. OpenCL leaves that undefined, and its
+//! drivers then give wrong results with no error. There are two ways to keep such a thread going:
+//!
+//! | Way | For | What a thread does once it has ended |
+//! |---|---|---|
+//! | [`guards`] | A kernel whose live threads all go from one barrier to the same next one | It follows them along the [`skeleton`], and skips all else |
+//! | [`turns`] | Any kernel. It is also how lanes exchange values with no sub-groups | It idles in the one loop that holds the whole kernel |
+
+mod guards;
+mod skeleton;
+mod turns;
+mod votes;
+
+pub(super) use guards::add as add_guards;
+pub(super) use skeleton::Skeleton;
+pub(super) use turns::take as take_turns;
+
+use crate::error::Result;
+use crate::ir::graph::Graph;
+use crate::ir::{self, edit, latches};
+use crate::llvm::{Block, Builder, Function, Module, Op, Value};
+use crate::portable::Poll;
+use crate::targets::common::gpu::SHARED;
+
+/// Leaves two ways out of a block at most, and one way into a loop and back to its start.
+pub(super) fn prepare(module: &Module, entry: Function) -> Result<()> {
+    module.run_on(entry, "lower-switch,unreachableblockelim")?;
+    if !Graph::of(entry).is_reducible() {
+        module.run_on(entry, "fix-irreducible")?;
+    }
+    latches::merge(module, entry);
+    Ok(())
+}
+
+/// The loops in which a thread may wait for one that a driver runs in step with it, or only after it.
+pub(super) fn waiting_loops(entry: Function) -> Vec<Block> {
+    let is_shared = |poll: &Poll| {
+        ir::origins(poll.access.operand(0))
+            .iter()
+            .any(|origin| origin.ty().address_space() == SHARED)
+    };
+    let polls = Poll::all_in(entry).into_iter().filter(|poll| poll.takes_lock() || is_shared(poll));
+    polls.map(|poll| poll.header).collect()
+}
+
+/// Moves an instruction and the rest of its block to a new block, which the old one jumps to.
+fn cut_before(module: &Module, instruction: Value) -> Block {
+    let old = instruction.block();
+    let new = edit::split_before(module, instruction);
+    Builder::at_end(module, old).jump(new);
+    new
+}
+
+/// Gives each call a block of its own. They are in the order of their function.
+fn isolate(module: &Module, calls: &[Value]) {
+    for &call in calls.iter().rev() {
+        cut_before(module, call.next().expect("a terminator follows"));
+        cut_before(module, call);
+    }
+}
+
+/// Leaves only variables in a function's first block, and gives the block that follows.
+fn clear_entry(module: &Module, function: Function) -> Block {
+    let entry = function.entry();
+    let start = cut_before(module, entry.first().expect("a block has a terminator"));
+    let variables = start.instructions().into_iter().filter(|it| it.op() == Op::Alloca);
+    variables.for_each(|variable| Builder::before(module, entry.terminator()).adopt(variable));
+    start
+}
+
+/// Adds a variable that is set as a function starts.
+fn variable(module: &Module, function: Function, start: Value) -> Value {
+    let b = Builder::before(module, function.entry().terminator());
+    let variable = edit::variable(&b, start.ty());
+    b.store(start, variable);
+    variable
+}

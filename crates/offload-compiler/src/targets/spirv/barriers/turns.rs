@@ -1,0 +1,210 @@
+//! Running a kernel in turns, inside one loop that has its only barriers.
+//!
+//! In a turn each thread runs until it *stops*: at a barrier, at a lane operation, or because it has ended. Lanes then
+//! show each other where they are, in shared memory. Of each lane group, those at the earliest lane operation get its
+//! result and go on, as on the host. Threads at a barrier go on once no thread of the block is at a lane operation.
+
+use offload_core::abi::MAX_BLOCK_THREADS;
+use offload_core::abi::spirv::LANES;
+use offload_core::image::KernelInfo;
+
+use super::votes::{Votes, shared_words};
+use super::{cut_before, isolate, variable, waiting_loops};
+use crate::error::Result;
+use crate::ir::edit;
+use crate::ir::graph::Graph;
+use crate::llvm::{Block, Builder, Function, Module, Op, Predicate, Value};
+use crate::portable::divergence::compact_order;
+use crate::portable::{self, LaneOp};
+use crate::targets::spirv::builtins;
+
+/// Where a thread is, besides at the stops, which are numbered between these in the order that lanes take them.
+const START: u32 = 0;
+const ENDED: u32 = u32::MAX >> 1;
+
+/// The variables in which a thread says where it has stopped, and finds the result.
+struct Stop {
+    number: Value,
+    is_for_lanes: Value,
+    condition: Value,
+    /// A shuffle's lane, or a ballot's mask.
+    lane: Value,
+    value: Value,
+    ballot: Value,
+    shuffled: Value,
+}
+
+pub(in crate::targets::spirv) fn take(
+    module: &Module,
+    kernel: &KernelInfo,
+    entry: Function,
+) -> Result<()> {
+    let cx = module.cx;
+    stop_at_each_turn(module, entry);
+    let is_stop = |call: &Value| call.is_call_to(portable::SYNC) || LaneOp::of(*call).is_some();
+    let stops = Vec::from_iter(
+        compact_order(&Graph::of(entry)).into_iter().flat_map(Block::instructions).filter(is_stop),
+    );
+    let has_lanes = stops.iter().any(|&call| LaneOp::of(call).is_some());
+    isolate(module, &stops);
+    // What the first block computes stays as it is, since it still comes before all else.
+    let prologue = entry.entry();
+    let start = cut_before(module, prologue.terminator());
+    module.run_on(entry, "reg2mem")?;
+    let ends =
+        Vec::from_iter(entry.blocks().into_iter().filter(|block| block.successors().is_empty()));
+
+    let [number, lane, value, ballot, shuffled] =
+        [START, 0, 0, 0, 0].map(|first| variable(module, entry, cx.i32(first)));
+    let [is_for_lanes, condition] = [false; 2].map(|first| variable(module, entry, cx.bool(first)));
+    let stop = Stop { number, is_for_lanes, condition, lane, value, ballot, shuffled };
+    let (resume, wait) = (entry.add_block("resume"), entry.add_block("wait"));
+    prologue.retarget(start, resume);
+    let b = Builder::at_end(module, resume);
+    let goes_on = b.phi(cx.int(1), &[(cx.bool(true), prologue)]);
+    let choice = b.switch(b.select(goes_on, b.load(cx.int(32), number), cx.i32(ENDED)), wait);
+    choice.add_case(cx.i32(START), start);
+    for (call, number) in stops.into_iter().zip(START + 1..) {
+        choice.add_case(cx.i32(number), stop.replace(module, call, number, wait));
+    }
+    for end in ends {
+        end.terminator().erase();
+        b.move_to(end);
+        stop.set(&b, ENDED, false);
+        b.jump(wait);
+    }
+
+    b.move_to(wait);
+    let votes = Votes::new(module, entry);
+    let may_go_on = if has_lanes { stop.exchange(&b, kernel, votes) } else { cx.bool(true) };
+    votes.end_unless(
+        &b,
+        b.compare(Predicate::Ne, b.load(cx.int(32), number), cx.i32(ENDED)),
+        cx.bool(false),
+    );
+    goes_on.add_incoming(may_go_on, b.block());
+    b.jump(resume);
+    module.run_on(entry, "lower-switch,fix-irreducible")
+}
+
+/// Adds a stop to the end of each loop with a lane operation, so that no lane gets a turn ahead, and to each loop that
+/// waits, so that the other threads get to run.
+fn stop_at_each_turn(module: &Module, entry: Function) {
+    let (graph, waiting) = (Graph::of(entry), waiting_loops(entry));
+    let loops = graph.loops();
+    let has_lanes = |node: &usize| {
+        graph.nodes[*node].instructions().into_iter().any(|it| LaneOp::of(it).is_some())
+    };
+    let mut headers = Vec::from_iter(
+        (0..graph.len()).filter(has_lanes).flat_map(|node| loops.around(node).to_vec()),
+    );
+    headers.extend(waiting.iter().map(|header| graph.number[header]));
+    headers.sort_unstable();
+    headers.dedup();
+    let sync =
+        module.declare(LaneOp::Sync.intrinsic(), module.cx.void().function(&[module.cx.int(64)]));
+    for header in headers {
+        for &latch in graph.predecessors[header].iter().filter(|&&from| from >= header) {
+            let back = edit::split_edge(module, graph.nodes[latch], graph.nodes[header]);
+            Builder::at_start(module, back).call(sync, &[module.cx.i64(u64::MAX)]);
+        }
+    }
+}
+
+impl Stop {
+    fn set(&self, b: &Builder<'_>, number: u32, is_for_lanes: bool) {
+        b.store(b.cx.i32(number), self.number);
+        b.store(b.cx.bool(is_for_lanes), self.is_for_lanes);
+    }
+
+    /// Makes a call a jump to `wait`, and gives the block at which a thread resumes.
+    fn replace(&self, module: &Module, call: Value, number: u32, wait: Block) -> Block {
+        let (b, op, arguments) =
+            (Builder::at_end(module, call.block()), LaneOp::of(call), call.arguments());
+        let rest = edit::split_before(module, call);
+        self.set(&b, number, op.is_some());
+        let all = b.cx.int(32).constant(-1);
+        let operands = match (op, &arguments[..]) {
+            (Some(LaneOp::Mask), _) => vec![(b.cx.bool(true), self.condition), (all, self.lane)],
+            (Some(LaneOp::Ballot), &[mask, condition]) => {
+                vec![(condition, self.condition), (b.resize(mask, all.ty(), false), self.lane)]
+            }
+            (Some(LaneOp::Shuffle), &[_, lane, value]) => {
+                vec![(lane, self.lane), (value, self.value)]
+            }
+            _ => Vec::new(),
+        };
+        operands.iter().for_each(|&(value, variable)| _ = b.store(value, variable));
+        b.jump(wait);
+
+        let b = Builder::before(module, call);
+        call.replace_with(match op {
+            Some(LaneOp::Shuffle) => b.load(call.ty(), self.shuffled),
+            Some(LaneOp::Mask | LaneOp::Ballot) => b.resize(
+                b.and(b.load(all.ty(), self.ballot), b.load(all.ty(), self.lane)),
+                call.ty(),
+                false,
+            ),
+            _ => call.ty().poison(),
+        });
+        rest
+    }
+
+    /// Finds the result of each lane operation, and gives whether the thread may go on.
+    fn exchange(&self, b: &Builder<'_>, kernel: &KernelInfo, votes: Votes) -> Value {
+        let (cx, word) = (b.cx, b.cx.int(32));
+        let most = kernel
+            .block
+            .map(|[x, y, z]| x * y * z)
+            .or(kernel.max_block_threads)
+            .unwrap_or(MAX_BLOCK_THREADS);
+        let [places, values] =
+            [(); 2].map(|()| shared_words(b.module, most.next_multiple_of(LANES)));
+        let at = |words, thread| b.offset(words, b.mul(thread, cx.i64(4)));
+        let (thread, count) = builtins::thread_and_count(b);
+        let first = b.and(thread, cx.i64(!u64::from(LANES - 1)));
+
+        // A place is twice the number of a stop, and 1 for a ballot's condition.
+        let is_for_lanes = b.load(cx.int(1), self.is_for_lanes);
+        let own =
+            b.mul(b.select(is_for_lanes, b.load(word, self.number), cx.i32(ENDED)), cx.i32(2));
+        b.store(
+            b.add(own, b.resize(b.load(cx.int(1), self.condition), word, false)),
+            at(places, thread),
+        );
+        b.store(b.load(word, self.value), at(values, thread));
+        let is_any_for_lanes = votes.hold(b, is_for_lanes, cx.bool(false)).has_voters;
+
+        let is_behind_none = edit::variable(b, cx.int(1));
+        b.store(cx.bool(true), is_behind_none);
+        b.store(cx.i32(0), self.ballot);
+        edit::when(b, is_for_lanes, || {
+            let source =
+                b.resize(b.and(b.load(word, self.lane), cx.i32(LANES - 1)), thread.ty(), false);
+            b.store(b.load(word, at(values, b.add(first, source))), self.shuffled);
+            let (left, whole) = (b.binary(Op::Sub, count, first), cx.i64(LANES.into()));
+            edit::repeat(
+                b,
+                b.select(b.compare(Predicate::Ult, left, whole), left, whole),
+                |lane| {
+                    let place = b.load(word, at(places, b.add(first, lane)));
+                    b.store(
+                        b.and(
+                            b.load(cx.int(1), is_behind_none),
+                            b.compare(Predicate::Uge, place, own),
+                        ),
+                        is_behind_none,
+                    );
+                    let agrees = b.resize(
+                        b.compare(Predicate::Eq, place, b.add(own, cx.i32(1))),
+                        word,
+                        false,
+                    );
+                    let bit = b.binary(Op::Shl, agrees, b.resize(lane, word, false));
+                    b.store(b.binary(Op::Or, b.load(word, self.ballot), bit), self.ballot);
+                },
+            );
+        });
+        b.select(is_for_lanes, b.load(cx.int(1), is_behind_none), b.not(is_any_for_lanes))
+    }
+}
