@@ -52,7 +52,7 @@ mod tests {
         let list = |list: &str| Ok(list.parse().unwrap());
         assert_eq!(resolve(Some("sm_90"), "", "host"), list("sm_90"));
         assert_eq!(resolve(None, "checked", "host"), list("host,checked"));
-        assert_eq!(resolve(None, "checked", ""), list("host,cuda,amdgpu,checked"));
+        assert_eq!(resolve(None, "checked", ""), list("host,cuda,amdgpu,spirv,checked"));
         assert!(resolve(None, "", "sm90").unwrap_err().starts_with("OFFLOAD_TARGETS: unknown"));
         assert!(resolve(None, "sm90", "").unwrap_err().starts_with("unknown target \"sm90\""));
     }

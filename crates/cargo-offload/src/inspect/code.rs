@@ -1,10 +1,10 @@
-//! An entry's code, as PTX or as assembly.
+//! An entry's code, as PTX, SPIR-V or assembly.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
-use offload_core::image::{Entry, KernelInfo, NVPTX_TRIPLE};
+use offload_core::image::{Entry, KernelInfo, NVPTX_TRIPLE, SPIRV_TRIPLE};
 
 use crate::rust::Rustc;
 
@@ -15,8 +15,11 @@ struct Function<'a> {
 
 /// All of the code, or one kernel's.
 pub(super) fn list(entry: &Entry<'_>, kernel: Option<&KernelInfo>) -> Result<String> {
-    let listing =
-        if entry.triple == NVPTX_TRIPLE { ptx(entry, kernel) } else { assembly(entry, kernel) };
+    let listing = match entry.triple {
+        NVPTX_TRIPLE => ptx(entry, kernel),
+        SPIRV_TRIPLE => super::spirv::list(entry, kernel),
+        _ => assembly(entry, kernel),
+    };
     listing.with_context(|| format!("cannot list the code for {}", entry.arch))
 }
 

@@ -1,11 +1,14 @@
 //! An image, described for a script.
 
+use anyhow::Result;
+use offload_core::abi::spirv::Contents;
 use offload_core::image::{Image, KernelInfo};
 use serde_json::{Value, json};
 
-use super::{globals, platform};
+use super::{globals, platform, spirv};
 
-pub(super) fn of(image: &Image<'_>, kernels: &[KernelInfo]) -> Value {
+pub(super) fn of(image: &Image<'_>, kernels: &[KernelInfo]) -> Result<Value> {
+    let contents = spirv::contents(image)?;
     let targets = image.entries().iter().map(|entry| {
         json!({
             "arch": entry.arch,
@@ -23,14 +26,14 @@ pub(super) fn of(image: &Image<'_>, kernels: &[KernelInfo]) -> Value {
             "bytes": global.len.saturating_mul(global.ty.size),
         })
     });
-    json!({
+    Ok(json!({
         "targets": Value::from_iter(targets),
-        "kernels": Value::from_iter(kernels.iter().map(|kernel| describe(image, kernel))),
+        "kernels": Value::from_iter(kernels.iter().map(|kernel| describe(image, contents.as_ref(), kernel))),
         "globals": Value::from_iter(globals),
-    })
+    }))
 }
 
-fn describe(image: &Image<'_>, kernel: &KernelInfo) -> Value {
+fn describe(image: &Image<'_>, contents: Option<&Contents<'_>>, kernel: &KernelInfo) -> Value {
     let params = kernel.params.iter().map(|param| {
         json!({
             "name": param.name,
@@ -39,6 +42,9 @@ fn describe(image: &Image<'_>, kernel: &KernelInfo) -> Value {
             "offset": param.offset,
             "bytes": param.size(),
         })
+    });
+    let spirv = spirv::find(contents, kernel).map(|it| {
+        json!({ "refusal": it.refusal, "needs": Vec::from_iter(it.modules.iter().map(|module| &module.needs)) })
     });
     json!({
         "name": kernel.name,
@@ -49,5 +55,6 @@ fn describe(image: &Image<'_>, kernel: &KernelInfo) -> Value {
         "argument_bytes": kernel.argument_bytes(),
         "params": Value::from_iter(params),
         "vectorisation": kernel.vectorisation,
+        "spirv": spirv,
     })
 }

@@ -2,6 +2,7 @@
 
 mod code;
 mod json;
+mod spirv;
 mod summary;
 
 use std::fs::File;
@@ -24,7 +25,7 @@ pub(crate) struct Options {
     #[arg(long, group = "form")]
     ptx: bool,
     /// Print the code for a target such as x86-64-v3, sm_90 or gfx942, or the image's first for
-    /// host, cuda or amdgpu
+    /// host, cuda, amdgpu or spirv
     #[arg(long, group = "form", value_name = "TARGET")]
     asm: Option<String>,
     /// Print one JSON object
@@ -40,8 +41,8 @@ pub(crate) fn run(options: &Options) -> Result<String> {
     let kernels = kernel.map_or(&*image.table().kernels, std::slice::from_ref);
     Ok(match options.asm.as_deref().or(options.ptx.then_some("cuda")) {
         Some(target) => code::list(find_entry(&image, target)?, kernel)?,
-        None if options.json => text::json(&json::of(&image, kernels)),
-        None => summary::of(&image, kernels),
+        None if options.json => text::json(&json::of(&image, kernels)?),
+        None => summary::of(&image, kernels)?,
     })
 }
 
@@ -71,7 +72,8 @@ fn find_kernel<'a>(image: &'a Image<'_>, name: &str) -> Result<&'a KernelInfo> {
 
 fn find_entry<'a>(image: &'a Image<'a>, target: &str) -> Result<&'a Entry<'a>> {
     let entries = image.entries();
-    entries.iter().find(|entry| entry.arch == target || platform(entry) == target).with_context(
+    let wanted = if target == "spirv" { "opencl" } else { target };
+    entries.iter().find(|entry| entry.arch == wanted || platform(entry) == wanted).with_context(
         || {
             let all = join(entries.iter().map(|entry| entry.arch), ", ");
             format!("the image has no code for {target:?}; it has [{all}]")

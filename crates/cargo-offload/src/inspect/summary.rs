@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::Result;
+use offload_core::abi::spirv::Contents;
 use offload_core::image::{Image, KernelInfo, Param, ParamKind, Remark, RemarkKind, Vectorisation};
 
-use super::{globals, platform};
+use super::{globals, platform, spirv};
 use crate::text::{columns, count, join, size};
 
-pub(super) fn of(image: &Image<'_>, kernels: &[KernelInfo]) -> String {
+pub(super) fn of(image: &Image<'_>, kernels: &[KernelInfo]) -> Result<String> {
+    let contents = spirv::contents(image)?;
     let targets = image.entries().iter().map(|entry| {
         [
             entry.arch.into(),
@@ -17,7 +20,7 @@ pub(super) fn of(image: &Image<'_>, kernels: &[KernelInfo]) -> String {
         ]
     });
     let mut sections = vec![format!("targets\n{}", columns(2, &Vec::from_iter(targets)))];
-    sections.extend(kernels.iter().map(|kernel| describe(image, kernel)));
+    sections.extend(kernels.iter().map(|kernel| describe(image, contents.as_ref(), kernel)));
 
     let variables = globals(image, None).into_iter().map(|global| {
         let ty = match (&global.ty.name, global.len) {
@@ -34,10 +37,10 @@ pub(super) fn of(image: &Image<'_>, kernels: &[KernelInfo]) -> String {
     if !image.data().is_empty() {
         sections.push(format!("data for all targets\n{}", columns(2, &Vec::from_iter(data))));
     }
-    sections.join("\n")
+    Ok(sections.join("\n"))
 }
 
-fn describe(image: &Image<'_>, kernel: &KernelInfo) -> String {
+fn describe(image: &Image<'_>, contents: Option<&Contents<'_>>, kernel: &KernelInfo) -> String {
     let mut text = format!("kernel {}\n", kernel.name);
     let mut line = |name: &str, value: String| text += &format!("  {name:<15}{value}\n");
     line("symbol", kernel.symbol.clone());
@@ -55,6 +58,9 @@ fn describe(image: &Image<'_>, kernel: &KernelInfo) -> String {
         "arguments",
         format!("{}\n{params}", count(kernel.argument_bytes(), "byte")).trim_end().into(),
     );
+    if let Some(modules) = spirv::find(contents, kernel) {
+        line("SPIR-V", spirv::verdict(modules));
+    }
     if image.entries().iter().any(|entry| platform(entry) == "host") {
         line("vectorised", vectorisation(&kernel.vectorisation).trim_end().into());
     }

@@ -37,57 +37,70 @@ pub(super) fn thread_and_count(b: &Builder<'_>) -> (Value, Value) {
 
 /// Replaces the queries in an entry point.
 pub(super) fn answer(module: &Module, kernel: &KernelInfo, entry: Function, is_flat: bool) {
-    let b = Builder::at_start(module, entry.entry());
     let shape = entry.params().pop().expect("the shape is the last parameter");
-    let size = |axis: usize| match kernel.block {
-        Some(block) => b.cx.i64(block[axis].into()),
-        None if is_flat => {
-            let bits = b.binary(Op::LShr, shape, b.cx.i64(32 + 10 * axis as u64));
-            b.add(b.and(bits, b.cx.i64(1023)), b.cx.i64(1))
-        }
-        None => read(&b, BuiltIn::WorkgroupSize, axis),
-    };
-    let divide = |op, left, right| {
-        let [left, right] = [left, right].map(|it| b.resize(it, b.cx.int(32), false));
-        b.resize(b.binary(op, left, right), b.cx.int(64), false)
-    };
-    let thread_index = |axis: usize| {
-        let is_one_row = kernel.block.is_some_and(|[_, y, z]| y * z == 1);
-        if !is_flat || is_one_row {
-            return read(&b, BuiltIn::LocalInvocationId, axis);
-        }
-        let thread = read(&b, BuiltIn::LocalInvocationId, 0);
-        divide(
-            Op::URem,
-            (0..axis).fold(thread, |rest, lower| divide(Op::UDiv, rest, size(lower))),
-            size(axis),
-        )
-    };
-    let replace = |name: &str, find: &dyn Fn() -> Value| {
-        let mut calls = module.calls_to(name);
-        calls.retain(|call| call.block().function() == entry);
-        let Some(answer) = calls.first().map(|_| find()) else { return };
-        let narrow = b.resize(answer, b.cx.int(32), false);
-        for call in calls {
-            // A driver would not know that it fits, and so not see that neighbours have neighbouring indices.
-            let widened =
-                call.users().into_iter().filter(|it| it.op() == Op::ZExt && it.ty() == answer.ty());
-            widened.for_each(|user| user.replace_with(answer));
-            call.replace_with(narrow);
-        }
-    };
+    let block = Block { declared: kernel.block, shape, is_flat };
     for query in Query::all() {
-        replace(&query.intrinsic(), &|| match query {
-            Query::ThreadId(axis) => thread_index(axis),
-            Query::BlockId(axis) => read(&b, BuiltIn::WorkgroupId, axis),
-            Query::NumThreads(axis) => size(axis),
-            Query::NumBlocks(axis) => read(&b, BuiltIn::NumWorkgroups, axis),
+        replace(module, entry, &query.intrinsic(), |b| match query {
+            Query::ThreadId(axis) => block.thread_index(b, axis),
+            Query::BlockId(axis) => read(b, BuiltIn::WorkgroupId, axis),
+            Query::NumThreads(axis) => block.size(b, axis),
+            Query::NumBlocks(axis) => read(b, BuiltIn::NumWorkgroups, axis),
             Query::DynamicSharedBytes => b.and(shape, b.cx.i64(u32::MAX.into())),
         });
     }
-    replace(LaneOp::Id.intrinsic(), &|| {
+    replace(module, entry, LaneOp::Id.intrinsic(), |b| {
         let thread =
-            if is_flat { read(&b, BuiltIn::LocalInvocationId, 0) } else { thread_and_count(&b).0 };
+            if is_flat { read(b, BuiltIn::LocalInvocationId, 0) } else { thread_and_count(b).0 };
         b.and(thread, b.cx.i64((LANES - 1).into()))
     });
+}
+
+/// `find` gives as an `i64` what the function `name` does as an `i32`.
+fn replace(module: &Module, entry: Function, name: &str, find: impl FnOnce(&Builder<'_>) -> Value) {
+    let mut calls = module.calls_to(name);
+    calls.retain(|call| call.block().function() == entry);
+    if calls.is_empty() {
+        return;
+    }
+    let b = Builder::at_start(module, entry.entry());
+    let answer = find(&b);
+    let narrow = b.resize(answer, b.cx.int(32), false);
+    for call in calls {
+        // A driver would not know that it fits, and so not see that neighbours have neighbouring indices.
+        let widened =
+            call.users().into_iter().filter(|it| it.op() == Op::ZExt && it.ty() == answer.ty());
+        widened.for_each(|user| user.replace_with(answer));
+        call.replace_with(narrow);
+    }
+}
+
+struct Block {
+    declared: Option<[u32; 3]>,
+    /// The launch's [`shape`](offload_core::abi::spirv::shape).
+    shape: Value,
+    is_flat: bool,
+}
+
+impl Block {
+    fn size(&self, b: &Builder<'_>, axis: usize) -> Value {
+        match self.declared {
+            Some(block) => b.cx.i64(block[axis].into()),
+            None if self.is_flat => {
+                let bits = b.binary(Op::LShr, self.shape, b.cx.i64(32 + 10 * axis as u64));
+                b.add(b.and(bits, b.cx.i64(1023)), b.cx.i64(1))
+            }
+            None => read(b, BuiltIn::WorkgroupSize, axis),
+        }
+    }
+
+    fn thread_index(&self, b: &Builder<'_>, axis: usize) -> Value {
+        if !self.is_flat || self.declared.is_some_and(|[_, y, z]| y * z == 1) {
+            return read(b, BuiltIn::LocalInvocationId, axis);
+        }
+        let narrow = |value| b.resize(value, b.cx.int(32), false);
+        let thread = narrow(read(b, BuiltIn::LocalInvocationId, 0));
+        let row = (0..axis)
+            .fold(thread, |rest, lower| b.binary(Op::UDiv, rest, narrow(self.size(b, lower))));
+        b.resize(b.binary(Op::URem, row, narrow(self.size(b, axis))), b.cx.int(64), false)
+    }
 }

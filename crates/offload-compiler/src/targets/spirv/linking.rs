@@ -68,6 +68,7 @@ impl Part {
         variable.symbol = (!global.is_internal()).then(|| name.clone());
         variable.place = 0..module.size_of(global.value_type()) as usize;
         variable.start = self.contents.add_bytes(&bytes);
+        self.contents.data.bytes = self.contents.data.bytes.max(variable.place.end);
         self.contents.data.variables.push(variable);
         let align = global.0.align().max(module.align_of(global.value_type()));
         self.links.variables.push((align as usize, targets));

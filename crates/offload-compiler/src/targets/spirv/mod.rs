@@ -31,7 +31,7 @@ const OPENCL: Vendor = Vendor {
     shared_bytes: usize::MAX,
     block_scope: ONE_THREAD,
     device_scope: "",
-    intrinsics: "",
+    intrinsics: include_str!("intrinsics.ll"),
     own_intrinsics: &[],
     approximations: include_str!("approximations.ll"),
     clobbers: "",
