@@ -111,7 +111,7 @@ fn each_backend_builds_alone_and_so_does_none() {
     }";
     sandbox.write("lister/src/main.rs", main);
     sandbox.lock("lister");
-    for backend in ["", "host", "checked", "cuda", "amdgpu"] {
+    for backend in ["", "host", "checked", "cuda", "amdgpu", "opencl"] {
         let feature = (!backend.is_empty()).then(|| format!("--features=offload/{backend}"));
         let run = succeeds(sandbox.cargo("lister", "run").args(feature));
         assert_eq!(run.stdout, backend);

@@ -20,6 +20,8 @@ pub(crate) struct Options {
 /// What was found out. Each part has its own error, so that one fault hides nothing else.
 struct Machine {
     platforms: Vec<(&'static str, offload::Result<Vec<Device>>)>,
+    /// For each platform, the devices of its driver that cannot be used.
+    left_out: Vec<Vec<String>>,
     best: offload::Result<Device>,
     rustc: Option<Rustc>,
     /// Why the toolchain cannot build kernels.
@@ -29,14 +31,15 @@ struct Machine {
 }
 
 pub(crate) fn run(options: &Options) -> Result<String> {
-    let platforms = Platform::list()?.iter().map(|it| (it.name(), it.devices())).collect();
+    let survey = |it: &Platform| ((it.name(), it.devices()), it.left_out());
+    let (platforms, left_out) = Platform::list()?.iter().map(survey).unzip();
     let (problem, rustc) = match Rustc::find() {
         Ok(rustc) => (rustc.toolchain().and_then(|it| Ok(it.check()?)).err(), Some(rustc)),
         Err(error) => (Some(error), None),
     };
     let problem = problem.map(|error| format!("{error:#}"));
     let c_problem = problem.clone().or_else(|| check_c().err().map(|error| format!("{error:#}")));
-    let machine = Machine { platforms, best: Device::best(), rustc, problem, c_problem };
+    let machine = Machine { platforms, left_out, best: Device::best(), rustc, problem, c_problem };
     Ok(if options.json { text::json(&machine.to_json()) } else { machine.to_text() })
 }
 
@@ -51,9 +54,12 @@ impl Machine {
     fn to_text(&self) -> String {
         let mut sections = Vec::new();
         for device in self.platforms.iter().flat_map(|(_, devices)| devices.iter().flatten()) {
-            sections.push(describe(device.info()));
+            sections.push(describe(device));
         }
-        for (name, devices) in &self.platforms {
+        for ((name, devices), left_out) in self.platforms.iter().zip(&self.left_out) {
+            if !left_out.is_empty() {
+                sections.push(format!("{name} leaves out\n  {}\n", left_out.join("\n  ")));
+            }
             if let Some((why, advice)) = absence(name, devices) {
                 let rows = [["why".into(), why], ["what to do".into(), advice.into()]];
                 sections.push(format!("{name} is absent\n{}", columns(2, &rows)));
@@ -77,11 +83,12 @@ impl Machine {
     }
 
     fn to_json(&self) -> Value {
-        let platforms = self.platforms.iter().map(|(name, devices)| {
+        let platforms = self.platforms.iter().zip(&self.left_out).map(|((name, devices), left_out)| {
             let absent =
                 absence(name, devices).map(|(why, advice)| json!({ "why": why, "advice": advice }));
-            let devices = devices.iter().flatten().map(|device| device_json(device.info()));
-            json!({ "name": name, "devices": Value::from_iter(devices), "absent": absent })
+            let devices = devices.iter().flatten();
+            let devices = Value::from_iter(devices.map(device_json));
+            json!({ "name": name, "devices": devices, "left_out": left_out, "absent": absent })
         });
         let rustc = self.rustc.as_ref();
         json!({
@@ -123,18 +130,26 @@ fn absence(name: &str, devices: &offload::Result<Vec<Device>>) -> Option<(String
         "amdgpu" => {
             "for an AMD GPU, install the HIP runtime of ROCm 6 or 7, or set OFFLOAD_HIP_LIBRARY to its libamdhip64.so"
         }
+        "opencl" if has_driver => {
+            "install an OpenCL 3.0 driver that takes SPIR-V, such as intel-opencl-icd, and check that `clinfo` lists its device"
+        }
+        "opencl" => {
+            "for an Intel GPU, install its OpenCL driver and a loader, or set OFFLOAD_OPENCL_LIBRARY to a libOpenCL.so.1"
+        }
         _ => "run with OFFLOAD_TRACE=1 to see the call that fails",
     };
     Some((error.map_or("the driver has no devices".into(), ToString::to_string), advice))
 }
 
-fn describe(info: &DeviceInfo) -> String {
-    let limits = &info.limits;
+fn describe(device: &Device) -> String {
+    let (info, limits) = (device.info(), &device.info().limits);
     let features = features(info.features).map(|name| name.replace('_', " "));
     let rows = [
         ("kind", format!("{}, {}", kind(info).to_uppercase(), info.arch)),
         ("vendor", info.vendor.clone()),
         ("unique id", info.unique_id.clone()),
+        ("same card as", device.same_as().map(|first| first.info().id()).unwrap_or_default()),
+        ("PCI address", info.pci_address.clone().unwrap_or_default()),
         ("driver", info.driver_version.clone().unwrap_or_default()),
         ("memory", size(info.memory_bytes)),
         ("compute units", info.compute_units.to_string()),
@@ -149,20 +164,23 @@ fn describe(info: &DeviceInfo) -> String {
         ("largest grid", format!("{} blocks", join(limits.grid, " x "))),
         ("shared memory", format!("{} a block", size(limits.shared_bytes as u64))),
         ("features", join(features, ", ")),
+        ("lacks", if info.has_f64 { "" } else { "f64" }.into()),
     ];
     let rows = rows.into_iter().filter(|(_, value)| !value.is_empty() && *value != info.id());
     let rows: Vec<_> = rows.map(|(name, value)| [name.into(), value]).collect();
     format!("{}  {}\n{}", info.id(), info.name, columns(2, &rows))
 }
 
-fn device_json(info: &DeviceInfo) -> Value {
-    let limits = &info.limits;
+fn device_json(device: &Device) -> Value {
+    let (info, limits) = (device.info(), &device.info().limits);
     json!({
         "id": info.id(),
         "name": info.name,
         "kind": kind(info),
         "vendor": info.vendor,
         "unique_id": info.unique_id,
+        "same_as": device.same_as().map(|first| first.info().id()),
+        "pci_address": info.pci_address,
         "arch": info.arch,
         "driver_version": info.driver_version,
         "memory_bytes": info.memory_bytes,
@@ -171,6 +189,7 @@ fn device_json(info: &DeviceInfo) -> Value {
         "clock_mhz": info.clock_mhz,
         "memory_clock_mhz": info.memory_clock_mhz,
         "vector_bytes": info.vector_bytes,
+        "has_f64": info.has_f64,
         "limits": {
             "block_threads": limits.block_threads,
             "block": limits.block,

@@ -39,6 +39,8 @@ pub struct DeviceInfo {
     pub memory_clock_mhz: Option<u32>,
     /// The size of a CPU's vector registers. A GPU's threads have none.
     pub vector_bytes: Option<u32>,
+    /// Whether its kernels can use `f64`. Some of Intel's GPUs cannot.
+    pub has_f64: bool,
     /// The largest launch that it takes.
     pub limits: Limits,
     /// What it can do beyond what every device can.
@@ -46,7 +48,7 @@ pub struct DeviceInfo {
 }
 
 impl DeviceInfo {
-    /// A description for a backend to fill in: one compute unit, 32 lanes, no memory, no
+    /// A description for a backend to fill in: one compute unit, 32 lanes, `f64`, no memory, no
     /// [`Features`] and the default [`Limits`].
     pub fn new(platform: impl Into<String>, ordinal: usize, kind: DeviceKind) -> Self {
         let platform = platform.into();
@@ -66,6 +68,7 @@ impl DeviceInfo {
             clock_mhz: None,
             memory_clock_mhz: None,
             vector_bytes: None,
+            has_f64: true,
             limits: Limits::default(),
             features: Features::default(),
         }

@@ -5,7 +5,7 @@
 //!
 //! | Input | Holds |
 //! |---|---|
-//! | PTX, a cubin, an AMD code object (version 4 or later), a host's shared object | Itself |
+//! | PTX, a cubin, an AMD code object (version 4 or later), SPIR-V, a host's shared object | Itself |
 //! | A fatbin, plain or compressed | PTX and cubins |
 //! | A clang offload bundle, plain or compressed | Any of the above |
 //! | LLVM `OffloadBinary`, versions 1 and 2, one or several end to end | Any of the above |
@@ -33,6 +33,7 @@ mod fatbin;
 mod module;
 mod offload_binary;
 mod ptx;
+mod spirv;
 
 use std::borrow::Cow;
 
@@ -40,6 +41,7 @@ use offload_core::Result;
 
 pub use c_layout::{Ambiguous, CLayouts};
 pub use module::{Checked, Format, Module, Parameters, none_fits};
+pub use spirv::{Spirv, SpirvKernel, SpirvParameter};
 
 /// The largest input, and the most that compressed code may grow to: 2 GiB.
 pub const MAX_BYTES: usize = 2 << 30;
@@ -70,7 +72,9 @@ impl<'a> Package<'a> {
             offload_binary::entries(bytes)?
         } else {
             return module::identify(bytes)?.ok_or_else(|| {
-                bytes::invalid("the code is not PTX, ELF, a fatbin, a bundle or an OffloadBinary")
+                bytes::invalid(
+                    "the code is not PTX, SPIR-V, ELF, a fatbin, a bundle or an OffloadBinary",
+                )
             });
         };
         // Entries that overlapped would have the same bytes read over and over.

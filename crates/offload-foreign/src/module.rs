@@ -7,10 +7,11 @@ use std::ops::Range;
 
 use offload_core::{DeviceInfo, Error, ErrorKind, Result};
 
+use crate::Spirv;
 use crate::bytes::invalid;
 use crate::compression::{self, Method};
 use crate::elf::{self, Elf};
-use crate::{code_object, cubin, fatbin, ptx};
+use crate::{code_object, cubin, fatbin, ptx, spirv};
 
 /// The most modules that an error lists.
 const MAX_LISTED: usize = 32;
@@ -29,6 +30,8 @@ pub enum Format {
     SharedObject,
     /// What no driver loads, such as LLVM bitcode.
     Other,
+    /// SPIR-V for OpenCL, with 64-bit addresses.
+    Spirv,
 }
 
 /// The code for one target, of which only the header has been read.
@@ -60,6 +63,8 @@ pub struct Checked<'a> {
     pub destructors: Vec<String>,
     /// What PTX's `.version` directive says, such as `8.0`.
     pub ptx_version: Option<String>,
+    /// What else SPIR-V says.
+    pub spirv: Option<Spirv>,
 }
 
 impl<'a> Module<'a> {
@@ -88,6 +93,7 @@ impl<'a> Module<'a> {
             Format::Cubin => cubin::check(&Elf::parse(&code)?)?,
             Format::CodeObject => code_object::check(&Elf::parse(&code)?)?,
             Format::SharedObject => Elf::parse(&code)?.check().map(|_| Checked::default())?,
+            Format::Spirv => spirv::check(&code)?,
             Format::Other => return Err(invalid(format!("no driver loads {self}"))),
         };
         for names in [&mut checked.constructors, &mut checked.destructors] {
@@ -117,6 +123,8 @@ pub(crate) fn identify(code: &[u8]) -> Result<Option<Vec<Module<'_>>>> {
     }
     let found = if code.starts_with(elf::MAGIC) {
         Some(Elf::parse(code)?.identify()?)
+    } else if code.starts_with(spirv::MAGIC) {
+        Some(spirv::identify(code)?)
     } else {
         ptx::target(code)?.map(|target| (Format::Ptx, target))
     };
@@ -142,6 +150,7 @@ impl fmt::Display for Module<'_> {
             Format::Cubin => "a cubin",
             Format::CodeObject => "a code object",
             Format::SharedObject => "a shared object",
+            Format::Spirv => "SPIR-V",
             Format::Other => "unfinished or unknown code",
         };
         write!(f, "{format} for {}", self.target)

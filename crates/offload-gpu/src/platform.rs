@@ -59,6 +59,9 @@ impl Gpus {
         info.lanes = get(numbers.lanes)?;
         info.clock_mhz = Some(get(numbers.clock_khz)? / 1000);
         info.memory_clock_mhz = Some(get(numbers.memory_clock_khz)? / 1000);
+        if let [Ok(domain), Ok(bus), Ok(slot)] = numbers.pci.map(get) {
+            info.pci_address = Some(format!("{domain:04x}:{bus:02x}:{slot:02x}.0"));
+        }
         // With 64-bit pointers, both drivers give all memory one address space.
         let features = &mut info.features;
         (features.pinned_memory, features.peer_copies, features.timed_events) = (true, true, true);

@@ -7,6 +7,7 @@ use offload_core::{Address, Device, MemoryKind, Program, Queue, RawHandle, Resul
 use offload_sys::opencl as cl;
 
 use crate::context::Context;
+use crate::foreign::{self, ForeignProgram};
 use crate::memory;
 use crate::program::{self, OwnProgram};
 use crate::queue::ClQueue;
@@ -37,6 +38,15 @@ unsafe impl Device for ClDevice {
 
     fn check(&self, image: &Image<'_>) -> Result<()> {
         program::choose(image, &self.0.hardware.info).map(drop)
+    }
+
+    unsafe fn load_foreign(&self, code: &[u8]) -> Result<Box<dyn Program>> {
+        // SAFETY: the caller's promise.
+        Ok(Box::new(unsafe { ForeignProgram::load(&self.0, code) }?))
+    }
+
+    fn check_foreign(&self, code: &[u8]) -> Result<()> {
+        foreign::choose(code, &self.0.hardware, |_, _| Ok(()))
     }
 
     fn raw_context(&self) -> Option<RawHandle> {

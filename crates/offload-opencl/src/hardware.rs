@@ -171,6 +171,7 @@ fn describe(
     {
         info.pci_address = Some(format!("{domain:04x}:{bus:02x}:{device:02x}.{function:x}"));
     }
+    info.has_f64 = has("cl_khr_fp64");
     info.memory_bytes = facts.get(cl::DEVICE_GLOBAL_MEM_SIZE)?;
     (info.lanes, info.clock_mhz) = (spirv::LANES, Some(facts.get(cl::DEVICE_MAX_CLOCK_FREQUENCY)?));
     info.compute_units = facts.get::<u32>(cl::DEVICE_MAX_COMPUTE_UNITS)?.max(1);

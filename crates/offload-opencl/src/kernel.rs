@@ -24,8 +24,8 @@ pub(crate) struct Description<'a> {
     pub(crate) signature: Signature,
     /// The threads of its declared block.
     pub(crate) block_threads: Option<u32>,
-    /// The shared memory in its source.
-    pub(crate) own_shared_bytes: usize,
+    /// The shared memory in its source, if that is known.
+    pub(crate) own_shared_bytes: Option<usize>,
     /// That, and what its compiler has added.
     pub(crate) declared_shared_bytes: usize,
 }
@@ -80,7 +80,8 @@ impl Description<'_> {
     fn shared_bytes(&self, hardware: &Hardware, built: usize) -> Result<usize> {
         let all =
             self.declared_shared_bytes.max(built).saturating_add(self.signature.shared_padding());
-        let bytes = all.saturating_sub(RESERVED_SHARED_BYTES).max(self.own_shared_bytes);
+        let bytes =
+            all.saturating_sub(RESERVED_SHARED_BYTES).max(self.own_shared_bytes.unwrap_or(built));
         let most = hardware.info.limits.shared_bytes;
         if bytes > most {
             return refuse(format!(

@@ -11,6 +11,7 @@ mod device;
 mod driver;
 mod event;
 mod fill;
+mod foreign;
 mod gate;
 mod hardware;
 mod kernel;

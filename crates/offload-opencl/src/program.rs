@@ -50,7 +50,7 @@ impl OwnProgram {
             symbol: &info.symbol,
             signature: Signature::own(info, module, self.data.clone()),
             block_threads: info.block.map(|block| block.iter().product()),
-            own_shared_bytes: info.shared_bytes,
+            own_shared_bytes: Some(info.shared_bytes),
             declared_shared_bytes: module.shared_bytes,
         };
         description.check(&self.context.hardware)?;

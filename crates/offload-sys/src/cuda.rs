@@ -88,6 +88,7 @@ pub const ATTRIBUTES: Attributes = Attributes {
     concurrent_managed: Attribute(89),
     clock_khz: Attribute(13),
     memory_clock_khz: Attribute(36),
+    pci: [Attribute(50), Attribute(33), Attribute(34)],
 };
 /// The 9 of `sm_90`.
 pub const CAPABILITY_MAJOR: Attribute = Attribute(75);

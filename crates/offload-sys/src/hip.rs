@@ -117,6 +117,7 @@ pub const ATTRIBUTES: Attributes = Attributes {
     concurrent_managed: Attribute(9),
     clock_khz: Attribute(5),
     memory_clock_khz: Attribute(60),
+    pci: [Attribute(69), Attribute(67), Attribute(68)],
 };
 /// Whether the bus carries the device's atomics to the host's memory.
 pub const HOST_NATIVE_ATOMICS: Attribute = Attribute(15);

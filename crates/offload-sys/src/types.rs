@@ -80,6 +80,8 @@ pub struct Attributes {
     pub clock_khz: Attribute,
     /// The memory's clock.
     pub memory_clock_khz: Attribute,
+    /// The domain, the bus and the device of its address on the PCI bus.
+    pub pci: [Attribute; 3],
 }
 
 macro_rules! handles {

@@ -14,6 +14,7 @@ fn best_with(settings: &[(&str, &str)]) -> String {
         .args(["--exact", "the_best_device_is_listed", "--nocapture"])
         .envs(["OFFLOAD_DEVICE", "OFFLOAD_HOST_ISA", "OFFLOAD_HOST_THREADS"].map(|name| (name, "")))
         .envs(["OFFLOAD_CUDA_LIBRARY", "OFFLOAD_HIP_LIBRARY"].map(|name| (name, "/no/driver.so")))
+        .env("OFFLOAD_OPENCL_LIBRARY", "/no/loader.so")
         .envs(settings.iter().copied())
         .env(CHILD, "1")
         .output()

@@ -45,6 +45,7 @@ impl PlatformProperties for Platform<'_> {
     fn name(&self) -> Result<String> {
         let name = &self.0.info().platform;
         Ok(match self.0.info().kind {
+            _ if name == "opencl" => "OpenCL".into(),
             DeviceKind::Gpu => name.to_uppercase(),
             _ => name[..1].to_uppercase() + &name[1..],
         })
@@ -165,14 +166,14 @@ impl DeviceProperties for Device {
         Ok(self.info().limits.shared_bytes as u64)
     }
 
-    /// Every device has all of IEEE 754 in hardware.
+    /// Every device has all of IEEE 754 in hardware, for each type that it has.
     fn single_fp_config(&self) -> Result<u32> {
         let all: u32 = DeviceFpCapabilityFlag::VALUES.iter().map(|(flag, _)| flag.number()).sum();
         Ok(all & !DeviceFpCapabilityFlag::SoftFloat.number())
     }
 
     fn double_fp_config(&self) -> Result<u32> {
-        self.single_fp_config()
+        if self.info().has_f64 { self.single_fp_config() } else { Ok(0) }
     }
 
     fn half_fp_config(&self) -> Result<u32> {
@@ -200,7 +201,7 @@ impl DeviceProperties for Device {
     }
 
     fn native_vector_width_double(&self) -> Result<u32> {
-        Ok(vector_width::<f64>(self))
+        Ok(if self.info().has_f64 { vector_width::<f64>(self) } else { 0 })
     }
 
     fn native_vector_width_half(&self) -> Result<u32> {

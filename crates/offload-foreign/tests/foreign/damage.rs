@@ -118,7 +118,10 @@ fn each_fault_is_named() {
         (ptx("7.0", "sm_70", ".entry b {"), "it is cut short"),
         (ptx("7.0", "debug", ""), "it names no target"),
         (offload_binary(2, &[b"\x7fELF"]), "any: the ELF file is damaged"),
-        (b"hello".to_vec(), "the code is not PTX, ELF, a fatbin, a bundle or an OffloadBinary"),
+        (
+            b"hello".to_vec(),
+            "the code is not PTX, SPIR-V, ELF, a fatbin, a bundle or an OffloadBinary",
+        ),
     ] {
         assert!(refusal(&file).contains(cause), "{}", refusal(&file));
     }

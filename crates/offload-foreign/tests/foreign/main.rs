@@ -3,6 +3,8 @@
 mod compilers;
 mod damage;
 mod samples;
+mod spirv;
+mod spirv_samples;
 
 use offload_core::Result;
 use offload_foreign::{Package, Parameters};
@@ -62,6 +64,7 @@ fn files() -> Vec<(Vec<u8>, Vec<&'static str>)> {
     }
     files.extend([(cubin, vec![CUBIN]), (amd, vec![AMD]), (fatbin, vec![CUBIN, PTX])]);
     files.extend([(bundle, vec![AMD, AMD]), (ptx, vec![PTX])]);
+    files.push((spirv_samples::bytes(&spirv_samples::module()), vec!["SPIR-V for OpenCL"]));
     files
 }
 

@@ -162,6 +162,9 @@ fn attributes(of: Attributes) -> Rows {
         of.clock_khz.0 => "CU_DEVICE_ATTRIBUTE_CLOCK_RATE" "hipDeviceAttributeClockRate",
         of.memory_clock_khz.0 =>
             "CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE" "hipDeviceAttributeMemoryClockRate",
+        of.pci[0].0 => "CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID" "hipDeviceAttributePciDomainID",
+        of.pci[1].0 => "CU_DEVICE_ATTRIBUTE_PCI_BUS_ID" "hipDeviceAttributePciBusId",
+        of.pci[2].0 => "CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID" "hipDeviceAttributePciDeviceId",
         cuda::CAPABILITY_MAJOR.0 => "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR" "",
         cuda::CAPABILITY_MINOR.0 => "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR" "",
         hip::HOST_NATIVE_ATOMICS.0 => "" "hipDeviceAttributeHostNativeAtomicSupported",

@@ -51,6 +51,16 @@ fn disagreements(
     numbers: &[(i64, String)],
 ) -> String {
     let header = ["#include <cuda.h>\n", "#include <hip/hip_runtime_api.h>\n"][api as usize];
+    compare((header, include), &|rust| c_type(api, rust), functions, numbers)
+}
+
+/// The same for any header. `c_type` gives the C type for the text of a Rust one.
+pub(crate) fn compare(
+    (header, include): (&str, &Path),
+    c_type: &dyn Fn(&str) -> String,
+    functions: &[Signature],
+    numbers: &[(i64, String)],
+) -> String {
     let folder = tempfile::tempdir().unwrap();
     let compiler = |name| {
         let mut command = Command::new(name);
@@ -74,8 +84,8 @@ fn disagreements(
             || declared(&format!("{name}_v2")).filter(|_| name == KEPT_UNDER_ITS_OLD_NAME);
         let theirs =
             declared(name).or_else(renamed).unwrap_or_else(|| panic!("{name} is not declared"));
-        let list = Vec::from_iter(parameters.iter().map(|rust| c_type(api, rust))).join(", ");
-        let ours = format!("{}(*)({list})", c_type(api, result));
+        let list = Vec::from_iter(parameters.iter().map(|rust| c_type(rust))).join(", ");
+        let ours = format!("{}(*)({list})", c_type(result));
         writeln!(checks, "CHECK(\"{name}\" && matches(({ours})0, ({theirs})0))").unwrap();
     }
     for (ours, theirs) in numbers {
@@ -90,7 +100,7 @@ fn disagreements(
     run(&mut Command::new(folder.path().join("main")))
 }
 
-fn headers(variable: &str) -> Vec<PathBuf> {
+pub(crate) fn headers(variable: &str) -> Vec<PathBuf> {
     env::split_paths(&env::var_os(variable).expect(variable)).collect()
 }
 

@@ -3,6 +3,7 @@
 mod bindings;
 mod crates;
 mod headers;
+mod opencl;
 
 use std::{env, fs};
 

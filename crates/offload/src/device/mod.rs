@@ -12,7 +12,8 @@ use offload_core::{DeviceInfo, DeviceKind, Error, ErrorKind, RawHandle, Result};
 
 use context::Context;
 pub use platforms::Platform;
-use platforms::{CHECKED, HOST, OPENCL};
+pub(crate) use platforms::OPENCL;
+use platforms::{CHECKED, HOST};
 
 use crate::pool::PoolStats;
 use crate::support::guard;

@@ -10,6 +10,7 @@ pub(super) const MEMORY_BYTES: usize = 8 << 30;
 pub(super) const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 pub(super) const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
 const CLOCK_KHZ: u32 = 1_500_000;
+const FIRST_BUS: u32 = 0x1a;
 const MEMORY_CLOCK_KHZ: u32 = 1_200_000;
 const FIRST_CONTEXT: Handle = 1 << 39;
 
@@ -90,6 +91,9 @@ pub(super) unsafe fn cuda_attribute(to: *mut u32, attribute: u32, device: c_int)
         10 => 32,
         13 => CLOCK_KHZ,
         16 => 4,
+        // Its bus, its slot and its domain on the PCI bus.
+        33 => FIRST_BUS + device as u32,
+        34 | 50 => 0,
         36 => MEMORY_CLOCK_KHZ,
         75 => capability(device).0,
         76 => capability(device).1,
@@ -115,6 +119,9 @@ pub(super) unsafe fn hip_attribute(to: *mut u32, attribute: u32, device: c_int) 
         56 => 1024,
         60 => MEMORY_CLOCK_KHZ,
         63 => 4,
+        // Its bus, its slot and its domain on the PCI bus.
+        67 => FIRST_BUS + device as u32,
+        68 | 69 => 0,
         74 => shared_bytes() as u32,
         87 => [64, 32][device],
         _ => violation!("attribute {attribute} is not modelled"),

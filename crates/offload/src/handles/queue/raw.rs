@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use offload_core::{DeviceKind, RawHandle, Result};
 
 use super::{Caller, Queue};
-use crate::device::Device;
+use crate::device::{Device, OPENCL};
 use crate::handles::buffer::{Access, View, ViewMut};
 use crate::memory::allocation::Use;
 use crate::profile::{self, Activity};
@@ -41,7 +41,7 @@ impl Queue {
         let outcome = operation!("with_raw", [queue = self, buffers = buffers], || {
             let uses = buffers.iter().map(|access| access.0);
             self.check_buffers(uses.clone())?;
-            if self.context.info.kind == DeviceKind::Cpu {
+            if self.context.info.kind == DeviceKind::Cpu && self.context.info.platform != OPENCL {
                 self.wait_before_reserving(uses.clone());
             }
             let (mut enqueue, mut outcome) = (Some(enqueue), None);
@@ -73,7 +73,7 @@ impl Queue {
         }
     }
 
-    /// The driver's `CUstream` or `hipStream_t`, which lives as long as the queue.
+    /// The driver's `CUstream`, `hipStream_t` or `cl_command_queue`, which lives as long as the queue.
     ///
     /// Work that is added to it is in the queue's order, and waits and events take it in. For its
     /// buffers to be ordered against other queues and kept alive, use [`with_raw`](Self::with_raw).
@@ -85,7 +85,8 @@ impl Queue {
         raw.inspect(|_| self.open.is_exposed.store(true, Relaxed))
     }
 
-    /// Makes a queue of another library's `CUstream` or `hipStream_t`, which it does not destroy.
+    /// Makes a queue of another library's `CUstream`, `hipStream_t` or in-order `cl_command_queue`, which it does
+    /// not destroy.
     ///
     /// # Safety
     ///

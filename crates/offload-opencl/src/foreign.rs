@@ -1,0 +1,109 @@
+//! Another compiler's SPIR-V. The whole module is built when it is loaded.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use offload_core::image::KernelInfo;
+use offload_core::{Error, ErrorKind, Kernel, Program, Result};
+use offload_foreign::{Checked, Format, Package, Spirv, SpirvKernel, SpirvParameter};
+
+use crate::arguments::{Signature, Source};
+use crate::binary::Binary;
+use crate::context::Context;
+use crate::hardware::Hardware;
+use crate::kernel::{self, ClKernel, Description};
+
+pub(crate) struct ForeignProgram {
+    binary: Arc<Binary>,
+    kernels: BTreeMap<String, SpirvKernel>,
+}
+
+/// Gives `load` the first module that the device can run, once its structure is checked.
+pub(crate) fn choose<T>(
+    code: &[u8],
+    hardware: &Hardware,
+    load: impl FnOnce(&[u8], Spirv) -> Result<T>,
+) -> Result<T> {
+    let package = Package::open(code)?;
+    let (modules, mut refusal) = (package.modules()?, None);
+    for module in modules.iter().filter(|module| module.format() == Format::Spirv) {
+        let Checked { image, spirv: Some(spirv), .. } = module.check()? else { continue };
+        match check_needs(&spirv, hardware) {
+            Ok(()) => return load(image, spirv),
+            Err(error) => refusal.get_or_insert(error),
+        };
+    }
+    let none_fits = || offload_foreign::none_fits(&modules, &hardware.info, "SPIR-V for OpenCL");
+    Err(refusal.unwrap_or_else(none_fits))
+}
+
+fn check_needs(module: &Spirv, hardware: &Hardware) -> Result<()> {
+    let ((major, minor), (our_major, our_minor), id) =
+        (module.version, hardware.spirv, hardware.info.id());
+    let message = if module.version > hardware.spirv {
+        format!("the code is SPIR-V {major}.{minor}, and {id} takes up to {our_major}.{our_minor}")
+    } else if module.has_doubles && !hardware.info.has_f64 {
+        format!("the code uses `f64`, which {id} lacks")
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(ErrorKind::IncompatibleImage, message))
+}
+
+impl ForeignProgram {
+    /// # Safety
+    ///
+    /// The code's instructions must be valid.
+    pub(crate) unsafe fn load(context: &Arc<Context>, code: &[u8]) -> Result<Self> {
+        choose(code, &context.hardware, |code, Spirv { kernels, .. }| {
+            // SAFETY: the structure is checked, and the caller vouches for the rest.
+            Ok(Self { binary: Arc::new(unsafe { Binary::build(context, code) }?), kernels })
+        })
+    }
+
+    fn prepare(&self, symbol: &str, found: &SpirvKernel) -> Result<ClKernel> {
+        let parameters = found.parameters.as_deref().or_else(kernel::refuse)?;
+        let block_threads = found.block.map(|block| block.into_iter().fold(1, u32::saturating_mul));
+        let signature = signature(parameters)?;
+        let description = Description {
+            symbol,
+            signature,
+            block_threads,
+            own_shared_bytes: None,
+            declared_shared_bytes: 0,
+        };
+        description.check(&self.binary.context.hardware)?;
+        // SAFETY: the signature has been read from the module.
+        unsafe { ClKernel::new(self.binary.clone(), description) }
+    }
+}
+
+/// A pointer to local memory is given the launch's dynamic shared memory.
+fn signature(parameters: &[SpirvParameter]) -> Result<Signature> {
+    let shared = parameters.iter().filter(|parameter| parameter.place().is_none()).count();
+    if shared > 1 {
+        return kernel::refuse(format!(
+            "it takes {shared} pointers to local memory, and a launch has one"
+        ));
+    }
+    let source = |parameter: &SpirvParameter| match (parameter, parameter.place()) {
+        (SpirvParameter::Address(place), _) => Source::Address { offset: place.start },
+        (_, Some(place)) => Source::Bytes { offset: place.start, size: place.len() },
+        (_, None) => Source::DynamicShared { padding: 1 },
+    };
+    let struct_bytes =
+        parameters.iter().rev().find_map(SpirvParameter::place).map_or(0, |it| it.end);
+    let (sources, parameter_bytes) =
+        (parameters.iter().map(source).collect(), struct_bytes.next_multiple_of(8) + 8 * shared);
+    Ok(Signature { sources, is_flat: false, struct_bytes, parameter_bytes, data: None })
+}
+
+// SAFETY: the driver finds kernels by their symbols.
+unsafe impl Program for ForeignProgram {
+    unsafe fn kernel(&self, info: &KernelInfo) -> Result<Box<dyn Kernel>> {
+        let found =
+            self.kernels.get(&info.symbol).ok_or_else(|| kernel::absent("kernel", &info.symbol))?;
+        let blame = |error| kernel::blame(error, &info.name, &self.binary.context.hardware);
+        Ok(Box::new(self.prepare(&info.symbol, found).map_err(blame)?))
+    }
+}
