@@ -83,13 +83,14 @@ impl Machine {
     }
 
     fn to_json(&self) -> Value {
-        let platforms = self.platforms.iter().zip(&self.left_out).map(|((name, devices), left_out)| {
-            let absent =
-                absence(name, devices).map(|(why, advice)| json!({ "why": why, "advice": advice }));
-            let devices = devices.iter().flatten();
-            let devices = Value::from_iter(devices.map(device_json));
-            json!({ "name": name, "devices": devices, "left_out": left_out, "absent": absent })
-        });
+        let platforms =
+            self.platforms.iter().zip(&self.left_out).map(|((name, devices), left_out)| {
+                let absent = absence(name, devices)
+                    .map(|(why, advice)| json!({ "why": why, "advice": advice }));
+                let devices = devices.iter().flatten();
+                let devices = Value::from_iter(devices.map(device_json));
+                json!({ "name": name, "devices": devices, "left_out": left_out, "absent": absent })
+            });
         let rustc = self.rustc.as_ref();
         json!({
             "platforms": Value::from_iter(platforms),

@@ -1,15 +1,17 @@
 //! Has the driver build a module.
 
-use std::ffi::CStr;
-use std::ptr;
+use std::collections::BTreeMap;
+use std::ffi::{CStr, OsStr};
 use std::sync::Arc;
+use std::{env, ptr};
 
 use offload_core::sync::may_block;
 use offload_core::{Error, ErrorKind, Result};
 use offload_sys::opencl as cl;
 
+use crate::cache::Cache;
 use crate::context::Context;
-use crate::driver::{call, create, properties_on};
+use crate::driver::{call, create, properties, properties_on};
 use crate::hardware::Family;
 
 const OPTIONS: &CStr = c"-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt";
@@ -32,6 +34,72 @@ impl Binary {
     pub(crate) unsafe fn build(context: &Arc<Context>, code: &[u8]) -> Result<Self> {
         context.check()?;
         may_block();
+        // PoCL and Intel's GPU driver have caches of their own.
+        let cache = (context.hardware.family == Family::IntelCpu).then(Cache::from_env).flatten();
+        // SAFETY: the caller's promise.
+        let compile = || unsafe { Self::compile(context, code) };
+        let Some(cache) = cache else { return compile() };
+
+        let key = Self::key(context, code);
+        // SAFETY: this driver gave that binary, for this device and this code.
+        let restored = cache.get(&key).map(|saved| unsafe { Self::restore(context, &saved) });
+        if let Some(Ok(this)) = restored {
+            return Ok(this);
+        }
+        compile().inspect(|this| _ = this.save().map(|saved| cache.put(&key, &saved)))
+    }
+
+    /// All that a build depends on. The UUID of a CPU has its model and features, and `CL_CONFIG_*` are the
+    /// settings of Intel's runtime.
+    fn key(context: &Context, code: &[u8]) -> Vec<u8> {
+        let (hardware, info) = (&context.hardware, &context.hardware.info);
+        let is_setting = |name: &OsStr| name.as_encoded_bytes().starts_with(b"CL_CONFIG_");
+        let settings = BTreeMap::from_iter(env::vars_os().filter(|(name, _)| is_setting(name)));
+        let device = (&info.driver_version, &info.name, hardware.uuid, info.vector_bytes);
+        [format!("{:?}\0", (device, Self::options(context), settings)).as_bytes(), code].concat()
+    }
+
+    /// # Safety
+    ///
+    /// `saved` must be from [`save`](Self::save), with the same driver and device.
+    unsafe fn restore(context: &Arc<Context>, saved: &[u8]) -> Result<Self> {
+        let (api, device, mut start) = (context.api(), &context.hardware.device, saved.as_ptr());
+        // SAFETY: the caller vouches for the binary, which the driver copies.
+        let handle = unsafe {
+            create!(api.program_from_binary(
+                context.handle,
+                1,
+                device,
+                &saved.len(),
+                &mut start,
+                ptr::null_mut()
+            ))
+        }?;
+        Self { handle, context: context.clone() }.finish()
+    }
+
+    /// The driver's own form of it, unless the context has several devices.
+    fn save(&self) -> Option<Vec<u8>> {
+        let api = self.context.api();
+        // SAFETY: the program is live.
+        let sizes =
+            unsafe { properties(api.program_info, self.handle) }.list(cl::PROGRAM_BINARY_SIZES);
+        let &[bytes @ (1..)] = &*sizes.ok()? else { return None };
+        let mut saved = vec![0u8; bytes];
+        let mut places = [saved.as_mut_ptr()];
+        let (room, to) = (size_of_val(&places), places.as_mut_ptr().cast());
+        // SAFETY: there is a place for each device, with the room that the driver has asked for.
+        unsafe {
+            call!(api.program_info(self.handle, cl::PROGRAM_BINARIES, room, to, ptr::null_mut()))
+        }
+        .ok()?;
+        Some(saved)
+    }
+
+    /// # Safety
+    ///
+    /// The code must be a well-formed module.
+    unsafe fn compile(context: &Arc<Context>, code: &[u8]) -> Result<Self> {
         // Drivers read it as words.
         let words = Vec::from_iter(code.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)));
         let (api, start, bytes) = (context.api(), words.as_ptr().cast(), size_of_val(&*words));

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use offload_core::image::Image;
-use offload_core::{Address, Device, MemoryKind, Program, Queue, RawHandle, Result};
+use offload_core::{
+    Address, Device, Error, ErrorKind, MemoryKind, Program, Queue, RawHandle, Result,
+};
 use offload_sys::opencl as cl;
 
 use crate::context::Context;
@@ -25,6 +27,20 @@ unsafe impl Device for ClDevice {
     unsafe fn free(&self, _: MemoryKind, address: Address, _: usize) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { memory::free(&self.0, address) }
+    }
+
+    /// OpenCL pins nothing, but some devices reach all the host's memory.
+    unsafe fn pin(&self, start: *mut u8, _: usize) -> Result<Address> {
+        let hardware = &self.0.hardware;
+        if hardware.has_system_memory {
+            return Ok(Address(start.expose_provenance() as u64));
+        }
+        let message = format!("{} reaches only memory that it has allocated", hardware.info.id());
+        Err(Error::new(ErrorKind::Unsupported, message))
+    }
+
+    unsafe fn unpin(&self, _: *mut u8) -> Result<()> {
+        Ok(())
     }
 
     fn queue(&self) -> Result<Box<dyn Queue>> {

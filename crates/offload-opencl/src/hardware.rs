@@ -34,6 +34,8 @@ pub(crate) struct Hardware {
     pub(crate) argument_bytes: usize,
     /// The largest allocation that it takes as it comes.
     pub(crate) allocation_bytes: u64,
+    /// Whether kernels can use any memory of the host.
+    pub(crate) has_system_memory: bool,
     pub(crate) family: Family,
     met: Vec<Need>,
 }
@@ -82,7 +84,7 @@ impl Hardware {
             cl::Usm::load(&symbols).ok().zip(cl::Transfers::load(Addressing::Usm, &symbols).ok())
         });
         let (usm, transfers) = usm.flatten().unzip();
-        describe_memory(&facts, usm.is_some(), &mut info)?;
+        let has_system_memory = describe_memory(&facts, usm.is_some(), &mut info)?;
 
         let uuid = has("cl_khr_device_uuid").then(|| facts.list::<u8>(cl::DEVICE_UUID_KHR).ok());
         let uuid = uuid.flatten().and_then(|bytes| bytes.try_into().ok()).map(u128::from_be_bytes);
@@ -97,6 +99,7 @@ impl Hardware {
             spirv,
             argument_bytes: facts.get(cl::DEVICE_MAX_PARAMETER_SIZE)?,
             allocation_bytes: facts.get(cl::DEVICE_MAX_MEM_ALLOC_SIZE)?,
+            has_system_memory,
             family,
             met: needs_met(&facts, family, &has)?,
         })
@@ -199,15 +202,15 @@ fn describe(
     Ok(info)
 }
 
-/// The host's memory is offered only where a kernel's atomics work in it.
+/// The host's memory is offered only where a kernel's atomics work in it. Tells whether they do in all of it.
 fn describe_memory(
     facts: &Properties<impl Ask>,
     has_usm: bool,
     info: &mut DeviceInfo,
-) -> Result<()> {
+) -> Result<bool> {
     let has = |name, bits: u64| facts.get::<u64>(name).is_ok_and(|theirs| theirs & bits == bits);
     let features = &mut info.features;
-    if has_usm {
+    let has_system_memory = if has_usm {
         let atomic =
             cl::UNIFIED_SHARED_MEMORY_ACCESS_INTEL | cl::UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL;
         // Without this, a GPU's driver takes all managed memory from the host at every launch.
@@ -218,14 +221,16 @@ fn describe_memory(
         features.pinned_memory = has(cl::DEVICE_HOST_MEM_CAPABILITIES_INTEL, atomic);
         features.managed_memory =
             has(cl::DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, atomic | concurrent);
+        has(cl::DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, atomic)
     } else if has(cl::DEVICE_SVM_CAPABILITIES, cl::DEVICE_SVM_COARSE_GRAIN_BUFFER) {
         let is_fine = has(cl::DEVICE_SVM_CAPABILITIES, cl::DEVICE_SVM_FINE_GRAIN_BUFFER);
         (features.pinned_memory, features.managed_memory) = (is_fine, is_fine);
+        has(cl::DEVICE_SVM_CAPABILITIES, cl::DEVICE_SVM_FINE_GRAIN_SYSTEM)
     } else {
         return unusable("it has neither unified shared memory nor shared virtual memory");
-    }
+    };
     features.host_atomics = features.managed_memory;
-    Ok(())
+    Ok(has_system_memory)
 }
 
 fn needs_met(

@@ -6,6 +6,7 @@
 
 mod arguments;
 mod binary;
+mod cache;
 mod context;
 mod device;
 mod driver;

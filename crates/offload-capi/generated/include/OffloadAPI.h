@@ -127,13 +127,13 @@ typedef enum ol_errc_t {
 
 /// The driver behind a platform.
 typedef enum ol_platform_backend_t {
-    /// None of the others: the checked device.
+    /// None of the others: an OpenCL driver, or the checked device.
     OL_PLATFORM_BACKEND_UNKNOWN = 0,
     /// NVIDIA's.
     OL_PLATFORM_BACKEND_CUDA = 1,
     /// AMD's.
     OL_PLATFORM_BACKEND_AMDGPU = 2,
-    /// Intel's, for which there is no backend.
+    /// Intel's, for which there is no backend. Its GPUs are reached through OpenCL.
     OL_PLATFORM_BACKEND_LEVEL_ZERO = 3,
     /// The CPU, which needs none.
     OL_PLATFORM_BACKEND_HOST = 4,
@@ -208,7 +208,7 @@ typedef enum ol_symbol_kind_t {
 
 /// The properties that `olGetPlatformInfo` gives, with their types.
 typedef enum ol_platform_info_t {
-    /// `char[]`. `CUDA`, `AMDGPU`, `Host` or `Checked`.
+    /// `char[]`. `CUDA`, `AMDGPU`, `OpenCL`, `Host` or `Checked`.
     OL_PLATFORM_INFO_NAME = 0,
     /// `char[]`. The maker of its devices.
     OL_PLATFORM_INFO_VENDOR_NAME = 1,

@@ -123,5 +123,9 @@ fn kernels(module: &Instructions<'_>) -> Result<BTreeMap<String, SpirvKernel>> {
             return Err(entry.fault("repeats a kernel's name"));
         }
     }
-    if kernels.is_empty() { Err(invalid("the SPIR-V module is of no use: it has no kernel")) } else { Ok(kernels) }
+    if kernels.is_empty() {
+        Err(invalid("the SPIR-V module is of no use: it has no kernel"))
+    } else {
+        Ok(kernels)
+    }
 }

@@ -73,6 +73,8 @@ fn each_fault_is_named() {
         let error = changed(change).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}, and not {cause}");
     }
-    let logical = |it: &mut Module| it.memory_model.as_mut().unwrap().operands[0] = AddressingModel::Logical.into();
+    let logical = |it: &mut Module| {
+        it.memory_model.as_mut().unwrap().operands[0] = AddressingModel::Logical.into()
+    };
     assert!(changed(logical).unwrap_err().to_string().contains("for Vulkan or 32-bit OpenCL"));
 }

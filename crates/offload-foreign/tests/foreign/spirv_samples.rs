@@ -59,7 +59,8 @@ fn kernel<const N: usize>(
 
 fn scale(b: &mut Builder) {
     let (float, short, long) = (b.type_float(32, None), b.type_int(16, 0), b.type_int(64, 0));
-    let (global, triple) = (b.type_pointer(None, StorageClass::CrossWorkgroup, float), b.type_vector(long, 3));
+    let (global, triple) =
+        (b.type_pointer(None, StorageClass::CrossWorkgroup, float), b.type_vector(long, 3));
     let input = b.type_pointer(None, StorageClass::Input, triple);
     let ids = b.variable(input, None, StorageClass::Input, None);
     b.decorate(ids, Decoration::BuiltIn, [Operand::BuiltIn(BuiltIn::GlobalInvocationId)]);
@@ -68,7 +69,8 @@ fn scale(b: &mut Builder) {
         let id = b.composite_extract(long, None, ids, [0]).unwrap();
         let place = b.in_bounds_ptr_access_chain(global, None, y, id, []).unwrap();
         let old = b.load(float, None, place, None, []).unwrap();
-        let (product, n) = (b.f_mul(float, None, a, old).unwrap(), b.convert_u_to_f(float, None, n).unwrap());
+        let (product, n) =
+            (b.f_mul(float, None, a, old).unwrap(), b.convert_u_to_f(float, None, n).unwrap());
         let new = b.f_add(float, None, product, n).unwrap();
         b.store(place, new, None, []).unwrap();
     });
@@ -76,9 +78,11 @@ fn scale(b: &mut Builder) {
 
 fn mixed(b: &mut Builder) {
     let (byte, long) = (b.type_int(8, 0), b.type_int(64, 0));
-    let (pair, both, one) = (b.type_struct([byte, long]), b.type_vector(long, 2), b.constant_bit64(long, 1));
+    let (pair, both, one) =
+        (b.type_struct([byte, long]), b.type_vector(long, 2), b.constant_bit64(long, 1));
     let by_value = b.type_pointer(None, StorageClass::Function, pair);
-    let [local, global] = [StorageClass::Workgroup, StorageClass::CrossWorkgroup].map(|class| b.type_pointer(None, class, long));
+    let [local, global] = [StorageClass::Workgroup, StorageClass::CrossWorkgroup]
+        .map(|class| b.type_pointer(None, class, long));
     let types = [byte, by_value, local, both, global];
     let function = kernel(b, "mixed", types, &[], |b, [a, value, spare, c, sum]| {
         let attribute = Operand::FunctionParameterAttribute(FunctionParameterAttribute::ByVal);
@@ -87,7 +91,8 @@ fn mixed(b: &mut Builder) {
         let small = b.composite_extract(byte, None, value, [0]).unwrap();
         let [a, small] = [a, small].map(|it| b.u_convert(long, None, it).unwrap());
         let [large, y] = [value, c].map(|it| b.composite_extract(long, None, it, [1]).unwrap());
-        let total = [small, large, y].into_iter().fold(a, |sum, it| b.i_add(long, None, sum, it).unwrap());
+        let total =
+            [small, large, y].into_iter().fold(a, |sum, it| b.i_add(long, None, sum, it).unwrap());
         let place = b.in_bounds_ptr_access_chain(local, None, spare, one, []).unwrap();
         b.store(place, total, None, []).unwrap();
         let total = b.load(long, None, place, None, []).unwrap();

@@ -38,18 +38,25 @@ fn c_type(rust: &str) -> String {
 #[test]
 #[ignore = "needs Khronos's headers"]
 fn every_signature_and_number_is_khronos_own() {
-    let tables = [cl::Functions::SIGNATURES, cl::Transfers::SIGNATURES, cl::Usm::SIGNATURES].concat();
+    let tables =
+        [cl::Functions::SIGNATURES, cl::Transfers::SIGNATURES, cl::Usm::SIGNATURES].concat();
     let functions = Vec::from_iter(tables.into_iter().flat_map(|(names, parameters, result)| {
         names.iter().map(move |name| Signature { name, parameters, result })
     }));
     let statuses = cl::STATUSES.iter().map(|&(name, status)| (status.0.into(), name));
     let properties = cl::PROPERTIES.iter().map(|&(name, value)| (value.into(), name));
     let flags = cl::FLAGS.iter().map(|&(name, value)| (value as i64, name));
-    let others = [(cl::SUCCESS.0.into(), "CL_COMPLETE"), (16, "sizeof(cl_device_pci_bus_info_khr)")];
+    let others =
+        [(cl::SUCCESS.0.into(), "CL_COMPLETE"), (16, "sizeof(cl_device_pci_bus_info_khr)")];
     let all = statuses.chain(properties).chain(flags).chain(others);
     let numbers = Vec::from_iter(all.map(|(value, name)| (value, name.to_owned())));
     for include in headers("OFFLOAD_TEST_OPENCL_HEADERS") {
         assert_eq!(compare((HEADER, &include), &c_type, &functions, &numbers), "");
-        println!("{} functions and {} numbers match {}", functions.len(), numbers.len(), include.display());
+        println!(
+            "{} functions and {} numbers match {}",
+            functions.len(),
+            numbers.len(),
+            include.display()
+        );
     }
 }

@@ -11,8 +11,8 @@ use offload_core::sync::{Mutex, rank};
 use offload_core::{DeviceInfo, DeviceKind, Error, ErrorKind, RawHandle, Result};
 
 use context::Context;
-pub use platforms::Platform;
 pub(crate) use platforms::OPENCL;
+pub use platforms::Platform;
 use platforms::{CHECKED, HOST};
 
 use crate::pool::PoolStats;
