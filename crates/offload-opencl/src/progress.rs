@@ -218,7 +218,7 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        // Releasing a queue does not wait. Some commands have no number, such as a snapshot or half of a fill.
-        self.outlast();
+        // Releasing a queue does not wait, and its launches may still write the panic record.
+        _ = self.wait(self.submitted());
     }
 }

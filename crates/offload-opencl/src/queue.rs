@@ -64,7 +64,9 @@ unsafe impl Queue for ClQueue {
         let sink = (panic.prepare(stream)?, turn.next());
         let wants_event = self.progress.expects_wait();
         // SAFETY: the kernel is this device's, and the caller vouches for the launch.
-        let event = unsafe { ClKernel::of(kernel).enqueue(stream, launch, sink, wants_event) }?;
+        let event = unsafe { ClKernel::of(kernel).enqueue(stream, launch, sink, wants_event) };
+        // The clearing of the record must have a number, for a wait to take it in.
+        let event = event.inspect_err(|_| _ = panic.is_copied().then(|| turn.submit(None)))?;
         turn.submit(event.map(Arc::new))
     }
 

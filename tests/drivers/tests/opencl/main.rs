@@ -2,10 +2,9 @@
 #![allow(unsafe_code)]
 
 mod calls;
-mod conformance;
 mod fake;
 mod listing;
-mod real;
+mod on_opencl;
 #[path = "../../../../crates/offload-foreign/tests/foreign/spirv_samples.rs"]
 mod spirv_samples;
 

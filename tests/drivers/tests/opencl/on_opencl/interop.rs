@@ -6,7 +6,7 @@ use std::{env, fs};
 use offload::{Access, Device, ErrorKind, Grid, Program, Queue, Result};
 use offload_sys::opencl as cl;
 
-use crate::conformance::API;
+use super::conformance::API;
 use crate::spirv_samples::{bytes, module};
 
 fn device() -> Device {
