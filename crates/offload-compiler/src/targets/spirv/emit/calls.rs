@@ -72,8 +72,7 @@ impl Body<'_, '_> {
     }
 
     fn call_function(&mut self, callee: Function, call: Value) -> Result<Vec<Id>> {
-        let word = *self.e.functions.get(&callee).ok_or_else(|| Refusal("it recurses".into()))?;
-        let mut operands = vec![Operand::IdRef(word)];
+        let mut operands = vec![Operand::IdRef(self.e.functions[&callee])];
         for argument in call.arguments() {
             operands.extend(self.generic_parts(argument)?.into_iter().map(Operand::from));
         }

@@ -59,6 +59,9 @@ pub(super) fn module(
     is_flat: bool,
 ) -> Result<Emitted> {
     let functions = ir::reachable(&[entry]);
+    if functions.iter().any(|&function| ir::is_recursive(function)) {
+        return Err(Refusal("it recurses, which OpenCL does not allow".into()));
+    }
     let mut emitter = Emitter {
         module,
         w: Writer::new(),

@@ -17,9 +17,8 @@ pub(super) fn module(module: &Module, entries: &[Function]) -> Result<()> {
     };
     let helpers = module.definitions().into_iter().filter(|function| !entries.contains(function));
     helpers.for_each(|function| copy_arguments(module, function));
-    module.run("function(expand-reductions)", None)?;
+    module.run("function(expand-reductions,scalarizer<load-store>)", None)?;
     each(&|instruction| portable::expand_vector_cast(module, instruction));
-    module.run("function(scalarizer<load-store>)", None)?;
     each(&|instruction| match instruction.op() {
         Op::Call if transfer::is_one(instruction) => transfer::expand(module, instruction),
         Op::Call => drop_hint(instruction),
