@@ -30,7 +30,7 @@ pub fn fail(way: u32, table: &[u32]) -> u32 {
             zero
         }
         8 => checked(zero),
-        9 => deep(table[2], table),
+        9 if target::kind() != target::Kind::Spirv => deep(table[2], table),
         10 => {
             assert_eq!(zero, 1);
             zero

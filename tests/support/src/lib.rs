@@ -12,6 +12,11 @@ pub fn start() -> (Device, Queue) {
     (device, queue)
 }
 
+/// Whether an error is that of an OpenCL device for a kernel that recurses.
+pub fn refuses_recursion(device: &Device, error: &offload::Error) -> bool {
+    device.info().platform == "opencl" && error.to_string().contains("it recurses")
+}
+
 /// Adds tests that run the program's other tests again, where they do not run by default.
 #[macro_export]
 macro_rules! again_on_other_devices {

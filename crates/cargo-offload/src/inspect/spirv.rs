@@ -34,6 +34,7 @@ fn audience(module: &Module) -> String {
         Need::Doubles => "f64",
         Need::WideAtomics => "64-bit atomics",
         Need::Lanes => "sub-groups",
+        Need::IndependentGroups => "independent progress",
         _ => "what a later release knows",
     };
     match &module.needs[..] {

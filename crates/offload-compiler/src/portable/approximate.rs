@@ -22,8 +22,7 @@ pub(crate) fn keep_as_calls(module: &Module) {
     }
 }
 
-/// Inlines their own bodies.
-pub(crate) fn lower_for_host(module: &Module) -> Result<()> {
+pub(crate) fn inline_own_bodies(module: &Module) -> Result<()> {
     for function in functions(module) {
         function.remove_attributes(&["noinline"]);
         function.add_attributes(Place::Function, &["alwaysinline"]);

@@ -111,6 +111,8 @@ pub enum Need {
     /// Sub-groups of [`LANES`], whose ballots and shuffles are right in a divergent branch: `cl_khr_subgroup_ballot`,
     /// `cl_khr_subgroup_shuffle` and `cl_khr_subgroup_non_uniform_vote`.
     Lanes,
+    /// A GPU whose sub-groups go on while another of their work-group waits: `CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS`.
+    IndependentGroups,
     /// What a later release has added.
     #[serde(other)]
     Unknown,

@@ -1,7 +1,6 @@
 //! Reducing an angle to within an eighth of a turn.
 
 use core::f32::consts::FRAC_2_PI;
-use core::f64::consts::FRAC_PI_2;
 
 use super::HALF_PI;
 use super::either::bits::{FRACTION_BITS, ROUNDER, two_to};
@@ -56,6 +55,12 @@ fn reduce_huge(a: f32) -> (u32, Pair) {
     // A fraction of a turn, in 64 bits.
     let turn =
         (times_digits(0) << 32).wrapping_add(times_digits(1)).wrapping_add(times_digits(2) >> 32);
-    let rest = (turn << 2) as i64 as f64 * const { FRAC_PI_2 / (1u128 << 64) as f64 };
-    ((turn.wrapping_add(1 << 61) >> 62) as u32, Pair::of(rest))
+    // Each piece of what is beyond the quadrant is exact. Some GPUs have no `f64` at all.
+    let rest = (turn << 2) as i64;
+    let top = (rest >> 40) as i32 as f32 * const { two_to(-24) };
+    let middle = (rest >> 16 & 0xff_ffff) as i32 as f32 * const { two_to(-48) };
+    let bottom = (rest & 0xffff) as i32 as f32 * const { two_to(-64) };
+    let quadrants = Pair::sum(top, middle).nudged(bottom);
+    let angle = Pair::sum(quadrants.high, quadrants.low).times(HALF_PI);
+    ((turn.wrapping_add(1 << 61) >> 62) as u32, Pair::sum(angle.high, angle.low))
 }

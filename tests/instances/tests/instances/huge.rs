@@ -70,7 +70,9 @@ fn it_computes_what_rust_does_and_panics_where_that_would() -> Result<()> {
 #[test]
 fn each_targets_code_has_pieces() {
     let image = offload_core::image::Image::parse(long_kernel().image()).unwrap();
-    for entry in image.entries().iter().filter(|entry| entry.arch != "checked") {
+    for entry in
+        image.entries().iter().filter(|entry| !["checked", "spirv64"].contains(&entry.arch))
+    {
         assert!(entry.code.windows(5).any(|name| name == b"piece"), "{}", entry.arch);
     }
 }

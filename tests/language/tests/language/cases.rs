@@ -1,5 +1,6 @@
 use offload::Grid;
 use offload_language_tests::cases::{Case, control, data, library, numbers};
+use offload_test_support::refuses_recursion;
 
 /// Small numbers, the edges of every type, and random ones.
 fn inputs() -> Vec<u64> {
@@ -16,7 +17,12 @@ fn compare(cases: &[Case]) {
     let (number_buffer, table_buffer) =
         (queue.upload(&numbers).unwrap(), queue.upload(&table).unwrap());
     for case in cases {
-        let kernel = device.kernel(case.kernel).unwrap();
+        let kernel = match device.kernel(case.kernel) {
+            Err(error) if case.name == "recursion" && refuses_recursion(&device, &error) => {
+                continue;
+            }
+            kernel => kernel.unwrap(),
+        };
         for threads in [128, 45] {
             let mut results = queue.zeroed(numbers.len()).unwrap();
             let grid = Grid::new(numbers.len().div_ceil(threads), threads);

@@ -6,6 +6,7 @@ use fastrand::Rng;
 use offload::{Device, Grid};
 use offload_kernel::Slot;
 use offload_language_tests::random::{CASES, Case, Memory, Pair, Place, Twin, Word};
+use offload_test_support::refuses_recursion;
 
 const BLOCKS: usize = 7;
 
@@ -159,7 +160,13 @@ fn run(device: &Device, case: &Case, shape: Shape, start: &Contents) -> offload:
 /// Compares the best device with a `reference`, for each kernel that it has an answer for.
 fn compare(reference: impl Fn(&Case, Shape, &Contents) -> Option<Outcome>) {
     let (device, mut faults) = (Device::best().unwrap(), Vec::new());
-    for case in CASES {
+    let recurses = |case: &Case| {
+        device.kernel(case.kernel).is_err_and(|error| refuses_recursion(&device, &error))
+    };
+    let cases = Vec::from_iter(CASES.iter().filter(|case| !recurses(case)));
+    println!("{} of {} kernels can run on {}", cases.len(), CASES.len(), device.info());
+    assert!(2 * cases.len() >= CASES.len());
+    for case in cases {
         for &shape in if case.block.is_some() { case.block.as_slice() } else { &SHAPES } {
             // A kernel's data does not depend on which others were drawn.
             let mut rng = Rng::with_seed(case.seed);

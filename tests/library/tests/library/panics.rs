@@ -23,7 +23,8 @@ fn each_kind_of_panic_has_its_line_and_message() {
     let (device, queue) = crate::start();
     let kernel = device.kernel(one_fails).unwrap();
     let (table, mut output) = (queue.upload(&[0, 1, 2]).unwrap(), queue.zeroed(6 * 32).unwrap());
-    for way in 1..=WAYS {
+    // The ninth recurses.
+    for way in (1..=WAYS).filter(|&way| way != 9 || device.info().platform != "opencl") {
         queue.launch(&kernel, Grid::new(6, (8, 4)), (way, &table, &mut output)).unwrap();
         let (error, (message, line)) = (queue.sync().unwrap_err(), natively(way));
         let panic = error.kernel_panic().unwrap();

@@ -2,6 +2,7 @@ use offload::Grid;
 use offload_core::image::Image;
 use offload_kernel::target::{self, Kind};
 use offload_library_tests::targets::{answers, recurse_off_the_host, reverse_two_ways};
+use offload_test_support::refuses_recursion;
 
 #[test]
 fn each_device_gives_its_own_answers() {
@@ -16,6 +17,7 @@ fn each_device_gives_its_own_answers() {
     let expected = match &*device.info().platform {
         "host" => [Kind::Host as u32, 0, 0, bytes],
         "checked" => [Kind::Checked as u32, 0, 0, 0],
+        "opencl" => [Kind::Spirv as u32, 0, 0, 0],
         _ => [Kind::Nvidia as u32, 1, 0, 0],
     };
     assert_eq!(queue.download(&out).unwrap(), expected);
@@ -40,8 +42,11 @@ fn a_target_has_only_its_own_shared_memory() {
 #[test]
 fn recursion_is_guarded_where_it_is_left() {
     let (device, queue) = crate::start();
-    let (kernel, mut out) =
-        (device.kernel(recurse_off_the_host).unwrap(), queue.zeroed(1).unwrap());
+    let (kernel, mut out) = (device.kernel(recurse_off_the_host), queue.zeroed(1).unwrap());
+    if device.info().platform == "opencl" {
+        return assert!(refuses_recursion(&device, &kernel.unwrap_err()));
+    }
+    let kernel = kernel.unwrap();
     queue.launch(&kernel, Grid::new(1, 1), (0, &mut out)).unwrap();
     let error = queue.sync().unwrap_err();
     let panic = error.kernel_panic().unwrap();

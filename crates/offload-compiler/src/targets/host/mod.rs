@@ -132,7 +132,7 @@ fn compile(
     let (processor, features) = isa.processor();
     let machine = Machine::new(settings.toolchain.triple(), processor, features)?;
     machine.adopt(module);
-    portable::approximate::lower_for_host(module)?;
+    portable::approximate::inline_own_bodies(module)?;
     let kernels: Vec<_> = table.kernels.iter().map(|k| portable::function_of(module, k)).collect();
     portable::fix_lane_count(module, LANE_GROUP);
     prepare::kernels(module, &kernels)?;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use offload_core::abi::spirv::{Contents, Kernel, Variable};
 use serde::{Deserialize, Serialize};
 
-use super::emit::Emitted;
+use super::emit::{Emitted, Refusal};
 use crate::error::{Error, Result};
 use crate::ir::constant;
 use crate::llvm::{Global, Module};
@@ -76,14 +76,10 @@ impl Part {
     }
 
     /// `forms` are its modules, or why it has none.
-    pub(super) fn add_kernel(
-        &mut self,
-        symbol: &str,
-        forms: std::result::Result<Vec<Emitted>, String>,
-    ) {
+    pub(super) fn add_kernel(&mut self, symbol: &str, forms: Result<Vec<Emitted>, Refusal>) {
         let mut kernel = Kernel::default();
         kernel.symbol = symbol.into();
-        kernel.refusal = forms.as_ref().err().cloned();
+        kernel.refusal = forms.as_ref().err().map(|Refusal(why)| why.clone());
         for Emitted { words, mut description, variables } in forms.unwrap_or_default() {
             description.code = self
                 .contents

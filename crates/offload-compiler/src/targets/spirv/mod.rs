@@ -9,7 +9,7 @@ mod emit;
 mod legalise;
 mod linking;
 
-use offload_core::abi::spirv::{ARCH, LANES};
+use offload_core::abi::spirv::{ARCH, LANES, Need};
 use offload_core::image::{KernelInfo, KernelTable, SPIRV_TRIPLE};
 
 pub(super) use linking::Links;
@@ -19,7 +19,7 @@ use super::{Code, Target, Wish};
 use crate::error::Result;
 use crate::llvm::{Function, Module, ONE_THREAD};
 use crate::portable::questions::{DeviceKind, Identity};
-use crate::portable::{self, LaneOp};
+use crate::portable::{self, LaneOp, Poll};
 use crate::settings::Settings;
 
 const OPENCL: Vendor = Vendor {
@@ -33,7 +33,7 @@ const OPENCL: Vendor = Vendor {
     device_scope: "",
     intrinsics: include_str!("intrinsics.ll"),
     own_intrinsics: &[],
-    approximations: include_str!("approximations.ll"),
+    approximations: "",
     clobbers: "",
     claims_at_each_panic: false,
     describe_block: |_, _| {},
@@ -95,26 +95,21 @@ impl Target for Spirv {
         settings.checkpoint(module, &format!("{ARCH}.lowered"))?;
         let mut part = linking::Part::of_variables(module)?;
 
-        let mut plans = Vec::new();
-        for kernel in &table.kernels {
-            plans.push(Plan::new(module, portable::function_of(module, kernel))?);
-        }
-        let copy = plans
-            .iter()
-            .any(|plan| plan.takes_turns)
-            .then(|| Module::parse(&module.to_bitcode()))
-            .transpose()?;
+        let plans = table.kernels.iter().map(|kernel| Plan::new(module, kernel));
+        let plans = plans.collect::<Result<Vec<_>>>()?;
+        let copy = || Module::parse(&module.to_bitcode());
+        let copy = plans.iter().any(Plan::takes_turns).then(copy).transpose()?;
         for (kernel, plan) in table.kernels.iter().zip(plans) {
             let mut forms = Vec::new();
             if plan.runs_freely {
-                plan.skeleton
-                    .iter()
-                    .try_for_each(|skeleton| barriers::add_guards(module, skeleton))?;
-                forms.push(finish(module, kernel, plan.is_flat)?);
+                plan.skeleton.iter().try_for_each(|it| barriers::add_guards(module, it))?;
+                module.run_on(portable::function_of(module, kernel), FINISH)?;
+                let waits = plan.waits.then_some(Need::IndependentGroups);
+                forms.push(emit::module(module, kernel, plan.is_flat, waits));
             }
-            if let Some(copy) = copy.as_ref().filter(|_| plan.takes_turns) {
-                barriers::take_turns(copy, kernel, portable::function_of(copy, kernel))?;
-                forms.push(finish(copy, kernel, plan.is_flat)?);
+            if let Some(copy) = copy.as_ref().filter(|_| plan.takes_turns()) {
+                barriers::take_turns(copy, kernel)?;
+                forms.push(emit::module(copy, kernel, plan.is_flat, None));
             }
             part.add_kernel(&kernel.symbol, forms.into_iter().collect());
         }
@@ -132,6 +127,8 @@ impl Target for Spirv {
 fn lower(module: &Module, table: &KernelTable) -> Result<()> {
     module.set_layout(LAYOUT);
     portable::loops::choose_by_thread(module);
+    // OpenCL states no error for its native functions, and those of Intel's CPU runtime pass our limits.
+    portable::approximate::inline_own_bodies(module)?;
     gpu::lower(module, table, &OPENCL, LANES)?;
     let entries =
         Vec::from_iter(table.kernels.iter().map(|kernel| portable::function_of(module, kernel)));
@@ -157,31 +154,28 @@ struct Plan {
     runs_freely: bool,
     /// What that form needs guards for.
     skeleton: Option<barriers::Skeleton>,
-    takes_turns: bool,
+    /// Whether a thread may poll for another of its block.
+    waits: bool,
     is_flat: bool,
 }
 
 impl Plan {
-    fn new(module: &Module, entry: Function) -> Result<Self> {
+    fn new(module: &Module, kernel: &KernelInfo) -> Result<Self> {
+        let entry = portable::function_of(module, kernel);
         barriers::prepare(module, entry)?;
-        let is_flat = is_flat(entry);
-        let mut runs_freely = barriers::waiting_loops(entry).is_empty();
+        let polls = barriers::polls_within_block(kernel, entry);
+        // Lanes that run in step would wait for ever for one of themselves.
+        let mut runs_freely = !polls.iter().any(Poll::takes_lock);
         let mut skeleton = None;
         if runs_freely && entry.instructions().iter().any(|call| call.is_call_to(portable::SYNC)) {
             skeleton = barriers::Skeleton::of(module, entry)?;
             runs_freely = skeleton.is_some();
         }
-        Ok(Self { runs_freely, skeleton, takes_turns: is_flat || !runs_freely, is_flat })
+        Ok(Self { runs_freely, skeleton, waits: !polls.is_empty(), is_flat: is_flat(entry) })
     }
-}
 
-/// Gives a kernel's module, or why it has none.
-fn finish(
-    module: &Module,
-    kernel: &KernelInfo,
-    is_flat: bool,
-) -> Result<Result<emit::Emitted, String>> {
-    let entry = portable::function_of(module, kernel);
-    module.run_on(entry, FINISH)?;
-    Ok(emit::module(module, kernel, entry, is_flat).map_err(|emit::Refusal(why)| why))
+    /// Whether it gets the form that every device runs, since some cannot run the other.
+    fn takes_turns(&self) -> bool {
+        !self.runs_freely || self.waits || self.is_flat
+    }
 }

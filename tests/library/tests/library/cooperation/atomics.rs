@@ -126,8 +126,9 @@ fn fences_publish_to_the_last_block() {
 }
 
 #[test]
-fn a_lock_makes_progress_on_the_host() {
-    let device = Device::host().unwrap();
+fn a_lock_makes_progress_on_the_host_and_on_opencl() {
+    let device = Some(start().0).filter(|best| best.info().platform == "opencl");
+    let device = device.unwrap_or_else(|| Device::host().unwrap());
     let queue = device.queue().unwrap();
     let (mut lock, mut count) = (queue.zeroed(1).unwrap(), queue.zeroed(1).unwrap());
     let kernel = device.kernel(atomics::locked).unwrap();

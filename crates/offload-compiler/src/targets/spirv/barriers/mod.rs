@@ -17,6 +17,8 @@ pub(super) use guards::add as add_guards;
 pub(super) use skeleton::Skeleton;
 pub(super) use turns::take as take_turns;
 
+use offload_core::image::KernelInfo;
+
 use crate::error::Result;
 use crate::ir::graph::Graph;
 use crate::ir::{self, edit, latches};
@@ -34,15 +36,18 @@ pub(super) fn prepare(module: &Module, entry: Function) -> Result<()> {
     Ok(())
 }
 
-/// The loops in which a thread may wait for one that a driver runs in step with it, or only after it.
-pub(super) fn waiting_loops(entry: Function) -> Vec<Block> {
+/// Where a thread may wait for another of its block, which a driver may run only after it.
+///
+/// A kernel that flags its panics says by that that it waits for other blocks, so its polls of a buffer are taken to be for them.
+pub(super) fn polls_within_block(kernel: &KernelInfo, entry: Function) -> Vec<Poll> {
     let is_shared = |poll: &Poll| {
         ir::origins(poll.access.operand(0))
             .iter()
             .any(|origin| origin.ty().address_space() == SHARED)
     };
-    let polls = Poll::all_in(entry).into_iter().filter(|poll| poll.takes_lock() || is_shared(poll));
-    polls.map(|poll| poll.header).collect()
+    let mut polls = Poll::all_in(entry);
+    polls.retain(|poll| kernel.panic_flag.is_none() || poll.takes_lock() || is_shared(poll));
+    polls
 }
 
 /// Moves an instruction and the rest of its block to a new block, which the old one jumps to.

@@ -9,7 +9,7 @@ use offload_core::abi::spirv::LANES;
 use offload_core::image::KernelInfo;
 
 use super::votes::{Votes, shared_words};
-use super::{cut_before, isolate, variable, waiting_loops};
+use super::{cut_before, isolate, polls_within_block, variable};
 use crate::error::Result;
 use crate::ir::edit;
 use crate::ir::graph::Graph;
@@ -34,13 +34,9 @@ struct Stop {
     shuffled: Value,
 }
 
-pub(in crate::targets::spirv) fn take(
-    module: &Module,
-    kernel: &KernelInfo,
-    entry: Function,
-) -> Result<()> {
-    let cx = module.cx;
-    stop_at_each_turn(module, entry);
+pub(in crate::targets::spirv) fn take(module: &Module, kernel: &KernelInfo) -> Result<()> {
+    let (cx, entry) = (module.cx, portable::function_of(module, kernel));
+    stop_at_each_turn(module, kernel, entry);
     let is_stop = |call: &Value| call.is_call_to(portable::SYNC) || LaneOp::of(*call).is_some();
     let stops = Vec::from_iter(
         compact_order(&Graph::of(entry)).into_iter().flat_map(Block::instructions).filter(is_stop),
@@ -84,13 +80,17 @@ pub(in crate::targets::spirv) fn take(
     );
     goes_on.add_incoming(may_go_on, b.block());
     b.jump(resume);
-    module.run_on(entry, "lower-switch,fix-irreducible")
+    // Values stay in variables. As phis, each would be named again for each stop.
+    module.run_on(
+        entry,
+        "simplifycfg<no-speculate-blocks>,lower-switch,fix-irreducible,unreachableblockelim",
+    )
 }
 
 /// Adds a stop to the end of each loop with a lane operation, so that no lane gets a turn ahead, and to each loop that
 /// waits, so that the other threads get to run.
-fn stop_at_each_turn(module: &Module, entry: Function) {
-    let (graph, waiting) = (Graph::of(entry), waiting_loops(entry));
+fn stop_at_each_turn(module: &Module, kernel: &KernelInfo, entry: Function) {
+    let (graph, polls) = (Graph::of(entry), polls_within_block(kernel, entry));
     let loops = graph.loops();
     let has_lanes = |node: &usize| {
         graph.nodes[*node].instructions().into_iter().any(|it| LaneOp::of(it).is_some())
@@ -98,7 +98,7 @@ fn stop_at_each_turn(module: &Module, entry: Function) {
     let mut headers = Vec::from_iter(
         (0..graph.len()).filter(has_lanes).flat_map(|node| loops.around(node).to_vec()),
     );
-    headers.extend(waiting.iter().map(|header| graph.number[header]));
+    headers.extend(polls.iter().map(|poll| graph.number[&poll.header]));
     headers.sort_unstable();
     headers.dedup();
     let sync =

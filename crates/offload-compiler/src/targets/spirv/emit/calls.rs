@@ -12,7 +12,7 @@ use crate::portable::assembly::Assembly;
 use crate::portable::{self, LaneOp};
 use crate::targets::spirv::builtins;
 
-/// The function of the library for an intrinsic, or for one in `approximations.ll`.
+/// The function of the library for an intrinsic.
 fn in_library(name: &str) -> Option<Library> {
     Some(match name {
         "ceil" => Library::ceil,
@@ -29,13 +29,6 @@ fn in_library(name: &str) -> Option<Library> {
         "round" => Library::round,
         "sqrt" => Library::sqrt,
         "trunc" => Library::trunc,
-        "__spirv_native_cos" => Library::native_cos,
-        "__spirv_native_exp2" => Library::native_exp2,
-        "__spirv_native_log2" => Library::native_log2,
-        "__spirv_native_recip" => Library::native_recip,
-        "__spirv_native_rsqrt" => Library::native_rsqrt,
-        "__spirv_native_sin" => Library::native_sin,
-        "__spirv_native_sqrt" => Library::native_sqrt,
         _ => return None,
     })
 }

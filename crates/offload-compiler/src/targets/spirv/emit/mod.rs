@@ -25,6 +25,7 @@ use writer::{Id, Scalar, U64, Writer, statement};
 
 use crate::ir;
 use crate::llvm::{Function, Global, Module};
+use crate::portable;
 
 /// Why a kernel has no module, as in [`spirv::Kernel::refusal`].
 pub(super) struct Refusal(pub(super) String);
@@ -52,12 +53,14 @@ struct Emitter<'m> {
     description: spirv::Module,
 }
 
+/// `need` is one that no instruction shows.
 pub(super) fn module(
     module: &Module,
     kernel: &KernelInfo,
-    entry: Function,
     is_flat: bool,
+    need: Option<Need>,
 ) -> Result<Emitted> {
+    let entry = portable::function_of(module, kernel);
     let functions = ir::reachable(&[entry]);
     if functions.iter().any(|&function| ir::is_recursive(function)) {
         return Err(Refusal("it recurses, which OpenCL does not allow".into()));
@@ -71,6 +74,7 @@ pub(super) fn module(
         builtins: Vec::new(),
         description: spirv::Module::default(),
     };
+    emitter.w.needs.extend(need);
     emitter.description.is_flat = is_flat;
     emitter.description.dynamic_shared_padding = 1;
     for function in functions {
