@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 mod cudarc;
+mod opencl;
 mod raw;
 
 use std::error::Error;
@@ -25,6 +26,9 @@ type Batch<'a> = Box<dyn FnMut() -> Result<()> + 'a>;
 
 pub(crate) fn compare(name: &str, queue: &Queue) -> Result<()> {
     let info = queue.device().info();
+    if info.platform == "opencl" {
+        return opencl::compare(queue);
+    }
     if info.kind != DeviceKind::Gpu {
         return Driver::LATEST.into_iter().try_for_each(|driver| on_stand_in(name, driver));
     }
