@@ -67,6 +67,17 @@ pub(crate) fn command_failure(status: Status) -> offload_core::Error {
     driver::error(ErrorKind::DeviceLost, "a command", status)
 }
 
+/// The driver counts the references, so that a wait allocates nothing.
+impl Clone for Event {
+    #[inline]
+    fn clone(&self) -> Self {
+        let api = self.context.api();
+        // SAFETY: the event is live, and nothing else can make the call fail.
+        _ = unsafe { call!(api.event_retain(self.handle)) };
+        Self { handle: self.handle, context: self.context.clone() }
+    }
+}
+
 impl Drop for Event {
     #[inline]
     fn drop(&mut self) {
@@ -77,7 +88,7 @@ impl Drop for Event {
 }
 
 /// An event of a queue that is profiled.
-pub(crate) struct Time(pub(crate) Arc<Event>);
+pub(crate) struct Time(pub(crate) Event);
 
 impl Timestamp for Time {
     fn since(&self, earlier: &dyn Timestamp) -> Result<Duration> {

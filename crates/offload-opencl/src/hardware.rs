@@ -101,7 +101,7 @@ impl Hardware {
             allocation_bytes: facts.get(cl::DEVICE_MAX_MEM_ALLOC_SIZE)?,
             has_system_memory,
             family,
-            met: needs_met(&facts, family, &has)?,
+            met: needs_met(&facts, kind, family, &has)?,
         })
     }
 
@@ -235,6 +235,7 @@ fn describe_memory(
 
 fn needs_met(
     facts: &Properties<impl Ask>,
+    kind: DeviceKind,
     family: Family,
     has: &impl Fn(&str) -> bool,
 ) -> Result<Vec<Need>> {
@@ -257,11 +258,17 @@ fn needs_met(
         && facts
             .list(cl::DEVICE_SUB_GROUP_SIZES_INTEL)
             .is_ok_and(|sizes| sizes.contains(&(spirv::LANES as usize)));
+    // PoCL claims this too, and runs a block's groups in turn.
+    let are_independent = kind == DeviceKind::Gpu
+        && facts
+            .get::<u32>(cl::DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS)
+            .is_ok_and(|it| it != 0);
     let all = [
         (Need::Singles, has_singles),
         (Need::Doubles, has("cl_khr_fp64")),
         (Need::WideAtomics, atomics.into_iter().all(has)),
         (Need::Lanes, has_lanes),
+        (Need::IndependentGroups, are_independent),
     ];
     Ok(all.into_iter().filter_map(|(need, is_met)| is_met.then_some(need)).collect())
 }

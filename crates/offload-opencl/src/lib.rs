@@ -16,6 +16,7 @@ mod foreign;
 mod gate;
 mod hardware;
 mod kernel;
+mod log;
 mod memory;
 mod panic;
 mod platform;

@@ -79,6 +79,9 @@ fn check_needs(module: &Module, hardware: &Hardware) -> Result<()> {
         Need::Doubles => "it uses `f64`, which this device lacks",
         Need::WideAtomics => "it uses atomics of 64 bits, which this device lacks",
         Need::Lanes => "it uses lane operations, which this driver lacks or gets wrong",
+        Need::IndependentGroups => {
+            "its lane groups wait for each other, which on this device would hang"
+        }
         _ => "it needs something that only a later release of Offload can check for",
     })
 }
@@ -93,6 +96,11 @@ unsafe impl Program for OwnProgram {
         let mut outcome = kernel::refuse(found.refusal.as_deref().unwrap_or("it has no code"));
         // A later form may fit where an earlier one does not. The last asks the least, so its reason counts.
         for module in &found.modules {
+            if let Err(error) = &outcome
+                && error.driver().is_some()
+            {
+                tracing::warn!(target: "offload", kernel = info.name, %error, "trying a slower form of a kernel");
+            }
             // SAFETY: the caller vouches for `info`.
             outcome =
                 check_needs(module, hardware).and_then(|()| unsafe { self.build(info, module) });

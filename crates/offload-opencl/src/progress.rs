@@ -6,7 +6,6 @@
 
 use std::collections::VecDeque;
 use std::mem;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
@@ -46,7 +45,7 @@ struct State {
 struct Mark {
     /// The last work before it.
     submission: Submission,
-    event: Arc<Event>,
+    event: Event,
     kept: State,
 }
 
@@ -65,7 +64,7 @@ impl Turn<'_> {
 
     /// Numbers the commands that have been added, and starts them. `end` is the last one's event, if it has one.
     #[inline]
-    pub(crate) fn submit(&mut self, end: Option<Arc<Event>>) -> Result<Submission> {
+    pub(crate) fn submit(&mut self, end: Option<Event>) -> Result<Submission> {
         self.progress.stream.flush()?;
         let number = self.next();
         self.progress.submitted.store(number.0, Release);
@@ -80,28 +79,25 @@ impl Turn<'_> {
         self.state.seeds.push(seed);
     }
 
-    fn add_mark(&mut self, event: Arc<Event>) {
+    fn add_mark(&mut self, event: Event) {
         let (submission, kept) = (self.progress.submitted(), mem::take(&mut *self.state));
         self.progress.marks.lock().push_back(Mark { submission, event, kept });
     }
 
     /// Leaves a new mark at the end of the stream.
-    pub(crate) fn mark(&mut self) -> Result<Arc<Event>> {
+    pub(crate) fn mark(&mut self) -> Result<Event> {
         let Progress { panic, stream, .. } = self.progress;
         self.progress.poll()?;
         // SAFETY: the next mark keeps it, or else the queue does until its stream has finished.
         self.state.snapshots.extend(unsafe { panic.publish(stream) }?);
-        let event = Arc::new(stream.marker()?);
+        let event = stream.marker()?;
         stream.flush()?;
         self.add_mark(event.clone());
         Ok(event)
     }
 
     /// The first mark after `work`, which is left now if there is none. Work that is complete needs none.
-    pub(crate) fn mark_after(
-        &mut self,
-        work: Submission,
-    ) -> Result<Option<(Submission, Arc<Event>)>> {
+    pub(crate) fn mark_after(&mut self, work: Submission) -> Result<Option<(Submission, Event)>> {
         match self.progress.first_mark_after(work) {
             None if !self.progress.is_known_complete(work) => {
                 Ok(Some((self.progress.submitted(), self.mark()?)))
@@ -159,7 +155,7 @@ impl Progress {
             && !self.panic.is_copied()
     }
 
-    fn first_mark_after(&self, work: Submission) -> Option<(Submission, Arc<Event>)> {
+    fn first_mark_after(&self, work: Submission) -> Option<(Submission, Event)> {
         let marks = self.marks.lock();
         let mark = marks.get(marks.partition_point(|mark| mark.submission < work))?;
         (!self.is_known_complete(work)).then(|| (mark.submission, mark.event.clone()))

@@ -7,26 +7,33 @@ use std::sync::{Arc, OnceLock};
 
 use offload_core::abi::PanicRecord;
 use offload_core::{
-    Address, HostFunction, Kernel, Launch, Queue, RawHandle, Result, Submission, Timestamp,
+    Address, HostFunction, Kernel, Launch, LogReader, Queue, RawHandle, Result, Submission,
+    Timestamp,
 };
 
 use crate::event::Time;
-use crate::fill;
 use crate::gate::Gate;
 use crate::kernel::ClKernel;
 use crate::memory::pointer;
 use crate::progress::Progress;
 use crate::stream::Stream;
+use crate::{fill, log};
 
 pub(crate) struct ClQueue {
     progress: Progress,
     /// Takes the timestamps of a stream that is not profiled.
-    clock: OnceLock<Stream>,
+    clock: OnceLock<Arc<Stream>>,
+    /// Fetches logs while the queue's own stream waits for that.
+    reader: OnceLock<Arc<Stream>>,
 }
 
 impl ClQueue {
     pub(crate) fn new(stream: Stream) -> Result<Self> {
-        Ok(Self { progress: Progress::new(stream)?, clock: OnceLock::new() })
+        Ok(Self {
+            progress: Progress::new(stream)?,
+            clock: OnceLock::new(),
+            reader: OnceLock::new(),
+        })
     }
 
     /// # Safety
@@ -46,12 +53,17 @@ impl ClQueue {
         turn.submit(None)
     }
 
-    fn clock(&self) -> Result<&Stream> {
-        if let Some(clock) = self.clock.get() {
-            return Ok(clock);
+    /// One of the streams that are made when they are first needed.
+    fn side<'a>(
+        &self,
+        place: &'a OnceLock<Arc<Stream>>,
+        is_profiled: bool,
+    ) -> Result<&'a Arc<Stream>> {
+        if let Some(known) = place.get() {
+            return Ok(known);
         }
-        let clock = Stream::create(&self.progress.stream.context, true)?;
-        Ok(self.clock.get_or_init(|| clock))
+        let new = Stream::create(&self.progress.stream.context, is_profiled)?;
+        Ok(place.get_or_init(|| Arc::new(new)))
     }
 }
 
@@ -67,7 +79,7 @@ unsafe impl Queue for ClQueue {
         let event = unsafe { ClKernel::of(kernel).enqueue(stream, launch, sink, wants_event) };
         // The clearing of the record must have a number, for a wait to take it in.
         let event = event.inspect_err(|_| _ = panic.is_copied().then(|| turn.submit(None)))?;
-        turn.submit(event.map(Arc::new))
+        turn.submit(event)
     }
 
     unsafe fn upload(&self, to: Address, from: *const u8, bytes: usize) -> Result<Submission> {
@@ -111,7 +123,16 @@ unsafe impl Queue for ClQueue {
         let (earlier, gate) = (turn.mark()?, Gate::new(&stream.context)?);
         let opened = stream.wait_for(gate.event())?;
         gate.open_after(&earlier, function)?;
-        turn.submit(Some(Arc::new(opened)))
+        turn.submit(Some(opened))
+    }
+
+    unsafe fn drain_log(&self, log: Address, bytes: usize, read: LogReader) -> Result<Submission> {
+        let reader = self.side(&self.reader, false)?.clone();
+        // SAFETY: the queue is held back while the function runs, and the caller keeps others away.
+        self.call(Box::new(move || match unsafe { log::take(&reader, log, bytes) } {
+            Ok(words) => read(&words),
+            Err(error) => _ = reader.context.lose(error),
+        }))
     }
 
     unsafe fn follow(&self, other: &dyn Queue, submission: Submission) -> Result<Submission> {
@@ -139,11 +160,11 @@ unsafe impl Queue for ClQueue {
 
     fn timestamp(&self) -> Result<(Submission, Box<dyn Timestamp>)> {
         let stream = &self.progress.stream;
-        let clock = (!stream.is_profiled).then(|| self.clock()).transpose()?;
+        let clock = (!stream.is_profiled).then(|| self.side(&self.clock, true)).transpose()?;
         let mut turn = self.progress.turn()?;
         let mut time = turn.mark()?;
         if let Some(clock) = clock {
-            time = Arc::new(clock.wait_for(&time)?);
+            time = clock.wait_for(&time)?;
             clock.flush()?;
             stream.wait_for(&time)?;
         }

@@ -97,6 +97,7 @@ table! {
         event_time = "clGetEventProfilingInfo":
             fn(of: Event, name: u32, room: usize, value: *mut c_void, size: *mut usize) -> Status;
         event_wait = "clWaitForEvents": fn(count: u32, events: *const Event) -> Status;
+        event_retain = "clRetainEvent": fn(event: Event) -> Status;
         event_release = "clReleaseEvent": fn(event: Event) -> Status;
 
         program_from_spirv = "clCreateProgramWithIL":

@@ -109,7 +109,7 @@ fn a_kernel_that_cannot_run_is_an_error_for_it_alone() {
 
 #[test]
 fn a_device_builds_the_first_form_that_it_can_run_with_its_own_options() {
-    fake::with("good,narrow,pocl", || {
+    fake::with("good,narrow,pocl,lockstep,cpu", || {
         let common = "-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt";
         let large = format!("{common} -cl-intel-greater-than-4GB-buffer-required");
         for (ordinal, form, options) in
@@ -120,6 +120,11 @@ fn a_device_builds_the_first_form_that_it_can_run_with_its_own_options() {
             assert_eq!(fake::calls(), [&*build, "reach 4201 4", "reach 4200 4", "reach 4202 4"]);
         }
         look_up(&*open(0), &info(8), &[("bad.", &[]), ("slow", &[])]).unwrap();
+        for (ordinal, form) in [(0, "fast"), (3, "slow"), (4, "slow")] {
+            let forms = [("fast", &[Need::IndependentGroups][..]), ("slow", &[])];
+            look_up(&*open(ordinal), &info(8), &forms).unwrap();
+            assert!(fake::calls()[0].starts_with(&format!("build {form}")), "on {ordinal}");
+        }
     });
 }
 

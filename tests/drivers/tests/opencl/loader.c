@@ -82,6 +82,7 @@ int clGetDeviceInfo(Spec it, INFO) {
         TEXT(text);
     case 0x1053: GIVE(uint64_t, !is(it, "no-svm"));
     case 0x105b: TEXT((is(it, "no-spirv") ? "" : is(it, "old") ? "SPIR-V_1.2" : "SPIR-V_1.4 SPIR-V_1.0"));
+    case 0x105d: GIVE(uint32_t, !is(it, "lockstep"));
     case 0x106a: return give(room, to, size, memset(uuid, letter ? letter[5] : 0, 16), 16);
     case 0x4108: GIVE(size_t, 16, is(it, "narrow") ? 8 : 32);
     case 0x410f: if (!bus) break; GIVE(uint32_t, 0, strtoul(bus + 4, NULL, 16), 0, 0);
@@ -148,7 +149,7 @@ static void *allocate_on_host(Spec context, uint64_t *list, size_t bytes) {
 static void *allocate(Spec context, Spec device, uint64_t *list, size_t bytes) { return allocate_on_host(context, list, bytes); }
 
 #define SUCCEEDS(name) int name(void) { return 0; }
-SUCCEEDS(clFlush) SUCCEEDS(clFinish) SUCCEEDS(clSVMFree) SUCCEEDS(clSetUserEventStatus) SUCCEEDS(clReleaseEvent)
+SUCCEEDS(clFlush) SUCCEEDS(clFinish) SUCCEEDS(clSVMFree) SUCCEEDS(clSetUserEventStatus) SUCCEEDS(clReleaseEvent) SUCCEEDS(clRetainEvent)
 SUCCEEDS(clReleaseContext) SUCCEEDS(clReleaseCommandQueue) SUCCEEDS(clReleaseProgram) SUCCEEDS(clReleaseKernel)
 #define FAILS(name) int name(void) { return -59; }
 FAILS(clGetContextInfo) FAILS(clRetainContext) FAILS(clGetCommandQueueInfo) FAILS(clRetainCommandQueue)

@@ -21,7 +21,15 @@ fn the_largest_argument_struct_arrives() -> Result<()> {
     let (device, queue) = crate::start();
     let table = array::from_fn(|at| at as u32 * 7);
     let mut to = queue.zeroed(table.len())?;
-    queue.launch(&device.kernel(unpack)?, Grid::cover(table.len()), (&mut to, table))?;
+    let unpack = match device.kernel(unpack) {
+        // OpenCL's drivers have limits of their own.
+        Err(error) if device.info().platform == "opencl" => {
+            assert!(error.to_string().contains("its arguments take 4064 bytes"), "{error}");
+            return Ok(());
+        }
+        found => found?,
+    };
+    queue.launch(&unpack, Grid::cover(table.len()), (&mut to, table))?;
     assert_eq!(queue.download(&to)?, table);
     Ok(())
 }

@@ -58,8 +58,14 @@ fn a_panic_is_not_lost_when_the_other_lanes_return_first() -> offload::Result<()
     use offload_runtime_tests::{fail_after_loop, fail_if_chosen, fail_unless_spared};
     let (device, queue) = crate::start();
     let mut marks = queue.zeroed(64)?;
-    for kernel in [fail_if_chosen, fail_unless_spared, fail_after_loop] {
-        let kernel = device.kernel(kernel)?;
+    let kernels = [fail_if_chosen, fail_unless_spared, fail_after_loop];
+    for (kernel, recurses) in kernels.into_iter().zip([true, true, false]) {
+        let kernel = device.kernel(kernel);
+        if recurses && device.info().platform == "opencl" {
+            assert_eq!(kernel.unwrap_err().kind(), offload::ErrorKind::Unsupported);
+            continue;
+        }
+        let kernel = kernel?;
         queue.launch(&kernel, Grid::new(1, 64), (63, 10, &mut marks))?;
         let error = queue.sync().unwrap_err();
         assert_eq!(error.kernel_panic().map(|panic| panic.message()), Some("after 55"), "{error}");

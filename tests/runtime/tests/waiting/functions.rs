@@ -8,7 +8,7 @@ use offload::{Device, ErrorKind, Grid, MemoryKind, Program, Result};
 use offload_runtime_tests::{WEIGHTS, nothing, say, step, weigh};
 use offload_stand_in::{Driver, controls};
 
-use crate::{everywhere, hold, let_others_block, on_each};
+use crate::{everywhere, hold, let_others_block, on_each, on_opencl_or};
 
 /// More than CUDA stages without waiting.
 const LEN: usize = 40_000;
@@ -142,7 +142,7 @@ fn a_full_queue_holds_up_no_other_that_shares_a_buffer_with_it() {
 
 #[test]
 fn work_of_any_length_waits_behind_it_and_all_runs() {
-    on_each(&[Driver::CUDA_13], |device| {
+    on_opencl_or(&[Driver::CUDA_13], |device| {
         let queue = device.queue()?;
         let (mut buffer, release) = (queue.upload(&[0u8])?, hold(&queue));
         thread::scope(|scope| {
@@ -184,11 +184,13 @@ fn threads_that_use_one_variable_on_their_own_queues_take_turns() {
 fn a_kernel_that_can_print_does_not_wait_and_fetches_only_what_it_printed() {
     everywhere(|device| {
         let (queue, say) = (device.queue()?, device.kernel(say)?);
-        let (before, release) = ((controls().downloaded)(), hold(&queue));
+        // Only a stand-in counts.
+        let downloaded = || (device.info().platform != "opencl").then(|| (controls().downloaded)());
+        let (before, release) = (downloaded(), hold(&queue));
         [0, 1, 0].into_iter().try_for_each(|value| queue.launch(&say, Grid::cover(1), (value,)))?;
         drop(release);
         queue.sync()?;
-        assert!((controls().downloaded)() - before < 4096);
+        assert!(downloaded().zip(before).is_none_or(|(after, before)| after - before < 4096));
         Ok(())
     });
 }

@@ -10,9 +10,10 @@ mod memory;
 mod raw;
 mod scale;
 
+use std::process::Command;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
-use std::{process, thread};
+use std::{env, process, thread};
 
 use offload::{Device, Queue, Result};
 use offload_stand_in::Driver;
@@ -22,26 +23,43 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Runs a test on the second device of each of these drivers.
 fn on_each(drivers: &[Driver], test: impl Fn(&Device) -> Result<()>) {
-    Driver::each(drivers, |_| {
-        let (_running, ended) = mpsc::channel::<()>();
-        thread::spawn(move || {
-            if ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
-                eprintln!("the test hung");
-                process::abort();
-            }
-        });
-        test(&Device::best().unwrap()).unwrap();
-    });
+    Driver::each(drivers, |_| on_best(test));
 }
 
-/// Runs a test on each stand-in, and on the host in the first one's process.
+fn on_best(test: impl Fn(&Device) -> Result<()>) {
+    let (_running, ended) = mpsc::channel::<()>();
+    thread::spawn(move || {
+        if ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+            eprintln!("the test hung");
+            process::abort();
+        }
+    });
+    test(&Device::best().unwrap()).unwrap();
+}
+
+/// Runs a test on each stand-in, and on the host in the first one's process, [unless on OpenCL](on_opencl_or).
 fn everywhere(test: impl Fn(&Device) -> Result<()>) {
-    on_each(&Driver::ALL, |device| {
+    on_opencl_or(&Driver::ALL, |device| {
         if device.info().arch == "sm_86" {
             test(&Device::host()?)?;
         }
         test(device)
     });
+}
+
+/// Like [`on_each`], unless `OFFLOAD_DEVICE` is an OpenCL device. The test then runs on that.
+fn on_opencl_or(drivers: &[Driver], test: impl Fn(&Device) -> Result<()>) {
+    const CHILD: &str = "OFFLOAD_TEST_CHILD";
+    if env::var_os(CHILD).is_some() {
+        return on_best(test);
+    }
+    if env::var("OFFLOAD_DEVICE").is_ok_and(|id| id.starts_with("opencl")) {
+        let mut child = Command::new(env::current_exe().unwrap());
+        child.args(["--exact", thread::current().name().unwrap(), "--nocapture"]).env(CHILD, "1");
+        let output = child.output().unwrap();
+        return assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+    on_each(drivers, test);
 }
 
 /// Holds back the queue's later work until the result is dropped.
