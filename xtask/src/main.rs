@@ -12,6 +12,7 @@ mod install_checks;
 mod machine_code;
 mod matrix_peers;
 mod mpi_checks;
+mod opencl_checks;
 mod peers;
 mod random_kernels;
 mod tools;
@@ -30,6 +31,8 @@ use workspace::Workspace;
 enum Task {
     /// Check every kernel's GPU code with the vendors' tools, and run the tests that need them
     VendorChecks,
+    /// Run the tests on PoCL and Intel's CPU runtime, and compile every kernel for Intel's GPUs
+    OpenclChecks(opencl_checks::Options),
     /// Install Offload outside the checkout in each way that its users do, and run the results
     InstallChecks,
     /// Build the tests of kernels for AArch64, and run them under qemu-user
@@ -60,6 +63,7 @@ fn main() -> ExitCode {
     let task = Task::parse();
     let result = Workspace::find().and_then(|workspace| match task {
         Task::VendorChecks => vendor_checks::run(&workspace),
+        Task::OpenclChecks(options) => opencl_checks::run(&workspace, &options),
         Task::Generate => generate::run(&workspace),
         Task::InstallC(options) => install_c::run(&workspace, &options),
         Task::InstallChecks => install_checks::run(&workspace),

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use offload_core::image::{Image, NVPTX_TRIPLE};
 
-use crate::tools::Tools;
+use crate::tools::{OpenCl, Tools};
 use crate::workspace::{Workspace, output_of};
 
 /// How many kernels are built at once. The package's other kernels are built again each time.
@@ -26,13 +26,16 @@ pub(crate) struct Options {
     /// Also run the kernels' PTX on the stand-in driver
     #[arg(long)]
     ptx: bool,
+    /// Run the kernels on Intel's OpenCL CPU runtime, and not on the host
+    #[arg(long, conflicts_with = "ptx")]
+    opencl: bool,
     /// Draw nests of loops over slices, and not kernels of the whole language
     #[arg(long)]
     loops: bool,
 }
 
 pub(crate) fn run(workspace: &Workspace, options: &Options) -> Result<()> {
-    let ptxas = Tools::new(workspace)?.cuda_bin()?.join("ptxas");
+    let tools = Tools::new(workspace)?;
     let end = options.first.checked_add(options.count).context("the last seed is too large")?;
     let middle = options.first + options.count.div_ceil(2);
     let mut failed = Vec::new();
@@ -41,7 +44,7 @@ pub(crate) fn run(workspace: &Workspace, options: &Options) -> Result<()> {
             let seeds = first..half.end.min(first.saturating_add(BATCH));
             let checks = if checks_overflow { "with" } else { "without" };
             let name = format!("seeds {seeds:?}, {checks} overflow checks");
-            match batch(workspace, &seeds, checks_overflow, &ptxas, options) {
+            match batch(workspace, &seeds, checks_overflow, &tools, options) {
                 Ok(()) => println!("{name}: pass"),
                 Err(error) => {
                     println!("{name}: {error:#}");
@@ -58,7 +61,7 @@ fn batch(
     workspace: &Workspace,
     seeds: &Range<u64>,
     checks_overflow: bool,
-    ptxas: &Path,
+    tools: &Tools,
     options: &Options,
 ) -> Result<()> {
     let package = if options.loops { "offload-loop-tests" } else { "offload-language-tests" };
@@ -68,7 +71,9 @@ fn batch(
     for setting in checks.iter().map(String::as_str).chain(["debug=false", "incremental=false"]) {
         cargo.arg("--config").arg(format!("profile.dev.package.{package}.{setting}"));
     }
-    cargo.env("OFFLOAD_TARGETS", "host,cuda").env("OFFLOAD_TEST_SEEDS", format!("{seeds:?}"));
+    cargo
+        .env("OFFLOAD_TARGETS", if options.opencl { "spirv" } else { "host,cuda" })
+        .env("OFFLOAD_TEST_SEEDS", format!("{seeds:?}"));
     let built = workspace.build_with(cargo)?;
 
     let tests = built.programs.iter().find(|it| it.is_test).context("no test was built")?;
@@ -77,6 +82,10 @@ fn batch(
         fs::copy(&tests.path, &kept).with_context(|| kept.display().to_string())?;
     }
     let mut command = Command::new(&tests.path);
+    if options.opencl {
+        tools.run_on(OpenCl::Intel, command.args(["--nocapture", "--skip", "again_"]))?;
+        return output_of(command.stdout(Stdio::inherit()).env("RUST_BACKTRACE", "0")).map(drop);
+    }
     command.args(["--quiet", "--skip", "again_on_the_checked_device"]).stdout(Stdio::inherit());
     if !options.ptx {
         command.args(["--skip", "_ptx"]);
@@ -86,7 +95,7 @@ fn batch(
     output_of(command.env("OFFLOAD_DEVICE", "host").env("RUST_BACKTRACE", "0"))?;
 
     let (_, image) = built.images.first().context("no kernels were built")?;
-    assemble(&fs::read(image)?, ptxas)
+    assemble(&fs::read(image)?, &tools.cuda_bin()?.join("ptxas"))
 }
 
 fn assemble(image: &[u8], ptxas: &Path) -> Result<()> {

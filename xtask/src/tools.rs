@@ -1,10 +1,10 @@
 //! The vendors' tools, headers and libraries, installed under the target directory.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::workspace::{Workspace, output_of};
 
@@ -41,6 +41,13 @@ const TRITON: &[&str] = &["triton==3.5.1", "ruff==0.14.0"];
 const CUDA_DRIVER: &[&str] =
     &["cuda-compat-impl=595.45.04", "cuda-driver-dev_linux-64=13.0.96", "--no-deps"];
 const HIP_RUNTIME: &[&str] = &["hip-runtime-amd=6.3.3"];
+/// PoCL brings SPIR-V's tools.
+const POCL: &[&str] = &["pocl-cpu=7.1", "ocl-icd"];
+const INTEL_OPENCL: &[&str] = &["intel-opencl-rt=2026.2.0"];
+
+/// Debian's package of Intel's GPU compiler, and the disassembler that comes with it.
+const OCLOC_PACKAGE: &str = "intel-opencl-icd";
+const DISASSEMBLER: &str = "/usr/lib/x86_64-linux-gnu/libiga64.so.1";
 
 /// Python packages, and the folder of headers in each. Triton's are those of HIP 6.1 and 7.1.
 const CUDA_HEADERS: [(&str, &str); 2] = [
@@ -51,6 +58,13 @@ const HIP_HEADERS: [(&str, &str); 2] = [
     ("triton==3.2.0", "triton/backends/amd/include"),
     ("triton==3.9.0", "triton/backends/amd/include"),
 ];
+
+/// An OpenCL driver for the processor.
+#[derive(Clone, Copy)]
+pub(crate) enum OpenCl {
+    Pocl,
+    Intel,
+}
 
 /// Each thing is installed when it is first asked for.
 pub(crate) struct Tools(PathBuf);
@@ -89,6 +103,50 @@ impl Tools {
         let package = format!("rust-src={version}");
         let prefix = self.conda(&format!("rust-src-{version}"), &[&package, "--no-deps"])?;
         Ok(prefix.join("lib/rustlib/src/rust/library"))
+    }
+
+    /// Where a driver is installed. PoCL's prefix has a loader and its headers too.
+    pub(crate) fn opencl(&self, driver: OpenCl) -> Result<PathBuf> {
+        match driver {
+            OpenCl::Pocl => self.conda("pocl-7.1", POCL),
+            OpenCl::Intel => self.conda("intel-opencl-2026.2", INTEL_OPENCL),
+        }
+    }
+
+    /// Makes a driver's device the only OpenCL one of a command, and its best.
+    pub(crate) fn run_on(&self, driver: OpenCl, command: &mut Command) -> Result<()> {
+        command.env("OFFLOAD_DEVICE", "opencl").envs([
+            ("OCL_ICD_VENDORS", self.opencl(driver)?.join("etc/OpenCL/vendors")),
+            ("OFFLOAD_OPENCL_LIBRARY", self.opencl(OpenCl::Pocl)?.join("lib/libOpenCL.so.1")),
+            ("XDG_CACHE_HOME", self.0.join("opencl-cache")),
+        ]);
+        Ok(())
+    }
+
+    pub(crate) fn spirv_validator(&self) -> Result<PathBuf> {
+        Ok(self.opencl(OpenCl::Pocl)?.join("bin/spirv-val"))
+    }
+
+    /// Installs `ocloc`, and gives a folder that has its disassembler under the name that it looks for.
+    pub(crate) fn ocloc_libraries(&self) -> Result<PathBuf> {
+        if !Path::new(DISASSEMBLER).exists() {
+            eprintln!("installing {OCLOC_PACKAGE}");
+            let apt = |arguments: &[&str]| output_of(Command::new("apt-get").args(arguments));
+            let installed = apt(&["update"]).and(apt(&[
+                "install",
+                "--yes",
+                "--no-install-recommends",
+                OCLOC_PACKAGE,
+            ]));
+            ensure!(
+                installed.is_ok(),
+                "a Debian package is missing: run `apt-get install {OCLOC_PACKAGE}`"
+            );
+        }
+        let folder = self.0.join("ocloc");
+        fs::create_dir_all(&folder)?;
+        fs::copy(DISASSEMBLER, folder.join("libiga64.so"))?;
+        Ok(folder)
     }
 
     /// Tells the `#[ignore]` tests where everything is.

@@ -28,6 +28,9 @@ pub(crate) struct Options {
     /// Hold every side to AVX2
     #[arg(long)]
     avx2: bool,
+    /// Time our SPIR-V on Intel's runtime, and not the host
+    #[arg(long)]
+    opencl: bool,
     /// Give the streaming workloads N times the data
     #[arg(long, value_name = "N", default_value_t = 1)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=64))]
@@ -38,7 +41,10 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(workspace: &Workspace, options: &Options) -> Result<()> {
-    ensure!(!options.avx2 || cfg!(target_arch = "x86_64"), "--avx2 needs an x86-64 machine");
+    ensure!(
+        !(options.avx2 || options.opencl) || cfg!(target_arch = "x86_64"),
+        "--avx2 and --opencl need an x86-64 machine"
+    );
     let scratch = tempfile::tempdir()?;
     let mut ours = Side::offload(workspace, options, scratch.path())?;
     // The peers repeat the launches of this run.
@@ -57,7 +63,8 @@ pub(crate) fn run(workspace: &Workspace, options: &Options) -> Result<()> {
     if let Some(path) = &options.chart {
         fs::write(path, chart::svg(&report.rows)).with_context(|| path.display().to_string())?;
     }
-    let missed = report.missed_targets();
+    let missed =
+        report.missed_targets(if options.opencl { &report::ON_OPENCL } else { &report::ON_HOST });
     ensure!(missed.is_empty(), "below the target: {}", missed.join("; "));
     Ok(())
 }

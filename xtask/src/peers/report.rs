@@ -4,10 +4,22 @@ use std::fmt;
 
 use crate::groups::Group;
 
-const CLASSIC_TARGET: f64 = 1.5;
-const MEAN_TARGET: f64 = 2.0;
-const KERNEL_TARGET: f64 = 0.9;
-const LAUNCH_TARGET: f64 = 4.0;
+/// The least speed-ups.
+pub(super) struct Targets {
+    launch: f64,
+    kernel: f64,
+    /// For the mean of a group, if it has one.
+    mean: fn(Group) -> Option<f64>,
+}
+
+pub(super) const ON_HOST: Targets = Targets {
+    launch: 4.0,
+    kernel: 0.9,
+    mean: |group| (group != Group::All).then_some(if group == Group::Classic { 1.5 } else { 2.0 }),
+};
+
+pub(super) const ON_OPENCL: Targets =
+    Targets { launch: 0.9, kernel: 0.0, mean: |group| (group == Group::All).then_some(0.85) };
 
 /// One workload's times, in nanoseconds.
 pub(super) struct Row {
@@ -32,16 +44,14 @@ pub(super) struct Report {
 }
 
 impl Report {
-    pub(super) fn missed_targets(&self) -> Vec<String> {
+    pub(super) fn missed_targets(&self, targets: &Targets) -> Vec<String> {
         let rows = self.rows.iter().map(|row| {
-            let target = if row.is_launch() { LAUNCH_TARGET } else { KERNEL_TARGET };
+            let target = if row.is_launch() { targets.launch } else { targets.kernel };
             (row.workload.clone(), row.speed_up(), target)
         });
-        let means =
-            self.means().filter(|&(group, ..)| group != Group::All).map(|(group, _, mean)| {
-                let target = if group == Group::Classic { CLASSIC_TARGET } else { MEAN_TARGET };
-                (format!("the mean of {group}"), mean, target)
-            });
+        let means = self.means().filter_map(|(group, _, mean)| {
+            Some((format!("the mean of {group}"), mean, (targets.mean)(group)?))
+        });
         rows.chain(means)
             .filter(|(_, got, target)| got < target)
             .map(|(what, got, target)| format!("{what} is {got:.3}, not {target}"))
@@ -119,12 +129,13 @@ mod tests {
             | Geometric mean of the classic kernels (1) | | | | **4.00** |\n\
             | Geometric mean of all kernels (2) | | | | **2.00** |\n";
         assert_eq!(report.to_string(), table);
-        assert!(report.missed_targets().is_empty());
+        assert!(report.missed_targets(&ON_HOST).is_empty());
     }
 
     #[test]
     fn each_target_can_be_missed() {
-        let missed = report(&[("launch_sync", 3.0), ("scan", 1.2), ("hash", 0.5)]).missed_targets();
+        let missed =
+            report(&[("launch_sync", 3.0), ("scan", 1.2), ("hash", 0.5)]).missed_targets(&ON_HOST);
         let want = [
             "launch_sync is 3.000, not 4",
             "hash is 0.500, not 0.9",

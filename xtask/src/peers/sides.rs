@@ -1,16 +1,15 @@
 //! The programs that are compared: installing, building and running them.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 
 use super::Options;
+use crate::tools::{OpenCl, Tools};
 use crate::workspace::{Workspace, output_of};
 
-const POCL: &[&str] = &["pocl-cpu=7.1", "ocl-icd"];
-const INTEL: &[&str] = &["intel-opencl-rt=2026.2.0"];
 const SOURCES: [&str; 6] =
     ["main.c", "harness.c", "workloads.c", "arrays.c", "images.c", "replay.c"];
 
@@ -46,6 +45,9 @@ impl Side {
         output_of(&mut bench(["--no-run", "--"]))?;
         let mut command = bench(["--quiet", "--"]);
         command.args(&options.workloads);
+        if options.opencl {
+            Tools::new(workspace)?.run_on(OpenCl::Intel, &mut command)?;
+        }
         Ok(Self::new("Offload", command, options, scratch))
     }
 
@@ -57,24 +59,27 @@ impl Side {
         workloads: &[&str],
     ) -> Result<Vec<Self>> {
         let (sources, program) = (workspace.root().join("benches/peers"), scratch.join("peer"));
-        let pocl = install("pocl", POCL)?;
+        let tools = Tools::new(workspace)?;
+        let pocl = tools.opencl(OpenCl::Pocl)?;
         let mut cc = Command::new("cc");
         cc.args(["-std=c11", "-O2", "-o"]).arg(&program);
         cc.args(SOURCES.map(|file| sources.join(file))).arg("-I").arg(pocl.join("include"));
         cc.arg("-L").arg(pocl.join("lib")).args(["-lOpenCL", "-lm"]);
         output_of(cc.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(pocl.join("lib")))?;
 
-        let peer = |name, platform: &str, prefix: &Path, compiler_options: &str| {
+        let peer = |name, platform: &str, driver, compiler_options: &str| -> Result<Self> {
             let mut command = Command::new(&program);
-            command.arg(platform).args(workloads).env("OCL_ICD_VENDORS", vendors(prefix));
+            tools.run_on(driver, command.arg(platform).args(workloads))?;
             command.current_dir(&sources).env_remove("PEER_KERNELS");
             command.env("PEER_OPTIONS", format!("-I . {compiler_options}"));
-            Self::new(name, command, options, scratch)
+            Ok(Self::new(name, command, options, scratch))
         };
-        let mut peers = vec![peer("PoCL", "Portable", &pocl, "")];
-        if cfg!(target_arch = "x86_64") {
-            let intel = install("intel", INTEL)?;
-            peers.extend(["", "-DINDEX=size_t"].map(|index| peer("Intel", "Intel", &intel, index)));
+        let mut peers = Vec::new();
+        if !options.opencl {
+            peers.push(peer("PoCL", "Portable", OpenCl::Pocl, "")?);
+        }
+        for index in ["", "-DINDEX=size_t"].into_iter().filter(|_| cfg!(target_arch = "x86_64")) {
+            peers.push(peer("Intel", "Intel", OpenCl::Intel, index)?);
         }
         Ok(peers)
     }
@@ -119,24 +124,6 @@ impl Side {
 fn parse(line: &str) -> Option<(&str, f64)> {
     let [workload, median, _] = line.split(' ').collect::<Vec<_>>()[..] else { return None };
     Some((workload, median.parse().ok().filter(|&median| median > 0.0)?))
-}
-
-fn vendors(prefix: &Path) -> PathBuf {
-    prefix.join("etc/OpenCL/vendors")
-}
-
-/// Installs packages into the user's cache folder, unless that is done, and gives their prefix.
-fn install(name: &str, packages: &[&str]) -> Result<PathBuf> {
-    let prefix = xdg::BaseDirectories::with_prefix("offload-peers").get_cache_file(name);
-    let prefix = prefix.context("no cache folder: set HOME")?;
-    if !vendors(&prefix).is_dir() {
-        let installing = format!("installing {} with micromamba", packages.join(" and "));
-        eprintln!("{installing}");
-        let mut micromamba = Command::new("micromamba");
-        micromamba.args(["create", "-qy", "-c", "conda-forge", "-p"]).arg(&prefix).args(packages);
-        output_of(&mut micromamba).context(installing)?;
-    }
-    Ok(prefix)
 }
 
 #[cfg(test)]

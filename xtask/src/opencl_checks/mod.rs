@@ -1,0 +1,89 @@
+//! `cargo xtask opencl-checks`: the tests on two real OpenCL drivers, and every kernel through Intel's GPU compiler.
+
+mod fusion;
+mod modules;
+mod ocloc;
+
+use std::process::Stdio;
+
+use anyhow::{Context, Result};
+
+use crate::tools::{OpenCl, Tools};
+use crate::workspace::{Workspace, output_of};
+
+/// The test programs that run on the best device.
+const SUITES: [&str; 12] = [
+    "runtime",
+    "parameters",
+    "waiting",
+    "language",
+    "library",
+    "loops",
+    "matrices",
+    "instances",
+    "algorithms",
+    "c_kernels",
+    "ptx",
+    "workloads",
+];
+
+/// The tests that PoCL fails through faults of its own, which `docs/opencl.md` lists.
+const POCL_FAULTS: &[&str] = &[];
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// Check the kernels of a release build too
+    #[arg(long)]
+    release: bool,
+    /// Run only this part
+    #[arg(long, value_name = "PART")]
+    only: Option<Part>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Part {
+    /// spirv-val and ocloc
+    Modules,
+    /// The tests on Intel's CPU runtime
+    Intel,
+    /// The tests on PoCL
+    Pocl,
+}
+
+pub(crate) fn run(workspace: &Workspace, options: &Options) -> Result<()> {
+    let (tools, wants) =
+        (Tools::new(workspace)?, |part| options.only.is_none_or(|only| only == part));
+    if wants(Part::Modules) {
+        let mut images = workspace.build(&["test", "--workspace", "--no-run"])?.images;
+        if options.release {
+            let mut arguments = vec!["build", "--lib", "--release"];
+            arguments.extend(images.iter().flat_map(|(package, _)| ["--package", package]));
+            let more = workspace.build(&arguments)?.images;
+            images.extend(more);
+        }
+        modules::check(&tools, &images)?;
+    }
+    if wants(Part::Intel) {
+        run_tests(workspace, &tools, OpenCl::Intel, &[])
+            .context("the tests on Intel's CPU runtime")?;
+    }
+    if wants(Part::Pocl) {
+        run_tests(workspace, &tools, OpenCl::Pocl, POCL_FAULTS).context("the tests on PoCL")?;
+    }
+    Ok(())
+}
+
+fn run_tests(workspace: &Workspace, tools: &Tools, driver: OpenCl, faults: &[&str]) -> Result<()> {
+    let run = |suites: &[&str], arguments: &[&str]| {
+        let mut tests = workspace.cargo(&["test", "--workspace", "--no-fail-fast"]);
+        tests
+            .args(suites.iter().flat_map(|suite| ["--test", suite]))
+            .args(["--", "--quiet"])
+            .args(arguments);
+        tests.args(["again_"].iter().chain(faults).flat_map(|test| ["--skip", test]));
+        tools.run_on(driver, &mut tests)?;
+        output_of(tests.stdout(Stdio::inherit()).stderr(Stdio::inherit())).map(drop)
+    };
+    run(&["opencl"], &["--ignored"])?;
+    run(&SUITES, &[])
+}
