@@ -80,13 +80,14 @@ impl Raw {
     }
 
     /// Sets the kernel's own arguments, and enqueues it.
-    fn launch(&self) -> Result<()> {
+    fn launch(&self, is_swapped: bool) -> Result<()> {
         let Self { api, transfers, queue, kernel, buffers } = self;
         let (scale, size) = (2f32, &BLOCK);
         // SAFETY: the parameters are the kernel's, and the buffers outlive each wait.
         unsafe {
             check((api.set_argument.call)(*kernel, 0, 4, (&raw const scale).cast()))?;
-            for (index, buffer) in [1, 3].into_iter().zip(buffers) {
+            for (index, buffer) in if is_swapped { [3, 1] } else { [1, 3] }.into_iter().zip(buffers)
+            {
                 check((transfers.set_address.call)(
                     *kernel,
                     index,
@@ -104,45 +105,54 @@ impl Raw {
     }
 }
 
-/// The time of one launch in each way of waiting.
-const WAYS: [&str; 3] = ["enqueue", "batch", "sync"];
+const WAYS: [&str; 4] = ["enqueue", "batch", "swapped", "sync"];
 
+/// The time of one launch in each of the [`WAYS`]: in a batch without and with its wait, in a batch whose two
+/// buffers change places each time, and with a wait of its own.
 fn sample(
-    mut launch: impl FnMut() -> Result<()>,
+    mut launch: impl FnMut(bool) -> Result<()>,
     wait: impl Fn() -> Result<()>,
-) -> Result<[Duration; 3]> {
+) -> Result<[Duration; 4]> {
     let start = Instant::now();
-    (0..BATCH).try_for_each(|_| launch())?;
+    (0..BATCH).try_for_each(|_| launch(false))?;
     let enqueued = start.elapsed();
     wait()?;
-    let finished = start.elapsed();
-    (0..BATCH).try_for_each(|_| launch().and_then(|()| wait()))?;
-    Ok([enqueued, finished, start.elapsed() - finished].map(|time| time / BATCH as u32))
+    let batch = start.elapsed();
+    (0..BATCH).try_for_each(|turn| launch(turn % 2 == 0)).and_then(|()| wait())?;
+    let swapped = start.elapsed();
+    (0..BATCH).try_for_each(|_| launch(false).and_then(|()| wait()))?;
+    Ok([enqueued, batch, swapped - batch, start.elapsed() - swapped]
+        .map(|time| time / BATCH as u32))
 }
 
 pub(super) fn compare(queue: &Queue) -> Result<()> {
     let (raw, saxpy) = (Raw::new(queue)?, queue.device().kernel(saxpy)?);
-    let (x, mut y) = (queue.zeroed(BLOCK)?, queue.zeroed(BLOCK)?);
-    let mut launch = || Ok(queue.launch(&saxpy, Grid::cover(BLOCK), (2.0, &x, &mut y))?);
+    let (mut x, mut y) = (queue.zeroed(BLOCK)?, queue.zeroed(BLOCK)?);
+    let mut launch = |is_swapped| {
+        let (x, y) = if is_swapped { (&y, &mut x) } else { (&x, &mut y) };
+        Ok(queue.launch(&saxpy, Grid::cover(BLOCK), (2.0, x, y))?)
+    };
     // They take turns, so that noise and clock speed are the same for both.
     let (mut samples, deadline) = (Vec::new(), Instant::now() + BUDGET);
     while Instant::now() < deadline {
         samples.push([
-            sample(|| raw.launch(), || raw.wait())?,
+            sample(|is_swapped| raw.launch(is_swapped), || raw.wait())?,
             sample(&mut launch, || Ok(queue.sync()?))?,
         ]);
     }
     for (way, name) in WAYS.into_iter().enumerate() {
-        let [raw, ours] = [(0, "raw"), (1, "offload")].map(|(side, caller)| {
+        for (side, caller) in ["raw", "offload"].into_iter().enumerate() {
             let mut own = Vec::from_iter(samples.iter().map(|both| both[side][way].as_nanos()));
             own.sort();
             println!("opencl_{name}_{caller} {} {}", own[own.len() / 2], own[0]);
-            own[own.len() / 2] as f64
-        });
+        }
+        // The driver's threads make whole rounds faster or slower, so each is compared within itself.
+        let mut ratios =
+            Vec::from_iter(samples.iter().map(|[raw, ours]| ours[way].div_duration_f64(raw[way])));
+        ratios.sort_by(f64::total_cmp);
         eprintln!(
-            "{name}: Offload adds {:.0} ns to a raw launch, a ratio of {:.2}",
-            ours - raw,
-            ours / raw
+            "{name}: Offload's launch beside the raw one is a ratio of {:.2}",
+            ratios[ratios.len() / 2]
         );
     }
     Ok(())

@@ -142,10 +142,9 @@ impl Instance {
         launch: &Launch<'_>,
         (record, submission): (Address, Submission),
     ) -> Result<()> {
-        let context = &*self.binary.context;
-        // A driver finds an address's allocation when it is set. Another library's may change unseen.
-        let version = Some(context.ledger.version());
-        if self.memory_version != version || context.is_exposed() {
+        // A driver finds an address's allocation when it is set.
+        let version = Some(self.binary.context.ledger.version());
+        if self.memory_version != version {
             self.forget_addresses(version)?;
         }
         let Self { handle, words, binary, .. } = self;
@@ -176,23 +175,27 @@ impl Instance {
                     Word::LocalBytes(launch.dynamic_shared_bytes as usize + padding)
                 }
             };
-            if last.take() != Some(word) {
-                // SAFETY: the parameter is of that sort.
-                unsafe {
-                    match word {
-                        Word::Number(it) => {
-                            call!(api.set_argument(*handle, index, 8, (&raw const it).cast()))
-                        }
-                        Word::Address(it) => {
-                            call!(transfers.set_address(*handle, index, pointer(Address(it))))
-                        }
-                        Word::LocalBytes(it) => {
-                            call!(api.set_argument(*handle, index, it, ptr::null()))
-                        }
-                    }
-                }?;
+            if *last == Some(word) {
+                continue;
             }
-            *last = Some(word);
+            *last = None;
+            // SAFETY: the parameter is of that sort.
+            unsafe {
+                match word {
+                    Word::Number(it) => {
+                        call!(api.set_argument(*handle, index, 8, (&raw const it).cast()))
+                    }
+                    Word::Address(it) => {
+                        call!(transfers.set_address(*handle, index, pointer(Address(it))))
+                    }
+                    Word::LocalBytes(it) => {
+                        call!(api.set_argument(*handle, index, it, ptr::null()))
+                    }
+                }
+            }?;
+            // Another library's allocation may be replaced unseen.
+            let is_foreign = matches!(word, Word::Address(it @ 1..) if !binary.context.ledger.holds(Address(it)));
+            *last = (!is_foreign).then_some(word);
         }
         Ok(())
     }
@@ -203,7 +206,7 @@ impl Instance {
             word.take_if(|word| matches!(word, Word::Address(1..)));
         }
         let context = &self.binary.context;
-        if context.hardware.usm.is_none() && self.memory_version != version {
+        if context.hardware.usm.is_none() {
             let (api, name) = (context.api(), cl::KERNEL_EXEC_INFO_SVM_PTRS);
             // SAFETY: the kernel is live, and so is each allocation. The queue's panic record is always among them.
             context.ledger.with_starts(|all| unsafe {

@@ -1,7 +1,7 @@
 //! A started device.
 
 use std::ptr;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
 
 use offload_core::{Error, ErrorKind, Result};
@@ -18,8 +18,6 @@ pub(crate) struct Context {
     pub(crate) ledger: Ledger,
     /// How many host functions have been submitted and have not returned.
     pub(crate) closed_gates: AtomicUsize,
-    /// Whether another library may allocate and free in it.
-    is_exposed: AtomicBool,
     /// Why the device is lost.
     fault: OnceLock<Error>,
 }
@@ -33,7 +31,7 @@ impl Context {
         let handle = unsafe {
             create!(api.context_create(properties.as_ptr(), 1, device, None, ptr::null_mut()))
         }?;
-        Ok(Self::holding(hardware, handle, false))
+        Ok(Self::holding(hardware, handle))
     }
 
     /// # Safety
@@ -49,27 +47,17 @@ impl Context {
         }
         // SAFETY: the caller's promise.
         unsafe { call!(api.context_retain(handle)) }?;
-        Ok(Self::holding(hardware, handle, true))
+        Ok(Self::holding(hardware, handle))
     }
 
-    fn holding(hardware: Arc<Hardware>, handle: cl::Context, is_exposed: bool) -> Arc<Self> {
-        let ((ledger, closed_gates, fault), is_exposed) = (Default::default(), is_exposed.into());
-        Arc::new(Self { handle, hardware, ledger, closed_gates, is_exposed, fault })
+    fn holding(hardware: Arc<Hardware>, handle: cl::Context) -> Arc<Self> {
+        let (ledger, closed_gates, fault) = Default::default();
+        Arc::new(Self { handle, hardware, ledger, closed_gates, fault })
     }
 
     #[inline]
     pub(crate) fn api(&self) -> &cl::Functions {
         &self.hardware.driver.api
-    }
-
-    /// Comes before another library is given the context, or a handle that leads to it.
-    pub(crate) fn expose(&self) {
-        self.is_exposed.store(true, Relaxed);
-    }
-
-    #[inline]
-    pub(crate) fn is_exposed(&self) -> bool {
-        self.is_exposed.load(Relaxed)
     }
 
     /// Fails if the device is known to be lost.

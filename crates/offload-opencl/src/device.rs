@@ -66,7 +66,6 @@ unsafe impl Device for ClDevice {
     }
 
     fn raw_context(&self) -> Option<RawHandle> {
-        self.0.expose();
         Some(self.0.handle.0)
     }
 

@@ -84,7 +84,7 @@ impl Hardware {
             cl::Usm::load(&symbols).ok().zip(cl::Transfers::load(Addressing::Usm, &symbols).ok())
         });
         let (usm, transfers) = usm.flatten().unzip();
-        let has_system_memory = describe_memory(&facts, usm.is_some(), &mut info)?;
+        let has_system_memory = describe_memory(&facts, usm.is_some(), family, &mut info)?;
 
         let uuid = has("cl_khr_device_uuid").then(|| facts.list::<u8>(cl::DEVICE_UUID_KHR).ok());
         let uuid = uuid.flatten().and_then(|bytes| bytes.try_into().ok()).map(u128::from_be_bytes);
@@ -206,10 +206,12 @@ fn describe(
 fn describe_memory(
     facts: &Properties<impl Ask>,
     has_usm: bool,
+    family: Family,
     info: &mut DeviceInfo,
 ) -> Result<bool> {
     let has = |name, bits: u64| facts.get::<u64>(name).is_ok_and(|theirs| theirs & bits == bits);
     let features = &mut info.features;
+    let has_system_svm = has(cl::DEVICE_SVM_CAPABILITIES, cl::DEVICE_SVM_FINE_GRAIN_SYSTEM);
     let has_system_memory = if has_usm {
         let atomic =
             cl::UNIFIED_SHARED_MEMORY_ACCESS_INTEL | cl::UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL;
@@ -221,11 +223,13 @@ fn describe_memory(
         features.pinned_memory = has(cl::DEVICE_HOST_MEM_CAPABILITIES_INTEL, atomic);
         features.managed_memory =
             has(cl::DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, atomic | concurrent);
+        // PoCL's calls for USM take all that those for SVM do.
         has(cl::DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, atomic)
+            || (family == Family::Pocl && has_system_svm)
     } else if has(cl::DEVICE_SVM_CAPABILITIES, cl::DEVICE_SVM_COARSE_GRAIN_BUFFER) {
         let is_fine = has(cl::DEVICE_SVM_CAPABILITIES, cl::DEVICE_SVM_FINE_GRAIN_BUFFER);
         (features.pinned_memory, features.managed_memory) = (is_fine, is_fine);
-        has(cl::DEVICE_SVM_CAPABILITIES, cl::DEVICE_SVM_FINE_GRAIN_SYSTEM)
+        has_system_svm
     } else {
         return unusable("it has neither unified shared memory nor shared virtual memory");
     };

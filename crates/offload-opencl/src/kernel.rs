@@ -143,6 +143,9 @@ impl ClKernel {
         let [x, y, z] = launch.block.map(|threads| threads as usize);
         let local = if self.signature.is_flat { [x * y * z, 1, 1] } else { [x, y, z] };
         let global = [0, 1, 2].map(|axis| launch.grid[axis] as usize * local[axis]);
+        // Three axes cost Intel's CPU runtime 5% more than one.
+        let axes =
+            global.iter().rposition(|&threads| threads > 1).map_or(1, |last| last as u32 + 1);
 
         let idle = self.idle.lock().pop();
         let another = || Instance::new(&self.binary, &self.symbol, self.signature.sources.len());
@@ -153,7 +156,7 @@ impl ClKernel {
         // if it is given a place for one.
         let outcome = unsafe {
             let start = |event: *mut cl::Event| {
-                call!(api.launch(queue, kernel, 3, none, global, local, 0, ptr::null(), event))
+                call!(api.launch(queue, kernel, axes, none, global, local, 0, ptr::null(), event))
             };
             instance.bind(&self.signature, launch, sink).and_then(|()| match wants_event {
                 true => Event::new(&stream.context, |event| start(event)).map(Some),

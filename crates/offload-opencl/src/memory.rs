@@ -1,14 +1,16 @@
 //! Allocates unified shared memory, or else shared virtual memory.
 
+use std::alloc::{self, Layout};
 use std::collections::BTreeMap;
 use std::ffi::c_void;
+use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
 use offload_core::abi::MAX_ALIGN;
-use offload_core::sync::Mutex;
+use offload_core::sync::RwLock;
 use offload_core::{Address, Error, ErrorKind, MemoryKind, Result};
 use offload_sys::opencl as cl;
 
@@ -19,22 +21,40 @@ use crate::hardware::Family;
 /// What kernels need to know of a context's allocations.
 #[derive(Default)]
 pub(crate) struct Ledger {
-    /// Where each allocation really starts, by its aligned address.
-    starts: Mutex<BTreeMap<Address, usize>>,
+    /// From where each allocation really starts to the end of what was asked for, by its aligned address.
+    all: RwLock<BTreeMap<Address, Range<usize>>>,
     changes: AtomicU64,
 }
 
 impl Ledger {
-    /// A number that changes with each allocation and each free. Until then, an address that is still valid is in the same one.
+    /// A number that changes with each allocation and each free.
     #[inline]
     pub(crate) fn version(&self) -> u64 {
         self.changes.load(Acquire)
     }
 
+    fn add(&self, address: Address, start: usize, bytes: usize) {
+        self.all.write().insert(address, start..address.0 as usize + bytes);
+        self.changes.fetch_add(1, AcqRel);
+    }
+
+    /// Gives where the allocation really starts.
+    fn remove(&self, address: Address) -> *mut c_void {
+        let start = self.all.write().remove(&address).expect("a live allocation").start;
+        self.changes.fetch_add(1, AcqRel);
+        ptr::with_exposed_provenance_mut(start)
+    }
+
     /// Calls `list` with the starts of all allocations, none of which is freed meanwhile.
     pub(crate) fn with_starts<T>(&self, list: impl FnOnce(&[usize]) -> T) -> T {
-        let all = self.starts.lock();
-        list(&Vec::from_iter(all.values().copied()))
+        let all = self.all.read();
+        list(&Vec::from_iter(all.values().map(|range| range.start)))
+    }
+
+    /// Whether an address is in one of them, and not in another library's memory.
+    pub(crate) fn holds(&self, address: Address) -> bool {
+        let all = self.all.read();
+        all.range(..=address).next_back().is_some_and(|(_, range)| (address.0 as usize) < range.end)
     }
 }
 
@@ -64,14 +84,16 @@ pub(crate) fn allocate(context: &Context, kind: MemoryKind, bytes: usize) -> Res
         None => allocate_svm(context, kind, padded),
     };
     if start.is_null() {
-        let message = format!("the driver has no room for {bytes} bytes");
-        return Err(Error::new(ErrorKind::OutOfMemory, message));
+        return Err(exhausted(bytes));
     }
     let start = start.expose_provenance();
     let address = Address(start.next_multiple_of(if is_aligned { 1 } else { MAX_ALIGN }) as u64);
-    context.ledger.starts.lock().insert(address, start);
-    context.ledger.changes.fetch_add(1, AcqRel);
+    context.ledger.add(address, start, bytes);
     Ok(address)
+}
+
+fn exhausted(bytes: usize) -> Error {
+    Error::new(ErrorKind::OutOfMemory, format!("there is no room for {bytes} bytes"))
 }
 
 fn allocate_usm(
@@ -114,9 +136,7 @@ fn allocate_svm(context: &Context, kind: MemoryKind, bytes: usize) -> *mut c_voi
 ///
 /// The address must be from [`allocate`] in this context, and no work may use it now or later.
 pub(crate) unsafe fn free(context: &Context, address: Address) -> Result<()> {
-    let start = context.ledger.starts.lock().remove(&address).expect("a live allocation");
-    context.ledger.changes.fetch_add(1, AcqRel);
-    let start = ptr::with_exposed_provenance_mut(start);
+    let start = context.ledger.remove(address);
     // SAFETY: the caller's promise.
     unsafe {
         let Some(usm) = &context.hardware.usm else {
@@ -127,21 +147,47 @@ pub(crate) unsafe fn free(context: &Context, address: Address) -> Result<()> {
     }
 }
 
-/// Memory of the backend's own, which must outlive the work that uses it.
+/// Memory of the backend's own that each launch is given. It must outlive the work that uses it.
 pub(crate) struct Allocation {
     pub(crate) address: Address,
+    /// There is one if it is on the heap.
+    layout: Option<Layout>,
     context: Arc<Context>,
 }
 
 impl Allocation {
+    /// `bytes` is not 0.
     pub(crate) fn new(context: &Arc<Context>, kind: MemoryKind, bytes: usize) -> Result<Self> {
-        Ok(Self { address: allocate(context, kind, bytes)?, context: context.clone() })
+        let (hardware, context) = (&context.hardware, context.clone());
+        // Intel's CPU runtime takes about 5% longer for a launch if two more of its addresses are USM.
+        if !(hardware.family == Family::IntelCpu
+            && hardware.usm.is_some()
+            && hardware.has_system_memory)
+        {
+            return Ok(Self { address: allocate(&context, kind, bytes)?, layout: None, context });
+        }
+        let layout =
+            Layout::from_size_align(bytes.max(1), MAX_ALIGN).map_err(|_| exhausted(bytes))?;
+        // SAFETY: the size is not 0.
+        let start = unsafe { alloc::alloc(layout) }.expose_provenance();
+        if start == 0 {
+            return Err(exhausted(bytes));
+        }
+        let address = Address(start as u64);
+        context.ledger.add(address, start, bytes);
+        Ok(Self { address, layout: Some(layout), context })
     }
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        // SAFETY: its owner has outlived the work.
-        _ = unsafe { free(&self.context, self.address) };
+        let Self { address, layout, context } = self;
+        // SAFETY: its owner has outlived the work, and it is freed as it was allocated.
+        unsafe {
+            match *layout {
+                Some(layout) => alloc::dealloc(context.ledger.remove(*address).cast(), layout),
+                None => _ = free(context, *address),
+            }
+        }
     }
 }

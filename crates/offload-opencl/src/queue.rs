@@ -189,9 +189,7 @@ unsafe impl Queue for ClQueue {
     }
 
     fn raw(&self) -> Option<RawHandle> {
-        let stream = &self.progress.stream;
-        stream.context.expose();
-        Some(stream.handle.0)
+        Some(self.progress.stream.handle.0)
     }
 
     fn lend(&self, enqueue: &mut dyn FnMut()) -> Result<Submission> {

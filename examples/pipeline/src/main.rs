@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use clap::{Parser, value_parser};
-use offload::{Device, Grid, MemoryKind::Pinned};
+use offload::{Device, DeviceKind, Grid, MemoryKind::Pinned};
 use pipeline::{TAPS, filter, weigh};
 use tokio::task::JoinSet;
 
@@ -40,7 +40,14 @@ struct Job {
 #[tokio::main]
 async fn main() -> Result<()> {
     let Options { chunks, samples } = Options::parse();
-    run(&Device::list()?, chunks as usize, samples as usize).await
+    run(&devices()?, chunks as usize, samples as usize).await
+}
+
+/// Every GPU, and the host. An OpenCL CPU would only be the host's cores again.
+fn devices() -> Result<Vec<Device>> {
+    let (mut all, host) = (Device::list()?, Device::host()?);
+    all.retain(|device| device.info().kind == DeviceKind::Gpu || *device == host);
+    Ok(all)
 }
 
 async fn run(devices: &[Device], chunks: usize, samples: usize) -> Result<()> {
@@ -128,7 +135,7 @@ mod tests {
 
     #[tokio::test(flavor = "multi_thread")]
     async fn on_every_device() -> Result<()> {
-        run(&Device::list()?, 40, 1000).await
+        run(&devices()?, 40, 1000).await
     }
 
     #[test]

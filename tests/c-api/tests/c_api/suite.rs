@@ -86,6 +86,19 @@ fn passes_when_compiled_against_each_released_header() {
     }
 }
 
+mod on_opencl {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs an OpenCL driver"]
+    fn passes_on_its_device_and_beside_it() {
+        let suite = Suite::shared(&IN_RUST, &[OUR_HEADER]);
+        for device in ["opencl", "host"] {
+            output_of(suite.command().env("OFFLOAD_DEVICE", device).args(SKIP_THE_STORE));
+        }
+    }
+}
+
 #[test]
 #[ignore = "needs clang"]
 fn passes_with_c_kernels() {

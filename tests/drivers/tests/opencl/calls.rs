@@ -168,9 +168,8 @@ fn a_launch_sets_only_what_may_have_changed() {
         queue.wait(queue.submitted()).unwrap();
         assert_eq!(fake::calls(), [""; 0]);
 
-        device.raw_context().unwrap();
-        launch(1);
-        assert_eq!(launch(1), with_addresses);
+        let foreign = || self::launch(&*queue, &*kernel, Address(memory.0 + 64), 1);
+        assert_eq!([foreign(), foreign()], [["value 0", "address 1", "value 4", LAUNCH]; 2]);
     });
 }
 
