@@ -58,9 +58,9 @@ pub unsafe fn platform_from(symbols: Symbols<'_>) -> Result<Box<dyn Platform>> {
 ///
 /// It is so if the machine has a GPU's device file, or if `OFFLOAD_OPENCL_LIBRARY` is set.
 pub fn may_have_gpu() -> bool {
-    // Those of Linux's own drivers, of WSL, and of NVIDIA's, AMD's, Arm's and Qualcomm's.
+    // Those of Linux's own drivers, of WSL, and of Arm's and Qualcomm's. NVIDIA's takes no SPIR-V.
     const PREFIXES: [(&str, &[&str]); 2] =
-        [("/dev/dri", &["renderD"]), ("/dev", &["dxg", "nvidia", "kfd", "mali", "kgsl"])];
+        [("/dev/dri", &["renderD"]), ("/dev", &["dxg", "mali", "kgsl"])];
     let has_file = |(folder, prefixes): (&str, &[&str])| {
         let mut names =
             fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.file_name());

@@ -1,5 +1,6 @@
 //! SPIR-V in OpenCL's flavour.
 
+mod blocks;
 mod grammar;
 mod instructions;
 mod parameters;
@@ -92,6 +93,7 @@ pub(crate) fn check(code: &[u8]) -> Result<Checked<'static>> {
     };
     let module = Instructions::read(&words)?;
     structure::check(&module)?;
+    blocks::check(&module)?;
 
     let has_doubles =
         module.with_opcode(grammar::CAPABILITY).any(|it| it.operands == [FLOAT64_CAPABILITY]);

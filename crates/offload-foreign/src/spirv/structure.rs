@@ -3,9 +3,9 @@
 //! - Types, constants and what describes the module come before all functions.
 //! - A function has the parameters of its type, and whole blocks.
 //! - Each id that is used is defined, and not in another function. A type or constant uses only earlier ones.
-//! - A result's type is a type, a branch goes to a block, and a call has its function's number of arguments.
+//! - A result's type is a type, a variable is a pointer, and a call has its function's number of arguments.
 //!
-//! Whether operands have the right types is not checked.
+//! Whether operands have the right types is not checked, nor that each path to a use has its definition.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -49,7 +49,7 @@ pub(super) fn check(module: &Instructions<'_>) -> Result<()> {
                 _ => {}
             }
         }
-        check_roles(module, user, function_at(user.at))?;
+        check_roles(module, user)?;
     }
     Ok(())
 }
@@ -87,22 +87,12 @@ fn functions(module: &Instructions<'_>) -> Result<Vec<Range<usize>>> {
     }
 }
 
-/// Checks that the ids of an instruction in `function` are the right sort of thing.
-fn check_roles(
-    module: &Instructions<'_>,
-    user: &Instruction<'_>,
-    function: Option<&Range<usize>>,
-) -> Result<()> {
+/// Checks that an instruction's ids are the right sort of thing.
+fn check_roles(module: &Instructions<'_>, user: &Instruction<'_>) -> Result<()> {
     let is_type = |id: &u32| {
         module
             .definition(*id)
             .is_some_and(|it| grammar::is_type(it.opcode) || it.opcode >= FIRST_EXTENDED)
-    };
-    let is_block = |id: &u32| {
-        module
-            .defined_as(*id, LABEL)
-            .zip(function)
-            .is_some_and(|(label, own)| own.contains(&label.at))
     };
     let signature = |function: &Instruction<'_>| module.defined_as(function.uses[0], TYPE_FUNCTION);
     let uses = &user.uses[..];
@@ -119,20 +109,9 @@ fn check_roles(
             let callee = module.defined_as(uses[0], FUNCTION).and_then(signature);
             callee.is_some_and(|declared| declared.uses.len() == uses.len())
         }
-        PHI => uses.len().is_multiple_of(2) && uses.iter().skip(1).step_by(2).all(is_block),
-        BRANCH => is_block(&uses[0]),
-        BRANCH_CONDITIONAL => uses[1..].iter().all(is_block),
-        SWITCH => {
-            let selector = module
-                .definition(uses[0])
-                .and_then(|it| module.defined_as(it.result_type?, TYPE_INT));
-            let (cases, words) = (
-                &user.operands[2..],
-                if selector.is_some_and(|it| it.operands[1] > 32) { 3 } else { 2 },
-            );
-            is_block(&uses[1])
-                && cases.chunks(words).all(|case| case.get(words - 1).is_some_and(is_block))
-        }
+        VARIABLE => module
+            .defined_as(user.operands[0], TYPE_POINTER)
+            .is_some_and(|it| it.operands[1] == user.operands[2]),
         _ => true,
     };
     if is_sound && user.result_type.iter().all(is_type) {

@@ -51,7 +51,7 @@ fn each_fault_is_named() {
         module.functions[function].parameters[0].result_id.unwrap()
     }
     type Change = fn(&mut Module);
-    let faults: [(Change, &str); 16] = [
+    let faults: [(Change, &str); 20] = [
         (|it| it.header.as_mut().unwrap().bound = u32::MAX, "its header is not valid"),
         (|it| it.header.as_mut().unwrap().bound = 5, "cannot define %"),
         (|it| it.header.as_mut().unwrap().set_version(2, 0), "unknown version 0x20000"),
@@ -66,6 +66,29 @@ fn each_fault_is_named() {
         (|it| body(it)[4].operands[0] = Operand::IdRef(parameter(it, 1)), "in another function"),
         (|it| body(it)[4].result_type = Some(parameter(it, 0)), "of the wrong sort"),
         (|it| drop(it.functions[2].parameters.pop()), "of the wrong sort"),
+        (|it| body(it).swap(4, 6), "which is defined later"),
+        (
+            |it| body(it)[4].operands[0] = Operand::IdRef(body(it)[4].result_type.unwrap()),
+            "no value",
+        ),
+        (
+            |it| {
+                it.functions[0].blocks[0].instructions[0].operands[0] =
+                    Operand::IdRef(parameter(it, 0))
+            },
+            "cannot go to %",
+        ),
+        (
+            |it| {
+                body(it)[4] = Instruction::new(
+                    Op::Phi,
+                    body(it)[4].result_type,
+                    body(it)[4].result_id,
+                    vec![],
+                )
+            },
+            "does not name the blocks",
+        ),
         (|it| it.types_global_values.reverse(), "which is defined later"),
         (|it| body(it)[4] = Instruction::new(Op::Kill, None, None, vec![]), "not one of OpenCL's"),
     ];
