@@ -38,3 +38,35 @@ fn devices_are_listed_though_the_toolchain_is_unfit() {
         assert_mentions(&text, &["host:0", "cannot build kernels", why]);
     }
 }
+
+#[test]
+fn it_says_why_an_opencl_device_is_missing_and_which_are_one_card() {
+    let place = Place::new();
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/drivers/tests/opencl/loader.c");
+    let mut cc = std::process::Command::new("cc");
+    output(cc.args(["-shared", "-fPIC", source, "-o"]).arg(place.path("loader.so")));
+    let tool = |arguments, platforms| {
+        let mut command = place.tool(arguments);
+        // With no toolchain to check, it is quicker.
+        command.envs([
+            ("OFFLOAD_OPENCL_LIBRARY", place.path("loader.so")),
+            ("RUSTC", place.path("gone")),
+        ]);
+        command.env("FAKE_OPENCL", platforms);
+        command
+    };
+    let text = output(&mut tool("info", "no-spirv"));
+    assert_mentions(&text, &["host:0", "opencl is absent", "it takes no SPIR-V", "clinfo"]);
+
+    let several = "no-spirv,uuid=a no-f64,uuid=a mesa";
+    let text = output(&mut tool("info", several));
+    assert_mentions(&text, &["opencl leaves out", "it takes no SPIR-V", "same card as", "f64"]);
+    let info = json(&mut tool("info --json", several));
+    let (devices, left_out) =
+        (&platform(&info, "opencl")["devices"], &platform(&info, "opencl")["left_out"]);
+    assert_eq!(
+        [&devices[0]["same_as"], &devices[1]["same_as"]],
+        [&Value::Null, &"opencl:0".into()]
+    );
+    assert_mentions(left_out[0].as_str().unwrap(), &["it takes no SPIR-V"]);
+}
