@@ -8,8 +8,8 @@ use std::ffi::c_void;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
-use offload_core::sync::Threads;
-use offload_core::{Error, ErrorKind, HostFunction, Result};
+use offload_core::sync::{Mutex, Threads};
+use offload_core::{HostFunction, Result};
 use offload_sys::opencl::{self as cl, Status};
 
 use crate::context::Context;
@@ -62,23 +62,25 @@ impl Gate {
 /// `call` must be a box from [`Gate::open_after`], which this consumes.
 unsafe extern "C" fn start(_: cl::Event, status: Status, call: *mut c_void) {
     // SAFETY: the caller's promise.
-    let Call { function, gate } = *unsafe { Box::from_raw(call.cast::<Call>()) };
-    // If no thread starts, the gate must stay closed until the device is known to be lost.
-    let gate = Arc::new(gate);
-    let (context, kept) = (&gate.0.context, gate.clone());
+    let call = unsafe { Box::from_raw(call.cast::<Call>()) };
+    let context = &call.gate.0.context;
     if status != cl::SUCCESS {
         context.lose(command_failure(status));
     }
     if context.check().is_err() {
-        return drop(function);
+        return;
     }
-    let started = CALLERS.start(move || {
-        function();
-        drop(kept);
-    });
-    if let Err(error) = started {
-        let message = format!("cannot start a thread for a host function: {error}");
-        context.lose(Error::new(ErrorKind::OutOfMemory, message));
+    let call = Arc::new(Mutex::<_>::new(Some(call)));
+    let run = move || {
+        let taken = call.lock().take();
+        if let Some(Call { function, gate }) = taken.map(|call| *call) {
+            function();
+            drop(gate);
+        }
+    };
+    // With no thread to be had, holding up the driver's callbacks is the least harm.
+    if CALLERS.start(run.clone()).is_err() {
+        run();
     }
 }
 

@@ -168,6 +168,8 @@ fn a_launch_sets_only_what_may_have_changed() {
         queue.wait(queue.submitted()).unwrap();
         assert_eq!(fake::calls(), [""; 0]);
 
+        // Another library's memory may change unseen.
+        launch(1);
         let foreign = || self::launch(&*queue, &*kernel, Address(memory.0 + 64), 1);
         assert_eq!([foreign(), foreign()], [["value 0", "address 1", "value 4", LAUNCH]; 2]);
     });
