@@ -59,9 +59,15 @@ impl Gpus {
         info.lanes = get(numbers.lanes)?;
         info.clock_mhz = Some(get(numbers.clock_khz)? / 1000);
         info.memory_clock_mhz = Some(get(numbers.memory_clock_khz)? / 1000);
-        if let [Ok(domain), Ok(bus), Ok(slot)] = numbers.pci.map(get) {
-            info.pci_address = Some(format!("{domain:04x}:{bus:02x}:{slot:02x}.0"));
-        }
+        let pci = numbers.pci.into_iter().map(get).collect::<Result<Vec<_>>>();
+        // That is how a driver refuses an attribute that it does not know.
+        let is_unknown =
+            |error: &Error| error.driver().is_some_and(|it| it.code == Status::INVALID_VALUE.0);
+        info.pci_address = match pci {
+            Ok(parts) => Some(format!("{:04x}:{:02x}:{:02x}.0", parts[0], parts[1], parts[2])),
+            Err(error) if is_unknown(&error) => None,
+            Err(error) => return Err(error),
+        };
         // With 64-bit pointers, both drivers give all memory one address space.
         let features = &mut info.features;
         (features.pinned_memory, features.peer_copies, features.timed_events) = (true, true, true);

@@ -146,7 +146,9 @@ static void *allocate_on_host(Spec context, uint64_t *list, size_t bytes) {
     if (list) note("allocate %llx %llx\n", (long long)list[0], (long long)list[1]);
     return aligned_alloc(256, list ? 4096 : bytes);
 }
-static void *allocate(Spec context, Spec device, uint64_t *list, size_t bytes) { return allocate_on_host(context, list, bytes); }
+static void *allocate(Spec context, Spec device, uint64_t *list, size_t bytes) {
+    return allocate_on_host(context, list, bytes);
+}
 
 #define SUCCEEDS(name) int name(void) { return 0; }
 SUCCEEDS(clFlush) SUCCEEDS(clFinish) SUCCEEDS(clSVMFree) SUCCEEDS(clSetUserEventStatus) SUCCEEDS(clReleaseEvent) SUCCEEDS(clRetainEvent)
