@@ -16,6 +16,23 @@ pub(crate) fn split_before(module: &Module, instruction: Value) -> Block {
     new
 }
 
+/// Moves an instruction and the rest of its block to a new block, which the old one jumps to.
+pub(crate) fn cut_before(module: &Module, instruction: Value) -> Block {
+    let old = instruction.block();
+    let new = split_before(module, instruction);
+    Builder::at_end(module, old).jump(new);
+    new
+}
+
+/// Leaves only variables in a function's first block, and gives the block that follows.
+pub(crate) fn clear_entry(module: &Module, function: Function) -> Block {
+    let entry = function.entry();
+    let start = cut_before(module, entry.first().expect("a block has a terminator"));
+    let variables = start.instructions().into_iter().filter(|it| it.op() == Op::Alloca);
+    variables.for_each(|variable| Builder::before(module, entry.terminator()).adopt(variable));
+    start
+}
+
 /// Makes the phis of `target` come from `new`, which is empty and unused, instead of from `old`.
 ///
 /// The C API does that only for the successors of a block that it replaces. So for a moment the

@@ -21,6 +21,18 @@ pub(crate) struct Loop {
 }
 
 impl Loop {
+    /// All of a function after its entry block, which goes to one other, as if it were a loop of one turn.
+    pub(crate) fn whole(nest: &Nest) -> Self {
+        let (before, blocks) = (nest.graph.nodes[0], nest.graph.nodes[1..].to_vec());
+        Self {
+            before,
+            header: blocks[0],
+            latch: blocks[0],
+            members: blocks.iter().copied().collect(),
+            blocks,
+        }
+    }
+
     pub(crate) fn contains(&self, block: Block) -> bool {
         self.members.contains(&block)
     }
@@ -195,6 +207,10 @@ pub(crate) struct Nest {
 impl Nest {
     /// `None` if there is no loop, or one that lacks the form.
     pub(crate) fn of(function: Function) -> Option<Self> {
+        Self::even_without_loops(function).filter(|nest| !nest.loops.is_empty())
+    }
+
+    pub(crate) fn even_without_loops(function: Function) -> Option<Self> {
         let graph = Some(Graph::of(function)).filter(Graph::is_reducible)?;
         let (around, mut members) = (graph.loops(), HashMap::<_, Vec<_>>::new());
         for (node, &block) in graph.nodes.iter().enumerate() {
@@ -211,7 +227,7 @@ impl Nest {
                 .then_some((node, Loop { before, header, latch, blocks, members }))
         };
         let loops: HashMap<_, _> = members.into_iter().map(make).collect::<Option<_>>()?;
-        (!loops.is_empty()).then(|| Self {
+        Some(Self {
             dead_ends: graph.dead_ends(),
             dominators: graph.dominators(),
             graph,

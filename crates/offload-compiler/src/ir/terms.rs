@@ -12,6 +12,13 @@ const MAX_DEPTH: u32 = 12;
 #[derive(Default, PartialEq)]
 pub(crate) struct Terms(HashMap<(Value, Option<bool>), i64>);
 
+#[derive(Clone, Copy)]
+pub(crate) struct Term {
+    pub(crate) value: Value,
+    pub(crate) signed: Option<bool>,
+    pub(crate) factor: i64,
+}
+
 impl Terms {
     /// An address in bytes is these terms and the constant, with wrapping.
     pub(crate) fn of(address: Value) -> (Self, i64) {
@@ -20,8 +27,13 @@ impl Terms {
         (terms, constant)
     }
 
+    /// They come in no fixed order.
+    pub(crate) fn each(&self) -> impl Iterator<Item = Term> {
+        self.0.iter().map(|(&(value, signed), &factor)| Term { value, signed, factor })
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Value, i64)> {
-        self.0.iter().map(|(&(value, _), &factor)| (value, factor))
+        self.each().map(|term| (term.value, term.factor))
     }
 
     /// Adds a multiple of a value, and gives the constant part of that.

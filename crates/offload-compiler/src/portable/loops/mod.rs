@@ -4,7 +4,7 @@
 //! 2. [`hints`] and [`arrays`] say which loops LLVM is to unroll fully.
 //! 3. [`versions`] takes checks out of loops, by a test that [`ranges`] and [`turns`] write.
 //!
-//! A target may then [`unroll`] what is left.
+//! A target may then [`unroll`] what is left, or take checks out of [`whole_blocks`].
 
 mod arrays;
 mod hints;
@@ -13,6 +13,7 @@ mod ranges;
 mod turns;
 mod unroll;
 mod versions;
+pub(crate) mod whole_blocks;
 
 pub(crate) use arrays::MAX_ARRAY_BYTES;
 pub(crate) use hints::{Hint, UNROLL};

@@ -46,6 +46,8 @@ pub(super) struct Prover<'a> {
     region: &'a Loop,
     /// The kernel's, if the proof must be the same for all threads of a block.
     answers: Option<Answers>,
+    /// Whether the region is a whole kernel, and all before it is the same for those threads.
+    is_whole: bool,
     place: Block,
     /// The comparisons that are true at that place.
     guards: Vec<(Predicate, Value, Value)>,
@@ -92,6 +94,7 @@ impl<'a> Prover<'a> {
             nest,
             region,
             answers,
+            is_whole: false,
             place,
             guards: guards.collect(),
             narrowings: 0,
@@ -99,6 +102,10 @@ impl<'a> Prover<'a> {
             depth: 0,
             proof,
         }
+    }
+
+    pub(super) fn for_whole_kernel(self) -> Self {
+        Self { is_whole: true, ..self }
     }
 
     pub(super) fn prove(mut self, condition: Value, wanted: bool) -> Option<Proof> {
@@ -118,6 +125,21 @@ impl<'a> Prover<'a> {
 
     fn order(&mut self, predicate: Predicate, left: Value, right: Value) -> Option<()> {
         use Predicate::{Eq, Ne, Sle, Slt, Ugt, Ule, Ult};
+        if self.is_whole && self.fixed(left).is_none() {
+            let mut ways =
+                [(predicate, left, right), (predicate.swapped(), right, left)].into_iter();
+            if let Some((predicate, start, sum)) = ways.find(|&(predicate, start, sum)| {
+                matches!(predicate, Ule | Sle)
+                    && sum.op() == Op::Add
+                    && sum.operands().contains(&start)
+            }) {
+                return self.no_wrap(
+                    predicate,
+                    start,
+                    sum.operand(usize::from(sum.operand(0) == start)),
+                );
+            }
+        }
         let (left, right) = (self.range(left)?, self.range(right)?);
         let (range, bound, predicate) = match (left.most, right.most) {
             (_, 0) => (left, right.first, predicate),
@@ -138,6 +160,16 @@ impl<'a> Prover<'a> {
                 self.require(predicate, nearest, bound);
             }
         }
+        Some(())
+    }
+
+    /// Shows that `start` is at most `start + width`, as the test before a loop asks for each thread.
+    fn no_wrap(&mut self, at_most: Predicate, start: Value, width: Value) -> Option<()> {
+        let (start, width) = (self.range(start)?, self.range(width)?);
+        let ([_, last], [least, most]) =
+            (self.ends(start, at_most.is_signed()), self.ends(width, at_most.is_signed()));
+        self.require(at_most, least.ty().zero(), least);
+        self.require(at_most, last, self.b.add(last, most));
         Some(())
     }
 
@@ -168,9 +200,11 @@ impl<'a> Prover<'a> {
 
     /// A value that is the same in every turn, as it is before the loop.
     pub(super) fn fixed(&mut self, value: Value) -> Option<Value> {
-        if !self.region.defines(value)
-            && self.answers.is_none_or(|answers| is_same_in_block(value, answers, MAX_DEPTH / 3))
-        {
+        let is_shared = |answers| {
+            self.is_whole && value.is_instruction()
+                || is_same_in_block(value, answers, MAX_DEPTH / 3)
+        };
+        if !self.region.defines(value) && self.answers.is_none_or(is_shared) {
             // Poison that the loop never uses must not decide the test.
             let is_sound = value.is_constant() && !value.is_undefined();
             return Some(if is_sound { value } else { self.b.freeze(value) });

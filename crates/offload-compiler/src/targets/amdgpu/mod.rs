@@ -42,6 +42,7 @@ const AMD: Vendor = Vendor {
     block_scope: "workgroup",
     device_scope: "agent",
     intrinsics: include_str!("intrinsics.ll"),
+    report: gpu::REPORT,
     own_intrinsics: &[returns::HIDE],
     approximations: include_str!("approximations.ll"),
     clobbers: assembly::CLOBBERS,

@@ -60,6 +60,7 @@ const NVIDIA: Vendor = Vendor {
     block_scope: "block",
     device_scope: "device",
     intrinsics: include_str!("intrinsics.ll"),
+    report: gpu::REPORT,
     own_intrinsics: &[],
     approximations: include_str!("approximations.ll"),
     clobbers: "",

@@ -27,6 +27,15 @@ pub(super) fn is_thread_index(call: Value) -> bool {
     matches!(read_by(call), Some((BuiltIn::LocalInvocationId, _)))
 }
 
+/// The thread's index along the first axis of its work-group.
+pub(super) fn place_in_row(b: &Builder<'_>) -> Value {
+    read(b, BuiltIn::LocalInvocationId, 0)
+}
+
+pub(super) fn is_place_in_row(call: Value) -> bool {
+    read_by(call) == Some((BuiltIn::LocalInvocationId, 0))
+}
+
 /// The thread's number in its block, and how many threads that has.
 pub(super) fn thread_and_count(b: &Builder<'_>) -> (Value, Value) {
     (0..3).fold((b.cx.i64(0), b.cx.i64(1)), |(thread, count), axis| {

@@ -9,9 +9,8 @@ use super::emit::{Emitted, Refusal};
 use crate::error::{Error, Result};
 use crate::ir::constant;
 use crate::llvm::{Global, Module};
-use crate::portable::data;
+use crate::portable::{self, data};
 use crate::targets::Code;
-use crate::targets::common::gpu::SHARED;
 
 /// What a part's [`Contents`] lack to be linked. Until then each variable has a place of its own, from 0.
 #[derive(Default, Serialize, Deserialize)]
@@ -35,7 +34,7 @@ impl Part {
     pub(super) fn of_variables(module: &Module) -> Result<Self> {
         let mut part = Self::default();
         let mut variables = module.variables();
-        variables.retain(|variable| variable.0.ty().address_space() != SHARED);
+        variables.retain(|variable| !portable::is_shared_memory(variable.0));
         for (number, variable) in variables.iter().enumerate() {
             if variable.is_internal() {
                 variable.0.set_name("constant");

@@ -6,6 +6,7 @@
 mod barriers;
 mod builtins;
 mod emit;
+mod indices;
 mod legalise;
 mod linking;
 
@@ -31,7 +32,8 @@ const OPENCL: Vendor = Vendor {
     shared_bytes: usize::MAX,
     block_scope: ONE_THREAD,
     device_scope: "",
-    intrinsics: include_str!("intrinsics.ll"),
+    intrinsics: "",
+    report: gpu::Report { definitions: include_str!("report.ll"), is_volatile: false },
     own_intrinsics: &[],
     approximations: "",
     clobbers: "",
@@ -91,25 +93,37 @@ impl Target for Spirv {
         table: &mut KernelTable,
         _: &str,
     ) -> Result<Code> {
+        module.set_layout(LAYOUT);
+        portable::parts::share_constants(module);
+        let (mut part, portable) = (linking::Part::of_variables(module)?, module.to_bitcode());
+        table
+            .kernels
+            .iter()
+            .try_for_each(|kernel| portable::loops::whole_blocks::split(module, kernel))?;
         lower(module, table)?;
         settings.checkpoint(module, &format!("{ARCH}.lowered"))?;
-        let mut part = linking::Part::of_variables(module)?;
 
         let plans = table.kernels.iter().map(|kernel| Plan::new(module, kernel));
         let plans = plans.collect::<Result<Vec<_>>>()?;
-        let copy = || Module::parse(&module.to_bitcode());
-        let copy = plans.iter().any(Plan::takes_turns).then(copy).transpose()?;
+        let copy =
+            plans.iter().any(Plan::takes_turns).then(|| Module::parse(&portable)).transpose()?;
+        copy.iter().try_for_each(|copy| lower(copy, table))?;
         for (kernel, plan) in table.kernels.iter().zip(plans) {
             let mut forms = Vec::new();
             if plan.runs_freely {
                 plan.skeleton.iter().try_for_each(|it| barriers::add_guards(module, it))?;
                 module.run_on(portable::function_of(module, kernel), FINISH)?;
-                let waits = plan.waits.then_some(Need::IndependentGroups);
-                forms.push(emit::module(module, kernel, plan.is_flat, waits));
+                forms.push(write(
+                    module,
+                    kernel,
+                    plan.is_flat,
+                    plan.waits.then_some(Need::IndependentGroups),
+                ));
             }
             if let Some(copy) = copy.as_ref().filter(|_| plan.takes_turns()) {
+                let is_flat = is_flat(portable::function_of(copy, kernel));
                 barriers::take_turns(copy, kernel)?;
-                forms.push(emit::module(copy, kernel, plan.is_flat, None));
+                forms.push(write(copy, kernel, is_flat, None));
             }
             part.add_kernel(&kernel.symbol, forms.into_iter().collect());
         }
@@ -125,7 +139,6 @@ impl Target for Spirv {
 
 /// Leaves an entry point for each kernel, and only what can be written out.
 fn lower(module: &Module, table: &KernelTable) -> Result<()> {
-    module.set_layout(LAYOUT);
     portable::loops::choose_by_thread(module);
     // OpenCL states no error for its native functions, and those of Intel's CPU runtime pass our limits.
     portable::approximate::inline_own_bodies(module)?;
@@ -137,7 +150,13 @@ fn lower(module: &Module, table: &KernelTable) -> Result<()> {
     }
     module.run(TIDY, None)?;
     legalise::module(module, &entries)?;
-    portable::parts::share_constants(module);
+    module.definitions().into_iter().for_each(|function| indices::flatten(module, function));
+    module.run("function(adce)", None)?;
+    module
+        .definitions()
+        .into_iter()
+        .for_each(|function| indices::retype_variables(module, function));
+    entries.iter().try_for_each(|&entry| barriers::prepare(module, entry))?;
     let mut helpers =
         module.definitions().into_iter().filter(|function| !entries.contains(function));
     helpers.try_for_each(|helper| module.run_on(helper, FINISH))
@@ -162,7 +181,6 @@ struct Plan {
 impl Plan {
     fn new(module: &Module, kernel: &KernelInfo) -> Result<Self> {
         let entry = portable::function_of(module, kernel);
-        barriers::prepare(module, entry)?;
         let polls = barriers::polls_within_block(kernel, entry);
         // Lanes that run in step would wait for ever for one of themselves.
         let mut runs_freely = !polls.iter().any(Poll::takes_lock);
@@ -178,4 +196,14 @@ impl Plan {
     fn takes_turns(&self) -> bool {
         !self.runs_freely || self.waits || self.is_flat
     }
+}
+
+fn write(
+    module: &Module,
+    kernel: &KernelInfo,
+    is_flat: bool,
+    need: Option<Need>,
+) -> Result<emit::Emitted, emit::Refusal> {
+    barriers::add_decoy(module, portable::function_of(module, kernel));
+    emit::module(module, kernel, is_flat, need)
 }

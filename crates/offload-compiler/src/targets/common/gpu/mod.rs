@@ -19,6 +19,16 @@ use crate::settings::Settings;
 pub(crate) const GLOBAL: u32 = 1;
 pub(crate) const SHARED: u32 = 3;
 
+/// How a panic claims its record and fills it in.
+pub(crate) struct Report {
+    pub(crate) definitions: &'static str,
+    /// Whether the stores stay in their order, which spares registers.
+    pub(crate) is_volatile: bool,
+}
+
+pub(crate) const REPORT: Report =
+    Report { definitions: include_str!("report.ll"), is_volatile: true };
+
 /// What differs between vendors.
 pub(crate) struct Vendor {
     pub(crate) name: &'static str,
@@ -34,6 +44,7 @@ pub(crate) struct Vendor {
     pub(crate) device_scope: &'static str,
     /// Definitions of the portable intrinsics. The target itself must replace any that they leave out.
     pub(crate) intrinsics: &'static str,
+    pub(crate) report: Report,
     /// The other functions that those define.
     pub(crate) own_intrinsics: &'static [&'static str],
     /// Definitions of the [approximate](portable::approximate) float functions.
@@ -82,7 +93,7 @@ pub(crate) fn lower(
         .chain(LaneOp::ALL.map(LaneOp::intrinsic));
     let named = named.chain(vendor.own_intrinsics.iter().copied()).map(String::from);
     let supplied = Query::all().map(Query::intrinsic).chain(named);
-    module.link_text(&[include_str!("report.ll"), vendor.intrinsics].concat())?;
+    module.link_text(&[vendor.report.definitions, vendor.intrinsics].concat())?;
     portable::fix_lane_count(module, lanes);
     for function in supplied.filter_map(|name| module.function(&name)).filter(|it| it.has_body()) {
         function.global().internalise();

@@ -23,13 +23,14 @@ pub(super) fn lower(module: &Module, kernel: &KernelInfo, entry: Function, vendo
     let &[record, submission, tag, _dynamic_shared_bytes] =
         params.last_chunk().expect("a `PanicSink` ends the parameters");
 
+    let is_volatile = vendor.report.is_volatile;
     let [publish, done] = ["publish", ""].map(|name| entry.add_block(name));
     let b = Builder::at_end(module, publish);
     if let Some(first) = Sites::Panic.first(&b) {
         let place = b.field(record, offset_of!(PanicRecord, site));
         let own = b.load(first.ty(), place);
-        own.set_volatile(true);
-        b.store(b.add(own, first), place).set_volatile(true);
+        own.set_volatile(is_volatile);
+        b.store(b.add(own, first), place).set_volatile(is_volatile);
     }
     call(&b, PUBLISH, b.cx.void(), &[record, submission, tag]);
     b.jump(done);
@@ -49,7 +50,7 @@ pub(super) fn lower(module: &Module, kernel: &KernelInfo, entry: Function, vendo
             .into_iter()
             .chain(values.iter().copied().zip(places));
         for (value, offset) in fields.filter(|(value, _)| !value.is_undefined()) {
-            b.store(value, b.field(record, offset)).set_volatile(true);
+            b.store(value, b.field(record, offset)).set_volatile(is_volatile);
         }
         b.jump(publish);
     };

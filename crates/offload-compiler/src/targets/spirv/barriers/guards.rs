@@ -6,6 +6,7 @@
 
 use std::collections::HashSet;
 
+use super::ends::{Ends, barrier_in};
 use super::skeleton::{Skeleton, Stretch};
 use super::variable;
 use super::votes::Votes;
@@ -13,7 +14,6 @@ use crate::error::Result;
 use crate::ir::edit;
 use crate::ir::graph::Graph;
 use crate::llvm::{Block, Builder, Module, Predicate, Value};
-use crate::portable;
 
 struct Guards<'a> {
     module: &'a Module,
@@ -24,78 +24,37 @@ struct Guards<'a> {
 
 pub(in crate::targets::spirv) fn add(module: &Module, skeleton: &Skeleton) -> Result<()> {
     let (function, mut stretches) = (skeleton.function, skeleton.stretches());
-    let may_have_ended = after_an_end(skeleton, &stretches);
-    if may_have_ended.is_empty() {
+    let Ends { after_one, aborts, counts } = Ends::of(skeleton, &stretches);
+    if after_one.is_empty() {
         return Ok(());
     }
     let guards =
         Guards { module, skeleton, is_live: variable(module, function, module.cx.bool(true)) };
-    let mut counting = counting_places(skeleton);
-    counting.retain(|joint| may_have_ended.contains(joint));
-
     let joints = Vec::from_iter(
         function.blocks().into_iter().filter(|block| skeleton.joints.contains(block)),
     );
-    for &joint in joints.iter().filter(|joint| may_have_ended.contains(joint)) {
+    for &joint in joints.iter().filter(|joint| after_one.contains(joint) && !aborts.contains(joint))
+    {
         let tail = joint.successors().into_iter().find(|to| !skeleton.before_barrier.contains(to));
         tail.inspect(|&tail| guards.guard_exit(joint, tail));
     }
-    stretches.retain(|stretch| may_have_ended.contains(&stretch.to));
+    stretches.retain(|stretch| after_one.contains(&stretch.to));
     let tails = Vec::from_iter(stretches.iter().map(|stretch| guards.copy_tails(stretch)));
     module.run_on(function, "unreachableblockelim")?;
     stretches.iter().zip(tails).for_each(|(stretch, tails)| guards.guard(stretch, &tails));
 
     let votes = Votes::new(module, function);
+    if !aborts.is_empty() {
+        votes.clear(&Builder::before(module, function.entry().terminator()));
+    }
     for joint in joints {
         if skeleton.relayed.contains(&joint) {
             guards.relay(votes, joint);
-        } else if counting.contains(&joint) {
-            guards.end_with_the_last(votes, joint);
+        } else if aborts.contains(&joint) || counts.contains(&joint) {
+            guards.vote_on_ending(votes, joint, aborts.contains(&joint));
         }
     }
     Ok(())
-}
-
-/// The blocks that may come after a thread has ended.
-fn after_an_end(skeleton: &Skeleton, stretches: &[Stretch]) -> HashSet<Block> {
-    let has_tail = |stretch: &&Stretch| {
-        stretch
-            .blocks
-            .iter()
-            .flat_map(|block| block.successors())
-            .any(|next| !skeleton.before_barrier.contains(&next))
-    };
-    let starts = Vec::from_iter(
-        stretches.iter().filter(has_tail).map(|it| it.to).chain(skeleton.relayed.iter().copied()),
-    );
-    let next = |block: Option<Block>| {
-        block.map_or(starts.clone(), Block::successors).into_iter().map(Some).collect()
-    };
-    Graph::new(None, next).nodes.into_iter().flatten().collect()
-}
-
-/// For each loop with a barrier, a joint that every turn passes. It is a relayed branch or a barrier if one will do.
-fn counting_places(skeleton: &Skeleton) -> HashSet<Block> {
-    let (graph, mut places) = (Graph::of(skeleton.function), HashSet::new());
-    let dominators = graph.dominators();
-    for header in
-        (0..graph.len()).rev().filter(|&node| skeleton.joints.contains(&graph.nodes[node]))
-    {
-        let latch = graph.predecessors[header].iter().copied().find(|&from| from >= header);
-        let passed =
-            std::iter::successors(latch, |&node| (node > header).then(|| dominators[node]));
-        let passed = Vec::from_iter(passed.map(|node| graph.nodes[node]));
-        if !passed.iter().any(|joint| skeleton.relayed.contains(joint) || places.contains(joint)) {
-            places.extend(
-                passed.iter().find(|&&block| barrier_in(block).is_some()).or(passed.last()),
-            );
-        }
-    }
-    places
-}
-
-fn barrier_in(block: Block) -> Option<Value> {
-    block.first().filter(|call| call.is_call_to(portable::SYNC))
 }
 
 impl Guards<'_> {
@@ -196,11 +155,16 @@ impl Guards<'_> {
         branch.set_condition(choice);
     }
 
-    /// Ends a loop once no thread is live, since its own count may be far more than a bounds check allows.
-    fn end_with_the_last(&self, votes: Votes, joint: Block) {
+    /// Ends the block if any thread has ended, or else if all have.
+    fn vote_on_ending(&self, votes: Votes, joint: Block, if_any: bool) {
         barrier_in(joint).inspect(|barrier| barrier.erase());
         let (b, rest) = self.reopen_before(joint.terminator());
-        votes.end_unless(&b, self.is_live(&b), b.cx.bool(false));
+        if if_any {
+            votes.end_if(&b, b.not(self.is_live(&b)));
+            b.store(b.cx.bool(true), self.is_live);
+        } else {
+            votes.end_unless(&b, self.is_live(&b), b.cx.bool(false));
+        }
         b.jump(rest);
     }
 

@@ -8,12 +8,15 @@
 //! | [`guards`] | A kernel whose live threads all go from one barrier to the same next one | It follows them along the [`skeleton`], and skips all else |
 //! | [`turns`] | Any kernel. It is also how lanes exchange values with no sub-groups | It idles in the one loop that holds the whole kernel |
 
+mod ends;
 mod guards;
+mod pocl;
 mod skeleton;
 mod turns;
 mod votes;
 
 pub(super) use guards::add as add_guards;
+pub(super) use pocl::add_decoy;
 pub(super) use skeleton::Skeleton;
 pub(super) use turns::take as take_turns;
 
@@ -22,8 +25,8 @@ use offload_core::image::KernelInfo;
 use crate::error::Result;
 use crate::ir::graph::Graph;
 use crate::ir::{self, edit, latches};
-use crate::llvm::{Block, Builder, Function, Module, Op, Value};
-use crate::portable::Poll;
+use crate::llvm::{Builder, Function, Module, Place, Value};
+use crate::portable::{self, Poll};
 use crate::targets::common::gpu::SHARED;
 
 /// Leaves two ways out of a block at most, and one way into a loop and back to its start.
@@ -50,29 +53,12 @@ pub(super) fn polls_within_block(kernel: &KernelInfo, entry: Function) -> Vec<Po
     polls
 }
 
-/// Moves an instruction and the rest of its block to a new block, which the old one jumps to.
-fn cut_before(module: &Module, instruction: Value) -> Block {
-    let old = instruction.block();
-    let new = edit::split_before(module, instruction);
-    Builder::at_end(module, old).jump(new);
-    new
-}
-
 /// Gives each call a block of its own. They are in the order of their function.
 fn isolate(module: &Module, calls: &[Value]) {
     for &call in calls.iter().rev() {
-        cut_before(module, call.next().expect("a terminator follows"));
-        cut_before(module, call);
+        edit::cut_before(module, call.next().expect("a terminator follows"));
+        edit::cut_before(module, call);
     }
-}
-
-/// Leaves only variables in a function's first block, and gives the block that follows.
-fn clear_entry(module: &Module, function: Function) -> Block {
-    let entry = function.entry();
-    let start = cut_before(module, entry.first().expect("a block has a terminator"));
-    let variables = start.instructions().into_iter().filter(|it| it.op() == Op::Alloca);
-    variables.for_each(|variable| Builder::before(module, entry.terminator()).adopt(variable));
-    start
 }
 
 /// Adds a variable that is set as a function starts.
@@ -81,4 +67,9 @@ fn variable(module: &Module, function: Function, start: Value) -> Value {
     let variable = edit::variable(&b, start.ty());
     b.store(start, variable);
     variable
+}
+
+fn barrier(b: &Builder<'_>) {
+    let function = b.module.declare(portable::SYNC, b.cx.void().function(&[]));
+    b.call(function.add_attributes(Place::Function, &["convergent"]), &[]);
 }

@@ -5,8 +5,9 @@
 
 use std::collections::HashSet;
 
-use super::{clear_entry, cut_before, isolate};
+use super::isolate;
 use crate::error::Result;
+use crate::ir::edit::{clear_entry, cut_before};
 use crate::ir::graph::Graph;
 use crate::ir::{self, edit, latches};
 use crate::llvm::{Block, Function, Module, Op, Place, Value};

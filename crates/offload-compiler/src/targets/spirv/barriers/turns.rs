@@ -9,7 +9,7 @@ use offload_core::abi::spirv::LANES;
 use offload_core::image::KernelInfo;
 
 use super::votes::{Votes, shared_words};
-use super::{cut_before, isolate, polls_within_block, variable};
+use super::{isolate, polls_within_block, variable};
 use crate::error::Result;
 use crate::ir::edit;
 use crate::ir::graph::Graph;
@@ -45,7 +45,7 @@ pub(in crate::targets::spirv) fn take(module: &Module, kernel: &KernelInfo) -> R
     isolate(module, &stops);
     // What the first block computes stays as it is, since it still comes before all else.
     let prologue = entry.entry();
-    let start = cut_before(module, prologue.terminator());
+    let start = edit::cut_before(module, prologue.terminator());
     module.run_on(entry, "reg2mem")?;
     let ends =
         Vec::from_iter(entry.blocks().into_iter().filter(|block| block.successors().is_empty()));
@@ -173,7 +173,7 @@ impl Stop {
             at(places, thread),
         );
         b.store(b.load(word, self.value), at(values, thread));
-        let is_any_for_lanes = votes.hold(b, is_for_lanes, cx.bool(false)).has_voters;
+        let is_any_for_lanes = votes.hold(b, is_for_lanes, true, cx.bool(false)).has_voters;
 
         let is_behind_none = edit::variable(b, cx.int(1));
         b.store(cx.bool(true), is_behind_none);

@@ -1,19 +1,18 @@
 //! Telling all the threads of a block, across a barrier, whether any has voted.
 //!
-//! A voter writes the number of the vote to shared memory. So nothing is cleared, and nothing is atomic. What an earlier
+//! A voter writes the number of the vote to shared memory. So no word is cleared for the next, and nothing is atomic. What an earlier
 //! block has left there can only seem a vote once, and to all threads alike. Votes take two words in turn, so a thread
 //! that is quick to the next one cannot change what a slow one has still to read.
 
-use super::variable;
+use super::{barrier, variable};
 use crate::ir::edit;
-use crate::llvm::{Builder, Function, Module, Op, Place, Predicate, Value};
-use crate::portable;
+use crate::llvm::{Builder, Function, Module, Op, Predicate, Value};
 use crate::targets::common::gpu::SHARED;
 
 #[derive(Clone, Copy)]
 pub(super) struct Votes {
     words: Value,
-    /// A variable for four times the number of votes so far. The lowest bit of a word is for a choice.
+    /// A variable for four times the number of votes so far. The lowest bit of a word is for a choice, and the next is set.
     count: Value,
 }
 
@@ -34,20 +33,30 @@ pub(super) fn shared_words(module: &Module, count: u32) -> Value {
 
 impl Votes {
     pub(super) fn new(module: &Module, entry: Function) -> Self {
-        Self { words: shared_words(module, 2), count: variable(module, entry, module.cx.i32(0)) }
+        Self { words: shared_words(module, 2), count: variable(module, entry, module.cx.i32(2)) }
     }
 
-    /// Builds a barrier, with a vote across it.
-    pub(super) fn hold(self, b: &Builder<'_>, votes: Value, choice: Value) -> Outcome {
+    /// Builds a barrier, before which no vote was ever seen.
+    pub(super) fn clear(self, b: &Builder<'_>) {
+        (0..2).for_each(|word| _ = b.store(b.cx.i32(0), b.field(self.words, 4 * word)));
+        barrier(b);
+    }
+
+    /// Builds a barrier, with a vote across it. `usually` says whether a thread votes.
+    pub(super) fn hold(
+        self,
+        b: &Builder<'_>,
+        votes: Value,
+        usually: bool,
+        choice: Value,
+    ) -> Outcome {
         let (cx, word) = (b.cx, b.cx.int(32));
         let count = b.add(b.load(word, self.count), cx.i32(4));
         b.store(count, self.count);
         let place = b.offset(self.words, b.resize(b.and(count, cx.i32(4)), cx.int(64), false));
-        edit::when(b, votes, || {
-            _ = b.store(b.binary(Op::Or, count, b.resize(choice, word, false)), place)
-        });
-        let barrier = b.module.declare(portable::SYNC, cx.void().function(&[]));
-        b.call(barrier.add_attributes(Place::Function, &["convergent"]), &[]);
+        let vote = || _ = b.store(b.binary(Op::Or, count, b.resize(choice, word, false)), place);
+        edit::expect(edit::when(b, votes, vote), usually);
+        barrier(b);
         let found = b.binary(Op::Xor, b.load(word, place), count);
         Outcome {
             has_voters: b.compare(Predicate::Ult, found, cx.i32(2)),
@@ -57,12 +66,21 @@ impl Votes {
 
     /// The same, and then all return if none has voted. It gives the choice.
     pub(super) fn end_unless(self, b: &Builder<'_>, votes: Value, choice: Value) -> Value {
-        let outcome = self.hold(b, votes, choice);
-        let (goes_on, ends) = (b.new_block(""), b.new_block(""));
-        b.branch(outcome.has_voters, goes_on, ends);
-        b.move_to(ends);
-        b.ret_void();
-        b.move_to(goes_on);
+        let outcome = self.hold(b, votes, true, choice);
+        return_unless(b, outcome.has_voters);
         outcome.choice
     }
+
+    /// The same, but all return if any has voted. That needs the words [cleared](Self::clear).
+    pub(super) fn end_if(self, b: &Builder<'_>, votes: Value) {
+        return_unless(b, b.not(self.hold(b, votes, false, b.cx.bool(false)).has_voters));
+    }
+}
+
+fn return_unless(b: &Builder<'_>, condition: Value) {
+    let (goes_on, ends) = (b.new_block(""), b.new_block(""));
+    b.branch(condition, goes_on, ends);
+    b.move_to(ends);
+    b.ret_void();
+    b.move_to(goes_on);
 }

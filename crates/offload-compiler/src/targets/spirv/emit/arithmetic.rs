@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use rspirv::dr::Operand;
 use rspirv::spirv::{Op as Spirv, OpenclStd100Op, StorageClass};
 
 use super::body::{Body, unknown};
 use super::values::{GENERIC, members};
-use super::writer::{Id, Scalar, U64};
+use super::writer::{BYTE, Id, Scalar, U64};
 use super::{Result, integers};
+use crate::ir::constant;
 use crate::llvm::{FloatPredicate, Kind, Op, Type, Value};
 
 impl Body<'_, '_> {
@@ -53,6 +55,8 @@ impl Body<'_, '_> {
             _ if op.is_binary() => {
                 let (left, right, bits) =
                     (self.parts(operands[0])?, self.parts(operands[1])?, self.bits_of(value));
+                // As a sum, a driver sees that an index steps from one thread to the next.
+                let op = if op == Op::Or && value.is_disjoint() && bits > 1 { Op::Add } else { op };
                 Ok(self.e.w.arithmetic(op, &left, &right, bits))
             }
             _ if op.is_cast() => self.cast(value),
@@ -88,20 +92,26 @@ impl Body<'_, '_> {
 
     fn offset(&mut self, gep: Value) -> Result<Id> {
         let (base, module) = (self.scalar(gep.operand(0))?, self.e.module);
-        let offset = match gep.operands()[1..] {
-            [index] if gep.indexed_type() == module.cx.int(8) => {
-                let (parts, bits) = (self.parts(index)?, self.bits_of(index));
-                if bits == 64 { parts[0] } else { self.e.w.resize(&parts, bits, 64, true)[0] }
+        let (element, index) = match (self.element(gep.indexed_type()), &gep.operands()[1..]) {
+            (Some(element), &[index]) if self.bits_of(index) == 64 => {
+                (element, self.scalar(index)?)
             }
             _ => {
-                let bytes =
-                    crate::ir::constant::offset_of(module, gep).ok_or_else(|| unknown(gep))?;
-                self.e.w.constant(U64, bytes.cast_unsigned())
+                let bytes = constant::offset_of(module, gep).ok_or_else(|| unknown(gep))?;
+                (BYTE, self.e.w.constant(U64, bytes.cast_unsigned()))
             }
         };
         let op =
             if gep.is_in_bounds() { Spirv::InBoundsPtrAccessChain } else { Spirv::PtrAccessChain };
-        Ok(self.e.w.binary(op, base, offset))
+        let (operands, ty) =
+            (vec![self.typed(base, element), index.into()], self.pointer_type(base, element));
+        let w = &mut self.e.w;
+        let word = w.compute(op, ty, operands);
+        Ok(if element == BYTE {
+            Id { word, ..base }
+        } else {
+            w.scalar(Spirv::Bitcast, base.ty, vec![Operand::IdRef(word)])
+        })
     }
 
     /// An integer, or the number that a pointer has when it is generic. A global one has that already.

@@ -9,9 +9,10 @@ use rspirv::spirv::{
 };
 
 use super::spaces::Spaces;
-use super::writer::{Id, Scalar, statement};
+use super::writer::{Id, Scalar, integer_for, statement};
 use super::{Emitter, Refusal, Result};
 use crate::ir::graph::Graph;
+use crate::ir::odds;
 use crate::llvm::{Block, Function, Op, Place, Value};
 
 pub(super) struct Body<'a, 'm> {
@@ -127,7 +128,7 @@ impl<'a, 'm> Body<'a, 'm> {
     /// abort Intel's CPU runtime.
     fn by_value(&mut self, address: Id, bytes: u64, align: u64) -> (Word, Word) {
         let w = &mut self.e.w;
-        let array = Operand::IdRef(w.array_for(bytes, align.min(8)));
+        let array = Operand::IdRef(w.array_for(bytes, integer_for(align)));
         let whole = w.declare(Spirv::TypeStruct, None, vec![array]);
         let (word, ty) = (w.new_id(), w.pointer_to(whole, StorageClass::Function));
         w.decorate(word, Decoration::FuncParamAttr, FunctionParameterAttribute::ByVal.into());
@@ -198,7 +199,11 @@ impl<'a, 'm> Body<'a, 'm> {
             Vec::from_iter(targets.iter().map(|target| Operand::IdRef(self.labels[target])));
         match branch.condition().filter(|_| labels.len() > 1) {
             Some(condition) => {
-                let condition = self.scalar(condition)?.into();
+                let mut condition = self.scalar(condition)?;
+                if let Some(usual) = odds::expected(branch) {
+                    condition = self.e.w.expect(condition, usual);
+                }
+                let condition = condition.into();
                 self.e.w.run(Spirv::BranchConditional, [vec![condition], labels].concat());
             }
             None => self.e.w.run(Spirv::Branch, labels),

@@ -7,7 +7,7 @@ use rspirv::spirv::{
 
 use super::body::{Body, unknown};
 use super::values::members;
-use super::writer::{Id, Scalar, U64};
+use super::writer::{BYTE, Id, Scalar, U64};
 use super::{Result, integers};
 use crate::llvm::{Kind, Type, Value};
 
@@ -48,12 +48,14 @@ fn pieces(bits: u32) -> Vec<(u64, u32)> {
 
 impl Body<'_, '_> {
     pub(super) fn local_variable(&mut self, alloca: Value) -> Id {
-        self.new_variable(self.e.module.size_of(alloca.allocated_type()), alloca.align())
+        let (ty, module) = (alloca.allocated_type(), self.e.module);
+        let element = (ty.kind() == Kind::Array).then(|| self.element(ty.element())).flatten();
+        self.new_variable(module.size_of(ty), element.unwrap_or(BYTE), alloca.align())
     }
 
-    fn new_variable(&mut self, bytes: u64, align: u64) -> Id {
+    fn new_variable(&mut self, bytes: u64, element: Scalar, align: u64) -> Id {
         let w = &mut self.e.w;
-        let array = w.array_for(bytes, align.min(8));
+        let array = w.array_for(bytes, element);
         let (word, ty) = (w.new_id(), w.pointer_to(array, PRIVATE));
         w.decorate(word, Decoration::Alignment, (align as u32).into());
         self.variables.push(Instruction::new(
@@ -65,18 +67,20 @@ impl Body<'_, '_> {
         w.scalar(Spirv::Bitcast, Scalar::Address(PRIVATE), vec![Operand::IdRef(word)])
     }
 
-    /// An address as a pointer to a scalar.
+    /// The type of a pointer to a scalar, in the memory that an address is in.
+    pub(super) fn pointer_type(&mut self, address: Id, scalar: Scalar) -> Word {
+        let Scalar::Address(space) = address.ty else { unreachable!("only pointers are accessed") };
+        let element = self.e.w.ty(scalar);
+        self.e.w.pointer_to(element, space)
+    }
+
+    /// An address as such a pointer.
     pub(super) fn typed(&mut self, address: Id, scalar: Scalar) -> Operand {
-        let (w, Scalar::Address(space)) = (&mut self.e.w, address.ty) else {
-            unreachable!("only pointers are accessed")
-        };
-        let element = w.ty(scalar);
-        let ty: Word = w.pointer_to(element, space);
-        if ty == w.ty(address.ty) {
-            address.into()
-        } else {
-            Operand::IdRef(w.compute(Spirv::Bitcast, ty, vec![address.into()]))
+        if scalar == BYTE {
+            return address.into();
         }
+        let ty = self.pointer_type(address, scalar);
+        Operand::IdRef(self.e.w.compute(Spirv::Bitcast, ty, vec![address.into()]))
     }
 
     fn pointer(&mut self, access: Access, scalar: Scalar) -> Operand {
@@ -188,7 +192,7 @@ impl Body<'_, '_> {
     /// A variable for a `half`, and the last arguments of the library's functions for it. Every device can convert a `half`
     /// as it loads or stores one, and only some can compute with it.
     fn room_for_half(&mut self) -> (Access, [Operand; 2]) {
-        let base = self.new_variable(2, 2);
+        let base = self.new_variable(2, Scalar::Int(16), 2);
         let arguments = [self.e.w.constant(U64, 0).into(), self.typed(base, Scalar::Float(16))];
         (Access { base, offset: 0, align: 2, is_volatile: false }, arguments)
     }

@@ -21,7 +21,7 @@ use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, Stor
 
 pub(super) use atomics::instruction_for;
 use body::Body;
-use writer::{Id, Scalar, U64, Writer, statement};
+use writer::{Id, Scalar, U64, Writer, integer_for, statement};
 
 use crate::ir;
 use crate::llvm::{Function, Global, Module};
@@ -143,7 +143,7 @@ impl Emitter<'_> {
         let word = self.shared_variables.get(&variable).copied().unwrap_or_else(|| {
             let (bytes, align) =
                 (self.module.size_of(variable.value_type()), variable.0.align().max(1));
-            let array = self.w.array_for(bytes, align.min(8));
+            let array = self.w.array_for(bytes, integer_for(align));
             let ty = self.w.pointer_to(array, space);
             let word = self.w.define(Op::Variable, Some(ty), vec![space.into()]);
             self.w.decorate(word, Decoration::Alignment, (align as u32).into());

@@ -39,6 +39,13 @@ impl Body<'_, '_> {
         })
     }
 
+    /// The scalar that has just the bits of a number, so that it can be an array's element.
+    pub(super) fn element(&self, ty: Type) -> Option<Scalar> {
+        let is_number = matches!(ty.kind(), Kind::Int | Kind::Float);
+        let fits = is_number && matches!(self.e.module.bits_of(ty), 8 | 16 | 32 | 64);
+        fits.then(|| self.scalars(ty).ok()?.pop())?
+    }
+
     /// The same for a value, which if it is one pointer has that pointer's space.
     pub(super) fn scalars_of(&self, value: Value) -> Result<Vec<Scalar>> {
         if value.ty().kind() == Kind::Pointer {

@@ -6,7 +6,8 @@ use offload_core::abi::spirv::Need;
 use rspirv::binary::Assemble;
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{
-    AddressingModel, Capability, Decoration, MemoryModel, Op, OpenclStd100Op, StorageClass, Word,
+    AddressingModel, Capability, Decoration, MemoryModel, Op, OpenclStd100Op, SourceLanguage,
+    StorageClass, Word,
 };
 
 /// The type of a value that SPIR-V can hold.
@@ -23,6 +24,11 @@ pub(super) enum Scalar {
 pub(super) const BYTE: Scalar = Scalar::Int(8);
 pub(super) const U32: Scalar = Scalar::Int(32);
 pub(super) const U64: Scalar = Scalar::Int(64);
+
+/// The widest integer that needs no more than an alignment.
+pub(super) fn integer_for(align: u64) -> Scalar {
+    Scalar::Int(8 * align.min(8) as u32)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Id {
@@ -62,6 +68,10 @@ impl Writer {
         ));
         let model = [AddressingModel::Physical64.into(), MemoryModel::OpenCL.into()];
         module.memory_model = Some(statement(Op::MemoryModel, model));
+        // For OpenCL C alone, Intel's CPU runtime makes plain operations of atomic ones on shared memory.
+        module
+            .debug_string_source
+            .push(statement(Op::Source, [SourceLanguage::OpenCL_C.into(), 300_000u32.into()]));
         Self {
             module,
             needs: BTreeSet::new(),
@@ -136,10 +146,13 @@ impl Writer {
         self.declare(Op::TypeVector, None, vec![element, count.into()])
     }
 
-    /// An array of integers that holds some bytes, and at least one.
-    pub(super) fn array_for(&mut self, bytes: u64, element_bytes: u64) -> Word {
-        let element = Operand::IdRef(self.ty(Scalar::Int(8 * element_bytes as u32)));
-        let len = self.constant(U64, bytes.div_ceil(element_bytes).max(1));
+    /// An array of numbers that holds some bytes, and at least one.
+    pub(super) fn array_for(&mut self, bytes: u64, element: Scalar) -> Word {
+        let (Scalar::Int(bits) | Scalar::Float(bits)) = element else {
+            unreachable!("elements are numbers")
+        };
+        let element = Operand::IdRef(self.ty(element));
+        let len = self.constant(U64, bytes.div_ceil((bits / 8).into()).max(1));
         self.declare(Op::TypeArray, None, vec![element, len.into()])
     }
 
@@ -211,6 +224,15 @@ impl Writer {
 
     pub(super) fn select(&mut self, condition: Id, yes: Id, no: Id) -> Id {
         self.op(Op::Select, yes.ty, &[condition, yes, no])
+    }
+
+    /// A condition that nearly always has one value. Without that, Intel's CPU runtime runs both sides under masks. It
+    /// ignores a branch's weights.
+    pub(super) fn expect(&mut self, condition: Id, usual: bool) -> Id {
+        if self.capabilities.insert(Capability::ExpectAssumeKHR) {
+            self.module.extensions.push(statement(Op::Extension, ["SPV_KHR_expect_assume".into()]));
+        }
+        self.with_constant(Op::ExpectKHR, condition, usual.into())
     }
 
     /// A value as another type, unless it has that one.

@@ -1,0 +1,219 @@
+//! Writing the address of each access as one index of an array of what it accesses.
+//!
+//! Intel's CPU runtime sees that threads access neighbouring elements only in that form. Of an offset from an offset, it
+//! makes a gather. So it does of an index of 32 bits, which might wrap between two threads. But an access is in bounds,
+//! so in a small object its index is also a part that the threads of a row share, and a multiple of the thread's own.
+
+use std::collections::HashMap;
+
+use super::builtins;
+use crate::ir::graph::Graph;
+use crate::ir::terms::{Term, Terms};
+use crate::ir::{self, nest};
+use crate::llvm::{Builder, Function, Kind, Module, Op, Type, Value};
+use crate::portable::loops::whole_blocks;
+
+/// The most elements of a small object, and the most that an index may step by. No part of an index then passes 2³¹.
+const MAX_ELEMENTS: u64 = 1 << 30;
+const MAX_STRIDE: u32 = 1 << 16;
+
+/// How deep an index's computation is searched.
+const MAX_DEPTH: u32 = 16;
+
+/// An integer as `rest + stride * x`, modulo 2³², where `x` is the thread's place in its row.
+#[derive(Clone, Copy)]
+struct Linear {
+    rest: Value,
+    stride: i32,
+}
+
+struct Indices<'m> {
+    module: &'m Module,
+    /// The place of each parameter and instruction.
+    order: HashMap<Value, usize>,
+    linear: HashMap<Value, Option<Linear>>,
+}
+
+pub(super) fn flatten(module: &Module, function: Function) {
+    let instructions = Vec::from_iter(
+        Graph::of(function).nodes.into_iter().flat_map(|block| block.instructions()),
+    );
+    let order = function.params().into_iter().chain(instructions.clone()).zip(0..).collect();
+    let mut indices = Indices { module, order, linear: HashMap::new() };
+    for access in instructions {
+        let (at, ty) = match access.op() {
+            Op::Load => (0, access.ty()),
+            Op::Store => (1, access.operand(0).ty()),
+            _ => continue,
+        };
+        if access.operand(at).is_instruction() && ty.is_scalar() {
+            indices
+                .address(access, access.operand(at), ty)
+                .inspect(|&it| access.set_operand(at, it));
+        }
+    }
+}
+
+/// Makes a variable an array of the one type that it is indexed as. A driver can then keep it by lane, or in registers.
+pub(super) fn retype_variables(module: &Module, function: Function) {
+    for variable in function.entry().instructions().into_iter().filter(|it| it.op() == Op::Alloca) {
+        let mut types =
+            variable.users().into_iter().filter(|it| it.op() == Op::Gep).map(Value::indexed_type);
+        if let Some(ty) = types.next().filter(|&first| types.all(|other| other == first)) {
+            let count = module.size_of(variable.allocated_type()).div_ceil(module.size_of(ty));
+            variable.replace_with(
+                Builder::before(module, variable).alloca(ty.array(count)).aligned(variable.align()),
+            );
+        }
+    }
+}
+
+impl Indices<'_> {
+    fn address(&mut self, access: Value, address: Value, ty: Type) -> Option<Value> {
+        let size = self.module.size_of(ty);
+        let (terms, constant) = Terms::of(address);
+        let mut terms = Vec::from_iter(terms.each().filter(|term| term.factor != 0));
+        let base =
+            terms.extract_if(.., |term| term.value.ty().kind() == Kind::Pointer).last()?.value;
+        // What a loop does not change comes first, so a driver adds that up before the loop.
+        terms.sort_by_key(|term| (self.order.get(&term.value).copied(), term.signed));
+        let unit = 1
+            << terms
+                .iter()
+                .fold(constant | size.min(8).cast_signed(), |all, term| all | term.factor)
+                .trailing_zeros();
+        terms.iter_mut().for_each(|term| term.factor /= unit);
+
+        let b = Builder::before(self.module, access);
+        let is_small =
+            self.most_bytes(access, base).is_some_and(|bytes| bytes / unit as u64 <= MAX_ELEMENTS);
+        let is_narrow = is_small && terms.iter().any(|term| term.signed.is_some());
+        terms.extend((constant != 0).then_some(Term {
+            value: b.cx.i64(1),
+            signed: None,
+            factor: constant / unit,
+        }));
+        let index = is_narrow
+            .then(|| self.stepping_sum(&b, &terms))
+            .flatten()
+            .or_else(|| plain_sum(&b, &terms))?;
+        let is_float = ty.kind() == Kind::Float && size == unit as u64 && size >= 4;
+        Some(b.gep(if is_float { ty } else { b.cx.int(8 * unit as u32) }, base, &[index]))
+    }
+
+    /// A bound on the size of the object that an access is of. Dynamic shared memory counts as empty, and is as small.
+    fn most_bytes(&self, access: Value, base: Value) -> Option<u64> {
+        match ir::origins(base)[..] {
+            [origin] if origin.op() == Op::Alloca => {
+                Some(self.module.size_of(origin.allocated_type()))
+            }
+            [origin] if let Some(variable) = origin.as_variable() => {
+                Some(self.module.size_of(variable.value_type()))
+            }
+            _ => whole_blocks::most_bytes(access),
+        }
+    }
+
+    fn stepping_sum(&mut self, b: &Builder<'_>, terms: &[Term]) -> Option<Value> {
+        let (mut rest, mut stride) = (Vec::new(), 0i32);
+        for &Term { value, signed, factor } in terms {
+            let linear = self.split(value, MAX_DEPTH);
+            stride =
+                stride.wrapping_add(linear.map_or(0, |it| it.stride).wrapping_mul(factor as i32));
+            rest.push((linear.map_or(value, |it| it.rest), signed == Some(true), factor));
+        }
+        if stride == 0 || stride.unsigned_abs() > MAX_STRIDE {
+            return None;
+        }
+        let (narrow, wide) = (b.cx.int(32), b.cx.int(64));
+        let scaled = |(value, signed, factor)| {
+            b.mul(b.resize(value, narrow, signed), narrow.constant(factor))
+        };
+        let rest = rest.into_iter().map(scaled).reduce(|sum, term| b.add(sum, term))?;
+        Some(b.add(
+            b.resize(rest, wide, true),
+            b.mul(builtins::place_in_row(b), wide.constant(stride.into())),
+        ))
+    }
+
+    /// `None` stands for a stride of 0.
+    fn split(&mut self, value: Value, depth: u32) -> Option<Linear> {
+        if depth == 0 || !value.is_instruction() || !matches!(value.ty().int_bits(), Some(32 | 64))
+        {
+            return None;
+        } else if let Some(&known) = self.linear.get(&value) {
+            return known;
+        }
+        self.linear.insert(value, None);
+        let found = self.find(value, depth - 1);
+        self.linear.insert(value, found);
+        found
+    }
+
+    fn find(&mut self, value: Value, depth: u32) -> Option<Linear> {
+        if builtins::is_place_in_row(value) {
+            return Some(Linear { rest: self.module.cx.i32(0), stride: 1 });
+        }
+        match value.op() {
+            Op::Trunc | Op::ZExt | Op::SExt | Op::Freeze => {
+                return self.split(value.operand(0), depth);
+            }
+            Op::Phi => return self.of_phi(value, depth),
+            _ => {}
+        }
+        let (op, operands) = (nest::arithmetic_of(value)?, nest::operands_of(value));
+        let found = operands.map(|operand| self.split(operand, depth));
+        let [left, right] = found.map(|it| it.map_or(0, |it| it.stride));
+        let stride = match op {
+            _ if found.iter().all(Option::is_none) => return None,
+            Op::Add => left.wrapping_add(right),
+            Op::Sub => left.wrapping_sub(right),
+            _ => left.wrapping_mul(operands[1].as_signed()? as i32),
+        };
+        let b = Builder::after(self.module, value);
+        let [left, right] = [0, 1]
+            .map(|side| found[side].map_or_else(|| low_half(&b, operands[side]), |it| it.rest));
+        Some(Linear { rest: b.binary(op, left, right), stride })
+    }
+
+    /// A phi takes the stride of its earliest value. Any other that lacks that stride has it taken off.
+    fn of_phi(&mut self, phi: Value, depth: u32) -> Option<Linear> {
+        let (earliest, _) = phi
+            .incoming()
+            .into_iter()
+            .min_by_key(|(_, from)| self.order.get(&from.terminator()))?;
+        let (stride, word) = (self.split(earliest, depth)?.stride, self.module.cx.int(32));
+        let own = Linear { rest: Builder::before(self.module, phi).phi(word, &[]), stride };
+        self.linear.insert(phi, Some(own));
+        let mut rests = HashMap::new();
+        for (value, from) in phi.incoming() {
+            let (found, b) =
+                (self.split(value, depth), Builder::before(self.module, from.terminator()));
+            let rest =
+                rests.entry(from).or_insert_with(|| match found.filter(|it| it.stride == stride) {
+                    Some(linear) => linear.rest,
+                    None => {
+                        let own_part = b.mul(
+                            low_half(&b, builtins::place_in_row(&b)),
+                            word.constant(stride.into()),
+                        );
+                        b.binary(Op::Sub, low_half(&b, value), own_part)
+                    }
+                });
+            own.rest.add_incoming(*rest, from);
+        }
+        Some(own)
+    }
+}
+
+fn low_half(b: &Builder<'_>, value: Value) -> Value {
+    b.resize(value, b.cx.int(32), false)
+}
+
+fn plain_sum(b: &Builder<'_>, terms: &[Term]) -> Option<Value> {
+    let scaled = |&Term { value, signed, factor }: &Term| {
+        let wide = b.resize(value, b.cx.int(64), signed == Some(true));
+        if factor == 1 { wide } else { b.mul(wide, wide.ty().constant(factor)) }
+    };
+    terms.iter().map(scaled).reduce(|sum, term| b.add(sum, term))
+}
