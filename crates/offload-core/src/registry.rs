@@ -6,14 +6,14 @@ use crate::{Error, ErrorKind, Platform, Result};
 /// Loads a backend's driver. An error says why the platform is absent.
 pub type Connect = fn() -> Result<Box<dyn Platform>>;
 
-const RESERVED: [&str; 5] = ["host", "checked", "cuda", "amdgpu", "opencl"];
+const RESERVED: [&str; 4] = ["host", "checked", "cuda", "amdgpu"];
 
 static BACKENDS: Mutex<Vec<(&str, Connect)>> = Mutex::new(Vec::new());
 
 /// Adds a backend to the process, at any time. `connect` is called once, when devices are wanted.
 ///
 /// `name` is the platform's in device ids, and is made of ASCII letters, digits, `-` and `_`. One
-/// that is taken is an error.
+/// that is taken is an error, but `opencl` takes the place of the built-in platform.
 pub fn register(name: &'static str, connect: Connect) -> Result<()> {
     let refuse = |reason| {
         let message = format!("cannot register the platform {name:?}: {reason}");

@@ -12,6 +12,7 @@ mod device;
 mod driver;
 mod event;
 mod fill;
+mod fma;
 mod foreign;
 mod gate;
 mod hardware;

@@ -9,7 +9,8 @@ use offload_core::{Address, DeviceInfo, Error, Kernel, MemoryKind, Program, Resu
 use crate::arguments::Signature;
 use crate::binary::Binary;
 use crate::context::Context;
-use crate::hardware::Hardware;
+use crate::fma;
+use crate::hardware::{Family, Hardware};
 use crate::kernel::{self, ClKernel, Description};
 use crate::memory::{Allocation, pointer};
 use crate::stream::Stream;
@@ -54,9 +55,13 @@ impl OwnProgram {
             declared_shared_bytes: module.shared_bytes,
         };
         description.check(&self.context.hardware)?;
+        let code = self.contents.bytes(&module.code);
+        let adapted = (self.context.hardware.family == Family::IntelCpu)
+            .then(|| fma::use_llvms(code))
+            .flatten();
         // SAFETY: whoever loaded the image vouched for its code, whose parameters are as the ABI has them.
         unsafe {
-            let binary = Binary::build(&self.context, self.contents.bytes(&module.code))?;
+            let binary = Binary::build(&self.context, adapted.as_deref().unwrap_or(code))?;
             ClKernel::new(Arc::new(binary), description)
         }
     }

@@ -44,6 +44,7 @@ pub struct Platform(&'static Shared);
 struct Shared {
     name: &'static str,
     connect: Connect,
+    is_built_in: bool,
     found: OnceLock<Result<Found>>,
 }
 
@@ -62,9 +63,17 @@ impl Platform {
         let all = BUILT_IN.iter().copied().chain(offload_core::registered());
         let mut known = KNOWN.lock();
         for (name, connect) in all.skip(known.len()) {
-            known.push(Self(Box::leak(Box::new(Shared { name, connect, found: OnceLock::new() }))));
+            let is_built_in = known.len() < BUILT_IN.len();
+            known.push(Self(Box::leak(Box::new(Shared {
+                name,
+                connect,
+                is_built_in,
+                found: OnceLock::new(),
+            }))));
         }
-        Ok(known.clone())
+        // A backend could have the name `opencl` before ours did.
+        let is_replaced = known.iter().any(|it| it.name() == OPENCL && !it.0.is_built_in);
+        Ok(known.iter().filter(|it| !(is_replaced && it.is_our_opencl())).cloned().collect())
     }
 
     /// Its name in device ids, such as `cuda`.
@@ -97,8 +106,12 @@ impl Platform {
     /// that it shares with another platform is better served by its maker's own driver.
     pub(crate) fn by_preference() -> Result<Vec<Self>> {
         let mut all = Self::list()?;
-        all.sort_by_key(|platform| platform.name() == OPENCL);
+        all.sort_by_key(Self::is_our_opencl);
         Ok(all)
+    }
+
+    fn is_our_opencl(&self) -> bool {
+        self.0.is_built_in && self.name() == OPENCL
     }
 
     /// Whether it is worth loading its driver in search of a GPU.
@@ -106,7 +119,7 @@ impl Platform {
         match self.name() {
             HOST => false,
             #[cfg(feature = "opencl")]
-            OPENCL => offload_opencl::may_have_gpu(),
+            OPENCL if self.0.is_built_in => offload_opencl::may_have_gpu(),
             _ => true,
         }
     }

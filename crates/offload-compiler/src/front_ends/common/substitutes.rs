@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use crate::error::Result;
-use crate::llvm::{Builder, Function, Module, Op, Place, Type, Value};
+use crate::ir::edit;
+use crate::llvm::{Block, Builder, Function, Module, Op, Place, Type, Value};
 use crate::portable;
 use crate::symbols::path_of;
 
@@ -85,6 +86,8 @@ fn substitute_instruction(module: &Module, instruction: Value, path: &str) -> Re
     } else if detects_feature(path) {
         // The crate that asks then takes its portable code.
         instruction.replace_with(ty.zero());
+    } else if path == "core::hint::cold_path" {
+        expect_elsewhere(instruction.block());
     } else if is_hint(instruction) {
         instruction.erase();
     } else if let Some(callee) = instruction.callee()
@@ -93,6 +96,13 @@ fn substitute_instruction(module: &Module, instruction: Value, path: &str) -> Re
         call(substitute, &instruction.arguments());
     }
     Ok(())
+}
+
+/// Marks the branches to a block as rare, as rustc does only when it optimises.
+fn expect_elsewhere(block: Block) {
+    for branch in block.as_value().users().into_iter().filter(|it| it.condition().is_some()) {
+        edit::expect(branch, branch.block().successors()[0] != block);
+    }
 }
 
 /// Whether this is what `is_x86_feature_detected!` or its like calls.

@@ -54,18 +54,57 @@ pub(super) fn flatten(module: &Module, function: Function) {
     }
 }
 
-/// Makes a variable an array of the one type that it is indexed as. A driver can then keep it by lane, or in registers.
+/// Makes a variable an array of one type, if all its accesses are of elements of one size. A driver can then keep it by
+/// lane, or in registers.
 pub(super) fn retype_variables(module: &Module, function: Function) {
     for variable in function.entry().instructions().into_iter().filter(|it| it.op() == Op::Alloca) {
-        let mut types =
-            variable.users().into_iter().filter(|it| it.op() == Op::Gep).map(Value::indexed_type);
-        if let Some(ty) = types.next().filter(|&first| types.all(|other| other == first)) {
-            let count = module.size_of(variable.allocated_type()).div_ceil(module.size_of(ty));
-            variable.replace_with(
-                Builder::before(module, variable).alloca(ty.array(count)).aligned(variable.align()),
-            );
+        let (steps, mut accesses): (Vec<_>, Vec<_>) =
+            variable.users().into_iter().partition(|it| it.op() == Op::Gep);
+        accesses.extend(steps.iter().flat_map(|step| step.users()));
+        let Some(mut types) =
+            accesses.iter().map(|&it| accessed_type(it)).collect::<Option<Vec<_>>>()
+        else {
+            continue;
+        };
+        types.extend(steps.iter().map(|step| step.indexed_type()));
+        let Some(&ty) = types.iter().find(|it| it.kind() == Kind::Float).or(types.first()) else {
+            continue;
+        };
+        let is_alike = |other: &Type| {
+            matches!(other.kind(), Kind::Int | Kind::Float)
+                && module.bits_of(*other) == 8 * module.size_of(ty)
+        };
+        if !types.iter().all(is_alike) {
+            continue;
         }
+        for step in steps {
+            step.replace_with(Builder::before(module, step).gep(ty, variable, &[step.operand(1)]));
+        }
+        for access in accesses {
+            let b = Builder::before(module, access);
+            match access.op() {
+                Op::Store => access.set_operand(0, b.reinterpret(access.operand(0), ty)),
+                _ => access.replace_with(b.reinterpret(
+                    b.load(ty, access.operand(0)).aligned(access.align()),
+                    access.ty(),
+                )),
+            }
+        }
+        let count = module.size_of(variable.allocated_type()).div_ceil(module.size_of(ty));
+        variable.replace_with(
+            Builder::before(module, variable).alloca(ty.array(count)).aligned(variable.align()),
+        );
     }
+}
+
+/// What a plain load or store moves.
+fn accessed_type(access: Value) -> Option<Type> {
+    let moved = match access.op() {
+        Op::Load => access,
+        Op::Store => access.operand(0),
+        _ => return None,
+    };
+    access.is_plain_access().then(|| moved.ty())
 }
 
 impl Indices<'_> {
