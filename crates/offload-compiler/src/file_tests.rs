@@ -12,7 +12,10 @@ use std::path::Path;
 use std::{env, fs};
 
 use filecheck::{CheckerBuilder, NO_VARIABLES};
+use offload_core::abi::spirv::{self, ARCH, Contents};
 use offload_core::image::{AMDGPU_TRIPLE, KernelInfo, KernelTable, Param, ParamKind, TypeInfo};
+use rspirv::binary::Disassemble;
+use rspirv::dr::load_bytes;
 
 use crate::error::{Error, Result};
 use crate::front_ends::rust;
@@ -51,6 +54,11 @@ fn gpu() {
 #[test]
 fn host() {
     check_directory("host");
+}
+
+#[test]
+fn spirv() {
+    check_directory("spirv");
 }
 
 #[test]
@@ -162,6 +170,24 @@ fn run(settings: &Settings, step: &[&str], file: &str) -> Result<String> {
                     assembly(&kept(&format!("{chip}.optimised"))?, AMDGPU_TRIPLE, (chip, ""))?
                 }
                 _ => kept(&format!("{chip}.{stage}"))?,
+            }
+        }
+        ["spirv", stage] => {
+            let code = compile(settings, &module, &mut table, ARCH)?;
+            let contents =
+                Contents::parse(&code.bytes).map_err(|error| Error::Internal(error.to_string()))?;
+            let modules = contents.kernels.iter().flat_map(|kernel| &kernel.modules);
+            let listing = |module: &spirv::Module| {
+                Some(load_bytes(contents.bytes(&module.code)).ok()?.disassemble())
+            };
+            match stage {
+                "modules" => format!(
+                    "{:?}\n{}",
+                    contents.kernels,
+                    String::from_iter(modules.filter_map(listing))
+                ),
+                "data" => format!("{:?}", contents.data_at(0x1000)),
+                _ => kept(&format!("{ARCH}.{stage}"))?,
             }
         }
         ["host", name, stage] if let Some(&isa) = Isa::ALL.iter().find(|i| i.name() == name) => {

@@ -150,3 +150,53 @@ pub fn sort<const X: usize, const Y: usize>(keys: &[Slot<u32>]) {
     block::sync();
     own.set(tile[t].get());
 }
+
+/// A block passes its values on as many times as `turns` has for it, and once more. Every third thread returns first.
+#[kernel(block = 48)]
+pub fn pass_on(turns: &[Slot<u32>], values: &[Slot<u32>]) {
+    let (t, i, _) = numbers();
+    let tile: &[Slot<u32>; 48] = block::shared();
+    tile[t].set(t as u32);
+    if t % 3 == 0 {
+        return;
+    }
+    let step = || {
+        block::sync();
+        let next = tile[(t + 1) % 48].get();
+        block::sync();
+        tile[t].set(next + 1);
+    };
+    for _ in 0..turns[block::index().x].get() {
+        step();
+    }
+    step();
+    values[i].set(tile[t].get());
+}
+
+/// Each thread comes to the barrier in a turn of its own, and then reads what its neighbour wrote on the way.
+#[kernel(block = 40)]
+pub fn meet_late(turns: u32, seen: &[Slot<u32>]) {
+    let tile: &[Slot<u32>; 40] = block::shared();
+    let t = thread::index().x;
+    for turn in 0..turns {
+        if turn == t as u32 % 4 {
+            tile[t].set(100 * turn + t as u32);
+            block::sync();
+            seen[t].set(tile[(t + 1) % 40].get());
+        }
+    }
+}
+
+/// Counts in `cells` for far longer than it has room for. Its threads return at the end if `stops`, and else panic.
+#[kernel(block = 32)]
+pub fn run_out(stops: bool, turns: usize, cells: &[Slot<u32>]) {
+    let t = thread::index().x;
+    for turn in 0..turns {
+        let at = turn.wrapping_mul(32).wrapping_add(t);
+        if stops && at >= cells.len() {
+            return;
+        }
+        cells[at].set(turn as u32);
+        block::sync();
+    }
+}

@@ -12,10 +12,11 @@ use crate::tools::{OpenCl, Tools};
 use crate::workspace::{Workspace, output_of};
 
 /// The test programs that run on the best device.
-const SUITES: [&str; 12] = [
-    "runtime",
+const SUITES: &[&str] = &[
+    "allocations",
     "parameters",
-    "waiting",
+    "profile",
+    "runtime",
     "language",
     "library",
     "loops",
@@ -26,6 +27,12 @@ const SUITES: [&str; 12] = [
     "ptx",
     "workloads",
 ];
+
+/// Those that have `#[ignore]` tests for a real driver.
+const DRIVER_SUITES: &[&str] = &["abi", "opencl", "c_api"];
+
+/// What runs the same tests on other devices, and what takes a minute to pass 2³² threads.
+const LEFT_OUT: &[&str] = &["again_", "past_32"];
 
 /// The tests that PoCL fails through faults of its own, which `docs/opencl.md` lists.
 const POCL_FAULTS: &[&str] = &[];
@@ -80,10 +87,14 @@ fn run_tests(workspace: &Workspace, tools: &Tools, driver: OpenCl, faults: &[&st
             .args(suites.iter().flat_map(|suite| ["--test", suite]))
             .args(["--", "--quiet"])
             .args(arguments);
-        tests.args(["again_"].iter().chain(faults).flat_map(|test| ["--skip", test]));
-        tools.run_on(driver, &mut tests)?;
+        tests.args(LEFT_OUT.iter().chain(faults).flat_map(|test| ["--skip", test]));
+        tools.run_on(
+            driver,
+            tests.env("OFFLOAD_TEST_OPENCL_HEADERS", tools.opencl(OpenCl::Pocl)?.join("include")),
+        )?;
         output_of(tests.stdout(Stdio::inherit()).stderr(Stdio::inherit())).map(drop)
     };
-    run(&["opencl"], &["--ignored"])?;
-    run(&SUITES, &[])
+    run(DRIVER_SUITES, &["--ignored", "opencl::"])?;
+    run(&["waiting"], &["functions::", "memory::", "raw::", "--skip", "driver"])?;
+    run(SUITES, &[])
 }

@@ -48,7 +48,7 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     }
 
     let mut tests = workspace.cargo(&["test", "--workspace", "--exclude", install_checks::PACKAGE]);
-    tests.args(["--tests", "--no-fail-fast", "--", "--ignored"]);
+    tests.args(["--tests", "--no-fail-fast", "--", "--ignored", "--skip", "opencl::"]);
     tools.provide(tests.env("BENCH_IMAGE", cuda_c::image(workspace, &tools)?))?;
     tests.stdout(Stdio::inherit()).stderr(Stdio::inherit());
     output_of(&mut tests).context("the tests that need outside tools")?;

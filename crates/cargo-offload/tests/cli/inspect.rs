@@ -180,3 +180,20 @@ fn nonsense_under_a_right_checksum_does_no_harm() {
     assert_fails(&mut place.tool("inspect odd --asm gfx0"), 1, "cannot be disassembled");
     assert_fails(&mut place.tool("inspect odd --asm gfx942"), 1, "cannot list the code");
 }
+
+#[test]
+fn spirv_is_printed_with_what_it_needs() {
+    let place = place();
+    let listing = output(&mut place.tool("inspect new.image --asm spirv -k scale"));
+    assert_mentions(
+        &listing,
+        &["for a device with exact f32", "OpEntryPoint Kernel", "ContractionOff", "OpFMul"],
+    );
+    assert_eq!(listing.matches("OpEntryPoint").count(), 1);
+    assert_mentions(
+        &output(&mut place.tool("inspect new.image")),
+        &["spirv64", "SPIR-V         for "],
+    );
+    let image = json(&mut place.tool("inspect new.image --json -k scale"));
+    assert_eq!(image["kernels"][0]["spirv"], json!({ "refusal": null, "needs": [["singles"]] }));
+}

@@ -42,11 +42,14 @@ pub(super) fn contents(module: &Module, variable: Global) -> Option<Vec<u8>> {
     addresses.is_empty().then_some(bytes)
 }
 
-/// The same for any variable, with the offset of each address, whose bytes are left as zeros.
+/// The offset of each address in a variable, whose bytes are left as zeros.
+type Addresses = Vec<(usize, Value)>;
+
+/// The same for any variable, with its addresses.
 pub(crate) fn contents_and_addresses(
     module: &Module,
     variable: Global,
-) -> Option<(Vec<u8>, Vec<(usize, Value)>)> {
+) -> Option<(Vec<u8>, Addresses)> {
     let (mut bytes, mut addresses) = (Vec::new(), Vec::new());
     let mut waiting = vec![(0, variable.initialiser()?)];
     while let Some((offset, constant)) = waiting.pop() {

@@ -210,3 +210,28 @@ impl<'a> Contents<'a> {
         data
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn contents_are_read_back_and_damage_is_an_error() {
+        let mut contents = Contents::default();
+        let start = contents.add_bytes(&3u64.to_le_bytes());
+        contents.data.bytes = 24;
+        contents.data.variables.push(Variable {
+            symbol: None,
+            place: 8..24,
+            start,
+            addresses: vec![0],
+        });
+        let code = contents.to_bytes();
+        let words = [0, 0x103, 0].map(u64::to_le_bytes).concat();
+        assert_eq!(Contents::parse(&code).unwrap().data_at(0x100), words);
+        assert!((0..code.len()).all(|len| Contents::parse(&code[..len]).is_err()));
+
+        contents.data.variables[0].addresses = vec![1];
+        assert!(Contents::parse(&contents.to_bytes()).is_err());
+    }
+}

@@ -153,3 +153,54 @@ fn dynamic_shared_memory_has_the_size_that_the_launch_gives() {
     let expected: Vec<_> = (0..100).map(|i| [49 - i % 50, 50, 67]).collect();
     assert_eq!(queue.download(&output).unwrap(), expected);
 }
+
+#[test]
+fn threads_that_return_need_not_know_how_many_barriers_follow() {
+    let (device, queue) = crate::start();
+    let turns = [0, 3, 1];
+    let expected = turns.into_iter().flat_map(|turns| {
+        let mut tile = Vec::from_iter(0..48);
+        for _ in 0..=turns {
+            tile = Vec::from_iter(
+                (0..48).map(|t| if t % 3 == 0 { tile[t] } else { tile[(t + 1) % 48] + 1 }),
+            );
+        }
+        (0..48).map(move |t| if t % 3 == 0 { 0 } else { tile[t] })
+    });
+    let (mut turns, mut values) = (queue.upload(&turns).unwrap(), queue.zeroed(3 * 48).unwrap());
+    queue
+        .launch(
+            &device.kernel(blocks::pass_on).unwrap(),
+            Grid::new(3, 48),
+            (&mut turns, &mut values),
+        )
+        .unwrap();
+    assert_eq!(queue.download(&values).unwrap(), Vec::from_iter(expected));
+}
+
+#[test]
+fn threads_meet_at_a_barrier_in_different_turns() {
+    let (device, queue) = crate::start();
+    // An AMD wave has one place in the code, so its barrier is for all its threads at once.
+    let device_and_queue =
+        || offload::Device::host().and_then(|host| Ok((host.queue()?, host))).unwrap();
+    let (queue, device) =
+        if device.info().platform == "amdgpu" { device_and_queue() } else { (queue, device) };
+    let mut seen = queue.zeroed(40).unwrap();
+    queue
+        .launch(&device.kernel(blocks::meet_late).unwrap(), Grid::new(1, 40), (6, &mut seen))
+        .unwrap();
+    let expected = (0..40).map(|t| (t + 1) % 40).map(|next| 100 * (next % 4) + next);
+    assert_eq!(queue.download(&seen).unwrap(), Vec::from_iter(expected));
+}
+
+#[test]
+fn a_loop_with_a_barrier_ends_with_its_last_thread() {
+    let (device, queue) = crate::start();
+    let (kernel, mut cells) = (device.kernel(blocks::run_out).unwrap(), queue.zeroed(100).unwrap());
+    queue.launch(&kernel, Grid::new(1, 32), (true, usize::MAX, &mut cells)).unwrap();
+    assert_eq!(queue.download(&cells).unwrap(), Vec::from_iter((0..100).map(|at| at / 32)));
+    queue.launch(&kernel, Grid::new(1, 32), (false, usize::MAX, &mut cells)).unwrap();
+    let error = queue.sync().unwrap_err();
+    assert!(error.kernel_panic().unwrap().message().contains("the len is 100"), "{error}");
+}

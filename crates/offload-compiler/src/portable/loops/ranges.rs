@@ -266,6 +266,9 @@ impl<'a> Prover<'a> {
             (Op::URem, _) => {
                 self.fixed(value.operand(1)).map(|end| self.up_to(b.add(end, ty.constant(-1))))
             }
+            (Op::And, _) if self.is_whole && constant()? >= i32::MAX.into() => {
+                self.cut_short(value)
+            }
             (Op::And, _) if constant().is_some_and(|mask| mask >= 0) => {
                 Some(self.up_to(value.operand(1)))
             }
@@ -273,6 +276,22 @@ impl<'a> Prover<'a> {
             (_, Some("umin" | "umax" | "usub.sat")) => self.rising(value, false),
             _ => None,
         }
+    }
+
+    /// An `and` with one long run of bits, which is how LLVM writes arithmetic of 32 bits. It must cut off no high ones.
+    fn cut_short(&mut self, value: Value) -> Option<Range> {
+        let mask = value.operand(1).as_unsigned()?;
+        let (all, range) = (
+            Some(mask | (mask - 1)).filter(|all| (all + 1).is_power_of_two())?,
+            self.range(value.operand(0))?,
+        );
+        let [_, last] = self.ends(range, false);
+        self.require(Predicate::Ule, last, value.ty().constant(all.cast_signed()));
+        let range = self.rising(value, false)?;
+        Some(Range {
+            most: if range.most == 0 { 0 } else { range.most.saturating_add(all - mask) },
+            ..range
+        })
     }
 
     fn up_to(&mut self, last: Value) -> Range {

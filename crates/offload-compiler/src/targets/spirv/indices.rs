@@ -109,35 +109,61 @@ fn accessed_type(access: Value) -> Option<Type> {
 
 impl Indices<'_> {
     fn address(&mut self, access: Value, address: Value, ty: Type) -> Option<Value> {
-        let size = self.module.size_of(ty);
-        let (terms, constant) = Terms::of(address);
-        let mut terms = Vec::from_iter(terms.each().filter(|term| term.factor != 0));
+        let (b, size) = (Builder::before(self.module, access), self.module.size_of(ty));
+        let mut terms = self.terms_of(address);
         let base =
             terms.extract_if(.., |term| term.value.ty().kind() == Kind::Pointer).last()?.value;
-        // What a loop does not change comes first, so a driver adds that up before the loop.
-        terms.sort_by_key(|term| (self.order.get(&term.value).copied(), term.signed));
-        let unit = 1
-            << terms
-                .iter()
-                .fold(constant | size.min(8).cast_signed(), |all, term| all | term.factor)
-                .trailing_zeros();
-        terms.iter_mut().for_each(|term| term.factor /= unit);
-
-        let b = Builder::before(self.module, access);
-        let is_small =
-            self.most_bytes(access, base).is_some_and(|bytes| bytes / unit as u64 <= MAX_ELEMENTS);
-        let is_narrow = is_small && terms.iter().any(|term| term.signed.is_some());
-        terms.extend((constant != 0).then_some(Term {
-            value: b.cx.i64(1),
-            signed: None,
-            factor: constant / unit,
-        }));
-        let index = is_narrow
-            .then(|| self.stepping_sum(&b, &terms))
-            .flatten()
-            .or_else(|| plain_sum(&b, &terms))?;
-        let is_float = ty.kind() == Kind::Float && size == unit as u64 && size >= 4;
+        let (unit, index) =
+            self.stepping_index(&b, &terms, size, self.most_bytes(access, base)).or_else(|| {
+                let (unit, terms) = self.in_units(terms, size);
+                Some((unit, plain_sum(&b, &terms)?))
+            })?;
+        let is_float = ty.kind() == Kind::Float && size == unit && size >= 4;
         Some(b.gep(if is_float { ty } else { b.cx.int(8 * unit as u32) }, base, &[index]))
+    }
+
+    /// A value as a sum, with its constant as a multiple of 1.
+    fn terms_of(&self, value: Value) -> Vec<Term> {
+        let (terms, factor) = Terms::of(value);
+        let constant = Term { value: self.module.cx.i64(1), signed: None, factor };
+        terms.each().chain([constant]).filter(|term| term.factor != 0).collect()
+    }
+
+    /// The largest unit up to `size` that divides all the terms, and the terms in that. What a loop does not change
+    /// comes first, so a driver adds that up before the loop.
+    fn in_units(&self, mut terms: Vec<Term>, size: u64) -> (u64, Vec<Term>) {
+        let shift = terms
+            .iter()
+            .fold(size.min(8).cast_signed(), |all, term| all | term.factor)
+            .trailing_zeros();
+        terms.iter_mut().for_each(|term| term.factor >>= shift);
+        terms.sort_by_key(|term| (self.order.get(&term.value).unwrap_or(&usize::MAX), term.signed));
+        (1 << shift, terms)
+    }
+
+    /// A unit and an index in it, for an access of a small object whose index has 32 bits and steps along a row.
+    fn stepping_index(
+        &mut self,
+        b: &Builder<'_>,
+        terms: &[Term],
+        size: u64,
+        most_bytes: Option<u64>,
+    ) -> Option<(u64, Value)> {
+        // LLVM scales such an index as `4 * i & 4 * u32::MAX`.
+        let unmasked = |term: &Term| {
+            let is_mask = |it: Value| it.as_unsigned() == Some(size * u64::from(u32::MAX));
+            let is_masked = term.value.is_instruction()
+                && term.value.op() == Op::And
+                && is_mask(term.value.operand(1));
+            let inner =
+                (is_masked && term.factor == 1).then(|| self.terms_of(term.value.operand(0)))?;
+            inner.iter().all(|it| it.factor % size.cast_signed() == 0).then_some(inner)
+        };
+        let is_narrow = terms.iter().any(|term| term.signed.is_some() || unmasked(term).is_some());
+        let terms = terms.iter().flat_map(|term| unmasked(term).unwrap_or(vec![*term])).collect();
+        let (unit, terms) = self.in_units(terms, size);
+        (is_narrow && most_bytes? / unit <= MAX_ELEMENTS)
+            .then(|| Some((unit, self.stepping_sum(b, &terms)?)))?
     }
 
     /// A bound on the size of the object that an access is of. Dynamic shared memory counts as empty, and is as small.
