@@ -128,7 +128,7 @@ pub(crate) struct Code {
     /// What the checked device is told of it.
     pub(crate) description: checked::Description,
     /// What SPIR-V is linked by.
-    links: spirv::Links,
+    pub(crate) links: spirv::Links,
 }
 
 impl Code {
