@@ -98,7 +98,7 @@ impl Addresses {
 impl Region {
     /// Whether its addresses mean something to `device`.
     pub fn is_reached_by(&self, device: &Device) -> bool {
-        let is_near = device.is_host() || device.platform() == self.device.platform();
+        let is_near = device.is_host() || device.memory_owner() == self.device.memory_owner();
         device.number() == self.device.number() || (self.kind != MemoryKind::Device && is_near)
     }
 }

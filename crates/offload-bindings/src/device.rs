@@ -59,6 +59,12 @@ impl Device {
         self.platform
     }
 
+    /// The number of the first device that shares its pinned and managed memory. Each OpenCL device has its own.
+    #[inline]
+    pub fn memory_owner(&self) -> usize {
+        if self.runtime.info().platform == "opencl" { self.number } else { self.platform }
+    }
+
     /// The runtime's handle.
     #[inline]
     pub fn runtime(&self) -> &offload::Device {

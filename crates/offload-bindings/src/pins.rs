@@ -13,7 +13,7 @@ use crate::ranges::Ranges;
 /// Counts the uses of each pinned range, so that it is pinned for the first and unpinned after the last.
 #[derive(Default)]
 pub struct Pins {
-    /// By the number of the platform. It is held while a range is pinned, and not while one is unpinned,
+    /// By [`Device::memory_owner`]. It is held while a range is pinned, and not while one is unpinned,
     /// which waits for work.
     all: Mutex<BTreeMap<usize, Ranges<Pin>>, { rank::SETUP }>,
     unpinned: Condvar,
@@ -44,12 +44,13 @@ impl Pins {
         refuse: impl FnOnce(Range<usize>) -> E,
     ) -> Result<usize, E> {
         let mut all = self.all.lock();
-        while let Some((_, known)) = all.entry(device.platform()).or_default().overlapping(&range)
+        while let Some((_, known)) =
+            all.entry(device.memory_owner()).or_default().overlapping(&range)
             && known.users.is_empty()
         {
             all = self.unpinned.wait(all);
         }
-        let ranges = all.entry(device.platform()).or_default();
+        let ranges = all.entry(device.memory_owner()).or_default();
         match ranges.overlapping(&range) {
             Some((old, known)) if old.start <= range.start && range.end <= old.end => {
                 known.users.push(device.number());
@@ -68,7 +69,7 @@ impl Pins {
     /// Takes away one of a device's uses, by an address on either side. Says whether it had one.
     pub fn remove(&self, device: &Device, address: usize) -> bool {
         let mut all = self.all.lock();
-        let ranges = all.entry(device.platform()).or_default();
+        let ranges = all.entry(device.memory_owner()).or_default();
         let found = ranges.holding(address).or_else(|| {
             ranges.iter().find(|(range, it)| address.wrapping_sub(it.on_device) < range.len())
         });
@@ -82,7 +83,7 @@ impl Pins {
             let pinned = pinned.take();
             drop(all);
             drop(pinned);
-            self.all.lock().entry(device.platform()).or_default().remove(range.start);
+            self.all.lock().entry(device.memory_owner()).or_default().remove(range.start);
             self.unpinned.notify_all();
         }
         true

@@ -93,7 +93,7 @@ impl Error {
         let targets: Vec<_> = image.entries().iter().map(|entry| entry.arch).collect();
         let message = format!(
             "the kernel image has code for {}, and {} needs {}; \
-             set OFFLOAD_TARGETS when building to choose the targets",
+             set OFFLOAD_TARGETS when building to choose the targets, or OFFLOAD_DEVICE to choose a device",
             targets.join(", "),
             device.id(),
             device.arch,

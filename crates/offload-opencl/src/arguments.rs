@@ -26,6 +26,7 @@ pub(crate) enum Source {
         offset: usize,
     },
     /// The address of a slice, whose length follows. An empty one may be in no allocation, which a driver may refuse.
+    /// Rust allows no null there, so it is given the panic record's address.
     SliceStart {
         offset: usize,
     },
@@ -48,6 +49,8 @@ pub(crate) struct Signature {
     pub(crate) sources: Vec<Source>,
     /// Whether a work-group is one row of all the threads of a block.
     pub(crate) is_flat: bool,
+    /// The only block that it may have, if the runtime does not know that.
+    pub(crate) block: Option<[u32; 3]>,
     /// The size of the argument struct, without its tail padding.
     pub(crate) struct_bytes: usize,
     /// What counts against the device's limit.
@@ -77,7 +80,7 @@ impl Signature {
         let struct_bytes = info.argument_bytes();
         let parameter_bytes = struct_bytes.next_multiple_of(8) + spirv::EXTRA_PARAMETER_BYTES;
         let sources = own.chain(extra).collect();
-        Self { sources, is_flat: module.is_flat, struct_bytes, parameter_bytes, data }
+        Self { sources, is_flat: module.is_flat, block: None, struct_bytes, parameter_bytes, data }
     }
 
     /// The local memory that a launch takes beyond what it asks for.
@@ -105,6 +108,8 @@ pub(crate) struct Instance {
     words: Vec<Option<Word>>,
     /// The [version](crate::memory::Ledger::version) of the allocations in which its addresses were looked up.
     memory_version: Option<u64>,
+    /// Whether it is told of every allocation. That cannot be undone.
+    names_allocations: bool,
     binary: Arc<Binary>,
 }
 
@@ -115,7 +120,13 @@ impl Instance {
         let handle = unsafe { create!(api.kernel_create(binary.handle, symbol.as_ptr())) }
             .map_err(|error| binary.with_log(error))?;
         let (words, binary) = (vec![None; parameters], binary.clone());
-        let this = Self { handle, words, memory_version: None, binary };
+        let this = Self {
+            handle,
+            words,
+            memory_version: None,
+            names_allocations: hardware.usm.is_none(),
+            binary,
+        };
 
         // A kernel may follow addresses that are not its arguments. A CPU reaches all memory anyway.
         let kinds = [
@@ -130,6 +141,15 @@ impl Instance {
             }
         }
         Ok(this)
+    }
+
+    /// Whether its next launch names every allocation. With SVM, all do.
+    #[inline]
+    pub(crate) fn will_name_allocations(&mut self) -> bool {
+        if !self.names_allocations && self.binary.context.ignores_indirect_access() {
+            (self.names_allocations, self.memory_version) = (true, None);
+        }
+        self.names_allocations
     }
 
     /// # Safety
@@ -159,7 +179,7 @@ impl Instance {
                     unsafe { call!(api.set_argument(*handle, index, size, start)) }?;
                     continue;
                 }
-                Source::SliceStart { offset } if read(offset + 8) == 0 => Word::Address(0),
+                Source::SliceStart { offset } if read(offset + 8) == 0 => Word::Address(record.0),
                 Source::SliceStart { offset } | Source::Address { offset } => {
                     Word::Address(read(offset))
                 }
@@ -194,19 +214,21 @@ impl Instance {
                 }
             }?;
             // Another library's allocation may be replaced unseen.
-            let is_foreign = matches!(word, Word::Address(it @ 1..) if !binary.context.ledger.holds(Address(it)));
+            let is_foreign = match word {
+                Word::Address(address @ 1..) => !binary.context.ledger.holds(Address(address)),
+                _ => false,
+            };
             *last = (!is_foreign).then_some(word);
         }
         Ok(())
     }
 
-    /// With SVM, a kernel must also be told of each allocation that it might reach.
     fn forget_addresses(&mut self, version: Option<u64>) -> Result<()> {
         for word in &mut self.words {
             word.take_if(|word| matches!(word, Word::Address(1..)));
         }
         let context = &self.binary.context;
-        if context.hardware.usm.is_none() {
+        if self.names_allocations {
             let (api, name) = (context.api(), cl::KERNEL_EXEC_INFO_SVM_PTRS);
             // SAFETY: the kernel is live, and so is each allocation. The queue's panic record is always among them.
             context.ledger.with_starts(|all| unsafe {

@@ -5,6 +5,7 @@ use std::ffi::{CStr, OsStr};
 use std::sync::Arc;
 use std::{env, ptr};
 
+use offload_core::abi::spirv::Need;
 use offload_core::sync::may_block;
 use offload_core::{Error, ErrorKind, Result};
 use offload_sys::opencl as cl;
@@ -14,6 +15,8 @@ use crate::context::Context;
 use crate::driver::{call, create, properties, properties_on};
 use crate::hardware::Family;
 
+/// For a device that has no exact division, whose driver would refuse to be asked for it.
+const INEXACT_OPTIONS: &CStr = c"-cl-std=CL3.0";
 const OPTIONS: &CStr = c"-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt";
 /// Without the last, offsets in a buffer have 32 bits.
 const INTEL_GPU_OPTIONS: &CStr =
@@ -109,7 +112,11 @@ impl Binary {
     }
 
     fn options(context: &Context) -> &'static CStr {
-        if context.hardware.family == Family::IntelGpu { INTEL_GPU_OPTIONS } else { OPTIONS }
+        match context.hardware.family {
+            Family::IntelGpu => INTEL_GPU_OPTIONS,
+            _ if context.hardware.meets(Need::Singles) => OPTIONS,
+            _ => INEXACT_OPTIONS,
+        }
     }
 
     fn finish(self) -> Result<Self> {

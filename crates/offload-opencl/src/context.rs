@@ -2,13 +2,14 @@
 
 use std::ptr;
 use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, OnceLock};
 
 use offload_core::{Error, ErrorKind, Result};
 use offload_sys::opencl as cl;
 
 use crate::driver::{self, call, create, properties};
-use crate::hardware::Hardware;
+use crate::hardware::{Family, Hardware};
 use crate::memory::Ledger;
 
 /// Every handle of a device holds this, so it is released after the last of them.
@@ -58,6 +59,13 @@ impl Context {
     #[inline]
     pub(crate) fn api(&self) -> &cl::Functions {
         &self.hardware.driver.api
+    }
+
+    /// Whether a launch may now reach only the allocations that it names, though its kernel asks for all. That is so on
+    /// Intel's GPUs if it has to wait for a gate.
+    #[inline]
+    pub(crate) fn ignores_indirect_access(&self) -> bool {
+        self.hardware.family == Family::IntelGpu && self.closed_gates.load(SeqCst) > 0
     }
 
     /// Fails if the device is known to be lost.

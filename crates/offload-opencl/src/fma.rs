@@ -14,7 +14,7 @@ use rspirv::spirv::{
 };
 
 /// Rewrites one of our own modules, if it has any.
-pub(crate) fn use_llvms(code: &[u8]) -> Option<Vec<u8>> {
+pub(crate) fn as_llvm_intrinsic(code: &[u8]) -> Option<Vec<u8>> {
     let mut module = dr::load_bytes(code).ok()?;
     // Declarations must come before these.
     let mut definitions = mem::take(&mut module.functions);

@@ -64,7 +64,7 @@ impl ForeignProgram {
     fn prepare(&self, symbol: &str, found: &SpirvKernel) -> Result<ClKernel> {
         let parameters = found.parameters.as_deref().or_else(kernel::refuse)?;
         let block_threads = found.block.map(|block| block.into_iter().fold(1, u32::saturating_mul));
-        let signature = signature(parameters)?;
+        let signature = signature(parameters, found.block)?;
         let description = Description {
             symbol,
             signature,
@@ -79,7 +79,7 @@ impl ForeignProgram {
 }
 
 /// A pointer to local memory is given the launch's dynamic shared memory.
-fn signature(parameters: &[SpirvParameter]) -> Result<Signature> {
+fn signature(parameters: &[SpirvParameter], block: Option<[u32; 3]>) -> Result<Signature> {
     let shared = parameters.iter().filter(|parameter| parameter.place().is_none()).count();
     if shared > 1 {
         return kernel::refuse(format!(
@@ -95,7 +95,7 @@ fn signature(parameters: &[SpirvParameter]) -> Result<Signature> {
         parameters.iter().rev().find_map(SpirvParameter::place).map_or(0, |it| it.end);
     let (sources, parameter_bytes) =
         (parameters.iter().map(source).collect(), struct_bytes.next_multiple_of(8) + 8 * shared);
-    Ok(Signature { sources, is_flat: false, struct_bytes, parameter_bytes, data: None })
+    Ok(Signature { sources, is_flat: false, block, struct_bytes, parameter_bytes, data: None })
 }
 
 // SAFETY: the driver finds kernels by their symbols.

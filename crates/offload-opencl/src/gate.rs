@@ -8,13 +8,14 @@ use std::ffi::c_void;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
-use offload_core::sync::{Mutex, Threads};
-use offload_core::{HostFunction, Result};
+use offload_core::sync::Threads;
+use offload_core::{Error, ErrorKind, HostFunction, Result};
 use offload_sys::opencl::{self as cl, Status};
 
 use crate::context::Context;
 use crate::driver::{call, create};
 use crate::event::{Event, command_failure};
+use crate::memory;
 
 /// A function that blocks keeps its thread.
 static CALLERS: Threads = Threads::new("offload-call", 256, 8 << 20);
@@ -62,25 +63,23 @@ impl Gate {
 /// `call` must be a box from [`Gate::open_after`], which this consumes.
 unsafe extern "C" fn start(_: cl::Event, status: Status, call: *mut c_void) {
     // SAFETY: the caller's promise.
-    let call = unsafe { Box::from_raw(call.cast::<Call>()) };
-    let context = &call.gate.0.context;
+    let Call { function, gate } = *unsafe { Box::from_raw(call.cast::<Call>()) };
+    // If no thread starts, the gate must stay closed until the device is known to be lost.
+    let gate = Arc::new(gate);
+    let (context, kept) = (&gate.0.context, gate.clone());
     if status != cl::SUCCESS {
         context.lose(command_failure(status));
     }
     if context.check().is_err() {
-        return;
+        return drop(function);
     }
-    let call = Arc::new(Mutex::<_>::new(Some(call)));
-    let run = move || {
-        let taken = call.lock().take();
-        if let Some(Call { function, gate }) = taken.map(|call| *call) {
-            function();
-            drop(gate);
-        }
-    };
-    // With no thread to be had, holding up the driver's callbacks is the least harm.
-    if CALLERS.start(run.clone()).is_err() {
-        run();
+    let started = CALLERS.start(move || {
+        function();
+        drop(kept);
+    });
+    if let Err(error) = started {
+        let message = format!("cannot start a thread for a host function: {error}");
+        context.lose(Error::new(ErrorKind::OutOfMemory, message));
     }
 }
 
@@ -89,10 +88,11 @@ impl Drop for Gate {
         let Event { handle, context } = &self.0;
         let api = context.api();
         let status = if context.check().is_ok() { cl::SUCCESS } else { cl::INVALID_OPERATION };
-        context.closed_gates.fetch_sub(1, SeqCst);
         // SAFETY: it is a user event, whose status is set only here.
         if let Err(error) = unsafe { call!(api.user_event_set(*handle, status)) } {
             context.lose(error);
         }
+        context.closed_gates.fetch_sub(1, SeqCst);
+        _ = memory::release_freed(context);
     }
 }

@@ -140,6 +140,13 @@ impl ClKernel {
         sink: (Address, Submission),
         wants_event: bool,
     ) -> Result<Option<Event>> {
+        if let Some(block) = self.signature.block.filter(|&block| block != launch.block) {
+            let message = format!(
+                "the kernel requires a block of {block:?}, and the launch has {:?}",
+                launch.block
+            );
+            return Err(Error::new(ErrorKind::InvalidLaunch, message));
+        }
         let [x, y, z] = launch.block.map(|threads| threads as usize);
         let local = if self.signature.is_flat { [x * y * z, 1, 1] } else { [x, y, z] };
         let global = [0, 1, 2].map(|axis| launch.grid[axis] as usize * local[axis]);
@@ -152,6 +159,8 @@ impl ClKernel {
         let mut instance = idle.map_or_else(another, Ok)?;
         let (api, queue, kernel) = (stream.context.api(), stream.handle, instance.handle);
         let (global, local, none) = (global.as_ptr(), local.as_ptr(), ptr::null());
+        let _no_free =
+            instance.will_name_allocations().then(|| stream.context.ledger.naming.read());
         // SAFETY: the caller vouches for the launch. No other thread has this instance, and the call makes an event
         // if it is given a place for one.
         let outcome = unsafe {

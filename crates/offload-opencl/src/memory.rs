@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
 use offload_core::abi::MAX_ALIGN;
-use offload_core::sync::RwLock;
+use offload_core::sync::{Mutex, RwLock};
 use offload_core::{Address, Error, ErrorKind, MemoryKind, Result};
 use offload_sys::opencl as cl;
 
@@ -24,6 +24,10 @@ pub(crate) struct Ledger {
     /// From where each allocation really starts to the end of what was asked for, by its aligned address.
     all: RwLock<BTreeMap<Address, Range<usize>>>,
     changes: AtomicU64,
+    /// A launch that names every allocation holds this, so that none goes before the driver has the launch.
+    pub(crate) naming: RwLock<()>,
+    /// The starts of those that have been freed, and that the driver has not been given back.
+    freed: Mutex<Vec<usize>>,
 }
 
 impl Ledger {
@@ -39,10 +43,11 @@ impl Ledger {
     }
 
     /// Gives where the allocation really starts.
-    fn remove(&self, address: Address) -> *mut c_void {
+    fn remove(&self, address: Address) -> usize {
+        let _no_launch = self.naming.write();
         let start = self.all.write().remove(&address).expect("a live allocation").start;
         self.changes.fetch_add(1, AcqRel);
-        ptr::with_exposed_provenance_mut(start)
+        start
     }
 
     /// Calls `list` with the starts of all allocations, none of which is freed meanwhile.
@@ -130,21 +135,33 @@ fn allocate_svm(context: &Context, kind: MemoryKind, bytes: usize) -> *mut c_voi
     }
 }
 
-/// It waits for no work.
+/// It does not wait for a gate. Intel's GPU driver may wait for launches that have started.
 ///
 /// # Safety
 ///
 /// The address must be from [`allocate`] in this context, and no work may use it now or later.
 pub(crate) unsafe fn free(context: &Context, address: Address) -> Result<()> {
     let start = context.ledger.remove(address);
-    // SAFETY: the caller's promise.
-    unsafe {
-        let Some(usm) = &context.hardware.usm else {
-            (context.api().svm_free.call)(context.handle, start);
-            return Ok(());
-        };
-        call!(usm.free(context.handle, start))
+    context.ledger.freed.lock().push(start);
+    release_freed(context)
+}
+
+/// Gives the driver back what has been freed, unless a launch behind a gate may have named it.
+pub(crate) fn release_freed(context: &Context) -> Result<()> {
+    let next = || {
+        let mut freed = context.ledger.freed.lock();
+        (!context.ignores_indirect_access()).then(|| freed.pop())?
+    };
+    for start in std::iter::from_fn(next).map(ptr::with_exposed_provenance_mut) {
+        // SAFETY: it is an allocation of this context, which no work uses.
+        unsafe {
+            match &context.hardware.usm {
+                Some(usm) => call!(usm.free(context.handle, start))?,
+                None => (context.api().svm_free.call)(context.handle, start),
+            }
+        }
     }
+    Ok(())
 }
 
 /// Memory of the backend's own that each launch is given. It must outlive the work that uses it.
@@ -185,7 +202,10 @@ impl Drop for Allocation {
         // SAFETY: its owner has outlived the work, and it is freed as it was allocated.
         unsafe {
             match *layout {
-                Some(layout) => alloc::dealloc(context.ledger.remove(*address).cast(), layout),
+                Some(layout) => {
+                    context.ledger.remove(*address);
+                    alloc::dealloc(pointer(*address).cast(), layout);
+                }
                 None => _ = free(context, *address),
             }
         }

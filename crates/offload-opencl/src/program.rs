@@ -57,7 +57,7 @@ impl OwnProgram {
         description.check(&self.context.hardware)?;
         let code = self.contents.bytes(&module.code);
         let adapted = (self.context.hardware.family == Family::IntelCpu)
-            .then(|| fma::use_llvms(code))
+            .then(|| fma::as_llvm_intrinsic(code))
             .flatten();
         // SAFETY: whoever loaded the image vouched for its code, whose parameters are as the ABI has them.
         unsafe {

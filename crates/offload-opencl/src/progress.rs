@@ -13,17 +13,20 @@ use offload_core::sync::{Mutex, MutexGuard, rank};
 use offload_core::{Result, Submission};
 
 use crate::event::Event;
+use crate::hardware::Family;
 use crate::panic::{Record, Snapshot};
 use crate::stream::Stream;
 
-/// A driver's queue takes work without limit, at about 1 KiB a command. Ours is full with this many
-/// submissions unfinished, and has a mark each time that a sixteenth of them has been added.
+/// A driver's queue takes work without limit, at about 1 KiB a command. Ours is full with this many submissions unfinished.
 const MAX_UNFINISHED: u64 = 1 << 16;
-const MARK_INTERVAL: u64 = MAX_UNFINISHED / 16;
+/// Behind a gate, Intel's GPU driver takes 64 KiB for each, and it starts them by recursion.
+const MAX_UNFINISHED_ON_INTEL_GPU: u64 = 1 << 12;
+/// How many marks are left as a queue fills.
+const MARKS_WHEN_FULL: u64 = 16;
 
 pub(crate) struct Progress {
     /// Held while commands are added, so that a number is known before the driver is called.
-    state: Mutex<State, { rank::QUEUE }>,
+    kept: Mutex<Kept, { rank::QUEUE }>,
     /// The oldest is first. They have a lock of their own, so that they can be polled during a submission.
     marks: Mutex<VecDeque<Mark>, { rank::MARKS }>,
     submitted: AtomicU64,
@@ -31,13 +34,15 @@ pub(crate) struct Progress {
     completed: AtomicU64,
     /// Whether the latest work has been waited for.
     is_awaited: AtomicBool,
+    /// A power of two.
+    max_unfinished: u64,
     pub(crate) panic: Record,
     pub(crate) stream: Stream,
 }
 
 /// What the next mark keeps until it is reached.
 #[derive(Default)]
-struct State {
+struct Kept {
     seeds: Vec<Vec<u8>>,
     snapshots: Vec<Snapshot>,
 }
@@ -46,13 +51,13 @@ struct Mark {
     /// The last work before it.
     submission: Submission,
     event: Event,
-    kept: State,
+    kept: Kept,
 }
 
 /// The right to add to the stream.
 pub(crate) struct Turn<'a> {
     progress: &'a Progress,
-    state: MutexGuard<'a, State>,
+    kept: MutexGuard<'a, Kept>,
 }
 
 impl Turn<'_> {
@@ -64,23 +69,24 @@ impl Turn<'_> {
 
     /// Numbers the commands that have been added, and starts them. `end` is the last one's event, if it has one.
     #[inline]
-    pub(crate) fn submit(&mut self, end: Option<Event>) -> Result<Submission> {
-        self.progress.stream.flush()?;
+    pub(crate) fn submit(&mut self, end: Option<Event>) -> Submission {
+        // After a failure the commands may still run, so they get their number. A wait for it reports the loss.
+        _ = self.progress.stream.flush();
         let number = self.next();
         self.progress.submitted.store(number.0, Release);
         if let Some(event) = end {
             self.add_mark(event);
         }
-        Ok(number)
+        number
     }
 
     /// Keeps bytes that the commands so far read, until the next mark.
     pub(crate) fn keep(&mut self, seed: Vec<u8>) {
-        self.state.seeds.push(seed);
+        self.kept.seeds.push(seed);
     }
 
     fn add_mark(&mut self, event: Event) {
-        let (submission, kept) = (self.progress.submitted(), mem::take(&mut *self.state));
+        let (submission, kept) = (self.progress.submitted(), mem::take(&mut *self.kept));
         self.progress.marks.lock().push_back(Mark { submission, event, kept });
     }
 
@@ -89,7 +95,7 @@ impl Turn<'_> {
         let Progress { panic, stream, .. } = self.progress;
         self.progress.poll()?;
         // SAFETY: the next mark keeps it, or else the queue does until its stream has finished.
-        self.state.snapshots.extend(unsafe { panic.publish(stream) }?);
+        self.kept.snapshots.extend(unsafe { panic.publish(stream) }?);
         let event = stream.marker()?;
         stream.flush()?;
         self.add_mark(event.clone());
@@ -110,21 +116,25 @@ impl Turn<'_> {
 impl Progress {
     pub(crate) fn new(stream: Stream) -> Result<Self> {
         let panic = Record::new(&stream.context)?;
-        let (state, marks, submitted, completed, is_awaited) = Default::default();
-        Ok(Self { state, marks, submitted, completed, is_awaited, panic, stream })
+        let (kept, marks, submitted, completed, is_awaited) = Default::default();
+        let max_unfinished = match stream.context.hardware.family {
+            Family::IntelGpu => MAX_UNFINISHED_ON_INTEL_GPU,
+            _ => MAX_UNFINISHED,
+        };
+        Ok(Self { kept, marks, submitted, completed, is_awaited, max_unfinished, panic, stream })
     }
 
     #[inline]
     pub(crate) fn lock(&self) -> Turn<'_> {
-        Turn { progress: self, state: self.state.lock() }
+        Turn { progress: self, kept: self.kept.lock() }
     }
 
     /// Like [`lock`](Self::lock), for new work. It first waits while the queue is full.
     #[inline]
-    pub(crate) fn turn(&self) -> Result<Turn<'_>> {
+    pub(crate) fn lock_with_room(&self) -> Result<Turn<'_>> {
         self.stream.context.check()?;
         let latest = self.submitted();
-        if latest.0.is_multiple_of(MARK_INTERVAL) {
+        if latest.0 & (self.max_unfinished / MARKS_WHEN_FULL - 1) == 0 {
             self.make_room(latest)?;
         }
         Ok(self.lock())
@@ -133,7 +143,7 @@ impl Progress {
     #[cold]
     fn make_room(&self, latest: Submission) -> Result<()> {
         self.lock().mark_after(latest)?;
-        self.wait(Submission(latest.0.saturating_sub(MAX_UNFINISHED)))
+        self.wait(Submission(latest.0.saturating_sub(self.max_unfinished)))
     }
 
     #[inline]
@@ -183,8 +193,8 @@ impl Progress {
             return Ok(true);
         }
         // The lock's holder may be in a long call of the driver.
-        if let Some(state) = self.state.try_lock() {
-            Turn { progress: self, state }.mark_after(work)?;
+        if let Some(kept) = self.kept.try_lock() {
+            Turn { progress: self, kept }.mark_after(work)?;
         }
         self.poll()?;
         Ok(self.is_known_complete(work))
@@ -195,20 +205,15 @@ impl Progress {
         if self.is_known_complete(work) {
             return Ok(());
         }
-        self.stream.context.check()?;
+        // A device that is lost may still be at work, so this waits first.
         let found = self.first_mark_after(work);
         let found = found.map_or_else(|| self.lock().mark_after(work), |mark| Ok(Some(mark)));
-        let Some((reached, event)) = found.inspect_err(|_| self.outlast())? else { return Ok(()) };
+        let found = found.inspect_err(|_| _ = self.stream.finish())?;
+        let Some((reached, event)) = found else { return Ok(()) };
         event.wait()?;
         self.stream.context.check()?;
         self.is_awaited.store(reached == self.submitted(), Relaxed);
         self.retire(|mark| Ok(mark.submission <= reached))
-    }
-
-    /// Waits for all that the stream has after some failure, unless the device is lost.
-    #[cold]
-    pub(crate) fn outlast(&self) {
-        _ = self.stream.context.check().and_then(|()| self.stream.finish());
     }
 }
 

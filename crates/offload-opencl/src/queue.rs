@@ -45,16 +45,16 @@ impl ClQueue {
         from: *const c_void,
         bytes: usize,
     ) -> Result<Submission> {
-        let mut turn = self.progress.turn()?;
+        let mut turn = self.progress.lock_with_room()?;
         if bytes > 0 {
             // SAFETY: the caller's promise.
             unsafe { self.progress.stream.copy(to, from, bytes) }?;
         }
-        turn.submit(None)
+        Ok(turn.submit(None))
     }
 
     /// One of the streams that are made when they are first needed.
-    fn side<'a>(
+    fn spare_stream<'a>(
         &self,
         place: &'a OnceLock<Arc<Stream>>,
         is_profiled: bool,
@@ -72,14 +72,16 @@ impl ClQueue {
 unsafe impl Queue for ClQueue {
     unsafe fn launch(&self, kernel: &dyn Kernel, launch: &Launch<'_>) -> Result<Submission> {
         let Progress { panic, stream, .. } = &self.progress;
-        let mut turn = self.progress.turn()?;
+        let mut turn = self.progress.lock_with_room()?;
         let sink = (panic.prepare(stream)?, turn.next());
         let wants_event = self.progress.expects_wait();
         // SAFETY: the kernel is this device's, and the caller vouches for the launch.
         let event = unsafe { ClKernel::of(kernel).enqueue(stream, launch, sink, wants_event) };
-        // The clearing of the record must have a number, for a wait to take it in.
-        let event = event.inspect_err(|_| _ = panic.is_copied().then(|| turn.submit(None)))?;
-        turn.submit(event)
+        if event.is_err() && panic.is_copied() {
+            // The clearing of the record must have a number, for a wait to take it in.
+            turn.submit(None);
+        }
+        Ok(turn.submit(event?))
     }
 
     unsafe fn upload(&self, to: Address, from: *const u8, bytes: usize) -> Result<Submission> {
@@ -98,36 +100,41 @@ unsafe impl Queue for ClQueue {
     }
 
     unsafe fn fill(&self, to: Address, pattern: &[u8], bytes: usize) -> Result<Submission> {
-        let (stream, mut turn) = (&self.progress.stream, self.progress.turn()?);
+        let (stream, mut turn) = (&self.progress.stream, self.progress.lock_with_room()?);
         if bytes == 0 {
-            return turn.submit(None);
+            return Ok(turn.submit(None));
         }
         if let Some(period) = fill::period(to, pattern) {
             // SAFETY: the caller vouches for the memory, and the period suits the driver.
             unsafe { stream.fill(pointer(to), period, bytes) }?;
-            return turn.submit(None);
+            return Ok(turn.submit(None));
         }
         let seed = fill::seed(pattern, bytes);
         // SAFETY: the caller vouches for the memory, and the seed is kept.
         let spread = unsafe { fill::spread(stream, to, &seed, bytes) };
         turn.keep(seed);
-        // The mark lets go of the seed.
-        let number = spread.and_then(|()| turn.submit(None)).inspect(|_| _ = turn.mark());
-        drop(turn);
-        // A failure must leave nothing in flight.
-        number.inspect_err(|_| self.progress.outlast())
+        if let Err(error) = spread {
+            drop(turn);
+            // A failure must leave nothing in flight.
+            _ = stream.finish();
+            return Err(error);
+        }
+        let number = turn.submit(None);
+        // The mark lets go of the seed. If there can be none, a later one does.
+        _ = turn.mark();
+        Ok(number)
     }
 
     fn call(&self, function: HostFunction) -> Result<Submission> {
-        let (stream, mut turn) = (&self.progress.stream, self.progress.turn()?);
+        let (stream, mut turn) = (&self.progress.stream, self.progress.lock_with_room()?);
         let (earlier, gate) = (turn.mark()?, Gate::new(&stream.context)?);
         let opened = stream.wait_for(gate.event())?;
         gate.open_after(&earlier, function)?;
-        turn.submit(Some(opened))
+        Ok(turn.submit(Some(opened)))
     }
 
     unsafe fn drain_log(&self, log: Address, bytes: usize, read: LogReader) -> Result<Submission> {
-        let reader = self.side(&self.reader, false)?.clone();
+        let reader = self.spare_stream(&self.reader, false)?.clone();
         // SAFETY: the queue is held back while the function runs, and the caller keeps others away.
         self.call(Box::new(move || match unsafe { log::take(&reader, log, bytes) } {
             Ok(words) => read(&words),
@@ -138,14 +145,14 @@ unsafe impl Queue for ClQueue {
     unsafe fn follow(&self, other: &dyn Queue, submission: Submission) -> Result<Submission> {
         let other: &Self = (other as &dyn Any).downcast_ref().expect("an OpenCL queue");
         let lead = other.progress.lock().mark_after(submission)?;
-        let (stream, mut turn) = (&self.progress.stream, self.progress.turn()?);
+        let (stream, mut turn) = (&self.progress.stream, self.progress.lock_with_room()?);
         if let Some((_, event)) = lead {
             if stream.context.closed_gates.load(SeqCst) > 0 {
                 turn.mark_after(self.submitted())?;
             }
             stream.wait_for(&event)?;
         }
-        turn.submit(None)
+        Ok(turn.submit(None))
     }
 
     #[inline]
@@ -160,15 +167,16 @@ unsafe impl Queue for ClQueue {
 
     fn timestamp(&self) -> Result<(Submission, Box<dyn Timestamp>)> {
         let stream = &self.progress.stream;
-        let clock = (!stream.is_profiled).then(|| self.side(&self.clock, true)).transpose()?;
-        let mut turn = self.progress.turn()?;
+        let clock =
+            (!stream.is_profiled).then(|| self.spare_stream(&self.clock, true)).transpose()?;
+        let mut turn = self.progress.lock_with_room()?;
         let mut time = turn.mark()?;
         if let Some(clock) = clock {
             time = clock.wait_for(&time)?;
             clock.flush()?;
             stream.wait_for(&time)?;
         }
-        Ok((turn.submit(Some(time.clone()))?, Box::new(Time(time))))
+        Ok((turn.submit(Some(time.clone())), Box::new(Time(time))))
     }
 
     fn is_complete(&self, submission: Submission) -> Result<bool> {
@@ -195,6 +203,6 @@ unsafe impl Queue for ClQueue {
     fn lend(&self, enqueue: &mut dyn FnMut()) -> Result<Submission> {
         self.progress.stream.context.check()?;
         enqueue();
-        self.progress.turn()?.submit(None)
+        Ok(self.progress.lock_with_room()?.submit(None))
     }
 }

@@ -11,11 +11,16 @@ use offload_sys::opencl as cl;
 use crate::context::Context;
 use crate::driver::{call, create, properties};
 use crate::event::Event;
+use crate::gate::Gate;
+use crate::hardware::Family;
 
 pub(crate) struct Stream {
     pub(crate) handle: cl::Queue,
     /// Whether its events have times.
     pub(crate) is_profiled: bool,
+    /// What each copy waits for, though it is reached. Given nothing to wait for, Intel's GPU driver makes a copy of the
+    /// host's memory within the call, even behind a gate.
+    before_copies: Option<Event>,
     pub(crate) context: Arc<Context>,
 }
 
@@ -33,7 +38,7 @@ impl Stream {
         let list = [cl::QUEUE_PROPERTIES.into(), flags, 0];
         // SAFETY: the handles are live, and the list ends in 0.
         let handle = unsafe { create!(api.queue_create(context.handle, device, list.as_ptr())) }?;
-        Ok(Self { handle, is_profiled, context: context.clone() })
+        Self::holding(context, handle, is_profiled)
     }
 
     /// # Safety
@@ -56,7 +61,15 @@ impl Stream {
         // SAFETY: the caller's promise.
         unsafe { call!(api.queue_retain(handle)) }?;
         let is_profiled = flags & cl::QUEUE_PROFILING_ENABLE != 0;
-        Ok(Self { handle, is_profiled, context: context.clone() })
+        Self::holding(context, handle, is_profiled)
+    }
+
+    fn holding(context: &Arc<Context>, handle: cl::Queue, is_profiled: bool) -> Result<Self> {
+        let mut this = Self { handle, is_profiled, before_copies: None, context: context.clone() };
+        if context.hardware.family == Family::IntelGpu {
+            this.before_copies = Some(Gate::new(context)?.event().clone());
+        }
+        Ok(this)
     }
 
     /// Has the device start on the commands so far. If that fails they may run at any time, so it is lost.
@@ -104,8 +117,10 @@ impl Stream {
         bytes: usize,
     ) -> Result<()> {
         let transfers = &self.context.hardware.transfers;
+        let (count, after) =
+            self.before_copies.as_ref().map_or((0, null()), |event| (1, &raw const event.handle));
         // SAFETY: the caller's promise.
-        unsafe { call!(transfers.copy(self.handle, 0, to, from, bytes, 0, null(), null_mut())) }
+        unsafe { call!(transfers.copy(self.handle, 0, to, from, bytes, count, after, null_mut())) }
     }
 
     /// The pattern is copied at once.

@@ -60,7 +60,9 @@ fn child(test: &str, setting: (&str, &str)) -> Output {
 
 #[test]
 fn racy_kernels_stay_in_bounds() -> Result<()> {
-    let device = Device::host()?;
+    // OpenCL's buffers have no guards, but half of the wild indices are far away.
+    let best = Device::best()?;
+    let device = if best.info().platform == "opencl" { best } else { Device::host()? };
     let queue = device.queue()?;
     let x = queue.upload(&(1..=LEN as u32).collect::<Vec<_>>())?;
     for descriptor in [

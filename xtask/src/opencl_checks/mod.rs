@@ -25,6 +25,7 @@ const SUITES: &[&str] = &[
     "algorithms",
     "c_kernels",
     "ptx",
+    "guard_pages",
     "workloads",
 ];
 

@@ -1,13 +1,14 @@
 //! Has Khronos's validator read every module, and Intel's compiler build what each of its chips would be given.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
 use std::{fs, thread};
 
 use anyhow::{Context, Result, bail, ensure};
-use offload_core::abi::spirv::{Contents, Kernel, Need};
-use offload_core::image::{Image, SPIRV_TRIPLE};
+use offload_core::abi::spirv::{Contents, EXTRA_PARAMETER_BYTES, Kernel, Need};
+use offload_core::image::{Image, KernelTable, SPIRV_TRIPLE};
 
 use super::fusion;
 use super::ocloc::{CHIPS, Ocloc};
@@ -17,22 +18,30 @@ use crate::workspace::output_of;
 /// The one reason for which a kernel may have no module.
 const ALLOWED_REFUSAL: &str = "it recurses";
 
+/// What Intel's GPUs take. The backend refuses a kernel with more, on which their compiler crashes.
+const MAX_ARGUMENT_BYTES: usize = 2048 - EXTRA_PARAMETER_BYTES;
+
 /// A kernel in which a compiler that may fuse does so.
 const CONTROL: &str = "quickstart__saxpy";
 
 struct Checker {
     validator: PathBuf,
     ocloc: Ocloc,
+    /// The symbols of the kernels whose arguments no chip takes.
+    oversized: HashSet<String>,
 }
 
 /// Each image has the name of its package.
 pub(super) fn check(tools: &Tools, images: &[(String, PathBuf)]) -> Result<()> {
-    let checker =
-        Checker { validator: tools.spirv_validator()?, ocloc: Ocloc(tools.ocloc_libraries()?) };
-    let mut all = Vec::new();
+    let (mut all, mut oversized) = (Vec::new(), HashSet::new());
     for (package, path) in images {
-        all.push(contents_of(path).with_context(|| package.clone())?);
+        let (contents, table) = read(path).with_context(|| package.clone())?;
+        let large = table.kernels.into_iter().filter(|it| it.argument_bytes() > MAX_ARGUMENT_BYTES);
+        oversized.extend(large.map(|kernel| kernel.symbol));
+        all.push(contents);
     }
+    let (validator, ocloc) = (tools.spirv_validator()?, Ocloc(tools.ocloc_libraries()?));
+    let checker = Checker { validator, ocloc, oversized };
     let kernels = || {
         all.iter()
             .flat_map(|contents| contents.kernels.iter().map(move |kernel| (contents, kernel)))
@@ -76,19 +85,21 @@ pub(super) fn check(tools: &Tools, images: &[(String, PathBuf)]) -> Result<()> {
     let (built, refused) =
         (count(|kernel| kernel.refusal.is_none()), count(|kernel| kernel.refusal.is_some()));
     let chips = CHIPS.map(|chip| chip.name).join(", ");
+    let oversized = checker.oversized.len();
+    println!("{built} kernels are valid, and {refused} more recurse");
     println!(
-        "{built} kernels are valid, and compile unfused for {chips}; {doubles} of them need f64, and {refused} more recurse"
+        "they compile unfused for {chips}, but for {doubles} that need f64 and {oversized} with too many arguments"
     );
     Ok(())
 }
 
-fn contents_of(path: &Path) -> Result<Contents<'static>> {
+fn read(path: &Path) -> Result<(Contents<'static>, KernelTable)> {
     let bytes = fs::read(path).with_context(|| path.display().to_string())?;
     let image = Image::parse(&bytes)?;
     let entry = image.entries().iter().find(|entry| entry.triple == SPIRV_TRIPLE);
     let contents = Contents::parse(entry.context("the image has no SPIR-V")?.code)?;
     ensure!(contents.kernels.len() == image.table().kernels.len(), "the SPIR-V lacks a kernel");
-    Ok(contents.into_owned())
+    Ok((contents.into_owned(), image.table().clone()))
 }
 
 impl Checker {
@@ -101,6 +112,7 @@ impl Checker {
             )?;
         }
         let module = match (&kernel.refusal, kernel.modules.first()) {
+            _ if self.oversized.contains(&kernel.symbol) => return Ok(()),
             (None, Some(module)) => module,
             (Some(why), _) if why.starts_with(ALLOWED_REFUSAL) => return Ok(()),
             (why, _) => bail!("it has no module: {}", why.as_deref().unwrap_or_default()),

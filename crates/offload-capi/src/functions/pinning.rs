@@ -52,7 +52,7 @@ unsafe fn pin(device: &Device, start: *mut c_void, size: usize) -> Result<Option
         {
             Err(Error::new(Errc::InvalidArgument, "Ptr is a GPU's own memory, and not the host's"))
         }
-        Some(region) if region.device.platform() == device.platform() => Ok(None),
+        Some(region) if region.device.memory_owner() == device.memory_owner() => Ok(None),
         // SAFETY: the caller's promise.
         _ => Ok(Some(unsafe { PinnedRange::new(device.runtime(), start.cast(), size) }?)),
     }

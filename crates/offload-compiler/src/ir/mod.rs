@@ -12,7 +12,7 @@ pub(crate) mod transfer;
 
 use std::collections::HashSet;
 
-use crate::llvm::{Function, Global, Op, Value};
+use crate::llvm::{Function, Global, Op, Place, Value};
 
 /// The address that a load, a store or an atomic operation uses.
 pub(crate) fn address_of(access: Value) -> Option<Value> {
@@ -122,4 +122,15 @@ pub(crate) fn reach(roots: &[Function]) -> (Vec<Global>, Vec<Function>) {
         }
     }
     (reached, targets)
+}
+
+/// Whether a load is a plain one, from a fixed place behind a parameter that has this attribute.
+pub(crate) fn reads_argument(load: Value, attribute: &str) -> bool {
+    let (function, mut address) = (load.block().function(), load.operand(0));
+    while address.op() == Op::Gep && address.operand(1).is_constant() {
+        address = address.operand(0);
+    }
+    let index = function.params().into_iter().position(|param| param == address);
+    load.is_plain_access()
+        && index.is_some_and(|index| function.has_attribute_at(Place::Param(index), attribute))
 }

@@ -38,7 +38,7 @@ pub const LANES: u32 = 32;
 pub const EXTRA_PARAMETER_BYTES: usize = 48;
 
 /// Whether a field of a kernel is passed as an address: the start of a slice, or a pointer of C. The start of an empty
-/// slice may be passed as null.
+/// slice may be passed as any other address that is aligned and not null.
 pub fn is_address(kernel: &KernelInfo, field: Field) -> bool {
     kernel.params.iter().filter(|param| param.offset == field.offset).any(|param| {
         match param.kind {

@@ -11,7 +11,6 @@ use offload_core::sync::{Mutex, rank};
 use offload_core::{DeviceInfo, DeviceKind, Error, ErrorKind, RawHandle, Result};
 
 use context::Context;
-pub(crate) use platforms::OPENCL;
 pub use platforms::Platform;
 use platforms::{CHECKED, HOST};
 
@@ -113,7 +112,7 @@ impl Device {
     /// Two devices are one card if they have one UUID, or else one address on the PCI bus.
     pub fn same_as(&self) -> Option<Self> {
         let ours = self.info();
-        if ours.platform != OPENCL || ours.kind != DeviceKind::Gpu {
+        if ours.platform != platforms::OPENCL || ours.kind != DeviceKind::Gpu {
             return None;
         }
         let is_same = |other: &Self| {

@@ -110,10 +110,10 @@ fn a_kernel_that_cannot_run_is_an_error_for_it_alone() {
 #[test]
 fn a_device_builds_the_first_form_that_it_can_run_with_its_own_options() {
     fake::with("good,narrow,pocl,lockstep,cpu", || {
-        let common = "-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt";
-        let large = format!("{common} -cl-intel-greater-than-4GB-buffer-required");
+        let exact = "-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt";
+        let large = format!("{exact} -cl-intel-greater-than-4GB-buffer-required");
         for (ordinal, form, options) in
-            [(0, "fast", &*large), (1, "slow", &large), (2, "slow", common)]
+            [(0, "fast", &*large), (1, "slow", &large), (2, "slow", "-cl-std=CL3.0")]
         {
             look_up(&*open(ordinal), &info(8), &[("fast", &[Need::Lanes]), ("slow", &[])]).unwrap();
             let build = format!("build {form} {options}");
@@ -156,7 +156,7 @@ fn a_launch_sets_only_what_may_have_changed() {
         let launch = |len| launch(&*queue, &*kernel, memory, len);
         assert_eq!(launch(1).iter().filter(|call| !call.starts_with(['b', 'r'])).count(), 10);
         assert_eq!(launch(1), ["value 0", "value 4", LAUNCH]);
-        assert_eq!(launch(0), ["value 0", "null 1", "value 2", "value 4", LAUNCH]);
+        assert_eq!(launch(0), ["value 0", "address 1", "value 2", "value 4", LAUNCH]);
         launch(1);
 
         // The address may now be in another allocation.
@@ -194,6 +194,28 @@ fn with_svm_a_kernel_is_told_of_every_allocation() {
 }
 
 #[test]
+fn behind_a_host_function_intels_gpu_is_told_of_every_allocation_and_copies_nothing_early() {
+    fake::with("good", || {
+        let device = open(0);
+        let (queue, memory) = (device.queue().unwrap(), allocate(&*device, 64).unwrap());
+        let kernel = look_up(&*device, &info(8), &[("fine", &[])]).unwrap();
+        let (finish, finished) = mpsc::channel::<()>();
+        queue.call(Box::new(move || _ = finished.recv())).unwrap();
+        assert!(launch(&*queue, &*kernel, memory, 1).contains(&"reach 11b6 16".into()));
+        // SAFETY: this driver runs no kernel, and makes each copy before it returns.
+        unsafe {
+            queue.upload(memory, [0].as_ptr(), 1).unwrap();
+            device.free(MemoryKind::Device, memory, 64).unwrap();
+        }
+        assert_eq!(fake::calls(), [""; 0]);
+        drop(finish);
+        while fake::calls() != ["free"] {
+            std::thread::yield_now();
+        }
+    });
+}
+
+#[test]
 fn only_intels_gpus_allocate_beyond_the_stated_limit() {
     fake::with("good,mesa", || {
         allocate(&*open(0), 5 << 30).unwrap();
@@ -222,6 +244,7 @@ fn a_command_that_fails_loses_the_device_and_drops_later_functions() {
                 received.recv().unwrap_err();
             }
             let error = queue.wait(fill).unwrap_err();
+            assert!(fake::calls().contains(&"wait".into()), "the fill may still be running");
             let message =
                 "the device is lost: a command failed with error -5 (CL_OUT_OF_RESOURCES)";
             assert_eq!((error.kind(), &*error.to_string()), (ErrorKind::DeviceLost, message));

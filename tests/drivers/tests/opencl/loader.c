@@ -2,6 +2,7 @@
 //
 // FAKE_OPENCL lists its platforms, with commas between them. Each has one device, which is like an integrated
 // GPU of Intel's unless the platform's text has one of the words that `is` is asked about.
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -10,6 +11,7 @@
 
 typedef const char *Spec;
 static char calls[1 << 16], taken[1 << 16];
+static pthread_mutex_t noting = PTHREAD_MUTEX_INITIALIZER;
 static int status_of_commands;
 
 static int is(Spec spec, const char *word) { return strstr(spec, word) != NULL; }
@@ -17,13 +19,21 @@ static int is(Spec spec, const char *word) { return strstr(spec, word) != NULL; 
 static int note(const char *format, ...) {
     va_list values;
     va_start(values, format);
+    pthread_mutex_lock(&noting);
     vsnprintf(calls + strlen(calls), sizeof calls - strlen(calls), format, values);
+    pthread_mutex_unlock(&noting);
     va_end(values);
     return 0;
 }
 
 // What has been noted since the last call.
-const char *fake_calls(void) { return strcpy(taken, calls), *calls = 0, taken; }
+const char *fake_calls(void) {
+    pthread_mutex_lock(&noting);
+    strcpy(taken, calls);
+    *calls = 0;
+    pthread_mutex_unlock(&noting);
+    return taken;
+}
 // Every command fails from now on.
 void fake_fault(void) { status_of_commands = -5; }
 
@@ -127,13 +137,18 @@ int clEnqueueMarkerWithWaitList(Spec queue, unsigned count, void *after, Spec *e
 }
 int clEnqueueBarrierWithWaitList(Spec queue, unsigned count, void *after, Spec *event) { return *event = queue, 0; }
 int clGetEventInfo(Spec event, INFO) { GIVE(int, status_of_commands); }
-int clWaitForEvents(void) { return status_of_commands ? -14 : 0; }
+int clWaitForEvents(void) { return status_of_commands ? note("wait\n") - 14 : 0; }
+int clFinish(void) { return status_of_commands ? note("wait\n") - 5 : 0; }
+int clSVMFree(void) { return note("free\n"); }
 
 int clSetEventCallback(Spec event, int when, void (*call)(Spec, int, void *), void *data) {
     return call(event, status_of_commands, data), 0;
 }
 
-int clEnqueueSVMMemcpy(Spec queue, unsigned blocks, void *to, void *from, size_t bytes) { return memcpy(to, from, bytes), 0; }
+// With nothing to wait for, Intel's GPU driver would make it within the call.
+int clEnqueueSVMMemcpy(Spec queue, unsigned blocks, void *to, void *from, size_t bytes, unsigned count) {
+    return memcpy(to, from, bytes), count ? 0 : note("copy at once\n");
+}
 
 int clEnqueueSVMMemFill(Spec queue, char *to, char *pattern, size_t period, size_t bytes) {
     for (size_t at = 0; at < bytes; at++) to[at] = pattern[at % period];
@@ -151,7 +166,7 @@ static void *allocate(Spec context, Spec device, uint64_t *list, size_t bytes) {
 }
 
 #define SUCCEEDS(name) int name(void) { return 0; }
-SUCCEEDS(clFlush) SUCCEEDS(clFinish) SUCCEEDS(clSVMFree) SUCCEEDS(clSetUserEventStatus) SUCCEEDS(clReleaseEvent) SUCCEEDS(clRetainEvent)
+SUCCEEDS(clFlush) SUCCEEDS(clSetUserEventStatus) SUCCEEDS(clReleaseEvent) SUCCEEDS(clRetainEvent)
 SUCCEEDS(clReleaseContext) SUCCEEDS(clReleaseCommandQueue) SUCCEEDS(clReleaseProgram) SUCCEEDS(clReleaseKernel)
 #define FAILS(name) int name(void) { return -59; }
 FAILS(clGetContextInfo) FAILS(clRetainContext) FAILS(clGetCommandQueueInfo) FAILS(clRetainCommandQueue)

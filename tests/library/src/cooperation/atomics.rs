@@ -99,6 +99,30 @@ pub fn locked(lock: &[Slot<u32>], count: &[Slot<u32>]) {
     lock.store(0);
 }
 
+/// Every thread takes two of four locks, the lower first, to count itself at both.
+#[kernel]
+pub fn locked_twice(locks: &[Slot<u32>], counts: &[Slot<u32>]) {
+    let lower = thread::rank() % 3;
+    let [first, second] = [lower, lower + 1].map(|at| locks[at].ordered(Ordering::AcqRel));
+    while first.swap(1) == 1 {}
+    while second.swap(1) == 1 {}
+    counts[lower..][..2].iter().for_each(|count| count.set(count.get() + 1));
+    second.store(0);
+    first.store(0);
+}
+
+/// The first thread of each block waits for the last, at a place that depends on the block.
+#[kernel]
+pub fn wait_for_last(flags: &[Slot<u32>]) {
+    let (rank, at) = (thread::rank(), 2 * block::index().x);
+    if rank == block::size().x - 1 {
+        flags[at + 1].store(7);
+    } else if rank == 0 {
+        while flags[at + 1].load() == 0 {}
+        flags[at].store(flags[at + 1].load() + 1);
+    }
+}
+
 /// The lane groups of a block of 256 take turns from the last to the first, three times. Each hands the
 /// number of the turn to the next, and adds up its own. They wait at `turns`, or else in shared memory.
 #[kernel]

@@ -120,3 +120,14 @@ pub fn block_wide(values: &[u32], results: &[Slot<[u64; 3]>]) {
 pub fn count(count: &[Slot<usize>]) {
     count[0].set(lane::count());
 }
+
+/// Its one lane operation is not there on most devices. `slices` have a niche, which an empty one must not fill.
+#[kernel(block = (8, 8))]
+pub fn only_on_wide_groups(empty: &[u32], out: &[Slot<usize>]) {
+    let mut place = thread::index().y * 8 + thread::index().x;
+    if lane::count() == 64 {
+        place = lane::all().shuffle_xor(place, 0).unwrap_or(0);
+    }
+    let slices = [Some(empty), None];
+    out[place].set(place + slices[place % 2].map_or(100, <[u32]>::len));
+}

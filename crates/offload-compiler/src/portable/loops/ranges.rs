@@ -133,7 +133,7 @@ impl<'a> Prover<'a> {
                     && sum.op() == Op::Add
                     && sum.operands().contains(&start)
             }) {
-                return self.no_wrap(
+                return self.require_no_wrap(
                     predicate,
                     start,
                     sum.operand(usize::from(sum.operand(0) == start)),
@@ -164,7 +164,7 @@ impl<'a> Prover<'a> {
     }
 
     /// Shows that `start` is at most `start + width`, as the test before a loop asks for each thread.
-    fn no_wrap(&mut self, at_most: Predicate, start: Value, width: Value) -> Option<()> {
+    fn require_no_wrap(&mut self, at_most: Predicate, start: Value, width: Value) -> Option<()> {
         let (start, width) = (self.range(start)?, self.range(width)?);
         let ([_, last], [least, most]) =
             (self.ends(start, at_most.is_signed()), self.ends(width, at_most.is_signed()));
@@ -266,9 +266,7 @@ impl<'a> Prover<'a> {
             (Op::URem, _) => {
                 self.fixed(value.operand(1)).map(|end| self.up_to(b.add(end, ty.constant(-1))))
             }
-            (Op::And, _) if self.is_whole && constant()? >= i32::MAX.into() => {
-                self.cut_short(value)
-            }
+            (Op::And, _) if self.is_whole && constant()? >= i32::MAX.into() => self.low_bits(value),
             (Op::And, _) if constant().is_some_and(|mask| mask >= 0) => {
                 Some(self.up_to(value.operand(1)))
             }
@@ -279,7 +277,7 @@ impl<'a> Prover<'a> {
     }
 
     /// An `and` with one long run of bits, which is how LLVM writes arithmetic of 32 bits. It must cut off no high ones.
-    fn cut_short(&mut self, value: Value) -> Option<Range> {
+    fn low_bits(&mut self, value: Value) -> Option<Range> {
         let mask = value.operand(1).as_unsigned()?;
         let (all, range) = (
             Some(mask | (mask - 1)).filter(|all| (all + 1).is_power_of_two())?,

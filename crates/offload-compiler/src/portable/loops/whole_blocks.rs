@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::ir::nest::{self, Loop, Nest};
 use crate::ir::terms::Terms;
 use crate::ir::{self, edit};
-use crate::llvm::{Block, Builder, Function, Module, Op, Place, Predicate, Value};
+use crate::llvm::{Block, Builder, Function, Module, Op, Predicate, Value};
 use crate::portable::checks::Check;
 use crate::portable::{self, Answers, Role};
 
@@ -124,7 +124,7 @@ fn narrowly_indexed(kernel: &KernelInfo, function: Function, whole: &Loop) -> Ve
 
 /// Moves to the entry block what is computed from the arguments and the block's place alone.
 fn hoist_what_all_share(module: &Module, nest: &Nest, answers: Answers) {
-    let (entry, function) = (nest.graph.nodes[0], nest.graph.nodes[0].function());
+    let entry = nest.graph.nodes[0];
     let is_at_hand = |value: Value| match value.op() {
         _ if !value.is_instruction() => !answers.thread_id.contains(&value),
         op => value.block() == entry && op != Op::Alloca,
@@ -133,27 +133,20 @@ fn hoist_what_all_share(module: &Module, nest: &Nest, answers: Answers) {
     let blocks = nest.graph.nodes[1..].iter().filter(|block| !nest.dead_ends.contains(block));
     for instruction in blocks.flat_map(|block| block.instructions()) {
         let is_safe = match instruction.op() {
-            Op::Load => {
-                instruction.is_plain_access() && is_in_argument(function, instruction.operand(0))
-            }
+            Op::Load => ir::reads_argument(instruction, "dereferenceable"),
             Op::UDiv | Op::URem => {
                 instruction.operand(1).as_unsigned().is_some_and(|divisor| divisor > 0)
             }
             _ => edit::is_arithmetic(instruction),
         };
         if is_safe && instruction.operands().into_iter().all(is_at_hand) {
+            // These may have held only for one variant of an enum.
+            ["range", "nonnull", "noundef"]
+                .into_iter()
+                .for_each(|it| instruction.remove_metadata(it));
             b.adopt(instruction);
         }
     }
-}
-
-/// Whether an address is a fixed place in a by-value argument.
-fn is_in_argument(function: Function, address: Value) -> bool {
-    if address.op() == Op::Gep {
-        return address.operand(1).is_constant() && is_in_argument(function, address.operand(0));
-    }
-    let index = function.params().into_iter().position(|param| param == address);
-    index.is_some_and(|index| function.has_attribute_at(Place::Param(index), "dereferenceable"))
 }
 
 /// The condition of a block's branch, and the value that it should have in most blocks of a grid.

@@ -57,7 +57,9 @@ pub(super) fn flatten(module: &Module, function: Function) {
 /// Makes a variable an array of one type, if all its accesses are of elements of one size. A driver can then keep it by
 /// lane, or in registers.
 pub(super) fn retype_variables(module: &Module, function: Function) {
-    for variable in function.entry().instructions().into_iter().filter(|it| it.op() == Op::Alloca) {
+    let mut variables = function.entry().instructions();
+    variables.retain(|it| it.op() == Op::Alloca);
+    for variable in variables {
         let (steps, mut accesses): (Vec<_>, Vec<_>) =
             variable.users().into_iter().partition(|it| it.op() == Op::Gep);
         accesses.extend(steps.iter().flat_map(|step| step.users()));

@@ -20,7 +20,7 @@ use super::{Code, Target, Wish};
 use crate::error::Result;
 use crate::llvm::{Function, Module, ONE_THREAD};
 use crate::portable::questions::{DeviceKind, Identity};
-use crate::portable::{self, LaneOp, Poll};
+use crate::portable::{self, LaneOp};
 use crate::settings::Settings;
 
 const OPENCL: Vendor = Vendor {
@@ -100,30 +100,25 @@ impl Target for Spirv {
             .kernels
             .iter()
             .try_for_each(|kernel| portable::loops::whole_blocks::split(module, kernel))?;
-        lower(module, table)?;
+        let entries = lower(module, table)?;
         settings.checkpoint(module, &format!("{ARCH}.lowered"))?;
 
-        let plans = table.kernels.iter().map(|kernel| Plan::new(module, kernel));
+        let plans = entries.iter().map(|entry| Plan::new(module, entry.function));
         let plans = plans.collect::<Result<Vec<_>>>()?;
-        let copy =
-            plans.iter().any(Plan::takes_turns).then(|| Module::parse(&portable)).transpose()?;
-        copy.iter().try_for_each(|copy| lower(copy, table))?;
-        for (kernel, plan) in table.kernels.iter().zip(plans) {
+        let needs_copy = plans.iter().any(|plan| plan.takes_turns);
+        let copy = needs_copy.then(|| Module::parse(&portable)).transpose()?;
+        let copies = copy.as_ref().map_or(Ok(Vec::new()), |copy| lower(copy, table))?;
+        for (index, (kernel, plan)) in table.kernels.iter().zip(plans).enumerate() {
             let mut forms = Vec::new();
             if plan.runs_freely {
                 plan.skeleton.iter().try_for_each(|it| barriers::add_guards(module, it))?;
-                module.run_on(portable::function_of(module, kernel), FINISH)?;
-                forms.push(write(
-                    module,
-                    kernel,
-                    plan.is_flat,
-                    plan.waits.then_some(Need::IndependentGroups),
-                ));
+                module.run_on(entries[index].function, FINISH)?;
+                let need = plan.waits.then_some(Need::IndependentGroups);
+                forms.push(entries[index].write(module, kernel, need));
             }
-            if let Some(copy) = copy.as_ref().filter(|_| plan.takes_turns()) {
-                let is_flat = is_flat(portable::function_of(copy, kernel));
+            if let Some(copy) = copy.as_ref().filter(|_| plan.takes_turns) {
                 barriers::take_turns(copy, kernel)?;
-                forms.push(write(copy, kernel, is_flat, None));
+                forms.push(copies[index].write(copy, kernel, None));
             }
             part.add_kernel(&kernel.symbol, forms.into_iter().collect());
         }
@@ -137,34 +132,54 @@ impl Target for Spirv {
     }
 }
 
+/// A kernel's entry point.
+struct Entry {
+    function: Function,
+    /// Whether its work-group is one row, since Intel's CPU runtime ends a sub-group at the end of each.
+    is_flat: bool,
+}
+
 /// Leaves an entry point for each kernel, and only what can be written out.
-fn lower(module: &Module, table: &KernelTable) -> Result<()> {
+fn lower(module: &Module, table: &KernelTable) -> Result<Vec<Entry>> {
     portable::loops::choose_by_thread(module);
     // OpenCL states no error for its native functions, and those of Intel's CPU runtime pass our limits.
     portable::approximate::inline_own_bodies(module)?;
     gpu::lower(module, table, &OPENCL, LANES)?;
-    let entries =
+    let functions =
         Vec::from_iter(table.kernels.iter().map(|kernel| portable::function_of(module, kernel)));
-    for (kernel, &entry) in table.kernels.iter().zip(&entries) {
-        builtins::answer(module, kernel, entry, is_flat(entry));
+    let mut entries = Vec::new();
+    for (kernel, &function) in table.kernels.iter().zip(&functions) {
+        let is_flat = LaneOp::any_exchange_in(function);
+        builtins::answer(module, kernel, function, is_flat);
+        entries.push(Entry { function, is_flat });
     }
     module.run(TIDY, None)?;
-    legalise::module(module, &entries)?;
+    for (kernel, &function) in table.kernels.iter().zip(&functions) {
+        barriers::prepare(module, function)?;
+        barriers::polls::mark(module, kernel, function);
+    }
+    legalise::module(module, &functions)?;
     module.definitions().into_iter().for_each(|function| indices::flatten(module, function));
     module.run("function(adce)", None)?;
-    module
-        .definitions()
-        .into_iter()
-        .for_each(|function| indices::retype_variables(module, function));
-    entries.iter().try_for_each(|&entry| barriers::prepare(module, entry))?;
-    let mut helpers =
-        module.definitions().into_iter().filter(|function| !entries.contains(function));
-    helpers.try_for_each(|helper| module.run_on(helper, FINISH))
+    for function in module.definitions() {
+        indices::retype_variables(module, function);
+        if !functions.contains(&function) {
+            module.run_on(function, FINISH)?;
+        }
+    }
+    Ok(entries)
 }
 
-/// Intel's CPU runtime ends a sub-group at the end of a row.
-fn is_flat(entry: Function) -> bool {
-    LaneOp::any_exchange_in(entry)
+impl Entry {
+    fn write(
+        &self,
+        module: &Module,
+        kernel: &KernelInfo,
+        need: Option<Need>,
+    ) -> Result<emit::Emitted, emit::Refusal> {
+        barriers::add_decoy(module, self.function);
+        emit::module(module, kernel, self.is_flat, need)
+    }
 }
 
 /// The forms that a kernel gets.
@@ -175,35 +190,22 @@ struct Plan {
     skeleton: Option<barriers::Skeleton>,
     /// Whether a thread may poll for another of its block.
     waits: bool,
-    is_flat: bool,
+    /// Whether it gets the form that every device runs, since some cannot run the other.
+    takes_turns: bool,
 }
 
 impl Plan {
-    fn new(module: &Module, kernel: &KernelInfo) -> Result<Self> {
-        let entry = portable::function_of(module, kernel);
-        let polls = barriers::polls_within_block(kernel, entry);
+    fn new(module: &Module, entry: Function) -> Result<Self> {
+        let takes_locks = barriers::polls::unmark(entry);
         // Lanes that run in step would wait for ever for one of themselves.
-        let mut runs_freely = !polls.iter().any(Poll::takes_lock);
+        let (mut runs_freely, waits) = (!takes_locks.contains(&true), !takes_locks.is_empty());
         let mut skeleton = None;
         if runs_freely && entry.instructions().iter().any(|call| call.is_call_to(portable::SYNC)) {
+            module.run_on(entry, "unreachableblockelim")?;
             skeleton = barriers::Skeleton::of(module, entry)?;
             runs_freely = skeleton.is_some();
         }
-        Ok(Self { runs_freely, skeleton, waits: !polls.is_empty(), is_flat: is_flat(entry) })
+        let takes_turns = !runs_freely || waits || LaneOp::any_exchange_in(entry);
+        Ok(Self { runs_freely, skeleton, waits, takes_turns })
     }
-
-    /// Whether it gets the form that every device runs, since some cannot run the other.
-    fn takes_turns(&self) -> bool {
-        !self.runs_freely || self.waits || self.is_flat
-    }
-}
-
-fn write(
-    module: &Module,
-    kernel: &KernelInfo,
-    is_flat: bool,
-    need: Option<Need>,
-) -> Result<emit::Emitted, emit::Refusal> {
-    barriers::add_decoy(module, portable::function_of(module, kernel));
-    emit::module(module, kernel, is_flat, need)
 }

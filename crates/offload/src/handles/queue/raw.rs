@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use offload_core::{DeviceKind, RawHandle, Result};
 
 use super::{Caller, Queue};
-use crate::device::{Device, OPENCL};
+use crate::device::Device;
 use crate::handles::buffer::{Access, View, ViewMut};
 use crate::memory::allocation::Use;
 use crate::profile::{self, Activity};
@@ -41,7 +41,7 @@ impl Queue {
         let outcome = operation!("with_raw", [queue = self, buffers = buffers], || {
             let uses = buffers.iter().map(|access| access.0);
             self.check_buffers(uses.clone())?;
-            if self.context.info.kind == DeviceKind::Cpu && self.context.info.platform != OPENCL {
+            if self.context.info.kind == DeviceKind::Cpu && self.backend().raw().is_none() {
                 self.wait_before_reserving(uses.clone());
             }
             let (mut enqueue, mut outcome) = (Some(enqueue), None);
@@ -78,7 +78,7 @@ impl Queue {
     /// Work that is added to it is in the queue's order, and waits and events take it in. For its
     /// buffers to be ordered against other queues and kept alive, use [`with_raw`](Self::with_raw).
     ///
-    /// From then on the queue's [host functions](Self::call) are the driver's to run, and one that
+    /// With CUDA and HIP, the queue's [host functions](Self::call) are then the driver's to run, and one that
     /// blocks may hold up other queues. `with_raw` does that only to those that are unfinished.
     pub fn raw(&self) -> Option<RawHandle> {
         let raw = (!guard::is_forked()).then(|| self.backend().raw())?;

@@ -134,6 +134,20 @@ fn a_lock_makes_progress_on_the_host_and_on_opencl() {
     let kernel = device.kernel(atomics::locked).unwrap();
     queue.launch(&kernel, Grid::new(40, 50), (&mut lock, &mut count)).unwrap();
     assert_eq!(queue.download(&count).unwrap(), [2000]);
+
+    let (mut locks, mut counts) = (queue.zeroed(4).unwrap(), queue.zeroed(4).unwrap());
+    let kernel = device.kernel(atomics::locked_twice).unwrap();
+    queue.launch(&kernel, Grid::new(5, 60), (&mut locks, &mut counts)).unwrap();
+    assert_eq!(queue.download(&counts).unwrap(), [100, 200, 200, 100]);
+}
+
+#[test]
+fn a_thread_can_wait_at_a_computed_place() {
+    let (device, queue) = start();
+    let (kernel, mut flags) =
+        (device.kernel(atomics::wait_for_last).unwrap(), queue.zeroed(4).unwrap());
+    queue.launch(&kernel, Grid::new(2, 128), (&mut flags,)).unwrap();
+    assert_eq!(queue.download(&flags).unwrap(), [8, 7, 8, 7]);
 }
 
 #[test]

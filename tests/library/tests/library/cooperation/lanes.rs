@@ -163,3 +163,12 @@ fn blocks_reduce_and_scan_in_order() {
         }
     }
 }
+
+#[test]
+fn a_lane_operation_that_is_ruled_out_leaves_the_block_its_shape() {
+    let (device, queue) = start();
+    let kernel = device.kernel(lanes::only_on_wide_groups).unwrap();
+    let (empty, mut out) = (queue.zeroed(0).unwrap(), queue.zeroed(64).unwrap());
+    queue.launch(&kernel, Grid::cover((8, 8)), (&empty, &mut out)).unwrap();
+    assert_eq!(queue.download(&out).unwrap(), Vec::from_iter((0..64).map(|at| at + at % 2 * 100)));
+}

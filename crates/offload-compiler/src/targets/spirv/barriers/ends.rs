@@ -9,13 +9,13 @@ use crate::portable;
 
 pub(super) struct Ends {
     /// The blocks that a thread may come to after it has ended.
-    pub(super) after_one: HashSet<Block>,
+    pub(super) after_an_end: HashSet<Block>,
     /// The barriers at which a block ends if a thread has panicked. Its outputs are then unspecified anyway, and so
     /// what follows needs no guards. No thread has returned before one of these.
-    pub(super) aborts: HashSet<Block>,
+    pub(super) panic_votes: HashSet<Block>,
     /// The joints at which a block ends if no thread is live. Every turn of a loop passes one, since the loop's own
     /// count may be far more than a bounds check allows.
-    pub(super) counts: HashSet<Block>,
+    pub(super) live_votes: HashSet<Block>,
 }
 
 impl Ends {
@@ -33,17 +33,17 @@ impl Ends {
                 }
             }
         }
-        let mut after_one = reached_from(&returns, |_| true);
+        let mut after_an_end = reached_from(&returns, |_| true);
         let after_panic = reached_from(&panics, |block| barrier_in(block).is_none());
-        let aborts = after_panic
-            .difference(&after_one)
+        let panic_votes = after_panic
+            .difference(&after_an_end)
             .copied()
             .filter(|&it| barrier_in(it).is_some())
             .collect();
-        after_one.extend(after_panic);
-        let mut counts = counting_places(skeleton, &aborts);
-        counts.retain(|joint| after_one.contains(joint));
-        Self { after_one, aborts, counts }
+        after_an_end.extend(after_panic);
+        let mut live_votes = places_for_live_votes(skeleton, &panic_votes);
+        live_votes.retain(|joint| after_an_end.contains(joint));
+        Self { after_an_end, panic_votes, live_votes }
     }
 }
 
@@ -81,7 +81,7 @@ fn reached_from(starts: &[Block], goes_on: impl Fn(Block) -> bool) -> HashSet<Bl
 }
 
 /// For each loop in which no turn has to pass a vote, a joint that every turn passes. It is a barrier if one will do.
-fn counting_places(skeleton: &Skeleton, aborts: &HashSet<Block>) -> HashSet<Block> {
+fn places_for_live_votes(skeleton: &Skeleton, panic_votes: &HashSet<Block>) -> HashSet<Block> {
     let (graph, mut places) = (Graph::of(skeleton.function), HashSet::new());
     let dominators = graph.dominators();
     for header in
@@ -91,10 +91,9 @@ fn counting_places(skeleton: &Skeleton, aborts: &HashSet<Block>) -> HashSet<Bloc
         let passed =
             std::iter::successors(latch, |&node| (node > header).then(|| dominators[node]));
         let passed = Vec::from_iter(passed.map(|node| graph.nodes[node]));
-        if !passed
-            .iter()
-            .any(|joint| [&skeleton.relayed, aborts, &places].iter().any(|it| it.contains(joint)))
-        {
+        if !passed.iter().any(|joint| {
+            [&skeleton.relayed, panic_votes, &places].iter().any(|it| it.contains(joint))
+        }) {
             places.extend(
                 passed.iter().find(|&&block| barrier_in(block).is_some()).or(passed.last()),
             );

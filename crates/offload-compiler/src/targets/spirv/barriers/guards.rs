@@ -24,8 +24,8 @@ struct Guards<'a> {
 
 pub(in crate::targets::spirv) fn add(module: &Module, skeleton: &Skeleton) -> Result<()> {
     let (function, mut stretches) = (skeleton.function, skeleton.stretches());
-    let Ends { after_one, aborts, counts } = Ends::of(skeleton, &stretches);
-    if after_one.is_empty() {
+    let Ends { after_an_end, panic_votes, live_votes } = Ends::of(skeleton, &stretches);
+    if after_an_end.is_empty() {
         return Ok(());
     }
     let guards =
@@ -33,25 +33,26 @@ pub(in crate::targets::spirv) fn add(module: &Module, skeleton: &Skeleton) -> Re
     let joints = Vec::from_iter(
         function.blocks().into_iter().filter(|block| skeleton.joints.contains(block)),
     );
-    for &joint in joints.iter().filter(|joint| after_one.contains(joint) && !aborts.contains(joint))
+    for &joint in
+        joints.iter().filter(|joint| after_an_end.contains(joint) && !panic_votes.contains(joint))
     {
         let tail = joint.successors().into_iter().find(|to| !skeleton.before_barrier.contains(to));
         tail.inspect(|&tail| guards.guard_exit(joint, tail));
     }
-    stretches.retain(|stretch| after_one.contains(&stretch.to));
+    stretches.retain(|stretch| after_an_end.contains(&stretch.to));
     let tails = Vec::from_iter(stretches.iter().map(|stretch| guards.copy_tails(stretch)));
     module.run_on(function, "unreachableblockelim")?;
     stretches.iter().zip(tails).for_each(|(stretch, tails)| guards.guard(stretch, &tails));
 
     let votes = Votes::new(module, function);
-    if !aborts.is_empty() {
+    if !panic_votes.is_empty() {
         votes.clear(&Builder::before(module, function.entry().terminator()));
     }
     for joint in joints {
         if skeleton.relayed.contains(&joint) {
             guards.relay(votes, joint);
-        } else if aborts.contains(&joint) || counts.contains(&joint) {
-            guards.vote_on_ending(votes, joint, aborts.contains(&joint));
+        } else if panic_votes.contains(&joint) || live_votes.contains(&joint) {
+            guards.vote_on_ending(votes, joint, panic_votes.contains(&joint));
         }
     }
     Ok(())

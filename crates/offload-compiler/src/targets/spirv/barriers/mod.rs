@@ -8,26 +8,24 @@
 //! | [`guards`] | A kernel whose live threads all go from one barrier to the same next one | It follows them along the [`skeleton`], and skips all else |
 //! | [`turns`] | Any kernel. It is also how lanes exchange values with no sub-groups | It idles in the one loop that holds the whole kernel |
 
+mod decoy;
 mod ends;
 mod guards;
-mod pocl;
+pub(super) mod polls;
 mod skeleton;
 mod turns;
 mod votes;
 
+pub(super) use decoy::add as add_decoy;
 pub(super) use guards::add as add_guards;
-pub(super) use pocl::add_decoy;
 pub(super) use skeleton::Skeleton;
 pub(super) use turns::take as take_turns;
 
-use offload_core::image::KernelInfo;
-
 use crate::error::Result;
 use crate::ir::graph::Graph;
-use crate::ir::{self, edit, latches};
+use crate::ir::{edit, latches};
 use crate::llvm::{Builder, Function, Module, Place, Value};
-use crate::portable::{self, Poll};
-use crate::targets::common::gpu::SHARED;
+use crate::portable;
 
 /// Leaves two ways out of a block at most, and one way into a loop and back to its start.
 pub(super) fn prepare(module: &Module, entry: Function) -> Result<()> {
@@ -37,20 +35,6 @@ pub(super) fn prepare(module: &Module, entry: Function) -> Result<()> {
     }
     latches::merge(module, entry);
     Ok(())
-}
-
-/// Where a thread may wait for another of its block, which a driver may run only after it.
-///
-/// A kernel that flags its panics says by that that it waits for other blocks, so its polls of a buffer are taken to be for them.
-pub(super) fn polls_within_block(kernel: &KernelInfo, entry: Function) -> Vec<Poll> {
-    let is_shared = |poll: &Poll| {
-        ir::origins(poll.access.operand(0))
-            .iter()
-            .any(|origin| origin.ty().address_space() == SHARED)
-    };
-    let mut polls = Poll::all_in(entry);
-    polls.retain(|poll| kernel.panic_flag.is_none() || poll.takes_lock() || is_shared(poll));
-    polls
 }
 
 /// Gives each call a block of its own. They are in the order of their function.

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::ir::edit::{clear_entry, cut_before};
 use crate::ir::graph::Graph;
 use crate::ir::{self, edit, latches};
-use crate::llvm::{Block, Function, Module, Op, Place, Value};
+use crate::llvm::{Block, Function, Module, Op, Value};
 use crate::portable::divergence::{Divergence, Shape};
 use crate::portable::{self, LaneOp};
 use crate::targets::spirv::builtins;
@@ -132,7 +132,7 @@ impl Skeleton {
                     cut_before(module, block.instructions()[block.phis().len()]);
                     block
                 }
-                Port::Root => continue,
+                Port::Root => unreachable!("no way leads to it"),
             });
         }
         self.find_tails();
@@ -179,9 +179,7 @@ impl Skeleton {
             Op::SDiv | Op::SRem => {
                 instruction.operand(1).as_signed().is_some_and(|divisor| divisor > 0)
             }
-            Op::Load => {
-                instruction.is_plain_access() && self.is_in_argument(instruction.operand(0))
-            }
+            Op::Load => ir::reads_argument(instruction, "byval"),
             Op::Call => {
                 builtins::read_by(instruction).is_some()
                     || instruction.intrinsic().is_some()
@@ -190,15 +188,6 @@ impl Skeleton {
             Op::Alloca | Op::FCmp | Op::FNeg | Op::ExtractValue | Op::InsertValue => true,
             _ => edit::is_arithmetic(instruction),
         }
-    }
-
-    /// Whether an address is a fixed place in a by-value argument.
-    fn is_in_argument(&self, address: Value) -> bool {
-        if address.op() == Op::Gep {
-            return address.operand(1).is_constant() && self.is_in_argument(address.operand(0));
-        }
-        let index = self.function.params().into_iter().position(|param| param == address);
-        index.is_some_and(|index| self.function.has_attribute_at(Place::Param(index), "byval"))
     }
 
     /// The blocks that may go to a tail, and that each thread passes once on its way through a stretch.

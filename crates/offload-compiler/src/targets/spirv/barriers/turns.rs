@@ -1,15 +1,17 @@
 //! Running a kernel in turns, inside one loop that has its only barriers.
 //!
-//! In a turn each thread runs until it *stops*: at a barrier, at a lane operation, or because it has ended. Lanes then
-//! show each other where they are, in shared memory. Of each lane group, those at the earliest lane operation get its
-//! result and go on, as on the host. Threads at a barrier go on once no thread of the block is at a lane operation.
+//! In a turn each thread runs until it *stops*: at a barrier, at a lane operation, after a poll, or because it has ended.
+//! Lanes then show each other where they are, in shared memory. Of each lane group, those at the earliest lane operation get
+//! its result and go on, as on the host. A thread that polls always goes on. Threads at a barrier go on once all are at one.
+
+use std::collections::BTreeSet;
 
 use offload_core::abi::MAX_BLOCK_THREADS;
 use offload_core::abi::spirv::LANES;
 use offload_core::image::KernelInfo;
 
 use super::votes::{Votes, shared_words};
-use super::{isolate, polls_within_block, variable};
+use super::{isolate, polls, variable};
 use crate::error::Result;
 use crate::ir::edit;
 use crate::ir::graph::Graph;
@@ -25,10 +27,11 @@ const ENDED: u32 = u32::MAX >> 1;
 /// The variables in which a thread says where it has stopped, and finds the result.
 struct Stop {
     number: Value,
-    is_for_lanes: Value,
+    /// Whether it is at a lane operation or polls, and so has yet to reach its next barrier.
+    is_on_its_way: Value,
+    is_polling: Value,
     condition: Value,
-    /// A shuffle's lane, or a ballot's mask.
-    lane: Value,
+    lane_or_mask: Value,
     value: Value,
     ballot: Value,
     shuffled: Value,
@@ -36,24 +39,36 @@ struct Stop {
 
 pub(in crate::targets::spirv) fn take(module: &Module, kernel: &KernelInfo) -> Result<()> {
     let (cx, entry) = (module.cx, portable::function_of(module, kernel));
-    stop_at_each_turn(module, kernel, entry);
-    let is_stop = |call: &Value| call.is_call_to(portable::SYNC) || LaneOp::of(*call).is_some();
+    keep_lanes_in_one_turn(module, entry);
+    let is_stop = |&call: &Value| {
+        call.is_call_to(portable::SYNC) || LaneOp::of(call).is_some() || polls::is_mark(call)
+    };
     let stops = Vec::from_iter(
         compact_order(&Graph::of(entry)).into_iter().flat_map(Block::instructions).filter(is_stop),
     );
     let has_lanes = stops.iter().any(|&call| LaneOp::of(call).is_some());
+    let has_polls = stops.iter().any(|&call| polls::is_mark(call));
     isolate(module, &stops);
-    // What the first block computes stays as it is, since it still comes before all else.
     let prologue = entry.entry();
     let start = edit::cut_before(module, prologue.terminator());
     module.run_on(entry, "reg2mem")?;
     let ends =
         Vec::from_iter(entry.blocks().into_iter().filter(|block| block.successors().is_empty()));
 
-    let [number, lane, value, ballot, shuffled] =
+    let [number, lane_or_mask, value, ballot, shuffled] =
         [START, 0, 0, 0, 0].map(|first| variable(module, entry, cx.i32(first)));
-    let [is_for_lanes, condition] = [false; 2].map(|first| variable(module, entry, cx.bool(first)));
-    let stop = Stop { number, is_for_lanes, condition, lane, value, ballot, shuffled };
+    let [is_on_its_way, is_polling, condition] =
+        [false; 3].map(|first| variable(module, entry, cx.bool(first)));
+    let stop = Stop {
+        number,
+        is_on_its_way,
+        is_polling,
+        condition,
+        lane_or_mask,
+        value,
+        ballot,
+        shuffled,
+    };
     let (resume, wait) = (entry.add_block("resume"), entry.add_block("wait"));
     prologue.retarget(start, resume);
     let b = Builder::at_end(module, resume);
@@ -66,13 +81,19 @@ pub(in crate::targets::spirv) fn take(module: &Module, kernel: &KernelInfo) -> R
     for end in ends {
         end.terminator().erase();
         b.move_to(end);
-        stop.set(&b, ENDED, false);
+        stop.set(&b, ENDED, false, false);
         b.jump(wait);
     }
 
     b.move_to(wait);
     let votes = Votes::new(module, entry);
-    let may_go_on = if has_lanes { stop.exchange(&b, kernel, votes) } else { cx.bool(true) };
+    let is_polling = b.load(cx.int(1), is_polling);
+    let is_released = match (has_lanes, has_polls) {
+        (true, _) => stop.exchange(&b, kernel, votes),
+        (false, true) => b.not(votes.hold(&b, is_polling, true, cx.bool(false)).has_voters),
+        (false, false) => cx.bool(true),
+    };
+    let may_go_on = b.binary(Op::Or, is_released, is_polling);
     votes.end_unless(
         &b,
         b.compare(Predicate::Ne, b.load(cx.int(32), number), cx.i32(ENDED)),
@@ -87,34 +108,25 @@ pub(in crate::targets::spirv) fn take(module: &Module, kernel: &KernelInfo) -> R
     )
 }
 
-/// Adds a stop to the end of each loop with a lane operation, so that no lane gets a turn ahead, and to each loop that
-/// waits, so that the other threads get to run.
-fn stop_at_each_turn(module: &Module, kernel: &KernelInfo, entry: Function) {
-    let (graph, polls) = (Graph::of(entry), polls_within_block(kernel, entry));
+/// Adds a stop to the end of each loop with a lane operation, so that no lane gets a turn ahead.
+fn keep_lanes_in_one_turn(module: &Module, entry: Function) {
+    let (cx, graph) = (module.cx, Graph::of(entry));
     let loops = graph.loops();
     let has_lanes = |node: &usize| {
         graph.nodes[*node].instructions().into_iter().any(|it| LaneOp::of(it).is_some())
     };
-    let mut headers = Vec::from_iter(
-        (0..graph.len()).filter(has_lanes).flat_map(|node| loops.around(node).to_vec()),
-    );
-    headers.extend(polls.iter().map(|poll| graph.number[&poll.header]));
-    headers.sort_unstable();
-    headers.dedup();
-    let sync =
-        module.declare(LaneOp::Sync.intrinsic(), module.cx.void().function(&[module.cx.int(64)]));
-    for header in headers {
-        for &latch in graph.predecessors[header].iter().filter(|&&from| from >= header) {
-            let back = edit::split_edge(module, graph.nodes[latch], graph.nodes[header]);
-            Builder::at_start(module, back).call(sync, &[module.cx.i64(u64::MAX)]);
-        }
+    let headers = (0..graph.len()).filter(has_lanes).flat_map(|node| loops.around(node).to_vec());
+    let sync = module.declare(LaneOp::Sync.intrinsic(), cx.void().function(&[cx.int(64)]));
+    for header in BTreeSet::from_iter(headers) {
+        polls::end_each_turn(module, &graph, header, sync, cx.i64(u64::MAX));
     }
 }
 
 impl Stop {
-    fn set(&self, b: &Builder<'_>, number: u32, is_for_lanes: bool) {
+    fn set(&self, b: &Builder<'_>, number: u32, is_for_lanes: bool, is_polling: bool) {
         b.store(b.cx.i32(number), self.number);
-        b.store(b.cx.bool(is_for_lanes), self.is_for_lanes);
+        b.store(b.cx.bool(is_for_lanes || is_polling), self.is_on_its_way);
+        b.store(b.cx.bool(is_polling), self.is_polling);
     }
 
     /// Makes a call a jump to `wait`, and gives the block at which a thread resumes.
@@ -122,15 +134,20 @@ impl Stop {
         let (b, op, arguments) =
             (Builder::at_end(module, call.block()), LaneOp::of(call), call.arguments());
         let rest = edit::split_before(module, call);
-        self.set(&b, number, op.is_some());
+        self.set(&b, number, op.is_some(), polls::is_mark(call));
         let all = b.cx.int(32).constant(-1);
         let operands = match (op, &arguments[..]) {
-            (Some(LaneOp::Mask), _) => vec![(b.cx.bool(true), self.condition), (all, self.lane)],
+            (Some(LaneOp::Mask), _) => {
+                vec![(b.cx.bool(true), self.condition), (all, self.lane_or_mask)]
+            }
             (Some(LaneOp::Ballot), &[mask, condition]) => {
-                vec![(condition, self.condition), (b.resize(mask, all.ty(), false), self.lane)]
+                vec![
+                    (condition, self.condition),
+                    (b.resize(mask, all.ty(), false), self.lane_or_mask),
+                ]
             }
             (Some(LaneOp::Shuffle), &[_, lane, value]) => {
-                vec![(lane, self.lane), (value, self.value)]
+                vec![(lane, self.lane_or_mask), (value, self.value)]
             }
             _ => Vec::new(),
         };
@@ -141,7 +158,7 @@ impl Stop {
         call.replace_with(match op {
             Some(LaneOp::Shuffle) => b.load(call.ty(), self.shuffled),
             Some(LaneOp::Mask | LaneOp::Ballot) => b.resize(
-                b.and(b.load(all.ty(), self.ballot), b.load(all.ty(), self.lane)),
+                b.and(b.load(all.ty(), self.ballot), b.load(all.ty(), self.lane_or_mask)),
                 call.ty(),
                 false,
             ),
@@ -165,22 +182,25 @@ impl Stop {
         let first = b.and(thread, cx.i64(!u64::from(LANES - 1)));
 
         // A place is twice the number of a stop, and 1 for a ballot's condition.
-        let is_for_lanes = b.load(cx.int(1), self.is_for_lanes);
+        let is_on_its_way = b.load(cx.int(1), self.is_on_its_way);
         let own =
-            b.mul(b.select(is_for_lanes, b.load(word, self.number), cx.i32(ENDED)), cx.i32(2));
+            b.mul(b.select(is_on_its_way, b.load(word, self.number), cx.i32(ENDED)), cx.i32(2));
         b.store(
             b.add(own, b.resize(b.load(cx.int(1), self.condition), word, false)),
             at(places, thread),
         );
         b.store(b.load(word, self.value), at(values, thread));
-        let is_any_for_lanes = votes.hold(b, is_for_lanes, true, cx.bool(false)).has_voters;
+        let is_any_on_its_way = votes.hold(b, is_on_its_way, true, cx.bool(false)).has_voters;
 
-        let is_behind_none = edit::variable(b, cx.int(1));
-        b.store(cx.bool(true), is_behind_none);
+        let is_earliest = edit::variable(b, cx.int(1));
+        b.store(cx.bool(true), is_earliest);
         b.store(cx.i32(0), self.ballot);
-        edit::when(b, is_for_lanes, || {
-            let source =
-                b.resize(b.and(b.load(word, self.lane), cx.i32(LANES - 1)), thread.ty(), false);
+        edit::when(b, is_on_its_way, || {
+            let source = b.resize(
+                b.and(b.load(word, self.lane_or_mask), cx.i32(LANES - 1)),
+                thread.ty(),
+                false,
+            );
             b.store(b.load(word, at(values, b.add(first, source))), self.shuffled);
             let (left, whole) = (b.binary(Op::Sub, count, first), cx.i64(LANES.into()));
             edit::repeat(
@@ -190,10 +210,10 @@ impl Stop {
                     let place = b.load(word, at(places, b.add(first, lane)));
                     b.store(
                         b.and(
-                            b.load(cx.int(1), is_behind_none),
+                            b.load(cx.int(1), is_earliest),
                             b.compare(Predicate::Uge, place, own),
                         ),
-                        is_behind_none,
+                        is_earliest,
                     );
                     let agrees = b.resize(
                         b.compare(Predicate::Eq, place, b.add(own, cx.i32(1))),
@@ -205,6 +225,6 @@ impl Stop {
                 },
             );
         });
-        b.select(is_for_lanes, b.load(cx.int(1), is_behind_none), b.not(is_any_for_lanes))
+        b.select(is_on_its_way, b.load(cx.int(1), is_earliest), b.not(is_any_on_its_way))
     }
 }

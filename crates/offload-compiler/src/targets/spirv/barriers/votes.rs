@@ -12,8 +12,8 @@ use crate::targets::common::gpu::SHARED;
 #[derive(Clone, Copy)]
 pub(super) struct Votes {
     words: Value,
-    /// A variable for four times the number of votes so far. The lowest bit of a word is for a choice, and the next is set.
-    count: Value,
+    /// A variable for what a voter writes: four times the number of votes so far, and 2. The lowest bit is for a choice.
+    stamp: Value,
 }
 
 /// What a vote finds.
@@ -33,7 +33,7 @@ pub(super) fn shared_words(module: &Module, count: u32) -> Value {
 
 impl Votes {
     pub(super) fn new(module: &Module, entry: Function) -> Self {
-        Self { words: shared_words(module, 2), count: variable(module, entry, module.cx.i32(2)) }
+        Self { words: shared_words(module, 2), stamp: variable(module, entry, module.cx.i32(2)) }
     }
 
     /// Builds a barrier, before which no vote was ever seen.
@@ -51,13 +51,13 @@ impl Votes {
         choice: Value,
     ) -> Outcome {
         let (cx, word) = (b.cx, b.cx.int(32));
-        let count = b.add(b.load(word, self.count), cx.i32(4));
-        b.store(count, self.count);
-        let place = b.offset(self.words, b.resize(b.and(count, cx.i32(4)), cx.int(64), false));
-        let vote = || _ = b.store(b.binary(Op::Or, count, b.resize(choice, word, false)), place);
+        let stamp = b.add(b.load(word, self.stamp), cx.i32(4));
+        b.store(stamp, self.stamp);
+        let place = b.offset(self.words, b.resize(b.and(stamp, cx.i32(4)), cx.int(64), false));
+        let vote = || _ = b.store(b.binary(Op::Or, stamp, b.resize(choice, word, false)), place);
         edit::expect(edit::when(b, votes, vote), usually);
         barrier(b);
-        let found = b.binary(Op::Xor, b.load(word, place), count);
+        let found = b.binary(Op::Xor, b.load(word, place), stamp);
         Outcome {
             has_voters: b.compare(Predicate::Ult, found, cx.i32(2)),
             choice: b.compare(Predicate::Eq, found, cx.i32(1)),

@@ -52,6 +52,7 @@ impl Body<'_, '_> {
                     operands.into_iter().map(|it| self.scalar(it)).collect::<Result<Vec<_>>>()?;
                 Ok(vec![self.float_arithmetic(value, &operands)])
             }
+            _ if op.is_division() && self.bits_of(value) > 64 => Err(unknown(value)),
             _ if op.is_binary() => {
                 let (left, right, bits) =
                     (self.parts(operands[0])?, self.parts(operands[1])?, self.bits_of(value));

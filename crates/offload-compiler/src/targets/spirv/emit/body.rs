@@ -1,6 +1,6 @@
 //! One function: its parameters, its blocks and the branches between them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::mem;
 
 use rspirv::dr::{self, Instruction, Operand};
@@ -30,7 +30,12 @@ pub(super) struct Body<'a, 'm> {
     labels: HashMap<Block, Word>,
     /// The operands of each phi, by its result.
     incoming: HashMap<Word, Vec<Operand>>,
+    /// What reaches a `freeze`. SPIR-V has none, so nothing undefined may go into these.
+    frozen: HashSet<Value>,
 }
+
+/// The most parameters of a function, among SPIR-V's universal limits.
+const MAX_PARAMETERS: usize = 255;
 
 impl<'a, 'm> Body<'a, 'm> {
     /// Adds a function to the module, which has all that it calls, and gives its id.
@@ -53,6 +58,7 @@ impl<'a, 'm> Body<'a, 'm> {
             prologue: Vec::new(),
             labels: blocks.iter().map(|&block| (block, e.w.new_id())).collect(),
             incoming: HashMap::new(),
+            frozen: sources_of_freezes(&instructions),
             e,
         };
         let mut written = body.head(function, is_entry)?;
@@ -102,6 +108,12 @@ impl<'a, 'm> Body<'a, 'm> {
         params.extend(
             [self.data].into_iter().chain(self.dynamic_shared).map(|id| (id.word, w.ty(id.ty))),
         );
+        if params.len() > MAX_PARAMETERS {
+            let count = params.len();
+            return Err(Refusal(format!(
+                "it needs {count} parameters, two for each slice, and SPIR-V allows {MAX_PARAMETERS}"
+            )));
+        }
 
         let returned = self.returned_type(function)?;
         let w = &mut self.e.w;
@@ -185,7 +197,7 @@ impl<'a, 'm> Body<'a, 'm> {
         targets.dedup();
         for phi in targets.iter().flat_map(|target| target.phis()) {
             let (results, value) = (self.values[&phi].clone(), phi.incoming_from(from));
-            let parts = if value.is_undefined() {
+            let parts = if value.is_undefined() && !self.frozen.contains(&phi) {
                 results.iter().map(|id| self.e.w.undefined(id.ty)).collect()
             } else {
                 self.parts_as(value, results.iter().map(|id| id.ty))?
@@ -232,6 +244,18 @@ impl<'a, 'm> Body<'a, 'm> {
         self.e.w.run(Spirv::ReturnValue, [Operand::IdRef(word)]);
         Ok(())
     }
+}
+
+fn sources_of_freezes(instructions: &[Value]) -> HashSet<Value> {
+    let mut waiting =
+        Vec::from_iter(instructions.iter().copied().filter(|it| it.op() == Op::Freeze));
+    let mut found = HashSet::new();
+    while let Some(value) = waiting.pop() {
+        if value.is_instruction() && value.op() != Op::Load && found.insert(value) {
+            waiting.extend(value.operands());
+        }
+    }
+    found
 }
 
 pub(super) fn unknown(what: Value) -> Refusal {

@@ -50,6 +50,9 @@ impl Body<'_, '_> {
             Ok(vec![self.e.w.call_library(function, &arguments)])
         } else if let Some((builtin, axis)) = builtins::read_by(call) {
             Ok(vec![self.e.builtin(builtin, axis)])
+        } else if name == "assume" {
+            // The last passes make one of a branch to unreachable code.
+            Ok(Vec::new())
         } else if name == portable::SYNC {
             self.barrier();
             Ok(Vec::new())

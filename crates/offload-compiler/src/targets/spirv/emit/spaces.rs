@@ -46,6 +46,9 @@ impl Spaces {
             self.known(pointer.operand(0))
         } else if pointer.ty().address_space() == SHARED {
             Some(StorageClass::Workgroup)
+        } else if pointer.op() == Op::IntToPtr && pointer.operand(0).as_unsigned().is_none() {
+            // It is computed from some variable's address.
+            Some(StorageClass::Generic)
         } else {
             // Null and other plain numbers are the same as global addresses.
             Some(StorageClass::CrossWorkgroup)

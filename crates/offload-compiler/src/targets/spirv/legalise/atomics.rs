@@ -65,7 +65,7 @@ impl Cell {
     }
 }
 
-/// All that this finds are relaxed, since orderings have become fences.
+/// All that it changes are relaxed, since a kernel's orderings have become fences.
 pub(super) fn rewrite(module: &Module, atomic: Value) {
     let (op, Some(address)) = (atomic.op(), ir::address_of(atomic)) else { return };
     let operand = atomic.operand(usize::from(matches!(op, Op::AtomicRmw | Op::CmpXchg)));

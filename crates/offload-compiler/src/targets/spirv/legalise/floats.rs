@@ -7,8 +7,8 @@ fn is_narrow(module: &Module, ty: Type) -> bool {
     ty.kind() == Kind::Float && module.bits_of(ty) == 16
 }
 
-/// Computes with floats of 16 bits as `float`, which is wide enough that the second rounding changes nothing. A fused
-/// multiply-add needs `double` for that.
+/// Computes with floats of 16 bits as `float`, in which the second rounding of a sum, a product or a quotient changes
+/// nothing. A fused multiply-add takes `double`.
 pub(super) fn promote(module: &Module, instruction: Value) {
     let (op, ty, cx) = (instruction.op(), instruction.ty(), module.cx);
     let computes = op.is_binary()
