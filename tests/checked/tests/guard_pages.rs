@@ -61,8 +61,7 @@ fn child(test: &str, setting: (&str, &str)) -> Output {
 #[test]
 fn racy_kernels_stay_in_bounds() -> Result<()> {
     // OpenCL's buffers have no guards, but half of the wild indices are far away.
-    let best = Device::best()?;
-    let device = if best.info().platform == "opencl" { best } else { Device::host()? };
+    let device = offload_test_support::host_or_opencl();
     let queue = device.queue()?;
     let x = queue.upload(&(1..=LEN as u32).collect::<Vec<_>>())?;
     for descriptor in [

@@ -12,6 +12,12 @@ pub fn start() -> (Device, Queue) {
     (device, queue)
 }
 
+/// The device for kernels that a GPU need not run: OpenCL's if that is the best, and else the host.
+pub fn host_or_opencl() -> Device {
+    let best = Device::best().unwrap();
+    if best.info().platform == "opencl" { best } else { Device::host().unwrap() }
+}
+
 /// Whether an error is that of an OpenCL device for a kernel that recurses.
 pub fn refuses_recursion(device: &Device, error: &offload::Error) -> bool {
     device.info().platform == "opencl" && error.to_string().contains("it recurses")

@@ -23,7 +23,6 @@ const SUITES: &[&str] = &[
     "matrices",
     "instances",
     "algorithms",
-    "c_kernels",
     "ptx",
     "guard_pages",
     "workloads",
@@ -35,14 +34,11 @@ const DRIVER_SUITES: &[&str] = &["abi", "opencl", "c_api"];
 /// What runs the same tests on other devices, and what takes a minute to pass 2³² threads.
 const LEFT_OUT: &[&str] = &["again_", "past_32"];
 
-/// The tests that PoCL fails through faults of its own, which `docs/opencl.md` lists.
-const POCL_FAULTS: &[&str] = &[];
-
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// Check the kernels of a release build too
+    /// Check the kernels of a release build too, and run PTX from nvcc, clang and Triton
     #[arg(long)]
-    release: bool,
+    all: bool,
     /// Run only this part
     #[arg(long, value_name = "PART")]
     only: Option<Part>,
@@ -63,7 +59,7 @@ pub(crate) fn run(workspace: &Workspace, options: &Options) -> Result<()> {
         (Tools::new(workspace)?, |part| options.only.is_none_or(|only| only == part));
     if wants(Part::Modules) {
         let mut images = workspace.build(&["test", "--workspace", "--no-run"])?.images;
-        if options.release {
+        if options.all {
             let mut arguments = vec!["build", "--lib", "--release"];
             arguments.extend(images.iter().flat_map(|(package, _)| ["--package", package]));
             let more = workspace.build(&arguments)?.images;
@@ -72,23 +68,26 @@ pub(crate) fn run(workspace: &Workspace, options: &Options) -> Result<()> {
         modules::check(&tools, &images)?;
     }
     if wants(Part::Intel) {
-        run_tests(workspace, &tools, OpenCl::Intel, &[])
+        run_tests(workspace, &tools, OpenCl::Intel, options.all)
             .context("the tests on Intel's CPU runtime")?;
     }
     if wants(Part::Pocl) {
-        run_tests(workspace, &tools, OpenCl::Pocl, POCL_FAULTS).context("the tests on PoCL")?;
+        run_tests(workspace, &tools, OpenCl::Pocl, options.all).context("the tests on PoCL")?;
     }
     Ok(())
 }
 
-fn run_tests(workspace: &Workspace, tools: &Tools, driver: OpenCl, faults: &[&str]) -> Result<()> {
+fn run_tests(workspace: &Workspace, tools: &Tools, driver: OpenCl, all: bool) -> Result<()> {
     let run = |suites: &[&str], arguments: &[&str]| {
         let mut tests = workspace.cargo(&["test", "--workspace", "--no-fail-fast"]);
         tests
             .args(suites.iter().flat_map(|suite| ["--test", suite]))
             .args(["--", "--quiet"])
             .args(arguments);
-        tests.args(LEFT_OUT.iter().chain(faults).flat_map(|test| ["--skip", test]));
+        tests.args(LEFT_OUT.iter().flat_map(|test| ["--skip", test]));
+        if all {
+            tools.provide(&mut tests)?;
+        }
         tools.run_on(
             driver,
             tests.env("OFFLOAD_TEST_OPENCL_HEADERS", tools.opencl(OpenCl::Pocl)?.join("include")),
@@ -97,5 +96,9 @@ fn run_tests(workspace: &Workspace, tools: &Tools, driver: OpenCl, faults: &[&st
     };
     run(DRIVER_SUITES, &["--ignored", "opencl::"])?;
     run(&["waiting"], &["functions::", "memory::", "raw::", "--skip", "driver"])?;
+    run(&["c_kernels"], &["--ignored", "runs::"])?;
+    if all {
+        run(&["ptx"], &["--ignored"])?;
+    }
     run(SUITES, &[])
 }

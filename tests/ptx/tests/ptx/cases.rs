@@ -4,7 +4,7 @@ use std::env;
 use std::process::Command;
 
 use libloading::Library;
-use offload::{Device, Grid, Program};
+use offload::{Grid, Program};
 use offload_core::image::Image;
 
 use crate::{compile, devices, inputs, nvcc, output_of, source, tool};
@@ -101,10 +101,10 @@ fn check(file: &str, targets: &str, modules: &[(&str, Vec<u8>)]) {
     assert!(faults.is_empty() && count >= 5 * modules.len(), "of {count}:\n{}", faults.join("\n"));
 }
 
-/// The best instruction set here, or the one that `OFFLOAD_HOST_ISA` names, and then `more`.
+/// The first device's code, or the instruction set that `OFFLOAD_HOST_ISA` names, and then `more`.
 pub(crate) fn host_and(more: &str) -> String {
     let stated = env::var("OFFLOAD_HOST_ISA");
-    format!("{},{more}", stated.unwrap_or_else(|_| Device::host().unwrap().info().arch.clone()))
+    format!("{},{more}", stated.unwrap_or_else(|_| devices()[0].info().arch.clone()))
 }
 
 fn check_from_nvcc(file: &str) {

@@ -16,9 +16,10 @@ use std::{env, fs};
 
 use offload::Device;
 use offload_build::{Compiled, Error, PtxKernels};
+use offload_test_support::host_or_opencl;
 
 /// The devices that run here, an AMD chip of each width, and the way back to PTX.
-const TARGETS: &str = "host,checked,gfx942,gfx1100,cuda";
+const TARGETS: &str = "host,checked,spirv,gfx942,gfx1100,cuda";
 
 fn source(file: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("kernels").join(file)
@@ -43,7 +44,7 @@ fn image_of(ptx: impl AsRef<[u8]>) -> Vec<u8> {
 }
 
 fn devices() -> [Device; 3] {
-    [Device::host(), Device::checked(32), Device::checked(64)].map(Result::unwrap)
+    [host_or_opencl(), Device::checked(32).unwrap(), Device::checked(64).unwrap()]
 }
 
 fn output_of(command: &mut Command) -> Vec<u8> {

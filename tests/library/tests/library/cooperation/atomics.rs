@@ -1,6 +1,6 @@
 use std::fmt::Debug;
 
-use offload::{Device, Grid};
+use offload::Grid;
 use offload_kernel::atomic::{Atomic, AtomicInteger};
 use offload_kernel::signature::{In, Out};
 use offload_kernel::{KernelDescriptor, Slot};
@@ -127,8 +127,7 @@ fn fences_publish_to_the_last_block() {
 
 #[test]
 fn a_lock_makes_progress_on_the_host_and_on_opencl() {
-    let device = Some(start().0).filter(|best| best.info().platform == "opencl");
-    let device = device.unwrap_or_else(|| Device::host().unwrap());
+    let device = offload_test_support::host_or_opencl();
     let queue = device.queue().unwrap();
     let (mut lock, mut count) = (queue.zeroed(1).unwrap(), queue.zeroed(1).unwrap());
     let kernel = device.kernel(atomics::locked).unwrap();

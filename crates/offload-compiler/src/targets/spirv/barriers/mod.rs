@@ -10,6 +10,7 @@
 
 mod decoy;
 mod ends;
+mod exchange;
 mod guards;
 pub(super) mod polls;
 mod skeleton;

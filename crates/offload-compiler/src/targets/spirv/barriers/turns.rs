@@ -6,11 +6,10 @@
 
 use std::collections::BTreeSet;
 
-use offload_core::abi::MAX_BLOCK_THREADS;
-use offload_core::abi::spirv::LANES;
 use offload_core::image::KernelInfo;
 
-use super::votes::{Votes, shared_words};
+use super::exchange::{ENDED, Exchange, Stop};
+use super::votes::Votes;
 use super::{isolate, polls, variable};
 use crate::error::Result;
 use crate::ir::edit;
@@ -18,24 +17,9 @@ use crate::ir::graph::Graph;
 use crate::llvm::{Block, Builder, Function, Module, Op, Predicate, Value};
 use crate::portable::divergence::compact_order;
 use crate::portable::{self, LaneOp};
-use crate::targets::spirv::builtins;
 
-/// Where a thread is, besides at the stops, which are numbered between these in the order that lanes take them.
+/// Where a thread is at first. The stops are numbered after it, in the order that lanes take them.
 const START: u32 = 0;
-const ENDED: u32 = u32::MAX >> 1;
-
-/// The variables in which a thread says where it has stopped, and finds the result.
-struct Stop {
-    number: Value,
-    /// Whether it is at a lane operation or polls, and so has yet to reach its next barrier.
-    is_on_its_way: Value,
-    is_polling: Value,
-    condition: Value,
-    lane_or_mask: Value,
-    value: Value,
-    ballot: Value,
-    shuffled: Value,
-}
 
 pub(in crate::targets::spirv) fn take(module: &Module, kernel: &KernelInfo) -> Result<()> {
     let (cx, entry) = (module.cx, portable::function_of(module, kernel));
@@ -87,18 +71,20 @@ pub(in crate::targets::spirv) fn take(module: &Module, kernel: &KernelInfo) -> R
 
     b.move_to(wait);
     let votes = Votes::new(module, entry);
-    let is_polling = b.load(cx.int(1), is_polling);
-    let is_released = match (has_lanes, has_polls) {
-        (true, _) => stop.exchange(&b, kernel, votes),
-        (false, true) => b.not(votes.hold(&b, is_polling, true, cx.bool(false)).has_voters),
-        (false, false) => cx.bool(true),
-    };
-    let may_go_on = b.binary(Op::Or, is_released, is_polling);
-    votes.end_unless(
-        &b,
-        b.compare(Predicate::Ne, b.load(cx.int(32), number), cx.i32(ENDED)),
-        cx.bool(false),
-    );
+    let exchange = has_lanes.then(|| Exchange::new(&b, kernel));
+    exchange.iter().for_each(|exchange| exchange.show(&b, &stop));
+    let is_on_its_way = b.load(cx.int(1), is_on_its_way);
+    let mut may_go_on = cx.bool(true);
+    if has_lanes || has_polls {
+        may_go_on = b.not(votes.hold(&b, is_on_its_way, true, cx.bool(false)).has_voters);
+    }
+    exchange.iter().for_each(|exchange| exchange.compare(&b, &stop));
+    let is_live = b.compare(Predicate::Ne, b.load(cx.int(32), number), cx.i32(ENDED));
+    votes.end_unless(&b, is_live, cx.bool(false));
+    if let Some(exchange) = exchange {
+        may_go_on = b.select(is_on_its_way, exchange.take_result(&b, &stop), may_go_on);
+    }
+    may_go_on = b.binary(Op::Or, may_go_on, b.load(cx.int(1), is_polling));
     goes_on.add_incoming(may_go_on, b.block());
     b.jump(resume);
     // Values stay in variables. As phis, each would be named again for each stop.
@@ -165,66 +151,5 @@ impl Stop {
             _ => call.ty().poison(),
         });
         rest
-    }
-
-    /// Finds the result of each lane operation, and gives whether the thread may go on.
-    fn exchange(&self, b: &Builder<'_>, kernel: &KernelInfo, votes: Votes) -> Value {
-        let (cx, word) = (b.cx, b.cx.int(32));
-        let most = kernel
-            .block
-            .map(|[x, y, z]| x * y * z)
-            .or(kernel.max_block_threads)
-            .unwrap_or(MAX_BLOCK_THREADS);
-        let [places, values] =
-            [(); 2].map(|()| shared_words(b.module, most.next_multiple_of(LANES)));
-        let at = |words, thread| b.offset(words, b.mul(thread, cx.i64(4)));
-        let (thread, count) = builtins::thread_and_count(b);
-        let first = b.and(thread, cx.i64(!u64::from(LANES - 1)));
-
-        // A place is twice the number of a stop, and 1 for a ballot's condition.
-        let is_on_its_way = b.load(cx.int(1), self.is_on_its_way);
-        let own =
-            b.mul(b.select(is_on_its_way, b.load(word, self.number), cx.i32(ENDED)), cx.i32(2));
-        b.store(
-            b.add(own, b.resize(b.load(cx.int(1), self.condition), word, false)),
-            at(places, thread),
-        );
-        b.store(b.load(word, self.value), at(values, thread));
-        let is_any_on_its_way = votes.hold(b, is_on_its_way, true, cx.bool(false)).has_voters;
-
-        let is_earliest = edit::variable(b, cx.int(1));
-        b.store(cx.bool(true), is_earliest);
-        b.store(cx.i32(0), self.ballot);
-        edit::when(b, is_on_its_way, || {
-            let source = b.resize(
-                b.and(b.load(word, self.lane_or_mask), cx.i32(LANES - 1)),
-                thread.ty(),
-                false,
-            );
-            b.store(b.load(word, at(values, b.add(first, source))), self.shuffled);
-            let (left, whole) = (b.binary(Op::Sub, count, first), cx.i64(LANES.into()));
-            edit::repeat(
-                b,
-                b.select(b.compare(Predicate::Ult, left, whole), left, whole),
-                |lane| {
-                    let place = b.load(word, at(places, b.add(first, lane)));
-                    b.store(
-                        b.and(
-                            b.load(cx.int(1), is_earliest),
-                            b.compare(Predicate::Uge, place, own),
-                        ),
-                        is_earliest,
-                    );
-                    let agrees = b.resize(
-                        b.compare(Predicate::Eq, place, b.add(own, cx.i32(1))),
-                        word,
-                        false,
-                    );
-                    let bit = b.binary(Op::Shl, agrees, b.resize(lane, word, false));
-                    b.store(b.binary(Op::Or, b.load(word, self.ballot), bit), self.ballot);
-                },
-            );
-        });
-        b.select(is_on_its_way, b.load(cx.int(1), is_earliest), b.not(is_any_on_its_way))
     }
 }
