@@ -116,11 +116,24 @@ impl<'a> Prover<'a> {
                 let predicate = if wanted { part.predicate() } else { part.predicate().negated() };
                 self.order(predicate, part.operand(0), part.operand(1))?;
             } else {
-                return None;
+                self.require_other_divisor(part, wanted)?;
             }
         }
         self.proof.is_local |= self.narrowings > 0;
         Some(self.proof)
+    }
+
+    /// A signed division overflows only by -1. That is one of two alternatives in its check, and needs no range.
+    fn require_other_divisor(&mut self, check: Value, passes: bool) -> Option<()> {
+        let failures = nest::conjuncts(check, !passes).into_iter().filter(|_| self.is_whole);
+        let mut divisors = failures.filter_map(|(part, fails)| {
+            let equal = if fails { Predicate::Eq } else { Predicate::Ne };
+            let is_test = part.op() == Op::ICmp && part.predicate() == equal && part.operand(1).as_signed() == Some(-1);
+            is_test.then(|| part.operand(0))
+        });
+        let divisor = divisors.next().and_then(|it| self.fixed(it))?;
+        self.require(Predicate::Ne, divisor, divisor.ty().constant(-1));
+        Some(())
     }
 
     fn order(&mut self, predicate: Predicate, left: Value, right: Value) -> Option<()> {

@@ -11,6 +11,7 @@ use offload_core::image::{KernelInfo, Param, ParamKind};
 use super::ranges::Prover;
 use super::{checked_copies, choice_of};
 use crate::error::Result;
+use crate::ir::graph::Graph;
 use crate::ir::nest::{self, Loop, Nest};
 use crate::ir::terms::Terms;
 use crate::ir::{self, edit};
@@ -23,6 +24,13 @@ const MAX_COPIED: usize = 3000;
 
 /// Marks an access of a slice whose size the test has limited.
 const MOST_BYTES: &str = "offload.most_bytes";
+
+/// A branch whose condition has one value in every thread, if some others are true at the kernel's start.
+struct Settled {
+    branch: Value,
+    value: bool,
+    conditions: Vec<Value>,
+}
 
 /// A slice that is accessed with indices of 32 bits, which the copy may take to be small.
 struct Slice {
@@ -53,20 +61,29 @@ pub(crate) fn split(module: &Module, kernel: &KernelInfo) -> Result<()> {
 
     let (b, whole, slow) =
         (Builder::before(module, entry.terminator()), Loop::whole(&nest), checked_copies(function));
-    let of_block = ir::with_users(answers.block_id);
-    let (mut settled, mut passes) = (Vec::new(), b.cx.bool(true));
+    let (of_block, of_thread) = (ir::with_users(answers.block_id), ir::with_users(answers.thread_id));
+    let prove = |block: Block, (condition, value): (Value, bool)| {
+        let prover = Prover::new(&b, &nest, &whole, Some(answers), block).for_whole_kernel();
+        let conditions = prover.prove(condition, value)?.conditions;
+        let can_pass = !conditions.iter().any(|it| it.is_zero());
+        can_pass.then(|| Settled { branch: block.terminator(), value, conditions })
+    };
+    let mut settled = Vec::new();
     for &block in
         whole.blocks.iter().filter(|block| !slow.contains(block) && !nest.dead_ends.contains(block))
     {
-        let Some((condition, usual)) = usual_way(&nest, block, &of_block) else { continue };
-        let proof = Prover::new(&b, &nest, &whole, Some(answers), block)
-            .for_whole_kernel()
-            .prove(condition, usual);
-        if let Some(proof) = proof.filter(|proof| !proof.conditions.iter().any(|it| it.is_zero())) {
-            passes = proof.conditions.into_iter().fold(passes, |all, one| b.and(all, one));
-            settled.push((block.terminator(), usual));
+        // A thread's test before a loop says less of other threads than the loop's own checks do.
+        let checks = choice_of(block).filter(|it| of_thread.contains(it)).map(|_| checks_behind(&nest, block, &slow));
+        let prove_check = |check: Check| prove(check.branch.block(), (check.branch.condition()?, check.passes));
+        if let Some(all) = checks.and_then(|it| it.into_iter().map(prove_check).collect::<Option<Vec<_>>>()) {
+            settled.extend(all);
+            settled.push(Settled { branch: block.terminator(), value: false, conditions: Vec::new() });
+        } else {
+            settled.extend(usual_way(&nest, block, &of_block).and_then(|way| prove(block, way)));
         }
     }
+    let conditions = settled.iter().flat_map(|it| &it.conditions);
+    let mut passes = conditions.fold(b.cx.bool(true), |all, &one| b.and(all, one));
     let narrow = narrowly_indexed(kernel, function, &whole);
     for slice in &narrow {
         passes = b.and(
@@ -78,9 +95,7 @@ pub(crate) fn split(module: &Module, kernel: &KernelInfo) -> Result<()> {
         return Ok(());
     }
     let quick = edit::copy_blocks(module, &whole.blocks);
-    settled
-        .into_iter()
-        .for_each(|(branch, usual)| quick.value(branch).set_condition(b.cx.bool(usual)));
+    settled.iter().for_each(|it| quick.value(it.branch).set_condition(b.cx.bool(it.value)));
     for Slice { accesses, most_bytes, .. } in narrow {
         accesses.iter().for_each(|&it| {
             quick.value(it).set_metadata(MOST_BYTES, Some(""), &[b.cx.i64(most_bytes)])
@@ -90,6 +105,12 @@ pub(crate) fn split(module: &Module, kernel: &KernelInfo) -> Result<()> {
     b.move_to(entry);
     b.branch(passes, quick.block(whole.header), whole.header);
     module.run_on(function, "simplifycfg,adce")
+}
+
+/// Those of the checked copy of a loop that a block may choose.
+fn checks_behind(nest: &Nest, block: Block, slow: &HashSet<Block>) -> Vec<Check> {
+    let next = |block: Block| block.successors().into_iter().filter(|it| slow.contains(it)).collect();
+    Graph::new(block, next).nodes[1..].iter().filter_map(|&it| Check::of(it, &nest.dead_ends)).collect()
 }
 
 fn narrowly_indexed(kernel: &KernelInfo, function: Function, whole: &Loop) -> Vec<Slice> {

@@ -9,6 +9,7 @@ mod emit;
 mod indices;
 mod legalise;
 mod linking;
+mod rare;
 
 use offload_core::abi::spirv::{ARCH, LANES, Need};
 use offload_core::image::{KernelInfo, KernelTable, SPIRV_TRIPLE};
@@ -163,6 +164,7 @@ fn lower(module: &Module, table: &KernelTable) -> Result<Vec<Entry>> {
     module.run("function(adce)", None)?;
     for function in module.definitions() {
         indices::retype_variables(module, function);
+        rare::mark_lookups(function);
         if !functions.contains(&function) {
             module.run_on(function, FINISH)?;
         }

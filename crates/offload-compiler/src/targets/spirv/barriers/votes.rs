@@ -12,8 +12,10 @@ use crate::targets::common::gpu::SHARED;
 #[derive(Clone, Copy)]
 pub(super) struct Votes {
     words: Value,
-    /// A variable for what a voter writes: four times the number of votes so far, and 2. The lowest bit is for a choice.
+    /// A variable for what a voter writes: four times the number of the next vote, and 2. The lowest bit is for a choice.
     stamp: Value,
+    /// A variable for the offset of the next vote's word.
+    offset: Value,
 }
 
 /// What a vote finds.
@@ -33,7 +35,7 @@ pub(super) fn shared_words(module: &Module, count: u32) -> Value {
 
 impl Votes {
     pub(super) fn new(module: &Module, entry: Function) -> Self {
-        Self { words: shared_words(module, 2), stamp: variable(module, entry, module.cx.i32(2)) }
+        Self { words: shared_words(module, 2), stamp: variable(module, entry, module.cx.i32(6)), offset: variable(module, entry, module.cx.i64(0)) }
     }
 
     /// Builds a barrier, before which no vote was ever seen.
@@ -51,13 +53,17 @@ impl Votes {
         choice: Value,
     ) -> Outcome {
         let (cx, word) = (b.cx, b.cx.int(32));
-        let stamp = b.add(b.load(word, self.stamp), cx.i32(4));
-        b.store(stamp, self.stamp);
-        let place = b.offset(self.words, b.resize(b.and(stamp, cx.i32(4)), cx.int(64), false));
-        let vote = || _ = b.store(b.binary(Op::Or, stamp, b.resize(choice, word, false)), place);
+        let (stamp, offset) = (b.load(word, self.stamp), b.load(cx.int(64), self.offset));
+        let vote = || {
+            b.store(b.binary(Op::Or, stamp, b.resize(choice, word, false)), b.offset(self.words, offset));
+        };
         edit::expect(edit::when(b, votes, vote), usually);
         barrier(b);
-        let found = b.binary(Op::Xor, b.load(word, place), stamp);
+        // Nothing is computed before the barrier. A driver would copy that into both arms of the branch before, and then
+        // take it to differ between threads.
+        let found = b.binary(Op::Xor, b.load(word, b.offset(self.words, offset)), stamp);
+        b.store(b.add(stamp, cx.i32(4)), self.stamp);
+        b.store(b.binary(Op::Xor, offset, cx.i64(4)), self.offset);
         Outcome {
             has_voters: b.compare(Predicate::Ult, found, cx.i32(2)),
             choice: b.compare(Predicate::Eq, found, cx.i32(1)),
