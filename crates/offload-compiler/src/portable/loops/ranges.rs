@@ -270,6 +270,8 @@ impl<'a> Prover<'a> {
         match (value.op(), value.intrinsic().as_deref()) {
             _ if !value.is_instruction() => None,
             (Op::Phi, _) => self.counter(value),
+            // Arithmetic is frozen where it has been moved up, and is poison only if the source would not have computed it.
+            (Op::Freeze, _) if self.is_whole => self.range(value.operand(0)),
             (Op::Trunc, _) => self
                 .range(value.operand(0))
                 .map(|it| Range { first: b.resize(it.first, ty, false), ..it }),
