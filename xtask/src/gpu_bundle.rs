@@ -135,6 +135,6 @@ fn pack(program: &Path, folder: &Path, name: &str) -> Result<u64> {
     ensure!(!packed.exists(), "two programs would be {}", packed.display());
     output_of(Command::new("strip").arg("-o").args([&copy, program]))?;
     // The code for each AMD chip is nearly that for the one before, which a long window finds.
-    output_of(Command::new("xz").arg("--lzma2=preset=1,dict=32MiB").arg(&copy))?;
+    output_of(Command::new("xz").arg("--lzma2=preset=6,dict=32MiB").arg(&copy))?;
     Ok(packed.metadata()?.len())
 }

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::ptr;
 use std::sync::Arc;
 
-use offload_core::abi::spirv::{self, Module};
+use offload_core::abi::spirv::{self, Extra, Module};
 use offload_core::image::{KernelInfo, ParamKind};
 use offload_core::{Address, DeviceKind, Launch, Result, Submission};
 use offload_sys::opencl as cl;
@@ -69,6 +69,7 @@ impl Signature {
             offset => Source::Bytes { offset, size: field.size },
         });
         let shared = Source::DynamicShared { padding: module.dynamic_shared_padding };
+        // These are in the order of `Extra::ALL`.
         let extra = [
             Source::PanicRecord,
             Source::Submission,
@@ -77,9 +78,10 @@ impl Signature {
             Source::Data,
             shared,
         ];
+        let extra = Extra::ALL.iter().zip(extra).filter(|(it, _)| !module.omits.contains(it));
         let struct_bytes = info.argument_bytes();
         let parameter_bytes = struct_bytes.next_multiple_of(8) + spirv::EXTRA_PARAMETER_BYTES;
-        let sources = own.chain(extra).collect();
+        let sources = own.chain(extra.map(|(_, source)| source)).collect();
         Self { sources, is_flat: module.is_flat, block: None, struct_bytes, parameter_bytes, data }
     }
 

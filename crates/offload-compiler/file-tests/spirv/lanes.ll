@@ -10,7 +10,7 @@ define void @kernel(PARAMS) convergent {
 
 declare i64 @__gpu_ballot(i64, i1) convergent
 
-; check: needs: [Lanes], is_flat: true
+; check: needs: [Lanes], omits: [PanicRecord, Submission, Tag, Shape, Data, DynamicShared], is_flat: true
 ; sameln: needs: []
 ; check: SubgroupSize 32
 ; check: OpGroupNonUniformBallot

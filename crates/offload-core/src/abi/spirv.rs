@@ -7,16 +7,9 @@
 //! it cannot build harms no other. So modules have no variables in common. A backend keeps all of a program's in one
 //! allocation, the [`Data`], and gives each launch its address.
 //!
-//! A module's one entry point is named by its kernel's symbol. Its parameters are:
-//!
-//! | Parameter | Type |
-//! |---|---|
-//! | Each of the kernel's [fields](crate::image::KernelInfo::fields) | An address in global memory if [`is_address`] says so. Otherwise its bytes |
-//! | [`PanicSink::record`](super::PanicSink::record) | An address in global memory |
-//! | [`PanicSink::submission`](super::PanicSink::submission), [`PanicSink::kernel`](super::PanicSink::kernel) | A `u64` each |
-//! | The launch's [`shape`] | A `u64` |
-//! | The [`Data`], or null if it has no bytes | An address in global memory |
-//! | Dynamic shared memory | Local memory: the launch's bytes, and [`Module::dynamic_shared_padding`] |
+//! A module's one entry point is named by its kernel's symbol. It takes each of the kernel's
+//! [fields](crate::image::KernelInfo::fields): as an address in global memory if [`is_address`] says so, and otherwise as its
+//! bytes. Then it takes each [`Extra`] that it does not [omit](Module::omits).
 //!
 //! A kernel may follow addresses that it finds in memory or in a value. A work-group is a block, unless the module
 //! [is flat](Module::is_flat). Build each module with `-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt`.
@@ -34,8 +27,39 @@ pub const ARCH: &str = "spirv64";
 /// The threads in a lane group.
 pub const LANES: u32 = 32;
 
-/// The bytes of the parameters that follow a kernel's own.
-pub const EXTRA_PARAMETER_BYTES: usize = 48;
+/// The most bytes of the parameters that follow a kernel's own.
+pub const EXTRA_PARAMETER_BYTES: usize = 8 * Extra::ALL.len();
+
+/// A parameter that follows a kernel's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Extra {
+    /// [`PanicSink::record`](super::PanicSink::record), as an address in global memory.
+    PanicRecord,
+    /// [`PanicSink::submission`](super::PanicSink::submission), as a `u64`.
+    Submission,
+    /// [`PanicSink::kernel`](super::PanicSink::kernel), as a `u64`.
+    Tag,
+    /// The launch's [`shape`], as a `u64`.
+    Shape,
+    /// The [`Data`], as an address in global memory. It is null if that has no bytes.
+    Data,
+    /// Local memory: the launch's dynamic shared memory, and [`Module::dynamic_shared_padding`].
+    DynamicShared,
+}
+
+impl Extra {
+    /// In the order that an entry point takes them.
+    pub const ALL: &[Self] = &[
+        Self::PanicRecord,
+        Self::Submission,
+        Self::Tag,
+        Self::Shape,
+        Self::Data,
+        Self::DynamicShared,
+    ];
+}
 
 /// Whether a field of a kernel is passed as an address: the start of a slice, or a pointer of C. The start of an empty
 /// slice may be passed as any other address that is aligned and not null.
@@ -89,6 +113,9 @@ pub struct Module {
     pub code: Range<usize>,
     /// What a device must have, besides generic addresses and 64-bit integers.
     pub needs: Vec<Need>,
+    /// The parameters that it has no use for and leaves out, since each costs a launch some time.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub omits: Vec<Extra>,
     /// Whether a work-group is one row of all the threads of a block. The grid has the same work-groups either way.
     pub is_flat: bool,
     /// The local memory that it declares, which may be more than the [kernel's own](KernelInfo::shared_bytes).

@@ -128,7 +128,9 @@ impl<'a> Prover<'a> {
         let failures = nest::conjuncts(check, !passes).into_iter().filter(|_| self.is_whole);
         let mut divisors = failures.filter_map(|(part, fails)| {
             let equal = if fails { Predicate::Eq } else { Predicate::Ne };
-            let is_test = part.op() == Op::ICmp && part.predicate() == equal && part.operand(1).as_signed() == Some(-1);
+            let is_test = part.op() == Op::ICmp
+                && part.predicate() == equal
+                && part.operand(1).as_signed() == Some(-1);
             is_test.then(|| part.operand(0))
         });
         let divisor = divisors.next().and_then(|it| self.fixed(it))?;

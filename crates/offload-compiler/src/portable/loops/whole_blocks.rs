@@ -61,7 +61,8 @@ pub(crate) fn split(module: &Module, kernel: &KernelInfo) -> Result<()> {
 
     let (b, whole, slow) =
         (Builder::before(module, entry.terminator()), Loop::whole(&nest), checked_copies(function));
-    let (of_block, of_thread) = (ir::with_users(answers.block_id), ir::with_users(answers.thread_id));
+    let (of_block, of_thread) =
+        (ir::with_users(answers.block_id), ir::with_users(answers.thread_id));
     let prove = |block: Block, (condition, value): (Value, bool)| {
         let prover = Prover::new(&b, &nest, &whole, Some(answers), block).for_whole_kernel();
         let conditions = prover.prove(condition, value)?.conditions;
@@ -73,11 +74,20 @@ pub(crate) fn split(module: &Module, kernel: &KernelInfo) -> Result<()> {
         whole.blocks.iter().filter(|block| !slow.contains(block) && !nest.dead_ends.contains(block))
     {
         // A thread's test before a loop says less of other threads than the loop's own checks do.
-        let checks = choice_of(block).filter(|it| of_thread.contains(it)).map(|_| checks_behind(&nest, block, &slow));
-        let prove_check = |check: Check| prove(check.branch.block(), (check.branch.condition()?, check.passes));
-        if let Some(all) = checks.and_then(|it| it.into_iter().map(prove_check).collect::<Option<Vec<_>>>()) {
+        let checks = choice_of(block)
+            .filter(|it| of_thread.contains(it))
+            .map(|_| checks_behind(&nest, block, &slow));
+        let prove_check =
+            |check: Check| prove(check.branch.block(), (check.branch.condition()?, check.passes));
+        if let Some(all) =
+            checks.and_then(|it| it.into_iter().map(prove_check).collect::<Option<Vec<_>>>())
+        {
             settled.extend(all);
-            settled.push(Settled { branch: block.terminator(), value: false, conditions: Vec::new() });
+            settled.push(Settled {
+                branch: block.terminator(),
+                value: false,
+                conditions: Vec::new(),
+            });
         } else {
             settled.extend(usual_way(&nest, block, &of_block).and_then(|way| prove(block, way)));
         }
@@ -109,8 +119,12 @@ pub(crate) fn split(module: &Module, kernel: &KernelInfo) -> Result<()> {
 
 /// Those of the checked copy of a loop that a block may choose.
 fn checks_behind(nest: &Nest, block: Block, slow: &HashSet<Block>) -> Vec<Check> {
-    let next = |block: Block| block.successors().into_iter().filter(|it| slow.contains(it)).collect();
-    Graph::new(block, next).nodes[1..].iter().filter_map(|&it| Check::of(it, &nest.dead_ends)).collect()
+    let next =
+        |block: Block| block.successors().into_iter().filter(|it| slow.contains(it)).collect();
+    Graph::new(block, next).nodes[1..]
+        .iter()
+        .filter_map(|&it| Check::of(it, &nest.dead_ends))
+        .collect()
 }
 
 fn narrowly_indexed(kernel: &KernelInfo, function: Function, whole: &Loop) -> Vec<Slice> {

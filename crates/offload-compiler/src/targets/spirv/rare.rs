@@ -9,10 +9,15 @@ use crate::llvm::{Function, Global, Op};
 pub(super) fn mark_lookups(function: Function) {
     for block in function.blocks() {
         let Some(usual) = odds::expected(block.terminator()) else { continue };
-        let loads = block.successors()[usize::from(usual)].instructions().into_iter().filter(|it| it.op() == Op::Load);
+        let loads = block.successors()[usize::from(usual)]
+            .instructions()
+            .into_iter()
+            .filter(|it| it.op() == Op::Load);
         for load in loads {
             let origins = ir::origins(load.operand(0));
-            if origins.iter().all(|it| it.as_variable().is_some_and(Global::is_read_only)) && load.operand(0).is_instruction() {
+            if origins.iter().all(|it| it.as_variable().is_some_and(Global::is_read_only))
+                && load.operand(0).is_instruction()
+            {
                 load.set_volatile(true);
             }
         }

@@ -35,7 +35,11 @@ pub(super) fn shared_words(module: &Module, count: u32) -> Value {
 
 impl Votes {
     pub(super) fn new(module: &Module, entry: Function) -> Self {
-        Self { words: shared_words(module, 2), stamp: variable(module, entry, module.cx.i32(6)), offset: variable(module, entry, module.cx.i64(0)) }
+        Self {
+            words: shared_words(module, 2),
+            stamp: variable(module, entry, module.cx.i32(6)),
+            offset: variable(module, entry, module.cx.i64(0)),
+        }
     }
 
     /// Builds a barrier, before which no vote was ever seen.
@@ -55,7 +59,10 @@ impl Votes {
         let (cx, word) = (b.cx, b.cx.int(32));
         let (stamp, offset) = (b.load(word, self.stamp), b.load(cx.int(64), self.offset));
         let vote = || {
-            b.store(b.binary(Op::Or, stamp, b.resize(choice, word, false)), b.offset(self.words, offset));
+            b.store(
+                b.binary(Op::Or, stamp, b.resize(choice, word, false)),
+                b.offset(self.words, offset),
+            );
         };
         edit::expect(edit::when(b, votes, vote), usually);
         barrier(b);

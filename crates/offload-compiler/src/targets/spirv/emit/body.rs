@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::mem;
 
+use offload_core::abi::spirv::Extra;
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{
     Decoration, FunctionControl, FunctionParameterAttribute, Op as Spirv, StorageClass, Word,
@@ -61,7 +62,7 @@ impl<'a, 'm> Body<'a, 'm> {
             frozen: sources_of_freezes(&instructions),
             e,
         };
-        let mut written = body.head(function, is_entry)?;
+        let (mut params, mut written) = (body.parameters(function, is_entry)?, dr::Function::new());
         for &phi in instructions.iter().filter(|it| it.op() == Op::Phi) {
             let parts = body.new_parts(phi)?;
             body.values.insert(phi, parts);
@@ -77,8 +78,12 @@ impl<'a, 'm> Body<'a, 'm> {
         for (&block, written) in blocks.iter().zip(&mut written.blocks) {
             written.instructions.splice(..0, body.phis(block));
         }
-        written.blocks[0].instructions.splice(..0, body.variables.into_iter().chain(body.prologue));
-        let word = written.def_id().expect("it has a head");
+        let first = [mem::take(&mut body.variables), mem::take(&mut body.prologue)].concat();
+        written.blocks[0].instructions.splice(..0, first);
+        if is_entry {
+            body.e.description.omits = omit_unused(&mut params, &written);
+        }
+        let word = body.add_head(function, params, &mut written)?;
         body.e.w.module.functions.push(written);
         Ok(word)
     }
@@ -88,7 +93,8 @@ impl<'a, 'm> Body<'a, 'm> {
         Ok(scalars.into_iter().map(|ty| Id { word: self.e.w.new_id(), ty }).collect())
     }
 
-    fn head(&mut self, function: Function, is_entry: bool) -> Result<dr::Function> {
+    /// The id and the type of each.
+    fn parameters(&mut self, function: Function, is_entry: bool) -> Result<Vec<(Word, Word)>> {
         let mut params = Vec::new();
         for (index, param) in function.params().into_iter().enumerate() {
             let (parts, place) = (self.new_parts(param)?, Place::Param(index));
@@ -114,7 +120,16 @@ impl<'a, 'm> Body<'a, 'm> {
                 "it needs {count} parameters, two for each slice, and SPIR-V allows {MAX_PARAMETERS}"
             )));
         }
+        Ok(params)
+    }
 
+    /// Gives the function's id.
+    fn add_head(
+        &mut self,
+        function: Function,
+        params: Vec<(Word, Word)>,
+        written: &mut dr::Function,
+    ) -> Result<Word> {
         let returned = self.returned_type(function)?;
         let w = &mut self.e.w;
         let types = [returned].into_iter().chain(params.iter().map(|&(_, ty)| ty));
@@ -123,17 +138,11 @@ impl<'a, 'm> Body<'a, 'm> {
         let declare = |(word, ty)| {
             Instruction::new(Spirv::FunctionParameter, Some(ty), Some(word), Vec::new())
         };
-        Ok(dr::Function {
-            def: Some(Instruction::new(
-                Spirv::Function,
-                Some(returned),
-                Some(w.new_id()),
-                operands,
-            )),
-            end: Some(statement(Spirv::FunctionEnd, [])),
-            parameters: params.into_iter().map(declare).collect(),
-            blocks: Vec::new(),
-        })
+        let word = w.new_id();
+        written.def = Some(Instruction::new(Spirv::Function, Some(returned), Some(word), operands));
+        written.parameters = params.into_iter().map(declare).collect();
+        written.end = Some(statement(Spirv::FunctionEnd, []));
+        Ok(word)
     }
 
     /// Gives the id and the type of a parameter that is passed as bytes, and makes `address` theirs. A bare struct would
@@ -244,6 +253,16 @@ impl<'a, 'm> Body<'a, 'm> {
         self.e.w.run(Spirv::ReturnValue, [Operand::IdRef(word)]);
         Ok(())
     }
+}
+
+/// Takes the extras that an entry point does not use from its parameters, and gives them.
+fn omit_unused(params: &mut Vec<(Word, Word)>, entry: &dr::Function) -> Vec<Extra> {
+    let operands = entry.all_inst_iter().flat_map(|instruction| &instruction.operands);
+    let used = HashSet::<Word>::from_iter(operands.filter_map(Operand::id_ref_any));
+    let extras = params.split_off(params.len() - Extra::ALL.len()).into_iter().zip(Extra::ALL);
+    let (kept, unused): (Vec<_>, Vec<_>) = extras.partition(|((word, _), _)| used.contains(word));
+    params.extend(kept.into_iter().map(|(param, _)| param));
+    unused.into_iter().map(|(_, &extra)| extra).collect()
 }
 
 fn sources_of_freezes(instructions: &[Value]) -> HashSet<Value> {
