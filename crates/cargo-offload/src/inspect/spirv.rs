@@ -1,7 +1,7 @@
 //! What an image's SPIR-V entry says of each kernel.
 
 use anyhow::{Context, Result, anyhow};
-use offload_core::abi::spirv::{Contents, Kernel, Module, Need};
+use offload_core::abi::spirv::{ARCH, Contents, Kernel, Module, Need};
 use offload_core::image::{Entry, Image, KernelInfo, SPIRV_TRIPLE};
 use rspirv::binary::Disassemble;
 
@@ -9,7 +9,8 @@ use crate::text::join;
 
 /// The entry's contents, if the image has one.
 pub(super) fn contents<'a>(image: &Image<'a>) -> Result<Option<Contents<'a>>> {
-    let entry = image.entries().iter().find(|entry| entry.triple == SPIRV_TRIPLE);
+    let entry =
+        image.entries().iter().find(|entry| (entry.triple, entry.arch) == (SPIRV_TRIPLE, ARCH));
     Ok(entry.map(|entry| Contents::parse(entry.code)).transpose()?)
 }
 

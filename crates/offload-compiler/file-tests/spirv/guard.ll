@@ -20,4 +20,4 @@ declare void @__gpu_sync_threads() convergent
 ; unordered: xor i64 $V, 21
 ; unordered: store i8 111
 ; unordered: store i8 112
-; not: phi i64
+; not: undef, %
