@@ -1,8 +1,9 @@
 //! Running Cargo on the workspace, and learning what it built.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Mutex;
+use std::{env, iter, thread};
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Message, Metadata, MetadataCommand, PackageId, Target};
@@ -19,6 +20,8 @@ pub(crate) struct Built {
 
 pub(crate) struct Program {
     pub(crate) package: String,
+    /// Its package's.
+    pub(crate) directory: PathBuf,
     pub(crate) target: Target,
     /// Whether it was built as a test or a benchmark.
     pub(crate) is_test: bool,
@@ -71,6 +74,7 @@ impl Workspace {
                         let (target, is_test) = (artifact.target, artifact.profile.test);
                         built.programs.push(Program {
                             package,
+                            directory: artifact.manifest_path.with_file_name("").into(),
                             target,
                             is_test,
                             path: path.into(),
@@ -105,6 +109,27 @@ impl Workspace {
         let package = self.0.packages.iter().find(|package| package.id == *id)?;
         Some(package.name.to_string())
     }
+}
+
+/// Does each job on one of as many threads as there are cores, and fails with all their errors.
+pub(crate) fn on_all_cores<T>(
+    jobs: impl Iterator<Item = T> + Send,
+    work: impl Fn(T) -> Result<()> + Sync,
+) -> Result<()> {
+    let jobs = Mutex::new(jobs);
+    let next = || jobs.lock().expect("no thread panics").next();
+    let serve = || Vec::from_iter(iter::from_fn(next).filter_map(|job| work(job).err()));
+    let errors = thread::scope(|scope| {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let threads = Vec::from_iter((0..cores).map(|_| scope.spawn(serve)));
+        Vec::from_iter(threads.into_iter().flat_map(|it| it.join().expect("no thread panics")))
+    });
+    ensure!(
+        errors.is_empty(),
+        "{}",
+        String::from_iter(errors.iter().map(|it| format!("\n{it:#}")))
+    );
+    Ok(())
 }
 
 /// Runs a command that must succeed, and gives its standard output unless that goes elsewhere.

@@ -1,10 +1,9 @@
 //! Has Khronos's validator read every module, and Intel's compiler build what each of its chips would be given.
 
 use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
-use std::{fs, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 use offload_core::abi::spirv::{Contents, EXTRA_PARAMETER_BYTES, Kernel, Need};
@@ -13,7 +12,7 @@ use offload_core::image::{Image, KernelTable, SPIRV_TRIPLE};
 use super::fusion;
 use super::ocloc::{CHIPS, Ocloc};
 use crate::tools::Tools;
-use crate::workspace::output_of;
+use crate::workspace::{on_all_cores, output_of};
 
 /// The one reason for which a kernel may have no module.
 const ALLOWED_REFUSAL: &str = "it recurses";
@@ -59,23 +58,9 @@ pub(super) fn check(tools: &Tools, images: &[(String, PathBuf)]) -> Result<()> {
         );
     }
 
-    let (waiting, faults) = (Mutex::new(kernels()), Mutex::new(Vec::new()));
-    let next = || waiting.lock().expect("no thread panics").next();
-    thread::scope(|scope| {
-        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
-            scope.spawn(|| {
-                for (contents, kernel) in std::iter::from_fn(next) {
-                    let fault = checker
-                        .check(contents, kernel)
-                        .err()
-                        .map(|why| format!("{}: {why:#}", kernel.symbol));
-                    faults.lock().expect("no thread panics").extend(fault);
-                }
-            });
-        }
-    });
-    let faults = faults.into_inner()?;
-    ensure!(faults.is_empty(), "{}", faults.join("\n"));
+    on_all_cores(kernels(), |(contents, kernel)| {
+        checker.check(contents, kernel).with_context(|| kernel.symbol.clone())
+    })?;
 
     let count = |is_counted: fn(&Kernel) -> bool| {
         kernels().filter(|(_, kernel)| is_counted(kernel)).count()

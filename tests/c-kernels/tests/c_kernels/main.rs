@@ -19,7 +19,7 @@ const FILES: [&str; 5] = ["basics.c", "blocks.c", "extensions.cpp", "maths.cpp",
 const IMAGES_VARIABLE: &str = "OFFLOAD_TEST_C_IMAGES";
 
 /// The host, and the second device of each stand-in driver. `gfx942` has 64 lanes.
-const TARGETS: &str = "host,checked,cuda,gfx942,gfx12-generic";
+const TARGETS: &str = "host,checked,cuda,spirv,gfx942,gfx12-generic";
 
 fn source(file: &str) -> PathBuf {
     Path::new("kernels").join(file)

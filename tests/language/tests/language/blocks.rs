@@ -87,8 +87,7 @@ fn each_call_site_has_its_own_shared_memory() {
 
 #[test]
 fn a_faulty_kernel_ends_and_stays_in_bounds() {
-    let device = Some(crate::start().0).filter(|best| best.info().platform == "opencl");
-    let device = device.unwrap_or_else(|| offload::Device::host().unwrap());
+    let device = offload_test_support::host_or_opencl();
     let queue = device.queue().unwrap();
     let mut output = queue.zeroed(10).unwrap();
     queue

@@ -82,6 +82,10 @@ fn string_functions_work() {
 #[ignore = "needs clang"]
 fn functions_recurse_and_are_called_through_pointers() {
     let (program, queue) = load("basics.c");
+    if queue.device().info().platform == "opencl" {
+        let refusal = program.kernel("calls_through_pointers").unwrap_err();
+        return assert!(refusal.to_string().contains("it recurses"), "{refusal}");
+    }
     let mut out = queue.zeroed::<i32>(9).unwrap();
     launch!(program queue "calls_through_pointers" (*mut i32), Grid::new(1, 9), &mut out);
     assert_eq!(queue.download(&out).unwrap(), [0, -1, 1, -3, 3, -5, 8, -7, 21]);

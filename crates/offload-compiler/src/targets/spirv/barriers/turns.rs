@@ -87,6 +87,10 @@ pub(in crate::targets::spirv) fn take(module: &Module, kernel: &KernelInfo) -> R
     may_go_on = b.binary(Op::Or, may_go_on, b.load(cx.int(1), is_polling));
     goes_on.add_incoming(may_go_on, b.block());
     b.jump(resume);
+    // If Intel's CPU runtime sees where a thread will go next, it gives each way its own copy of the barriers.
+    let reads =
+        [stop.number, stop.is_on_its_way, stop.is_polling].into_iter().flat_map(Value::users);
+    reads.filter(|it| it.op() == Op::Load).for_each(|load| load.set_volatile(true));
     // Values stay in variables. As phis, each would be named again for each stop.
     module.run_on(
         entry,

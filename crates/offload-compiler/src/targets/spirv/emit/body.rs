@@ -149,7 +149,9 @@ impl<'a, 'm> Body<'a, 'm> {
     /// abort Intel's CPU runtime.
     fn by_value(&mut self, address: Id, bytes: u64, align: u64) -> (Word, Word) {
         let w = &mut self.e.w;
-        let array = Operand::IdRef(w.array_for(bytes, integer_for(align)));
+        // In C a size need not be a multiple of the alignment.
+        let element = integer_for(1 << (bytes | align).trailing_zeros());
+        let array = Operand::IdRef(w.array_for(bytes, element));
         let whole = w.declare(Spirv::TypeStruct, None, vec![array]);
         let (word, ty) = (w.new_id(), w.pointer_to(whole, StorageClass::Function));
         w.decorate(word, Decoration::FuncParamAttr, FunctionParameterAttribute::ByVal.into());
