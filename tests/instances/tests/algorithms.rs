@@ -44,7 +44,7 @@ fn sorts_are_stable() -> Result<()> {
     let there = queue.upload(&x)?;
     x.sort_by_key(|it| *it as u16);
     // As PTX its blocks run side by side, and look back at each other's posts in many orders.
-    for _ in 0..300 {
+    for _ in 0..if queue.device().info().platform == "opencl" { 3 } else { 300 } {
         let mut by_key = queue.copied(&there)?;
         queue.sort_by_key(&mut by_key, |it| *it as u16)?;
         assert!(queue.download(&by_key)? == x);

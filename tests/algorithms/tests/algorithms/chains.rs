@@ -3,9 +3,7 @@
 use offload::Result;
 use offload_algorithms::prelude::*;
 
-use crate::{
-    SAME, Wide, affine, assert_same, compose, draw, is_checked, lengths, long, queue, wide,
-};
+use crate::{SAME, Wide, affine, assert_same, compose, draw, is_slow, lengths, long, queue, wide};
 
 fn scanned<T: Copy>(items: &[T], join: impl Fn(T, T) -> T) -> Vec<T> {
     let next =
@@ -226,7 +224,7 @@ fn closures_write_buffers_of_any_shape() -> Result<()> {
 #[test]
 fn floats_round_alike_on_every_run() -> Result<()> {
     let queue = queue();
-    let len = if is_checked(&queue) { long(&queue) } else { 3_000_000 };
+    let len = if is_slow(&queue) { long(&queue) } else { 3_000_000 };
     let x = draw(len, &mut fastrand::Rng::with_seed(3), |it| it.f32());
     let (there, exact) = (queue.upload(&x)?, x.iter().map(|&it| f64::from(it)).sum::<f64>());
     let run = || {

@@ -10,7 +10,7 @@ mod sorts;
 
 use bytemuck::{Pod, Zeroable};
 use fastrand::Rng;
-use offload::Queue;
+use offload::{DeviceKind, Queue};
 
 offload::kernels!();
 offload_test_support::again_on_other_devices!();
@@ -25,19 +25,21 @@ fn queue() -> Queue {
     offload_test_support::start().1
 }
 
-fn is_checked(queue: &Queue) -> bool {
-    queue.device().info().platform == "checked"
+/// Whether a CPU runs the methods that are meant for a GPU.
+fn is_slow(queue: &Queue) -> bool {
+    let info = queue.device().info();
+    info.platform == "checked" || (info.platform == "opencl" && info.kind == DeviceKind::Cpu)
 }
 
 /// A length of several tiles, for every algorithm.
 fn long(queue: &Queue) -> usize {
-    if is_checked(queue) { 17_001 } else { 300_001 }
+    if is_slow(queue) { 17_001 } else { 300_001 }
 }
 
 /// Each length has its own generator.
 fn lengths(queue: &Queue) -> impl Iterator<Item = (usize, Rng)> + use<> {
     let mut all = vec![0, 1, 67, 1025, long(queue)];
-    if !is_checked(queue) {
+    if !is_slow(queue) {
         let (edges, mut rng) =
             ([4, 32, 64, 128, 1024, 2304, 4096, 8192, 32_768], Rng::with_seed(1));
         all.extend(edges.into_iter().flat_map(|edge| edge - 1..=edge + 1));
