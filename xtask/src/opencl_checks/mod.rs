@@ -39,7 +39,7 @@ const LEFT_OUT: &[&str] = &["again_", "past_32"];
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// Check the kernels of a release build too, and run PTX from nvcc, clang and Triton
+    /// Compile every instance for every chip, and the kernels of a release build too. Also run PTX from nvcc, clang and Triton
     #[arg(long)]
     all: bool,
     /// Run only this part
@@ -69,7 +69,7 @@ pub(crate) fn run(workspace: &Workspace, options: &Options) -> Result<()> {
             let more = workspace.build(&arguments)?.images;
             images.extend(more);
         }
-        modules::check(&tools, &images)?;
+        modules::check(&tools, &images, options.all)?;
     }
     let drivers =
         [(Part::Intel, OpenCl::Intel, "Intel's CPU runtime"), (Part::Pocl, OpenCl::Pocl, "PoCL")];

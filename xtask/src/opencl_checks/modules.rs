@@ -10,7 +10,7 @@ use offload_core::abi::spirv::{Contents, EXTRA_PARAMETER_BYTES, Kernel, Need};
 use offload_core::image::{Image, KernelTable, SPIRV_TRIPLE};
 
 use super::fusion;
-use super::ocloc::{CHIPS, Ocloc};
+use super::ocloc::{CHIPS, Chip, Ocloc};
 use crate::tools::Tools;
 use crate::workspace::{on_all_cores, output_of};
 
@@ -19,6 +19,9 @@ const ALLOWED_REFUSAL: &str = "it recurses";
 
 /// What Intel's GPUs take. The backend refuses a kernel with more, on which their compiler crashes.
 const MAX_ARGUMENT_BYTES: usize = 2048 - EXTRA_PARAMETER_BYTES;
+
+/// Its kernels are further instances of generic ones that another package has too, and take half of the time.
+const MORE_INSTANCES: &str = "offload-algorithm-tests";
 
 /// A kernel in which a compiler that may fuse does so.
 const CONTROL: &str = "quickstart__saxpy";
@@ -30,24 +33,29 @@ struct Checker {
     oversized: HashSet<String>,
 }
 
-/// Each image has the name of its package.
-pub(super) fn check(tools: &Tools, images: &[(String, PathBuf)]) -> Result<()> {
+/// Each image has the name of its package. Without `all_chips`, those further instances take the chips in turn.
+pub(super) fn check(tools: &Tools, images: &[(String, PathBuf)], all_chips: bool) -> Result<()> {
     let (mut all, mut oversized) = (Vec::new(), HashSet::new());
     for (package, path) in images {
         let (contents, table) = read(path).with_context(|| package.clone())?;
         let large = table.kernels.into_iter().filter(|it| it.argument_bytes() > MAX_ARGUMENT_BYTES);
         oversized.extend(large.map(|kernel| kernel.symbol));
-        all.push(contents);
+        all.push((contents, all_chips || package != MORE_INSTANCES));
     }
     let (validator, ocloc) = (tools.spirv_validator()?, Ocloc(tools.ocloc_libraries()?));
     let checker = Checker { validator, ocloc, oversized };
     let kernels = || {
-        all.iter()
-            .flat_map(|contents| contents.kernels.iter().map(move |kernel| (contents, kernel)))
+        all.iter().flat_map(|(contents, all_chips)| {
+            contents.kernels.iter().enumerate().map(move |(index, kernel)| {
+                let chips =
+                    if *all_chips { &CHIPS[..] } else { &CHIPS[index % CHIPS.len()..][..1] };
+                (contents, kernel, chips)
+            })
+        })
     };
 
-    let (contents, control) =
-        kernels().find(|(_, it)| it.symbol == CONTROL).context("there is no `saxpy`")?;
+    let (contents, control, _) =
+        kernels().find(|(_, it, _)| it.symbol == CONTROL).context("there is no `saxpy`")?;
     let free = fusion::with_leave(contents.bytes(&control.modules[0].code))?;
     for chip in CHIPS {
         let assembly = checker.ocloc.compile(&free, chip)?;
@@ -58,12 +66,12 @@ pub(super) fn check(tools: &Tools, images: &[(String, PathBuf)]) -> Result<()> {
         );
     }
 
-    on_all_cores(kernels(), |(contents, kernel)| {
-        checker.check(contents, kernel).with_context(|| kernel.symbol.clone())
+    on_all_cores(kernels(), |(contents, kernel, chips)| {
+        checker.check(contents, kernel, chips).with_context(|| kernel.symbol.clone())
     })?;
 
     let count = |is_counted: fn(&Kernel) -> bool| {
-        kernels().filter(|(_, kernel)| is_counted(kernel)).count()
+        kernels().filter(|(_, kernel, _)| is_counted(kernel)).count()
     };
     let doubles =
         count(|kernel| kernel.modules.iter().any(|module| module.needs.contains(&Need::Doubles)));
@@ -88,7 +96,7 @@ fn read(path: &Path) -> Result<(Contents<'static>, KernelTable)> {
 }
 
 impl Checker {
-    fn check(&self, contents: &Contents<'_>, kernel: &Kernel) -> Result<()> {
+    fn check(&self, contents: &Contents<'_>, kernel: &Kernel, chips: &[Chip]) -> Result<()> {
         for module in &kernel.modules {
             let file = tempfile::NamedTempFile::new()?;
             fs::write(&file, contents.bytes(&module.code))?;
@@ -104,9 +112,8 @@ impl Checker {
         };
         let code = contents.bytes(&module.code);
         let plain = fusion::without_reasons(code)?;
-        for chip in CHIPS
-            .into_iter()
-            .filter(|chip| chip.has_doubles || !module.needs.contains(&Need::Doubles))
+        for &chip in
+            chips.iter().filter(|chip| chip.has_doubles || !module.needs.contains(&Need::Doubles))
         {
             let mut assembly = self.ocloc.compile(code, chip)?;
             let Some(plain) = &plain else { continue };

@@ -19,7 +19,7 @@ pub(super) struct Chip {
     devices: [&'static str; 2],
 }
 
-pub(super) const CHIPS: [Chip; 3] = [
+pub(super) static CHIPS: [Chip; 3] = [
     Chip { name: "Tiger Lake", has_doubles: false, devices: ["tgllp", "tgllp"] },
     Chip { name: "Arc", has_doubles: false, devices: ["dg2-g10", "dg2"] },
     Chip { name: "Ponte Vecchio", has_doubles: true, devices: ["pvc", "pvc"] },
