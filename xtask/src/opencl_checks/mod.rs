@@ -32,7 +32,9 @@ const RUNS: &[Run] = &[
     Run { suites: &["language", "library", "loops", "guard_pages", "ptx"], arguments: &[] },
 ];
 
-const OTHER_COMPILERS: Run = Run { suites: &["ptx"], arguments: &["--ignored"] };
+/// The matrix products take these drivers many minutes.
+const OTHER_COMPILERS: Run =
+    Run { suites: &["ptx"], arguments: &["--ignored", "--skip", "products::"] };
 
 /// What runs the same tests on other devices, and what takes a minute to pass 2³² threads.
 const LEFT_OUT: &[&str] = &["again_", "past_32"];

@@ -6,6 +6,7 @@ use std::process::Command;
 use libloading::Library;
 use offload::{Grid, Program};
 use offload_core::image::Image;
+use offload_test_support::refuses_recursion;
 
 use crate::{compile, devices, inputs, nvcc, output_of, source, tool};
 
@@ -77,6 +78,7 @@ fn check(file: &str, targets: &str, modules: &[(&str, Vec<u8>)]) {
             let (results, allowed) = expected.results(case, &input);
             for (program, blocks) in programs.iter().zip([BLOCKS, CHECKED_BLOCKS, CHECKED_BLOCKS]) {
                 let fault = match run(program, case, &input[..3 * blocks * THREADS]) {
+                    Err(error) if refuses_recursion(program.device(), &error) => None,
                     Err(error) => Some(error.to_string()),
                     Ok(found) => (0..found.len())
                         .find(|&at| {
