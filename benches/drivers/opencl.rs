@@ -6,12 +6,15 @@ use std::time::{Duration, Instant};
 
 use offload::{Buffer, Grid, Queue};
 use offload_benches::{BLOCK, saxpy};
-use offload_core::abi::spirv::{self, Contents};
+use offload_core::abi::spirv::{self, Contents, Extra};
 use offload_core::image::SPIRV_TRIPLE;
 use offload_sys::opencl::{self as cl, Addressing};
 
 use super::{BUDGET, Result, raw};
 use crate::BATCH;
+
+/// The scale, and the start and length of each slice.
+const OWN_PARAMETERS: u32 = 5;
 
 /// What a program that is written for OpenCL holds.
 struct Raw {
@@ -67,13 +70,23 @@ impl Raw {
             let options = c"-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt".as_ptr();
             check((api.program_build.call)(program, 1, &device, options, None, null_mut()))?;
             let kernel = (api.kernel_create.call)(program, symbol.as_ptr(), null_mut());
-            for (index, value) in [(6, 0), (7, 0), (8, spirv::shape([BLOCK as u32, 1, 1], 0))] {
-                check((api.set_argument.call)(kernel, index, 8, (&raw const value).cast()))?;
+            let extras = Extra::ALL.iter().filter(|extra| !module.omits.contains(extra));
+            let shape = spirv::shape([BLOCK as u32, 1, 1], 0);
+            for (index, extra) in (OWN_PARAMETERS..).zip(extras) {
+                check(match extra {
+                    Extra::PanicRecord | Extra::Data => {
+                        (transfers.set_address.call)(kernel, index, null())
+                    }
+                    Extra::DynamicShared => (api.set_argument.call)(
+                        kernel,
+                        index,
+                        module.dynamic_shared_padding,
+                        null(),
+                    ),
+                    // It reads none of the other numbers.
+                    _ => (api.set_argument.call)(kernel, index, 8, (&raw const shape).cast()),
+                })?;
             }
-            [5, 9]
-                .into_iter()
-                .try_for_each(|index| check((transfers.set_address.call)(kernel, index, null())))?;
-            check((api.set_argument.call)(kernel, 10, module.dynamic_shared_padding, null()))?;
             let queue = (api.queue_create.call)(context, device, null(), null_mut());
             Ok(Self { api, transfers, queue, kernel, buffers })
         }

@@ -26,8 +26,8 @@ pub(crate) struct Options {
     /// The image to write [default: NAME.image, after the package or the file]
     #[arg(long, short, value_name = "IMAGE")]
     output: Option<PathBuf>,
-    /// What to build code for, such as host,checked,sm_90,gfx942 [default: host,cuda,amdgpu, and
-    /// checked without --release]
+    /// What to build code for, such as host,checked,sm_90,gfx942 [default: host,cuda,amdgpu,spirv,
+    /// and checked without --release]
     #[arg(long, short, value_name = "LIST", env = "OFFLOAD_TARGETS", hide_env_values = true, value_parser = target_list)]
     targets: Option<String>,
     /// Leave out overflow checks, debug assertions and, by default, code for the checked device
