@@ -1,19 +1,43 @@
-//! `cargo xtask install-c`: puts the C library, its headers and its pkg-config file under a prefix.
+//! `cargo xtask install-c`: puts the C library and the OpenMP compilers under a prefix.
 
+use std::os::unix::fs::symlink;
 use std::path::{self, Path, PathBuf};
 use std::process::Stdio;
 use std::{fs, io};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use cargo_metadata::Message;
 
 use crate::workspace::{Workspace, output_of};
 
-const CRATE: &str = "crates/offload-capi";
+const PACKAGES: [&str; 3] = ["offload-capi", "offload-openmp", "offload-cc"];
+
+/// What those build, and the folder of each.
+const BUILT: [(&str, &str); 4] = [
+    ("liboffload_c.so", "lib"),
+    ("liboffload_c.a", "lib"),
+    ("liboffload_omp.so", "lib"),
+    ("offload-cc", "bin"),
+];
+
+const SOURCES: [(&str, &str); 4] = [
+    ("crates/offload-capi/generated/include/OffloadAPI.h", "include/offload"),
+    ("crates/offload-capi/generated/include/OffloadPrint.hpp", "include/offload"),
+    ("crates/offload-capi/generated/offload.pc", "lib/pkgconfig"),
+    ("crates/offload-cc/openmp.cfg", "lib/offload"),
+];
+
+/// Each symbolic link, and what it holds.
+const LINKS: [(&str, &str); 4] = [
+    ("bin/offload-c++", "offload-cc"),
+    ("bin/offload-flang", "offload-cc"),
+    ("lib/offload/offload-link", "../../bin/offload-cc"),
+    ("lib/offload/libomptarget.so", "../liboffload_omp.so"),
+];
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// The folder that gets include/ and lib/
+    /// The folder that gets bin/, include/ and lib/
     #[arg(long)]
     prefix: PathBuf,
     /// The Cargo profile to build
@@ -22,43 +46,50 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(workspace: &Workspace, options: &Options) -> Result<()> {
-    let (source, prefix) = (workspace.root().join(CRATE), path::absolute(&options.prefix)?);
-    let mut files =
-        Vec::from_iter(build(workspace, &options.profile)?.into_iter().map(|it| (it, "lib")));
-    for header in fs::read_dir(source.join("generated/include"))? {
-        files.push((header?.path(), "include/offload"));
+    install(workspace, &options.prefix, &options.profile)
+}
+
+pub(crate) fn install(workspace: &Workspace, prefix: &Path, profile: &str) -> Result<()> {
+    let (prefix, built) = (path::absolute(prefix)?, build(workspace, profile)?);
+    let put = |to: PathBuf, make: &dyn Fn(&Path) -> io::Result<()>| {
+        replace(&to, make).with_context(|| format!("installing {}", to.display()))?;
+        println!("installed {}", to.display());
+        anyhow::Ok(())
+    };
+    let mut files = Vec::from(SOURCES.map(|(file, folder)| (workspace.root().join(file), folder)));
+    for (name, folder) in BUILT {
+        let file = built.iter().find(|file| file.ends_with(name));
+        files.push((file.with_context(|| format!("Cargo built no {name}"))?.clone(), folder));
     }
-    files.push((source.join("generated/offload.pc"), "lib/pkgconfig"));
     for (file, folder) in files {
         let to = prefix.join(folder).join(file.file_name().context("a file has a name")?);
-        replace(&file, &to).with_context(|| format!("installing {}", to.display()))?;
-        println!("installed {}", to.display());
+        put(to, &|staged| fs::copy(&file, staged).map(drop))?;
     }
-    Ok(())
+    LINKS
+        .into_iter()
+        .try_for_each(|(link, target)| put(prefix.join(link), &|staged| symlink(target, staged)))
 }
 
-/// Gives the paths of the shared and the static library.
+/// Gives the path of each file that Cargo has made.
 fn build(workspace: &Workspace, profile: &str) -> Result<Vec<PathBuf>> {
-    let mut cargo = workspace.cargo(&["build", "--package=offload-capi", "--profile", profile]);
+    let mut cargo = workspace.cargo(&["build", "--profile", profile]);
+    cargo.args(PACKAGES.map(|package| format!("--package={package}")));
     cargo.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
-    let mut libraries = Vec::new();
+    let mut files = Vec::new();
     for message in Message::parse_stream(output_of(&mut cargo)?.as_bytes()) {
-        if let Message::CompilerArtifact(artifact) = message?
-            && artifact.target.name == "offload_c"
-        {
-            let files = artifact.filenames.into_iter();
-            libraries.extend(files.filter(|file| matches!(file.extension(), Some("so" | "a"))));
+        if let Message::CompilerArtifact(artifact) = message? {
+            files.extend(artifact.filenames.into_iter().map(PathBuf::from));
         }
     }
-    ensure!(libraries.len() == 2, "Cargo built {libraries:?}, not a shared and a static library");
-    Ok(libraries.into_iter().map(Into::into).collect())
+    Ok(files)
 }
 
-/// A program that has the old library mapped keeps it.
-fn replace(from: &Path, to: &Path) -> io::Result<()> {
+/// A program that has the old file mapped keeps it.
+fn replace(to: &Path, make: &dyn Fn(&Path) -> io::Result<()>) -> io::Result<()> {
     let folder = to.parent().unwrap_or(to);
     fs::create_dir_all(folder)?;
-    let staged = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
-    fs::copy(from, &staged)?;
-    Ok(staged.persist(to)?)
+    let stage = tempfile::tempdir_in(folder)?;
+    let staged = stage.path().join("new");
+    make(&staged)?;
+    fs::rename(staged, to)
 }

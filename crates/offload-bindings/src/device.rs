@@ -27,7 +27,7 @@ pub fn survey() -> Result<&'static [Device]> {
         return Ok(known);
     }
     let mut all = offload::Device::list()?;
-    if env::var_os("OFFLOAD_DEVICE").is_some_and(|id| !id.to_string_lossy().trim().is_empty()) {
+    if is_first_chosen() {
         let chosen = offload::Device::best()?;
         all.retain(|device| *device != chosen);
         all.insert(0, chosen);
@@ -38,6 +38,11 @@ pub fn survey() -> Result<&'static [Device]> {
         Device { number, platform, runtime: runtime.clone(), spare_queues, has_pool }
     };
     Ok(DEVICES.get_or_init(|| all.iter().enumerate().map(describe).collect()))
+}
+
+/// Whether `OFFLOAD_DEVICE` names a device, which is then the first.
+pub fn is_first_chosen() -> bool {
+    env::var_os("OFFLOAD_DEVICE").is_some_and(|id| !id.to_string_lossy().trim().is_empty())
 }
 
 /// What [`survey`] has found, or nothing before that.

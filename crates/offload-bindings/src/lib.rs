@@ -24,5 +24,5 @@ mod pins;
 mod ranges;
 
 pub use addresses::{Addresses, Region};
-pub use device::{Device, devices, survey};
+pub use device::{Device, devices, is_first_chosen, survey};
 pub use pins::Pins;

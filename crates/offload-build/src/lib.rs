@@ -27,6 +27,8 @@ mod nested;
 #[cfg(not(offload_nested))]
 mod outer;
 
+#[doc(hidden)]
+pub use files::link_openmp;
 pub use files::{CKernels, Compiled, Error, PtxKernels};
 #[cfg(not(offload_nested))]
 #[doc(hidden)]

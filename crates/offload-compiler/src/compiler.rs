@@ -1,9 +1,9 @@
 //! The pipeline: a front end, the portable form, and then each target.
 
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
+use std::{fs, slice};
 
 use offload_core::image::KernelTable;
 
@@ -125,7 +125,36 @@ impl Compiler {
         file: &Translation,
         math: impl Fn() -> Result<Vec<u8>, String> + Sync,
     ) -> Result<Output> {
-        self.compile_whole(|warnings| c::read(&self.settings, &file.bitcode, &math, warnings))
+        self.compile_c_files(slice::from_ref(file), math)
+    }
+
+    /// The same for several files, which are linked.
+    #[doc(hidden)]
+    pub fn compile_c_files(
+        &self,
+        files: &[Translation],
+        math: impl Fn() -> Result<Vec<u8>, String> + Sync,
+    ) -> Result<Output> {
+        let files = Vec::from_iter(files.iter().map(|file| &*file.bitcode));
+        self.compile_whole(|warnings| c::read(&self.settings, &files, &math, warnings))
+    }
+
+    /// Compiles the target regions of an OpenMP program, for `offload-cc`. `math` is as for C.
+    ///
+    /// `files` are the bitcode of its device code, and `clang` compiles the runtime that they call.
+    #[doc(hidden)]
+    pub fn compile_openmp(
+        &self,
+        files: &[&[u8]],
+        clang: &Path,
+        heap_bytes: u64,
+        math: impl Fn() -> Result<Vec<u8>, String> + Sync,
+    ) -> Result<Output> {
+        self.start()?;
+        let runtime = c::openmp::translate_runtime(clang, heap_bytes, &self.settings.work_dir)?;
+        self.compile_whole(|warnings| {
+            c::openmp::read(&self.settings, files, &runtime.bitcode, &math, warnings)
+        })
     }
 
     /// Compiles the kernels of a PTX file, for `offload_build::PtxKernels`. `math` is as for C.

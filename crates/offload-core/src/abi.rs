@@ -21,6 +21,10 @@
 //!
 //! See [`spirv`].
 //!
+//! # OpenMP's regions
+//!
+//! See [`openmp`].
+//!
 //! # Global variables
 //!
 //! Every entry exports each variable under its [symbol](crate::image::GlobalInfo::symbol).
@@ -29,6 +33,7 @@
 //! [`KernelInfo::fields`]: crate::image::KernelInfo::fields
 
 pub mod checked;
+pub mod openmp;
 pub mod spirv;
 
 /// The most threads in a block, on every device.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Compiled, Error, Job, Language};
 use crate::script;
 
-/// One C or C++ file of kernels, and how to compile it to an image that `Program::load` takes.
+/// A C or C++ file of kernels, and how to compile it to an image that `Program::load` takes.
 ///
 /// The file includes `<gpuintrin.h>`, and its name says its language. It needs clang, from version
 /// 18 to that of the Rust toolchain's LLVM.
@@ -25,12 +25,20 @@ use crate::script;
 pub struct CKernels {
     job: Job,
     flags: Vec<OsString>,
+    linked: Vec<PathBuf>,
 }
 
 impl CKernels {
     /// Names the file: C if it ends in `.c`, and C++ if in `.cpp`, `.cc` or `.cxx`.
     pub fn new(source: impl AsRef<Path>) -> Self {
-        Self { job: Job::new(source.as_ref()), flags: Vec::new() }
+        Self { job: Job::new(source.as_ref()), flags: Vec::new(), linked: Vec::new() }
+    }
+
+    /// Adds another file, which is compiled with the same settings. The files can use each other's functions and
+    /// variables, and the image has the kernels of all.
+    pub fn link(mut self, source: impl AsRef<Path>) -> Self {
+        self.linked.push(source.as_ref().into());
+        self
     }
 
     /// Adds a directory to search for headers.
@@ -78,7 +86,7 @@ impl CKernels {
     ///
     /// It uses the Rust toolchain of `RUSTC`, or of the `rustc` on the path.
     pub fn compile(&self) -> Result<Compiled, Error> {
-        self.job.compile(Language::C { flags: &self.flags })
+        self.job.compile(self.language())
     }
 
     /// Compiles the file from a build script, and gives the image's path: `name` in `OUT_DIR`.
@@ -92,6 +100,10 @@ impl CKernels {
     /// If it is not called from a build script.
     pub fn build(&self, name: &str) -> PathBuf {
         script::watch_variable("OFFLOAD_CLANG");
-        self.job.build(Language::C { flags: &self.flags }, name)
+        self.job.build(self.language(), name)
+    }
+
+    fn language(&self) -> Language<'_> {
+        Language::C { flags: &self.flags, linked: &self.linked }
     }
 }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::{env, io};
+use std::{env, fs, io};
 
 use offload_compiler::{Compiler, Ptx, RustcVersion, Toolchain};
 
@@ -68,15 +68,21 @@ pub(super) fn run(
         .source_root(Some(Path::new(".")));
     let math = || math::library(setting, &version, host);
     let (output, mut warnings, inputs) = match language {
-        Language::C { flags } => {
-            let file =
-                compiler.translate_c(&job.source, flags).map_err(|error| error.to_string())?;
-            let output = compiler.compile_c(&file, math);
-            (
-                output,
-                Vec::from_iter(Some(file.warnings).filter(|said| !said.is_empty())),
-                file.inputs,
-            )
+        Language::C { flags, linked } => {
+            let sources = [&job.source].into_iter().chain(linked);
+            let files = sources.map(|source| compiler.translate_c(source, flags));
+            let files = files.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
+            let said = files.iter().map(|file| file.warnings.clone()).filter(|it| !it.is_empty());
+            let inputs = files.iter().flat_map(|file| file.inputs.clone());
+            (compiler.compile_c_files(&files, math), said.collect(), inputs.collect())
+        }
+        Language::OpenMp { objects, clang, heap_bytes } => {
+            let read = |path: &PathBuf| {
+                fs::read(path).map_err(|why| format!("cannot read {}: {why}", path.display()))
+            };
+            let files = objects.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+            let files = Vec::from_iter(files.iter().map(Vec::as_slice));
+            (compiler.compile_openmp(&files, clang, heap_bytes, math), Vec::new(), objects.into())
         }
         Language::Ptx { kernels, keep_going } => {
             let mut file = Ptx::default();

@@ -25,7 +25,7 @@ pub struct Compiled {
     pub image: Vec<u8>,
     /// What the user should hear, each of one line or more. clang's come first, as it printed them.
     pub warnings: Vec<String>,
-    /// The source file, and the headers of the user's that it includes.
+    /// The source files, and the headers of the user's that they include.
     pub inputs: Vec<PathBuf>,
 }
 
@@ -45,11 +45,23 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// Links the device code of an OpenMP program into an image, for `offload-cc`. Each of `objects` is bitcode.
+#[doc(hidden)]
+pub fn link_openmp(
+    program: &Path,
+    objects: &[PathBuf],
+    clang: &Path,
+    heap_bytes: u64,
+) -> Result<Compiled, Error> {
+    Job::new(program).compile(Language::OpenMp { objects, clang, heap_bytes })
+}
+
 /// A file's language, and the settings that only it has.
 #[derive(Clone, Copy)]
 #[cfg_attr(offload_nested, allow(dead_code))]
 enum Language<'a> {
-    C { flags: &'a [OsString] },
+    C { flags: &'a [OsString], linked: &'a [PathBuf] },
+    OpenMp { objects: &'a [PathBuf], clang: &'a Path, heap_bytes: u64 },
     Ptx { kernels: &'a [String], keep_going: bool },
 }
 

@@ -4,6 +4,7 @@ pub(crate) mod constant;
 pub(crate) mod edit;
 pub(crate) mod graph;
 pub(crate) mod latches;
+pub(crate) mod live;
 pub(crate) mod nest;
 pub(crate) mod odds;
 pub(crate) mod pieces;

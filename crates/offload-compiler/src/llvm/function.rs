@@ -11,6 +11,7 @@ use super::{Context, Global, Op, Type, Value, c_string, linked_list};
 #[derive(Clone, Copy)]
 pub(crate) enum Place {
     Function,
+    Return,
     Param(usize),
 }
 
@@ -18,6 +19,7 @@ impl Place {
     pub(super) fn index(self) -> u32 {
         match self {
             Self::Function => u32::MAX,
+            Self::Return => 0,
             Self::Param(index) => index as u32 + 1,
         }
     }

@@ -21,7 +21,7 @@ const MAX_SIZE: usize = 5_000_000;
 
 /// Tidies each function without copying barriers or merging calls. Speculating now would turn an
 /// iterator's `next` into selects before its caller's test is folded into it, and hide the counter.
-pub(super) const TIDY: &str = "function(sroa,early-cse,simplifycfg<no-speculate-blocks>,\
+pub(crate) const TIDY: &str = "function(sroa,early-cse,simplifycfg<no-speculate-blocks>,\
     instcombine<no-verify-fixpoint>,sroa,simplifycfg<no-speculate-blocks>,correlated-propagation,adce)";
 
 /// The attribute that stops LLVM from reading memory where the source does not, which the checked

@@ -52,7 +52,7 @@ pub(crate) use atomics::{UPDATES_BUFFER, define_float_atomics, make_plain};
 pub(crate) use check::{MAX_PRIVATE_BYTES, is_refused};
 pub(crate) use context::{answer_in_kernels, pass_to_functions};
 pub(crate) use indirect::number_the_rest;
-pub(crate) use inline::{inline, is_block_wide};
+pub(crate) use inline::{TIDY, inline, is_block_wide};
 pub(crate) use lanes::{LaneOp, NUM_LANES, fix_lane_count};
 pub(crate) use legalise::{address_in_bytes, expand_saturating_casts, expand_vector_cast};
 pub(crate) use polls::Poll;

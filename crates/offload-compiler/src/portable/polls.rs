@@ -36,6 +36,22 @@ impl Poll {
         polls
     }
 
+    /// Whether what it finds decides when its loop ends.
+    pub(crate) fn ends_loop(&self) -> bool {
+        let graph = Graph::of(self.header.function());
+        let (loops, header) = (graph.loops(), graph.number[&self.header]);
+        let is_inside =
+            |block: &Block| graph.number.get(block).is_some_and(|&at| loops.contains(header, at));
+        let is_exit = |user: &Value| {
+            let block = user.block();
+            let mut targets = block.successors().into_iter();
+            *user == block.terminator()
+                && is_inside(&block)
+                && targets.any(|it| !is_inside(&it) && it.terminator().op() != Op::Unreachable)
+        };
+        ir::with_users([self.access]).iter().any(is_exit)
+    }
+
     /// Whether it seems to take a lock. Lanes in step would then wait for ever for one of themselves.
     pub(crate) fn takes_lock(&self) -> bool {
         matches!(self.access.update(), Some(Update::Swap | Update::Binary(Op::Or)))

@@ -62,10 +62,12 @@ impl Extra {
 }
 
 /// Whether a field of a kernel is passed as an address: the start of a slice, or a pointer of C. The start of an empty
-/// slice may be passed as any other address that is aligned and not null.
+/// slice may be passed as any other address that is aligned and not null. OpenMP's pointers are passed as numbers, since
+/// one may lie outside what it leads to.
 pub fn is_address(kernel: &KernelInfo, field: Field) -> bool {
     kernel.params.iter().filter(|param| param.offset == field.offset).any(|param| {
         match param.kind {
+            ParamKind::Value if kernel.region.is_some() => false,
             ParamKind::Value => param.ty.name == "void *" && param.size() == 8,
             ParamKind::Slice | ParamKind::Slots => true,
         }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Piece, Vectorisation, message};
+use crate::abi::openmp::Region;
 
 /// The kernels of one program, and the places where they can panic.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,6 +108,9 @@ pub struct KernelInfo {
     /// Where the argument struct has the slice whose first word its code sets at a panic.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub panic_flag: Option<usize>,
+    /// What it is, if it is a target region of OpenMP.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub region: Option<Region>,
 }
 
 impl KernelInfo {

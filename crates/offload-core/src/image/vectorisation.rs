@@ -1,4 +1,4 @@
-//! What the compiler made of a kernel for the host. Tools show it, and nothing that runs reads it.
+//! What the compiler made of a kernel for the host. Tools show it, and no result depends on it.
 
 use serde::{Deserialize, Serialize};
 

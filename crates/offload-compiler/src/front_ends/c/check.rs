@@ -8,7 +8,9 @@ use crate::front_ends::common::names::readable;
 use crate::llvm::{Function, Global, Kind, Module, Op, Type, Value};
 use crate::{ir, portable};
 
-const DEFINE: &str = "a file of kernels is linked with nothing: define it there, or in a header";
+/// What to do about a name that is not defined, in a file of kernels.
+pub(super) const DEFINE: &str =
+    "kernels are linked with no library: define it in a header, or in one of their files";
 
 /// The address spaces of `__gpu_local` and `__gpu_private`.
 const ON_CHIP: [u32; 2] = [3, 5];
@@ -38,15 +40,15 @@ pub(super) fn file(module: &Module) -> Result<()> {
     }
 }
 
-/// Reports the first fault of each inlined kernel.
-pub(super) fn kernels(module: &Module, table: &KernelTable) -> Result<()> {
+/// Reports the first fault of each inlined kernel. `define` says what to do about a name that is not defined.
+pub(super) fn kernels(module: &Module, table: &KernelTable, define: &'static str) -> Result<()> {
     let mut faults = Vec::new();
     for kernel in &table.kernels {
         let function = portable::function_of(module, kernel);
         let mut instructions =
             ir::reachable(&[function]).into_iter().flat_map(Function::instructions);
         if let Some(((what, help), at)) =
-            instructions.find_map(|at| Some((fault(module, at, function)?, at)))
+            instructions.find_map(|at| Some((fault(module, at, function, define)?, at)))
         {
             // A variable has no line and nor has the jump of a `goto`, but their neighbours have.
             let earlier = at.block().instructions().into_iter().rev();
@@ -59,7 +61,7 @@ pub(super) fn kernels(module: &Module, table: &KernelTable) -> Result<()> {
     let mut initialisers = module.variables().into_iter().filter_map(Global::initialiser);
     if let Some(name) = initialisers.find_map(undefined_variable) {
         faults.push(format!(
-            "an initialiser uses `{name}`, which is not defined\n   = help: {DEFINE}"
+            "an initialiser uses `{name}`, which is not defined\n   = help: {define}"
         ));
     }
     if faults.is_empty() { Ok(()) } else { Err(Error::Unsupported(faults.join("\n\n"))) }
@@ -70,10 +72,15 @@ fn undefined_variable(value: Value) -> Option<String> {
     variables.find(|variable| variable.is_declaration()).map(|it| readable(&it.0.name()))
 }
 
-fn fault(module: &Module, instruction: Value, kernel: Function) -> Option<Fault> {
+fn fault(
+    module: &Module,
+    instruction: Value,
+    kernel: Function,
+    define: &'static str,
+) -> Option<Fault> {
     let operands = instruction.operands();
     if let Some(name) = operands.iter().copied().find_map(undefined_variable) {
-        return Some((format!("uses `{name}`, which is not defined"), DEFINE));
+        return Some((format!("uses `{name}`, which is not defined"), define));
     }
     if operands.iter().any(|operand| operand.as_assembly().is_some()) {
         return Some(("uses inline assembly".into(), "kernels run on every device; write it in C"));
@@ -91,7 +98,7 @@ fn fault(module: &Module, instruction: Value, kernel: Function) -> Option<Fault>
             };
             (module.size_of(value.ty()) > instruction.align().min(8)).then(impossible_atomic)
         }
-        Op::Call => call_fault(instruction, instruction.block().function() == kernel),
+        Op::Call => call_fault(instruction, instruction.block().function() == kernel, define),
         _ => None,
     }
 }
@@ -105,7 +112,7 @@ fn no_fixed_size() -> Fault {
     ("has a local array of no fixed size".into(), "give it a constant size, or use a buffer")
 }
 
-fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
+fn call_fault(call: Value, in_kernel: bool, define: &'static str) -> Option<Fault> {
     let callee = call.callee()?;
     let (symbol, name) = (callee.name(), readable(&callee.name()));
     match callee.intrinsic() {
@@ -115,6 +122,9 @@ fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
         }
         Some(name) if name.starts_with("nvvm.") => {
             Some(("uses a builtin of NVIDIA's".into(), "use <gpuintrin.h>, which every device has"))
+        }
+        Some(name) if name.starts_with("amdgcn.") => {
+            Some(("uses a builtin of AMD's".into(), "kernels run on every device; write it in C"))
         }
         Some(_) => None,
         None if callee.has_body() => (call.called_type() != callee.signature()).then(|| {
@@ -133,10 +143,6 @@ fn call_fault(call: Value, in_kernel: bool) -> Option<Fault> {
                 "use an array, shared memory, or a buffer that the host allocates",
             ))
         }
-        None if ["printf", "vprintf", "puts"].contains(&&*name) => Some((
-            format!("calls `{name}`, which kernels in C lack"),
-            "write the values to a buffer",
-        )),
-        None => Some((format!("calls `{name}`, which is not defined"), DEFINE)),
+        None => Some((format!("calls `{name}`, which is not defined"), define)),
     }
 }

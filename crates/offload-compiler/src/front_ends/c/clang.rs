@@ -72,28 +72,40 @@ fn language_flags(source: &Path) -> Option<&'static [&'static str]> {
     }
 }
 
-pub(crate) fn translate(source: &Path, flags: &[OsString], work_dir: &Path) -> Result<Translation> {
-    let language = language_flags(source).ok_or_else(|| {
+fn language_of(source: &Path) -> Result<&'static [&'static str]> {
+    language_flags(source).ok_or_else(|| {
         let source = source.display();
         Error::Source(format!(
             "{source} is not named as C or C++ is: end it in .c, .cpp, .cc or .cxx"
         ))
-    })?;
-    fs::File::open(source).map_err(Error::io(source))?;
-    let clang = find(llvm::major_version())?;
+    })
+}
 
+pub(crate) fn translate(source: &Path, flags: &[OsString], work_dir: &Path) -> Result<Translation> {
+    language_of(source)?;
+    fs::File::open(source).map_err(Error::io(source))?;
+    translate_with(&find(llvm::major_version())?, source, flags, work_dir)
+}
+
+pub(super) fn translate_with(
+    clang: &Path,
+    source: &Path,
+    flags: &[OsString],
+    work_dir: &Path,
+) -> Result<Translation> {
+    let language = language_of(source)?;
     fs::create_dir_all(work_dir).map_err(Error::io(work_dir))?;
     let directory = tempfile::tempdir_in(work_dir).map_err(Error::io(work_dir))?;
     let [include, bitcode, rule] =
         ["include", "out.bc", "out.d"].map(|name| directory.path().join(name));
     headers::write(&include)?;
 
-    let mut command = Command::new(&clang);
+    let mut command = Command::new(clang);
     command.args(FLAGS).args(language).args(flags).args(FIT_TO_OPTIMISE);
     command.arg("-isystem").arg(&include);
     command.args(["-c", "-emit-llvm", "-MMD", "-MT", "out", "-MF"]).arg(&rule);
     command.arg("-o").arg(&bitcode).arg(not_an_option(source));
-    let output = command.stdin(Stdio::null()).output().map_err(Error::io(&clang))?;
+    let output = command.stdin(Stdio::null()).output().map_err(Error::io(clang))?;
     // The directory is gone by the time anyone reads this.
     let said = String::from_utf8_lossy(&output.stderr)
         .replace(&*include.to_string_lossy(), "<offload>")

@@ -23,14 +23,21 @@ const NOT_THE_USERS: [&str; 5] = ["llvm.", "_ZT", "_ZG", "_ZZ", shared::VARIABLE
 const NO_KERNEL: &str = "the file has no kernel: include <gpuintrin.h>, and mark one `__gpu_kernel`; \
     it must not be `static` or `inline`, and a template must be instantiated";
 
-pub(super) fn table(module: &Module, warnings: &mut Vec<String>) -> Result<KernelTable> {
-    let (functions, variables) = (marked(module), visible_variables(module));
+/// The table of a file whose kernels are marked.
+pub(super) fn marked_table(module: &Module, warnings: &mut Vec<String>) -> Result<KernelTable> {
+    let functions = marked(module);
     if functions.is_empty() {
-        if variables.is_empty() {
+        if visible_variables(module).is_empty() {
             return Err(Error::Source(NO_KERNEL.into()));
         }
         warnings.push(NO_KERNEL.into());
     }
+    table(module, functions)
+}
+
+/// Makes a kernel of each function, in their order. Each comes with its file and line.
+pub(super) fn table(module: &Module, functions: Vec<(Function, String)>) -> Result<KernelTable> {
+    let variables = visible_variables(module);
     let symbols = functions.iter().map(|(function, _)| function.name());
     let symbols: Vec<_> = symbols.chain(variables.iter().map(|it| it.0.name())).collect();
     let mut names = names::for_table(module, &symbols).into_iter();

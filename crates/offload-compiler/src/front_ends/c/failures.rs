@@ -4,12 +4,13 @@
 use offload_core::image::KernelTable;
 
 use crate::front_ends::common::failures::fail;
+use crate::front_ends::common::names;
 use crate::ir::{constant, edit};
 use crate::llvm::{Builder, Function, Module, Op, Predicate, Value};
 
-/// Gives each failure its site in `table`.
-pub(super) fn number(module: &Module, table: &mut KernelTable) {
-    for instruction in module.definitions().into_iter().flat_map(Function::instructions) {
+/// Gives each failure of these functions its site in `table`.
+pub(super) fn number(module: &Module, functions: Vec<Function>, table: &mut KernelTable) {
+    for instruction in functions.into_iter().flat_map(Function::instructions) {
         if let Some(message) = message(module, instruction) {
             fail(&edit::end_block_at(module, instruction), table, &message);
         } else if may_trap(instruction) {
@@ -30,10 +31,20 @@ pub(super) fn number(module: &Module, table: &mut KernelTable) {
 fn message(module: &Module, call: Value) -> Option<String> {
     let callee = call.callee().filter(|callee| !callee.has_body())?;
     Some(match callee.name().as_str() {
-        "__offload_assert_fail" => {
+        // The second is the GNU C library's.
+        "__offload_assert_fail" | "__assert_fail" => {
             format!("assertion failed: {}", constant::c_text(module, call.operand(0))?)
         }
         "abort" => "aborted".into(),
+        "exit" => "called `exit`".into(),
+        "_FortranAStopStatement" | "_FortranAStopStatementText" => "ran `stop`".into(),
+        name if name.starts_with("_ZSt21__glibcxx_assert_fail") => {
+            let condition = constant::c_text(module, *call.arguments().last()?);
+            format!("assertion failed: {}", condition.unwrap_or("one of the C++ library's".into()))
+        }
+        name if name.starts_with("_ZSt") && name.contains("__throw_") => {
+            format!("called `{}`, and a device has no exceptions", names::readable(name))
+        }
         "llvm.trap" | "llvm.debugtrap" | "llvm.ubsantrap" => "trapped".into(),
         // A virtual destructor has a form that ends in one of these. Nothing can have called `new`.
         name if name.starts_with("_Zdl") || name.starts_with("_Zda") => "called `delete`".into(),

@@ -9,13 +9,13 @@ macro_rules! embed {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("include/", $name)))),*] };
 }
 
-const HEADERS: [(&str, &str); 11] = embed! {
+const HEADERS: [(&str, &str); 12] = embed! {
     "__offload.h" "assert.h" "cstddef" "cstdint" "gpuintrin.h" "initializer_list" "inttypes.h"
-    "math.h" "new" "stdlib.h" "string.h"
+    "math.h" "new" "stdio.h" "stdlib.h" "string.h"
 };
 
 /// The headers whose C++ name, such as `cmath`, has nothing to add.
-const ALSO_FOR_CPP: [&str; 6] = ["assert", "float", "limits", "math", "stdlib", "string"];
+const ALSO_FOR_CPP: [&str; 7] = ["assert", "float", "limits", "math", "stdio", "stdlib", "string"];
 
 pub(super) fn write(directory: &Path) -> Result<()> {
     let write = |name: &str, text: &str| {

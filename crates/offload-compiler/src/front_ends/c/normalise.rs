@@ -10,7 +10,8 @@ use crate::portable::{self, LaneOp};
 /// The header's name for [`LaneOp::Shuffle`], whose own it gives to a function with a width.
 const SHUFFLE: &str = "__offload_shuffle_u32";
 
-pub(super) fn module(module: &Module) -> Result<()> {
+/// `barriers` are any functions that stand for one.
+pub(super) fn module(module: &Module, barriers: Vec<Function>) -> Result<()> {
     if let Some(shuffle) = module.function(SHUFFLE) {
         let name = LaneOp::Shuffle.intrinsic();
         module.function(name).inspect(|with_width| with_width.0.set_name("__gpu_shuffle_in_width"));
@@ -39,7 +40,7 @@ pub(super) fn module(module: &Module) -> Result<()> {
         module.link_text(&text)?;
         module.function(&name).inspect(|helper| helper.global().internalise());
     }
-    forget_restrict(module);
+    forget_restrict(module, barriers);
     Ok(())
 }
 
@@ -76,6 +77,10 @@ fn call(module: &Module, call: Value) {
 /// and IR are the result.
 fn atomic(module: &Module, access: Value) -> Option<(String, String)> {
     access.scoped("");
+    // They promise AMD's code generator more than the source has.
+    for kind in ["no.fine.grained.memory", "no.remote.memory", "ignore.denormal.mode"] {
+        access.remove_metadata(&format!("amdgpu.{kind}"));
+    }
     let operation = access.rare_update()?;
     let (ty, is_relaxed) = (access.ty(), access.order() == Order::Relaxed);
     let order = if is_relaxed { "monotonic" } else { "seq_cst" };
@@ -100,9 +105,9 @@ fn atomic(module: &Module, access: Value) -> Option<(String, String)> {
 }
 
 /// `restrict` would let accesses move across a barrier, behind which other threads use the memory.
-fn forget_restrict(module: &Module) {
+fn forget_restrict(module: &Module, also_waiting: Vec<Function>) {
     let waits = [portable::SYNC, LaneOp::Sync.intrinsic()].map(|name| module.function(name));
-    let mut waiting: Vec<_> = waits.into_iter().flatten().collect();
+    let mut waiting: Vec<_> = waits.into_iter().flatten().chain(also_waiting).collect();
     let is_indirect = |call: &Value| call.called().is_some() && call.callee().is_none();
     let may_wait = |it: &Value| it.is_atomic() || is_indirect(it);
     waiting

@@ -9,6 +9,7 @@ pub(super) mod lifecycle;
 mod messages;
 pub(super) mod names;
 pub(super) mod pinned;
+pub(super) mod printf;
 pub(super) mod substitutes;
 pub(super) mod system;
 
@@ -16,7 +17,7 @@ use std::collections::BTreeSet;
 
 use offload_core::image::KernelTable;
 
-pub(super) use messages::log;
+use messages::log;
 pub(super) use substitutes::MATH;
 
 use crate::error::{Error, Result};

@@ -39,6 +39,11 @@ pub(crate) fn ask_for_shared(b: &Builder<'_>, number: u32) -> Value {
     b.call(ask, &[b.cx.i32(number)])
 }
 
+/// Whether a call is one that [`ask_for_shared`] has made.
+pub(crate) fn is_shared(call: Value) -> bool {
+    call.is_call_to(SHARED)
+}
+
 pub(crate) fn resolve(
     module: &Module,
     table: &KernelTable,

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 
 use offload_core::abi::{MAX_ALIGN, checked};
-use offload_core::image::{GlobalInfo, KernelTable, Log, TypeInfo};
+use offload_core::image::{GlobalInfo, KernelTable, TypeInfo};
 
 use super::body::{self, Memory};
 use super::syntax::{self, Fault, File, Initialiser, Signature, Space, Ty, Variable, quote};
@@ -201,14 +201,7 @@ impl<'a> Program<'a> {
             faults.extend(table.kernels.drain(..).map(|kernel| (kernel.name, fault.clone())));
         }
         lifecycle::add_kernels(self.module, &mut table, &constructors, destructors);
-        if let Some(log) = self.module.variable(system::LOG) {
-            let words = table.print_sites.iter().map(|message| Log::words_of(message)).max();
-            log.0.replace_uses_with(common::log::define(
-                self.module,
-                &mut table,
-                words.unwrap_or(0),
-            ));
-        }
+        common::printf::define_log(self.module, &mut table);
         table.kernels.sort_by(|a, b| a.name.cmp(&b.name));
         table.globals.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(Built { table, shared: self.shared.take(), faults })

@@ -2,28 +2,21 @@
 //!
 //! Their strings are known only once registers are promoted, so each call first becomes a marker.
 
-use offload_core::image::{Conversion, ConversionKind, Piece};
-
 use super::expr::{Emitter, Expr};
 use super::instructions::Outcome;
 use super::pointers::strings_at;
 use super::program::Program;
 use super::syntax::{Fault, quote};
-use crate::front_ends::common::{failures, log};
+use crate::front_ends::common::failures;
+use crate::front_ends::common::printf::Format;
 use crate::ir::edit;
 use crate::llvm::{Builder, Function, Op, Value};
-
-/// Stands for the log, until it is known how long a line can be.
-pub(super) const LOG: &str = "ptx.log";
 
 /// `i32 (i64 format, i64 arguments, i32 line of the call)`
 const PRINT: &str = "ptx.print";
 
 /// `void (i64 message, i64 file, i32 line)`
 const ASSERT: &str = "ptx.assert";
-
-/// The most conversions in one format. CUDA's limit is 32 arguments.
-const MAX_CONVERSIONS: usize = 128;
 
 /// Builds a call of a function that the file only declares, and gives its result if it has one.
 pub(super) fn call<'a>(name: &str, arguments: &[Expr<'a>], line: u32) -> Outcome<Option<Expr<'a>>> {
@@ -100,76 +93,29 @@ fn print(program: &Program<'_>, call: Value) -> Outcome {
     let (module, [format, arguments]) = (program.module, [0, 1].map(|index| call.operand(index)));
     let formats = strings_at(module, format)
         .ok_or("the format must be a constant of the function that prints")?;
-    let parse = |(start, format): (Value, String)| {
-        let conversions = Conversion::all_in(&format)
-            .map_err(|text| format!("{} is no conversion", quote(text)))?;
-        if conversions.len() > MAX_CONVERSIONS {
-            return Err(format!("the format has more than {MAX_CONVERSIONS} conversions"));
-        }
-        if arguments.is_zero() && !conversions.is_empty() {
+    let parse = |(start, text): (Value, String)| {
+        let format = Format::parse(text, quote)?;
+        if arguments.is_zero() && format.arguments() > 0 {
             return Err("the format has conversions, and the call no arguments".into());
         }
-        Ok((start, (format, conversions)))
+        Ok((start, format))
     };
     let formats = formats.into_iter().map(parse).collect::<Outcome<Vec<_>>>()?;
-    let log =
-        module.variable(LOG).unwrap_or_else(|| module.declare_variable(LOG, module.cx.bytes(0)));
     edit::expand(module, call, |b| {
         let count = edit::variable(b, call.ty());
-        choose(b, format, &formats, |(format, conversions)| {
-            let e = Emitter::new(b);
-            let words = read_arguments(e.expr(arguments), conversions);
-            let sites = &mut program.table.borrow_mut().print_sites;
-            sites.push(vec![Piece::Printf(format.clone())]);
-            log::append(&e, log.0, sites.len() - 1, &words);
-            let taken = conversions.iter().map(|it| it.stars + 1).sum::<usize>();
-            b.store(b.cx.i32(taken as u32), count);
-            program.budget.update(|budget| budget.saturating_sub(e.count()));
+        choose(b, format, &formats, |format| {
+            // The arguments lie as the members of a C struct. If there are too few, the rest are junk.
+            let (start, mut end) = (b.cast(Op::IntToPtr, arguments, b.cx.ptr()), 0usize);
+            let words = format.print(b, &mut program.table.borrow_mut(), |bytes| {
+                let offset = end.next_multiple_of(bytes);
+                end = offset + bytes;
+                let argument = b.load(b.cx.int(8 * bytes as u32), b.field(start, offset));
+                b.resize(b.freeze(argument), b.cx.int(64), false)
+            });
+            b.store(b.cx.i32(format.arguments() as u32), count);
+            program.budget.update(|budget| budget.saturating_sub(2 * words));
         });
         Some(b.load(call.ty(), count))
     });
     Ok(())
-}
-
-/// The words to log for the arguments at `address`, which lie as the members of a C struct. If there
-/// are too few, the rest are junk.
-fn read_arguments(address: Expr<'_>, conversions: &[Conversion]) -> Vec<Value> {
-    let (e, start) = (address.e, address.cast(Op::IntToPtr, address.e.cx.ptr()));
-    let (mut end, mut words) = (0usize, Vec::new());
-    let mut next = |bytes: usize| {
-        let offset = end.next_multiple_of(bytes);
-        end = offset + bytes;
-        e.expr(e.freeze(e.load(e.cx.int(8 * bytes as u32), e.field(start.value, offset)))).to(64)
-    };
-    for conversion in conversions {
-        let stars = Vec::from_iter((0..conversion.stars).map(|_| next(4)));
-        words.extend(stars.iter().map(|star| star.value));
-        match conversion.kind {
-            ConversionKind::Int => words.push(next(4).value),
-            ConversionKind::Text => {
-                let stated = conversion.precision.map(|most| e.integer(64, most as i64));
-                let starred = stars.last().copied().filter(|_| conversion.has_starred_precision);
-                words.extend(read_text(next(8), stated.or(starred).unwrap_or(e.integer(64, -1))));
-            }
-            _ => words.push(next(8).value),
-        }
-    }
-    words
-}
-
-/// Copies a string to words, as far as its NUL or `most` bytes.
-fn read_text<'a>(address: Expr<'a>, most: Expr<'a>) -> Vec<Value> {
-    let (e, byte, bytes) = (address.e, address.e.cx.int(8), 8 * Conversion::TEXT_WORDS);
-    let copy = edit::variable(e, e.cx.bytes(bytes as u64)).aligned(8);
-    let words = || (0..bytes).step_by(8).map(|offset| e.field(copy, offset));
-    words().for_each(|word| _ = e.store(e.cx.i64(0), word));
-    let most = most.min(bytes as i64, false);
-    edit::when(e, (!address.equals(0) & !most.equals(0)).value, || {
-        e.iterate([e.integer(64, 0)], |[at]| {
-            let found = e.expr(e.load(byte, (address + at).cast(Op::IntToPtr, e.cx.ptr()).value));
-            e.store(found.value, e.offset(copy, at.value));
-            ([at + 1], !found.equals(0) & (at + 1).below(most))
-        });
-    });
-    words().map(|word| e.expr(e.load(e.cx.int(64), word)).value).collect()
 }

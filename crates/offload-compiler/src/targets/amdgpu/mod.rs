@@ -38,6 +38,7 @@ const AMD: Vendor = Vendor {
     convention: llvm_sys::LLVMCallConv::LLVMAMDGPUKERNELCallConv as u32,
     aggregate_attribute: "byref",
     aggregate_space: CONSTANT,
+    checks_addresses: false,
     shared_bytes: 64 << 10,
     block_scope: "workgroup",
     device_scope: "agent",

@@ -58,7 +58,9 @@ pub(super) fn choose(
     let instructions = function.instructions();
     let reads_y = Answers::of(function).reads_y();
     let polls = Poll::all_in(function);
-    let lock = polls.iter().find(|poll| poll.takes_lock()).map(|poll| poll.access);
+    // OpenMP lets a thread wait for any other.
+    let waits = kernel.region.as_ref().is_some_and(|region| region.waits);
+    let lock = polls.iter().find(|poll| waits || poll.takes_lock()).map(|poll| poll.access);
     // A thread may wait for one in another lane group, so no vector may hold both.
     let mut layouts = match has_exchange || !polls.is_empty() && width > 1 {
         true => Layout::of_lane_groups(kernel.block),

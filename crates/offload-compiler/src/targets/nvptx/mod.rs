@@ -56,6 +56,7 @@ const NVIDIA: Vendor = Vendor {
     convention: llvm_sys::LLVMCallConv::LLVMPTXKernelCallConv as u32,
     aggregate_attribute: "byval",
     aggregate_space: 0,
+    checks_addresses: false,
     shared_bytes: 48 << 10,
     block_scope: "block",
     device_scope: "device",

@@ -29,6 +29,7 @@ const OPENCL: Vendor = Vendor {
     convention: 0,
     aggregate_attribute: "byval",
     aggregate_space: 0,
+    checks_addresses: true,
     // Devices differ, so the backend reports it.
     shared_bytes: usize::MAX,
     block_scope: ONE_THREAD,

@@ -37,6 +37,8 @@ pub(crate) struct Vendor {
     /// The attribute of a parameter that is passed as bytes, and its address space.
     pub(crate) aggregate_attribute: &'static str,
     pub(crate) aggregate_space: u32,
+    /// Whether a driver may refuse an address that is in no allocation, as one of OpenMP's can be.
+    pub(crate) checks_addresses: bool,
     /// The most shared memory that a kernel can declare on every chip.
     pub(crate) shared_bytes: usize,
     /// LLVM's names for the scopes of a block and of the device.
@@ -158,6 +160,7 @@ fn add_entry(module: &Module, kernel: &KernelInfo, vendor: &Vendor) -> Function 
     let is_pointer = |field: Field| {
         let is_there = |it: &&Param| it.offset == field.offset && it.size() == field.align;
         kernel.params.iter().find(is_there).is_some_and(|it| it.ty.name == portable::C_POINTER)
+            && !(vendor.checks_addresses && kernel.region.is_some())
     };
     let own = params.iter().map(|&(field, role)| match role {
         Role::Value if is_pointer(field) => cx.ptr_in(GLOBAL),

@@ -1,0 +1,4 @@
+//! The library's C functions.
+
+mod constructs;
+mod routines;
