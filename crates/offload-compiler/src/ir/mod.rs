@@ -8,6 +8,7 @@ pub(crate) mod live;
 pub(crate) mod nest;
 pub(crate) mod odds;
 pub(crate) mod pieces;
+pub(crate) mod reducible;
 pub(crate) mod terms;
 pub(crate) mod transfer;
 

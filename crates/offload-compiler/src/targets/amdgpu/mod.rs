@@ -161,6 +161,11 @@ fn matrices_of(chip: u32) -> &'static [&'static str] {
 }
 
 fn finish(module: &Module) -> Result<()> {
+    // The code generator would do this by itself, and wrongly.
+    module
+        .definitions()
+        .into_iter()
+        .try_for_each(|function| crate::ir::reducible::make(module, function))?;
     workarounds::hide_small_dividends(module)?;
     portable::parts::allow_namesakes(module, module.variables());
     Ok(())

@@ -23,7 +23,8 @@ pub(super) fn finish_early(module: &Module, kernel: Function) -> Result<()> {
     if !kernel.blocks().iter().any(waits) {
         return Ok(());
     }
-    module.run_on(kernel, "lower-switch,fix-irreducible,lcssa")?;
+    crate::ir::reducible::make(module, kernel)?;
+    module.run_on(kernel, "lower-switch,lcssa")?;
     let graph = Graph::of(kernel);
     let will_wait = leading_to(&graph, waits);
     let will_write = leading_to(&graph, |block| block.instructions().into_iter().any(writes));

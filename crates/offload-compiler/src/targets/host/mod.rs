@@ -150,6 +150,7 @@ fn compile(
     let mut along_rows = Vec::new();
     for ((kernel, function), plan) in table.kernels.iter_mut().zip(kernels).zip(plans) {
         let Plan { kernel: seen, layouts, why_scalar, runs_along } = plan;
+        prepare::forget_promises(function);
         let adviser = Adviser::new(module, function, layouts[0].columns);
         atomics::mark_shared(function);
         waits::mark_turns(module, function);

@@ -17,10 +17,7 @@ pub(super) fn kernels(module: &Module, kernels: &[Function]) -> Result<()> {
             .for_each(|cast| portable::expand_vector_cast(module, cast));
         module.run_on(kernel, "scalarizer<load-store>,instsimplify")?;
         kernel.instructions().into_iter().for_each(|flip| flip_before_scaling(module, flip));
-        // What is promised about one thread need not hold for idle lanes, or between threads.
-        let markers =
-            ["assume", "lifetime.start", "lifetime.end", "experimental.noalias.scope.decl"];
-        calls_of(kernel, &markers).into_iter().for_each(Value::erase);
+        forget_promises(kernel);
         for instruction in kernel.instructions() {
             let expected = odds::expected(instruction);
             instruction.clear_metadata();
@@ -33,10 +30,11 @@ pub(super) fn kernels(module: &Module, kernels: &[Function]) -> Result<()> {
     Ok(())
 }
 
-fn calls_of(function: Function, intrinsics: &[&str]) -> Vec<Value> {
-    let mut calls = function.instructions();
-    calls.retain(|call| call.intrinsic().is_some_and(|name| intrinsics.contains(&name.as_str())));
-    calls
+/// What is promised about one thread need not hold for idle lanes, or between threads. LLVM's passes add promises too.
+pub(super) fn forget_promises(kernel: Function) {
+    let markers = ["assume", "lifetime.start", "lifetime.end", "experimental.noalias.scope.decl"];
+    let is_marker = |call: &Value| call.intrinsic().is_some_and(|it| markers.contains(&&*it));
+    kernel.instructions().into_iter().filter(is_marker).for_each(Value::erase);
 }
 
 /// Computes the result of checked arithmetic apart from its check, so that it keeps its stride.

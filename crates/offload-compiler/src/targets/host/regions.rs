@@ -10,7 +10,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::error::Result;
 use crate::ir::graph::Graph;
-use crate::ir::{edit, latches};
+use crate::ir::{edit, latches, reducible};
 use crate::llvm::{Block, Builder, Function, Module, Op, Place, Type, Value};
 use crate::portable;
 
@@ -19,7 +19,7 @@ use crate::portable;
 const RECOMPUTE_BUDGET: u32 = 24;
 
 /// Gives a region the form that widening needs.
-const NORMALISE: &str = "mem2reg,instsimplify,adce,simplifycfg,lower-switch,fix-irreducible";
+const NORMALISE: &str = "mem2reg,instsimplify,adce,simplifycfg,lower-switch";
 
 pub(super) struct Regions {
     /// The first starts the kernel.
@@ -111,6 +111,7 @@ pub(super) fn cut(module: &Module, kernel: Function) -> Result<Regions> {
     for index in 0..regions.len() {
         cutter.copy(index, &regions, &saved);
         module.run_on(regions[index].function, NORMALISE)?;
+        reducible::make(module, regions[index].function)?;
         latches::merge(module, regions[index].function);
         module.run_on(regions[index].function, "loop-simplify,lcssa")?;
         finish_form(module, regions[index].function);

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::loops::{self, COUNTERS};
-use super::runtime::{self, STATE_BYTES};
+use super::runtime::{self, REGION_BYTES};
 use crate::error::{Error, Result, diagnostic};
 use crate::ir::edit;
 use crate::llvm::{Builder, Function, Module, Op, Place, Value};
@@ -106,7 +106,7 @@ fn parallel(module: &Module, call: Value, needs: &mut Needs) -> Result<()> {
         needs.want(threads);
     }
     edit::expand(module, call, |b| {
-        let outer = edit::variable(b, cx.bytes(STATE_BYTES)).aligned(8);
+        let outer = edit::variable(b, cx.bytes(REGION_BYTES)).aligned(8);
         let takes_part = runtime::call(b, "enter", cx.int(1), &[outer, condition, threads]);
         edit::when(b, takes_part, || {
             // The first two are the addresses of numbers for the runtime, which has no use for them.

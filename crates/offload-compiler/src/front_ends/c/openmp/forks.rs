@@ -20,10 +20,10 @@ use offload_core::image::KernelInfo;
 use super::marks::{self, BARRIER, JOIN, KEEP};
 use super::parts::{Fork, Parts, after};
 use super::team_memory::TeamMemory;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::front_ends::common::pinned;
 use crate::ir::graph::Graph;
-use crate::ir::{edit, live, transfer};
+use crate::ir::{edit, live, reducible, transfer};
 use crate::llvm::{Block, Builder, Function, Module, Op, Place, Predicate, Value};
 use crate::portable::{self, TIDY};
 
@@ -35,6 +35,12 @@ pub(super) fn lower(
 ) -> Result<()> {
     marks::within(function, KEEP).into_iter().for_each(Value::erase);
     let Some(parts) = Parts::of(module, function) else { return Ok(()) };
+    if !parts.are_nested_well() {
+        return Err(Error::Internal(format!(
+            "the parallel regions of `{}` cannot be told apart",
+            kernel.name
+        )));
+    }
     let lane = parts.start.operand(0);
     parts.forks.iter().for_each(|fork| fork.mark.replace_uses_with(lane));
     if let Some(region) =
@@ -57,10 +63,7 @@ pub(super) fn lower(
         marks::within(function, mark).into_iter().for_each(Value::erase);
     }
     module.run_on(function, TIDY)?;
-    if Graph::of(function).is_reducible() {
-        return Ok(());
-    }
-    module.run_on(function, "lower-switch,fix-irreducible")
+    reducible::make(module, function)
 }
 
 fn barrier(b: &Builder<'_>) {
@@ -184,6 +187,15 @@ impl<'m> Machine<'m> {
         let resume = edit::variable(&b, cx.int(32));
         let is_first = || b.compare(Predicate::Eq, lane, cx.i32(0));
         let store_end = || edit::when(&b, is_first(), || _ = b.store(cx.i32(END), mail));
+        // A thread that has no part in the kernel may share its `ret` with the first thread.
+        let graph = Graph::of(first.function());
+        for &end in parts.serial.iter().filter(|&&block| block != first) {
+            let sources = graph.predecessors[graph.number[&end]].iter().map(|&it| graph.nodes[it]);
+            let is_early = |from: &Block| {
+                !parts.is_serial(from.terminator()) && !parts.is_forked(from.terminator())
+            };
+            sources.filter(is_early).for_each(|from| from.retarget(end, done));
+        }
         b.block().terminator().erase();
         b.store(cx.i32(START), resume);
         store_end();

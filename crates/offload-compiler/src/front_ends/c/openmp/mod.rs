@@ -52,10 +52,10 @@ pub(crate) fn read(
     lifecycle::add_kernels(module, &mut table)?;
     regions::start_lifecycle(module, &table);
     team_memory::mark_variables(module)?;
-    let trusted = runtime::link(module, runtime)?;
+    let (trusted, state_type) = runtime::link(module, runtime)?;
 
     program.inline(&mut table, library, &Additions { trusted, barriers: &marks::BARRIERS })?;
-    state::provide(module, &table)?;
+    state::provide(module, &table, state_type)?;
     runtime::number_failures(module, &mut table);
     printf::expand(module, &mut table)?;
     common::failures::raise(module)?;

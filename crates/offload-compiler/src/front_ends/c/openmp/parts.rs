@@ -42,6 +42,19 @@ impl Parts {
         Some(Self { start, serial, forks, forked })
     }
 
+    /// Whether each region is entered only by its fork, and left only by its join or by a failure.
+    pub(super) fn are_nested_well(&self) -> bool {
+        let stays =
+            |block: &Block| block.terminator().op() != Op::Ret && mark_of(*block, FORK).is_none();
+        let enters = |block: &Block| {
+            let goes_on = |next: &Block| {
+                self.forked.contains(next) && next.terminator().op() != Op::Unreachable
+            };
+            mark_of(*block, FORK).is_none() && block.successors().iter().any(goes_on)
+        };
+        self.forked.iter().all(stays) && !self.serial.iter().any(enters)
+    }
+
     pub(super) fn is_forked(&self, instruction: Value) -> bool {
         self.forked.contains(&instruction.block())
     }

@@ -21,8 +21,8 @@ const FILES: [(&str, &str); 9] = embed! {
     "runtime.c" "heap.h" "library.h" "locks.h" "loops.h" "parallel.h" "reductions.h" "state.h" "tasks.h"
 };
 
-/// At least the size of a thread's `State`.
-pub(super) const STATE_BYTES: u64 = 192;
+/// At least the size of a `Region`.
+pub(super) const REGION_BYTES: u64 = 128;
 
 /// The schedules of the loops that [`loops`](super::loops) has reshaped. With `TEAM_RUN` a team has one run of turns.
 /// With the others a team or a thread goes from its first turn to the end, by the stride.
@@ -43,7 +43,7 @@ pub(crate) fn translate(clang: &Path, heap_bytes: u64, work_dir: &Path) -> Resul
     let numbers = [
         ("HEAP_BYTES", heap_bytes),
         ("LAUNCH_BYTES", size_of::<Launch>() as u64),
-        ("STATE_BYTES", STATE_BYTES),
+        ("REGION_BYTES", REGION_BYTES),
         ("TEAM_RUN", TEAM_RUN.into()),
         ("TEAM_STEPS", TEAM_STEPS.into()),
         ("THREAD_STEPS", THREAD_STEPS.into()),
@@ -55,12 +55,13 @@ pub(crate) fn translate(clang: &Path, heap_bytes: u64, work_dir: &Path) -> Resul
     clang::translate_with(clang, &directory.path().join(FILES[0].0), &flags, work_dir)
 }
 
-/// Gives the symbols of the functions that it has added.
-pub(super) fn link(module: &Module, bitcode: &[u8]) -> Result<Vec<String>> {
+/// Gives the symbols of the functions that it has added, and the type of a thread's state.
+pub(super) fn link(module: &Module, bitcode: &[u8]) -> Result<(Vec<String>, Type)> {
     let (runtime, own) = (flatten::address_spaces(&Module::parse(bitcode)?)?, module.definitions());
     module.link(&runtime.to_bitcode())?;
     let added = module.definitions().into_iter().filter(|function| !own.contains(function));
-    Ok(added.map(|function| function.name()).collect())
+    let state = module.variable(&symbol("state")).expect("the runtime defines it");
+    Ok((added.map(|function| function.name()).collect(), state.value_type()))
 }
 
 /// Calls `__offload_omp_{name}`, before that is linked.

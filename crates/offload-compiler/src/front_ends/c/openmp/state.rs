@@ -3,15 +3,14 @@
 use offload_core::image::KernelTable;
 
 use super::marks::{self, IS_IN_KERNEL, STATE};
-use super::runtime::STATE_BYTES;
 use crate::error::Result;
 use crate::ir::{self, edit};
-use crate::llvm::{Builder, Function, Module, Place, Value};
+use crate::llvm::{Builder, Function, Kind, Module, Place, Type, Value};
 use crate::portable::{self, TIDY};
 
 /// In a kernel they are a local variable. A function that is not inlined is given a copy, so that those of the kernel
 /// can still become constants.
-pub(super) fn provide(module: &Module, table: &KernelTable) -> Result<()> {
+pub(super) fn provide(module: &Module, table: &KernelTable, ty: Type) -> Result<()> {
     let kernels = Vec::from_iter(table.kernels.iter().map(|it| portable::function_of(module, it)));
     for call in module.calls_to(IS_IN_KERNEL) {
         call.replace_with(module.cx.bool(kernels.contains(&call.block().function())));
@@ -21,7 +20,7 @@ pub(super) fn provide(module: &Module, table: &KernelTable) -> Result<()> {
     helpers.retain(|function| users.contains(function) && !kernels.contains(function));
     let helpers = Vec::from_iter(helpers.into_iter().map(|old| (old, with_state(module, old))));
 
-    let variable = |b: &Builder<'_>| edit::variable(b, b.cx.bytes(STATE_BYTES)).aligned(8);
+    let variable = |b: &Builder<'_>| edit::variable(b, ty);
     let of_kernels =
         kernels.iter().map(|&it| (it, variable(&Builder::at_start(module, it.entry()))));
     let of_helpers =
@@ -37,7 +36,7 @@ pub(super) fn provide(module: &Module, table: &KernelTable) -> Result<()> {
             let (b, mut given) = (Builder::before(module, call), state);
             if kernels.contains(&function) {
                 given = variable(&b);
-                b.copy_memory(given, state, STATE_BYTES, 8);
+                copy_members(&b, ty, given, state);
             }
             call.replace_with(b.call(new, &[call.arguments(), vec![given]].concat()));
         }
@@ -47,6 +46,18 @@ pub(super) fn provide(module: &Module, table: &KernelTable) -> Result<()> {
         old.erase();
     }
     module.run(&format!("function(sroa,sccp),{TIDY},function(sccp),{TIDY},globaldce"), None)
+}
+
+/// Unlike a copy of its bytes, this lets each member be a value.
+fn copy_members(b: &Builder<'_>, ty: Type, to: Value, from: Value) {
+    if ty.kind() != Kind::Struct {
+        b.store(b.load(ty, from), to);
+        return;
+    }
+    for (index, member) in ty.members().into_iter().enumerate() {
+        let offset = b.module.offset_of(ty, index) as usize;
+        copy_members(b, member, b.field(to, offset), b.field(from, offset));
+    }
 }
 
 fn with_state(module: &Module, old: Function) -> Function {

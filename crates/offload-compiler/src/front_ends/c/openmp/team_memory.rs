@@ -21,7 +21,8 @@ const SHARED_BYTES: u64 = 32 << 10;
 pub(super) fn mark_variables(module: &Module) -> Result<()> {
     let keep = module.declare(KEEP, module.cx.void().function(&[module.cx.ptr()]));
     keep.add_attributes(Place::Function, &["nounwind"]);
-    for function in ir::with_callers(module.function(&runtime::symbol("enter"))) {
+    let enter = runtime::symbol("enter");
+    for function in ir::with_callers(module.function(&enter)) {
         if !function.has_body() {
             continue;
         }
@@ -31,7 +32,10 @@ pub(super) fn mark_variables(module: &Module) -> Result<()> {
         let (variables, rest): (Vec<_>, Vec<_>) =
             instructions.into_iter().partition(|it| it.op() == Op::Alloca);
         let b = Builder::before(module, *rest.last().expect("a block has a terminator"));
-        variables.into_iter().for_each(|variable| _ = b.call(keep, &[variable]));
+        // What a thread knows of the region around it must become constants first.
+        let is_users =
+            |variable: &Value| !variable.users().iter().any(|user| user.is_call_to(&enter));
+        variables.into_iter().filter(is_users).for_each(|variable| _ = b.call(keep, &[variable]));
     }
     Ok(())
 }

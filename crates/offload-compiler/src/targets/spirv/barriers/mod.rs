@@ -23,17 +23,14 @@ pub(super) use skeleton::Skeleton;
 pub(super) use turns::take as take_turns;
 
 use crate::error::Result;
-use crate::ir::graph::Graph;
-use crate::ir::{edit, latches};
+use crate::ir::{edit, latches, reducible};
 use crate::llvm::{Builder, Function, Module, Place, Value};
 use crate::portable;
 
 /// Leaves two ways out of a block at most, and one way into a loop and back to its start.
 pub(super) fn prepare(module: &Module, entry: Function) -> Result<()> {
     module.run_on(entry, "lower-switch,unreachableblockelim")?;
-    if !Graph::of(entry).is_reducible() {
-        module.run_on(entry, "fix-irreducible")?;
-    }
+    reducible::make(module, entry)?;
     latches::merge(module, entry);
     Ok(())
 }

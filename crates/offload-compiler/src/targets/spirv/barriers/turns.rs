@@ -92,10 +92,8 @@ pub(in crate::targets::spirv) fn take(module: &Module, kernel: &KernelInfo) -> R
         [stop.number, stop.is_on_its_way, stop.is_polling].into_iter().flat_map(Value::users);
     reads.filter(|it| it.op() == Op::Load).for_each(|load| load.set_volatile(true));
     // Values stay in variables. As phis, each would be named again for each stop.
-    module.run_on(
-        entry,
-        "simplifycfg<no-speculate-blocks>,lower-switch,fix-irreducible,unreachableblockelim",
-    )
+    module.run_on(entry, "simplifycfg<no-speculate-blocks>,lower-switch,unreachableblockelim")?;
+    crate::ir::reducible::make_in_variables(module, entry).map(drop)
 }
 
 /// Adds a stop to the end of each loop with a lane operation, so that no lane gets a turn ahead.

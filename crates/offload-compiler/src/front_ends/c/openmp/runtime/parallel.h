@@ -8,7 +8,7 @@
 API bool __offload_omp_enter(Region *outer, int32_t condition, int32_t wanted) {
   State *s = state();
   Region *own = &s->region;
-  *outer = *own;
+  copy_region(outer, own);
   own->level++;
   own->thread = 0;
   own->threads = 1;
@@ -26,7 +26,7 @@ API bool __offload_omp_enter(Region *outer, int32_t condition, int32_t wanted) {
 API void __offload_omp_leave(const Region *outer) {
   if (outer->level == 0 && is_in_kernel())
     mark_join();
-  state()->region = *outer;
+  copy_region(&state()->region, outer);
 }
 
 static inline void wait_for_team(void) {

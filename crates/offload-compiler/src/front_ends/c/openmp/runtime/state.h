@@ -58,7 +58,10 @@ typedef struct {
 } State;
 
 _Static_assert(sizeof(Launch) == LAUNCH_BYTES, "the host has another layout");
-_Static_assert(sizeof(State) <= STATE_BYTES, "the front end leaves less room");
+_Static_assert(sizeof(Region) <= REGION_BYTES, "the front end leaves less room");
+
+/* The front end learns the type from this. */
+State __offload_omp_state;
 
 /* `marks.rs` says what each of these is. */
 #define MARK(name) __asm__("__offload_pinned_omp_" name)
@@ -80,6 +83,28 @@ static inline uint64_t most(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
 /* For a count that is not 0. */
 static inline uint64_t divide_up(uint64_t count, uint64_t parts) { return (count - 1) / parts + 1; }
+
+/* LLVM would keep in memory whatever an assignment copied and nothing else read. */
+static inline void copy_region(Region *to, const Region *from) {
+  to->thread = from->thread;
+  to->threads = from->threads;
+  to->level = from->level;
+  to->team_thread = from->team_thread;
+  to->team_threads = from->team_threads;
+  to->is_forked = from->is_forked;
+  to->is_in_order = from->is_in_order;
+  to->is_final = from->is_final;
+  to->is_in_task = from->is_in_task;
+  to->is_dynamic = from->is_dynamic;
+  to->wanted_threads = from->wanted_threads;
+  to->schedule = from->schedule;
+  to->chunk = from->chunk;
+  to->dispatch.first = from->dispatch.first;
+  to->dispatch.trips = from->dispatch.trips;
+  to->dispatch.done = from->dispatch.done;
+  to->dispatch.chunk = from->dispatch.chunk;
+  to->dispatch.is_guided = from->dispatch.is_guided;
+}
 
 static inline char *memory_of_block(uint32_t block) {
   return state()->launch.memory + block * state()->launch.block_stride;
@@ -105,7 +130,7 @@ API bool __offload_omp_start(const Launch *launch, bool is_packed) {
   s->lanes = __gpu_num_threads_x() / spacing;
   s->lane = __gpu_thread_id_x() / spacing;
   s->is_packed = is_packed;
-  s->region = (Region){.threads = 1, .team_threads = 1};
+  copy_region(&s->region, &(Region){.threads = 1, .team_threads = 1});
   if (__gpu_thread_id_x() % spacing != 0 || (is_packed && s->lane >= teams_in_block()))
     return false;
   mark_start(s->lane, memory_of_block(__gpu_block_id_x()));
