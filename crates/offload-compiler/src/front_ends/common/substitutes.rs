@@ -131,6 +131,8 @@ fn substitute_for(
     let Some(suffix) = c_suffix(ty) else { return Ok(None) };
     let name = match callee.intrinsic() {
         Some(name) if name == "powi" => return powi(module, ty).map(Some),
+        // The library's function of that name would be this intrinsic again.
+        Some(name) if name == "copysign" || EXACT.iter().any(|it| it.1 == name) => return Ok(None),
         Some(name) => return Ok(math_function(module, &name, ty)),
         None if !callee.has_body() => path,
         // The `libm` crate writes the exact functions at length, or in assembly.

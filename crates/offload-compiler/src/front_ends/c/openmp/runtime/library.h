@@ -22,8 +22,29 @@ API void *memchr(const void *start, int wanted, size_t count) {
   return NULL;
 }
 
-/* The functions of <complex.h> that C++'s `std::complex` rests on too. `f` ends the names for `T`. */
+API int abs(int x) { return __builtin_abs(x); }
+API long labs(long x) { return __builtin_labs(x); }
+API long long llabs(long long x) { return __builtin_llabs(x); }
+
+/* The functions of <math.h> that the maths library lacks. `f` ends the names for `T`. */
+#define REAL(T, f)                                                                                                     \
+  API long lround##f(T x) { return (long)__builtin_round##f(x); }                                                      \
+  API long long llround##f(T x) { return (long long)__builtin_round##f(x); }                                           \
+  API long lrint##f(T x) { return (long)__builtin_rint##f(x); }                                                        \
+  API long long llrint##f(T x) { return (long long)__builtin_rint##f(x); }                                             \
+  API T nan##f(const char *) { return __builtin_nan##f(""); }                                                          \
+  API int isnan##f(T x) { return __builtin_isnan(x); }                                                                 \
+  API int isinf##f(T x) { return __builtin_isinf_sign(x); }                                                            \
+  API int finite##f(T x) { return __builtin_isfinite(x); }                                                             \
+  API void sincos##f(T x, T *sine, T *cosine) { *sine = __builtin_sin##f(x), *cosine = __builtin_cos##f(x); }
+REAL(float, f)
+REAL(double, )
+
+/* The functions of <complex.h> that C++'s `std::complex` rests on too. */
 #define COMPLEX(T, f)                                                                                                  \
+  API T creal##f(_Complex T z) { return __real__ z; }                                                                  \
+  API T cimag##f(_Complex T z) { return __imag__ z; }                                                                  \
+  API _Complex T conj##f(_Complex T z) { return __builtin_complex(__real__ z, -__imag__ z); }                          \
   API T cabs##f(_Complex T z) { return __builtin_hypot##f(__real__ z, __imag__ z); }                                   \
   API T carg##f(_Complex T z) { return __builtin_atan2##f(__imag__ z, __real__ z); }                                   \
   API _Complex T cexp##f(_Complex T z) {                                                                               \
