@@ -16,8 +16,11 @@ const BLOCKS_PER_CORE: u64 = 16;
 /// The blocks for each of a GPU's compute units. That is twice what it holds at once.
 const BLOCKS_PER_UNIT: u64 = 32;
 
-/// The same on either, where no loop says how much work there is.
-const BLOCKS_WITH_NO_LOOP: u64 = 4;
+/// The same on either, where no loop says how much work there is, or a CPU has little.
+const FEW_BLOCKS: u64 = 4;
+
+/// A CPU gets more blocks than that only if each lane still has this many turns.
+const TURNS_PER_BLOCK: u64 = 64;
 
 /// The most memory for the blocks' own variables and records, unless the program asks for more teams.
 const MEMORY_BYTES: u64 = 256 << 20;
@@ -82,15 +85,21 @@ impl Room {
         let block_stride = region.memory_per_block + records;
         let teams = wishes.teams.unwrap_or_else(|| {
             let per_unit = match (wishes.trips, self.is_gpu) {
-                (None, _) => BLOCKS_WITH_NO_LOOP,
+                (None, _) => FEW_BLOCKS,
                 (_, true) => BLOCKS_PER_UNIT,
                 (_, false) => BLOCKS_PER_CORE,
             };
             let blocks = (self.units * per_unit).min(MEMORY_BYTES / block_stride.max(1)).max(1);
             let (trips, lanes) = (wishes.trips.unwrap_or(u64::MAX), u64::from(lanes));
+            let rows = trips.div_ceil(lanes);
+            let worthwhile = if self.is_gpu {
+                rows
+            } else {
+                (rows / TURNS_PER_BLOCK).max(self.units * FEW_BLOCKS)
+            };
             let teams = match region.form {
-                Form::Packed => trips.min(blocks * lanes),
-                Form::OneLoop => trips.div_ceil(lanes).min(blocks),
+                Form::Packed => trips.min(blocks.min(worthwhile) * lanes),
+                Form::OneLoop => rows.min(blocks).min(worthwhile),
                 _ => trips.min(blocks),
             };
             teams.min(wishes.most_teams.unwrap_or(i32::MAX as u32).into()) as u32

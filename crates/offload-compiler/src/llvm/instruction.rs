@@ -285,6 +285,22 @@ impl Value {
         unsafe { std::slice::from_raw_parts(llvm!(core.LLVMGetIndices(self.0)), count) }.to_vec()
     }
 
+    /// Whether this is an operation on floats that may be done in another order.
+    pub(crate) fn may_reassociate(self) -> bool {
+        matches!(self.op(), Op::FAdd | Op::FSub | Op::FMul)
+            && self.is_instruction()
+            && llvm!(core.LLVMGetFastMathFlags(self.0)) & llvm_sys::LLVMFastMathAllowReassoc != 0
+    }
+
+    /// Lets such an operation be done in another order. Any other value is left as it is.
+    pub(crate) fn allow_reassociation(self) {
+        if matches!(self.op(), Op::FAdd | Op::FSub | Op::FMul) && self.is_instruction() {
+            let flags =
+                llvm!(core.LLVMGetFastMathFlags(self.0)) | llvm_sys::LLVMFastMathAllowReassoc;
+            llvm!(core.LLVMSetFastMathFlags(self.0, flags));
+        }
+    }
+
     /// Whether an `or` has no bit set on both sides, and so adds.
     pub(crate) fn is_disjoint(self) -> bool {
         llvm!(core.LLVMGetIsDisjoint(self.0)) != 0

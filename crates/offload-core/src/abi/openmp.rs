@@ -2,6 +2,9 @@
 //!
 //! It has a [`Region`]. Its first parameter is a [`Launch`], and each
 //! other has 8 bytes. Its grid and block have only the x axis.
+//!
+//! Where the host's code has [one lane](crate::image::Vectorisation::lanes), and the region neither
+//! [waits](Region::waits) nor [wants threads](Region::wanted_threads), a block must have one thread.
 
 use serde::{Deserialize, Serialize};
 

@@ -30,7 +30,7 @@ pub(super) fn suits(module: &Module, function: Function, columns: u32) -> Result
 }
 
 /// Whether a loop goes through rows that lie apart for each thread, with turns that can run at once.
-fn runs_along(module: &Module, divergence: &Divergence, own: &Loop) -> bool {
+pub(super) fn runs_along(module: &Module, divergence: &Divergence, own: &Loop) -> bool {
     let b = Builder::before(module, own.before.terminator());
     let accesses = Vec::from_iter(own.instructions().filter(|&it| ir::address_of(it).is_some()));
     let steps_along = |&access: &Value| {
@@ -40,19 +40,35 @@ fn runs_along(module: &Module, divergence: &Divergence, own: &Loop) -> bool {
             && access.is_plain_access()
             && [Some(0), Some(module.size_of(type_of(access)).cast_signed())].contains(&step)
     };
-    // A sum of floats must keep its order.
-    let can_reorder = own.header.phis().iter().all(|phi| phi.ty().kind() != Kind::Float);
     own.blocks.len() == 1
         && !own.is_collective()
-        && can_reorder
+        && can_reorder(own)
         && accesses.iter().all(steps_along)
         && accesses.iter().any(|&access| survey::is_spread(module, divergence, access))
 }
 
-/// Comes after the optimiser, for the code of such a kernel.
-pub(super) fn vectorise(module: &Module, machine: &Machine, run: Function) -> Result<()> {
+/// A sum of floats must keep its order, unless the source lets it go.
+pub(super) fn can_reorder(own: &Loop) -> bool {
+    let is_free = |phi: &Value| {
+        phi.ty().kind() != Kind::Float || phi.incoming_from(own.latch).may_reassociate()
+    };
+    own.header.phis().iter().all(is_free)
+}
+
+/// LLVM's passes for such a kernel. The others are what a C compiler would run, with and without that one.
+pub(super) const ROWS: &str = "loop-vectorize";
+pub(super) const AS_IN_C: &str = "loop-vectorize,slp-vectorizer,loop-unroll<O2>";
+pub(super) const AS_IN_C_BY_TURNS: &str = "slp-vectorizer,loop-unroll<O2>";
+
+/// Runs one of those, after the optimiser.
+pub(super) fn vectorise(
+    module: &Module,
+    machine: &Machine,
+    run: Function,
+    passes: &str,
+) -> Result<()> {
     for function in ir::reachable(&[run]) {
-        module.run_for(function, "loop-vectorize", machine)?;
+        module.run_for(function, passes, machine)?;
         let is_masked = |call: &Value| {
             matches!(call.intrinsic().as_deref(), Some("masked.load" | "masked.gather"))
         };

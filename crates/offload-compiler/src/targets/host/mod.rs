@@ -26,6 +26,7 @@ mod regions;
 mod remarks;
 mod rows;
 mod scratch;
+mod shared_loops;
 mod survey;
 mod waits;
 mod widen;
@@ -149,7 +150,7 @@ fn compile(
 
     let mut along_rows = Vec::new();
     for ((kernel, function), plan) in table.kernels.iter_mut().zip(kernels).zip(plans) {
-        let Plan { kernel: seen, layouts, why_scalar, runs_along } = plan;
+        let Plan { kernel: seen, layouts, why_scalar, passes } = plan;
         prepare::forget_promises(function);
         let adviser = Adviser::new(module, function, layouts[0].columns);
         atomics::mark_shared(function);
@@ -170,7 +171,7 @@ fn compile(
             &variants,
             placed.shared_bytes,
         );
-        along_rows.extend(runs_along.then_some(run));
+        along_rows.extend(passes.map(|passes| (run, passes)));
 
         let of_lanes = || variants.into_iter().flat_map(|variant| variant.remarks).collect();
         let mut remarks = why_scalar.map_or_else(of_lanes, |why| vec![why]);
@@ -199,7 +200,9 @@ fn compile(
     let late = "vector-combine,loop-mssa(licm),instcombine<no-verify-fixpoint>,sink,simplifycfg";
     let passes = format!("function(mem2reg),{},function({late})", portable::SIMPLIFY);
     module.run(&passes, Some(&machine))?;
-    along_rows.into_iter().try_for_each(|run| along::vectorise(module, &machine, run))?;
+    along_rows
+        .into_iter()
+        .try_for_each(|(run, passes)| along::vectorise(module, &machine, run, passes))?;
     workarounds::freeze_choices_of_loads(module);
     module.definitions().into_iter().for_each(keep_checks_as_branches);
     if isa == Isa::Avx512 {

@@ -1,9 +1,12 @@
 //! Whether a kernel is vectorised, and for which layouts.
 
+use offload_core::abi::openmp::Region;
 use offload_core::image::{KernelInfo, Remark, RemarkKind};
 
 use super::layout::Layout;
-use super::{along, counters, folding, neighbours, remarks, rows, survey, widen, width};
+use super::{
+    along, counters, folding, neighbours, remarks, rows, shared_loops, survey, widen, width,
+};
 use crate::error::{Error, Result, users_frame};
 use crate::ir;
 use crate::llvm::{Function, Module, Op, Value};
@@ -26,8 +29,8 @@ pub(super) struct Plan {
     pub(super) layouts: Vec<Layout>,
     /// Why it has one lane, if it has.
     pub(super) why_scalar: Option<Remark>,
-    /// Whether its loops are vectorised [`along`] each thread's row instead.
-    pub(super) runs_along: bool,
+    /// The passes that vectorise its loops [`along`] their turns instead.
+    pub(super) passes: Option<&'static str>,
 }
 
 /// Chooses the layouts to build a kernel for. Whatever keeps it from vector lanes goes to `warnings`.
@@ -42,10 +45,26 @@ pub(super) fn choose(
     let at =
         |place: Value| users_frame(&place.frames()).map_or(String::new(), |f| format!(" at {f}"));
     let has_exchange = LaneOp::any_exchange_in(function);
-    let walks_lists = !has_exchange && width::only_walks_lists(function, isa);
-    let runs_along = !has_exchange && along::suits(module, function, isa.lanes())?;
-    let (seen, width) = if runs_along || walks_lists {
-        (kernel.clone(), 1)
+    let needs_no_threads = |region: &Region| region.wanted_threads.is_none() && !region.waits;
+    let (mut passes, mut walks_lists, mut is_alone) = (None, false, false);
+    match kernel.region.as_ref() {
+        Some(_) if kernel.block == Some([1; 3]) => {
+            (passes, is_alone) = (Some(along::AS_IN_C), true)
+        }
+        Some(region) if needs_no_threads(region) => {
+            passes = shared_loops::leave_to_one_thread(module, function, isa.lanes())?;
+            is_alone = passes.is_some();
+        }
+        _ if has_exchange => {}
+        _ => {
+            walks_lists = width::only_walks_lists(function, isa);
+            passes = along::suits(module, function, isa.lanes())?.then_some(along::ROWS);
+        }
+    }
+    let (seen, width) = if passes.is_some() || walks_lists {
+        let mut seen = kernel.clone();
+        seen.block = if is_alone { Some([1; 3]) } else { kernel.block };
+        (seen, 1)
     } else {
         counters::share(module, function, isa.lanes())?;
         let seen = folding::fold(module, kernel, function, isa.lanes())?;
@@ -95,7 +114,7 @@ pub(super) fn choose(
             kernel: seen.clone(),
             layouts: vec![Layout::SCALAR],
             why_scalar: Some(why),
-            runs_along: false,
+            passes: None,
         });
     }
 
@@ -122,7 +141,10 @@ pub(super) fn choose(
         }
     }
     let why = match width {
-        1 if runs_along => {
+        1 if is_alone => {
+            "one thread runs each team, so its loops are vectorised along their turns if at all"
+        }
+        1 if passes.is_some() => {
             "each thread walks a row of its own, so its loops are vectorised along that"
         }
         1 => "each thread walks a list of its own, which is quicker without lanes",
@@ -138,5 +160,5 @@ pub(super) fn choose(
         let exact = Vec::from_iter(exact.map(|&layout| Layout { is_exact: true, ..layout }));
         layouts.extend(exact);
     }
-    Ok(Plan { kernel: seen, layouts, why_scalar, runs_along })
+    Ok(Plan { kernel: seen, layouts, why_scalar, passes })
 }

@@ -68,7 +68,12 @@ fn fits_only_in_half(module: &Module, function: Function, isa: Isa) -> bool {
 
 /// Whether a loop mostly reads on from a place that each thread looked up, as in a row of a sparse
 /// matrix. Lanes would gather every element and wait for the longest row, so one at a time is quicker.
-fn walks_own_list(graph: &Graph, loops: &Loops, header: usize, own: &HashSet<Value>) -> bool {
+pub(super) fn walks_own_list(
+    graph: &Graph,
+    loops: &Loops,
+    header: usize,
+    own: &HashSet<Value>,
+) -> bool {
     let is_counter = |phi: &Value| {
         let steps = |next: &Value| {
             matches!(next.op(), Op::Add | Op::Gep)

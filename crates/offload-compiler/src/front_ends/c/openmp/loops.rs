@@ -7,7 +7,7 @@
 use super::runtime::{TEAM_RUN, TEAM_STEPS, THREAD_STEPS};
 use crate::ir::graph::Graph;
 use crate::ir::{self, edit};
-use crate::llvm::{Builder, Function, Module, Op, Value};
+use crate::llvm::{Block, Builder, Function, Module, Op, Value};
 
 /// The operands of a call that starts a static loop.
 const SCHEDULE: usize = 2;
@@ -123,4 +123,23 @@ fn drop_outer_loop(module: &Module, start: Value) -> bool {
         edit::end_block_at(module, load).jump(end.block());
     }
     true
+}
+
+/// Lets the sums and products of each `simd` loop be taken in any order. What such a loop carries is a reduction.
+pub(super) fn free_simd_reductions(module: &Module) {
+    let is_simd = |end: &Value| {
+        let is_asked = |(name, value): &(String, Option<Value>)| {
+            name == "llvm.loop.vectorize.enable" && value.is_some_and(|it| !it.is_zero())
+        };
+        end.loop_properties().iter().any(is_asked)
+    };
+    let blocks = module.definitions().into_iter().flat_map(Function::blocks);
+    for latch in blocks.filter(|block| is_simd(&block.terminator())) {
+        for phi in latch.successors().into_iter().flat_map(Block::phis) {
+            let next = phi.incoming_from(latch);
+            if next.is_instruction() && next.operands().contains(&phi) {
+                next.allow_reassociation();
+            }
+        }
+    }
 }

@@ -56,6 +56,7 @@ pub(crate) fn read(
 
     program.inline(&mut table, library, &Additions { trusted, barriers: &marks::BARRIERS })?;
     state::provide(module, &table, state_type)?;
+    loops::free_simd_reductions(module);
     runtime::number_failures(module, &mut table);
     printf::expand(module, &mut table)?;
     common::failures::raise(module)?;
