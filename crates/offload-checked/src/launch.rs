@@ -72,6 +72,15 @@ impl Job {
         Region::new(Object::Slice(index as u32), space, start, bytes)
     }
 
+    /// The named pointers of an OpenMP region, each with its value.
+    fn pointers(&self) -> Vec<(&str, u64)> {
+        let info = &self.kernel.info;
+        let is_pointer = |param: &&Param| param.ty.name == "void *" && !param.name.starts_with('_');
+        let pointers = info.params.iter().filter(is_pointer).filter(|_| info.region.is_some());
+        // SAFETY: a pointer has no padding.
+        pointers.map(|param| (&*param.name, unsafe { self.arguments.word(param.offset) })).collect()
+    }
+
     fn blocks(&self) -> Result<(), Failure> {
         let LoadedKernel { program, info, layout, code, .. } = &*self.kernel;
         let no_room = || Failure::Error(out_of_memory(&self.kernel));
@@ -125,7 +134,8 @@ impl Job {
                 no_room()
             }
             Stop::Bug(bug) => {
-                let reporter = Reporter { kernel: &self.kernel, shape: self.shape };
+                let pointers = self.pointers();
+                let reporter = Reporter { kernel: &self.kernel, shape: self.shape, pointers };
                 Failure::Error(reporter.finding(&bug).into())
             }
             Stop::ClockExhausted => {

@@ -62,6 +62,11 @@ impl Frame {
         self.function.contains("::__offload_entry")
     }
 
+    /// Whether this is the body of an OpenMP construct, of which the compiler has made a function.
+    fn is_outlined(&self) -> bool {
+        self.function.starts_with("__omp_offloading_") || self.function.contains("omp_outlined")
+    }
+
     pub(crate) fn is_library(&self) -> bool {
         let libraries = ["core::", "std::", "alloc::", "offload_kernel::"];
         libraries.iter().any(|name| self.function.starts_with(name))
@@ -96,6 +101,12 @@ pub(crate) fn users_frame(frames: &[Frame]) -> Option<&Frame> {
     frames.iter().find(|frame| !frame.is_library() && frame.line != 0).or(frames.first())
 }
 
+/// Leaves out each call that is only the line of an OpenMP directive.
+pub(crate) fn without_directives(frames: &[Frame]) -> Vec<Frame> {
+    let is_call = |&(at, _): &(usize, &Frame)| at == 0 || !frames[at - 1].is_outlined();
+    frames.iter().enumerate().filter(is_call).map(|(_, frame)| frame.clone()).collect()
+}
+
 /// A message in the manner of rustc's, with the chain of calls. `frames` starts at the innermost.
 pub(crate) fn diagnostic(headline: &str, frames: &[Frame], help: &str) -> String {
     let mut text = headline.to_owned();
@@ -103,9 +114,11 @@ pub(crate) fn diagnostic(headline: &str, frames: &[Frame], help: &str) -> String
         let _ = write!(text, "\n  --> {frame}\n   = note: the chain of calls is");
     }
     let mut within_library = false;
-    for frame in frames.iter().rev().filter(|frame| !frame.is_entry()) {
+    for frame in without_directives(frames).iter().rev().filter(|frame| !frame.is_entry()) {
         // Of the standard library, only the function that the user called is of interest.
-        if !frame.is_library() {
+        if frame.is_outlined() {
+            let _ = write!(text, "\n           a region at {frame}");
+        } else if !frame.is_library() {
             let _ = write!(text, "\n           {} at {frame}", without_repeat(&frame.function));
         } else if !within_library {
             let _ = write!(text, "\n           {}", frame.function);

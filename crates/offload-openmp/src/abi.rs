@@ -87,9 +87,10 @@ impl KernelArguments {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(crate) struct Axis {
+    /// The first index.
     pub(crate) offset: usize,
     pub(crate) count: usize,
-    /// In bytes.
+    /// The bytes from one index of the section to the next.
     pub(crate) stride: usize,
 }
 
@@ -140,6 +141,8 @@ impl fmt::Display for Source {
         let fields = unsafe { self.0.as_ref().map(|ident| fields(ident.source)) };
         match &fields.unwrap_or_default()[..] {
             [file, ..] if file == "unknown" => Ok(()),
+            // That is all that flang says of the file.
+            [file, function, line, ..] if file == "FIRModule" => write!(f, "line {line}: in `{function}`: "),
             [file, function, line, ..] if function == "unknown" => write!(f, "{file}:{line}: "),
             [file, function, line, ..] => write!(f, "{file}:{line}: in `{function}`: "),
             _ => Ok(()),

@@ -7,6 +7,7 @@ use std::ptr;
 use anyhow::{Result, ensure};
 
 use crate::abi::{Axis, Lists, Mapper, Name, array};
+use crate::strides;
 
 /// The bits of an item's type.
 pub(crate) mod kind {
@@ -151,24 +152,12 @@ impl Item {
     }
 
     /// Its bytes, in runs.
-    pub(crate) fn runs(&self) -> Vec<Range<usize>> {
+    pub(crate) fn runs(&self) -> Result<Vec<Range<usize>>> {
         if !self.is(kind::STRIDED) {
-            return vec![self.range()];
+            return Ok(vec![self.range()]);
         }
         // SAFETY: that is what such an item's start and size are.
         let axes = unsafe { array(ptr::with_exposed_provenance::<Axis>(self.start), self.bytes) };
-        let Some((element, axes)) = axes.split_last() else { return Vec::new() };
-        let (mut starts, mut bytes) = (vec![self.base], element.count * element.stride);
-        for axis in axes.iter().rev() {
-            let first = axis.offset * axis.stride;
-            let count = if starts.len() == 1 && axis.stride == bytes {
-                (bytes *= axis.count, 1).1
-            } else {
-                axis.count
-            };
-            let each = |step| starts.iter().map(move |start| start + first + step * axis.stride);
-            starts = (0..count).flat_map(each).collect();
-        }
-        starts.into_iter().map(|start| start..start + bytes).collect()
+        strides::runs(self.base, axes, &self.name.to_string())
     }
 }

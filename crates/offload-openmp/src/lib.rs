@@ -13,4 +13,5 @@ mod libraries;
 mod mapping;
 mod region;
 mod shape;
+mod strides;
 mod target;

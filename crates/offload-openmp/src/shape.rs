@@ -77,6 +77,7 @@ impl Room {
 
     #[inline]
     pub(crate) fn shape(&self, region: &Region, wishes: Wishes) -> Shape {
+        let wishes = Wishes { most_threads: wishes.most_threads.or(region.most_threads), ..wishes };
         let threads = self.threads(region, wishes);
         let lanes =
             if region.form == Form::Packed { self.width.min(self.most_threads) } else { threads };

@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use offload::unmanaged::Program;
 use offload_bindings::Device;
+use offload_core::abi::openmp::REFERENCE;
 use offload_core::image::{Image, KernelTable};
 
 use crate::libraries::{self, Library};
@@ -19,9 +20,6 @@ use crate::{failure, libomp};
 
 /// The number that a construct with no `device` clause passes. To a routine it means the host.
 const DEFAULT: i64 = -1;
-
-/// How the name ends of the pointer that stands for a variable which is not on the device itself.
-const REFERENCE: &str = "_decl_tgt_ref_ptr";
 
 static TARGETS: OnceLock<Result<Vec<Target>, String>> = OnceLock::new();
 

@@ -101,7 +101,7 @@ fn build(options: &Options) -> Result<Built> {
     let is_c = !is_package && offload_compiler::is_c_source(input);
     ensure!(
         is_c || !options.c.are_given(),
-        "-I, -D and arguments for clang are for a C or C++ file, and {shown} is not one"
+        "-I, -D, --link and arguments for clang are for a C or C++ file, and {shown} is not one"
     );
     ensure!(
         extension == Some("ptx") || !options.ptx.are_given(),

@@ -20,6 +20,9 @@ pub(super) struct COptions {
     /// A macro to define
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     define: Vec<String>,
+    /// Another file to link with it; may be given many times
+    #[arg(long, value_name = "FILE")]
+    link: Vec<PathBuf>,
     /// More arguments for clang, such as -std=c++20 or -Wall
     #[arg(last = true, value_name = "CLANG_ARGUMENTS")]
     flags: Vec<OsString>,
@@ -27,7 +30,7 @@ pub(super) struct COptions {
 
 impl COptions {
     pub(super) fn are_given(&self) -> bool {
-        !(self.include.is_empty() && self.define.is_empty() && self.flags.is_empty())
+        !(self.include.is_empty() && self.define.is_empty() && self.link.is_empty() && self.flags.is_empty())
     }
 }
 
@@ -50,8 +53,9 @@ impl PtxOptions {
 }
 
 pub(super) fn build_c(file: &Path, options: &super::Options) -> Result<Built> {
-    let COptions { include, define, flags } = &options.c;
-    let mut kernels = include.iter().fold(CKernels::new(file), CKernels::include);
+    let COptions { include, define, link, flags } = &options.c;
+    let kernels = link.iter().fold(CKernels::new(file), CKernels::link);
+    let mut kernels = include.iter().fold(kernels, CKernels::include);
     if options.release {
         kernels = kernels.define("NDEBUG", "1");
     }

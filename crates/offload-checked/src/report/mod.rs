@@ -6,6 +6,7 @@ mod terms;
 
 use offload_core::abi::HostShape;
 use offload_core::abi::checked::{Action, Site, Thread};
+use offload_core::abi::openmp::Form;
 use offload_core::{Finding, FindingKind, ThreadAt};
 
 use crate::detect::bug::{Absence, At, Bug, Cause, Target};
@@ -18,6 +19,8 @@ use crate::run::code::index_of;
 pub(crate) struct Reporter<'a> {
     pub(crate) kernel: &'a LoadedKernel,
     pub(crate) shape: HostShape,
+    /// The names and the values of an OpenMP region's pointers.
+    pub(crate) pointers: Vec<(&'a str, u64)>,
 }
 
 /// The parts of a report that depend on its cause.
@@ -79,15 +82,18 @@ impl Reporter<'_> {
             _ => format!("({x}, {y}, {z})"),
         };
         let (block, index) = self.indices(at);
-        format!(
-            "thread {} of block {}",
-            short(index, self.shape.block),
-            short(block, self.shape.grid)
-        )
+        let (index, block) = (short(index, self.shape.block), short(block, self.shape.grid));
+        match self.kernel.info.region.as_ref().map(|region| region.form) {
+            None => format!("thread {index} of block {block}"),
+            Some(Form::Packed) => format!("team {}", at.thread - 1),
+            Some(_) => format!("thread {index} of team {block}"),
+        }
     }
 
     pub(crate) fn finding(&self, bug: &Bug) -> Finding {
-        let named = target_of(&bug.cause).map(|target| naming::name(self.kernel, target));
+        let named = target_of(&bug.cause).map(|target| {
+            naming::by_pointer(&self.pointers, target).unwrap_or_else(|| naming::name(self.kernel, target))
+        });
         let Wording { kind, headline, does, other, help } =
             self.wording(bug, named.as_ref().map_or("", |named| &named.part));
         let name = &self.kernel.info.name;
@@ -124,8 +130,26 @@ impl Reporter<'_> {
         };
         let with =
             |other, does: &str, wording| Wording { other: Some((other, does.into())), ..wording };
-        let accesses = format!("{verb} it");
+        let (accesses, is_region) = (format!("{verb} it"), self.kernel.info.region.is_some());
         match bug.cause {
+            Cause::OutOfBounds(Target { region: None, .. }) if is_region => say(
+                FindingKind::OutOfBounds,
+                &format!("uses memory that is not mapped, at {part}"),
+                &accesses,
+                "a host pointer means nothing on a device; map what it points to, as with `map(p[:n])`",
+            ),
+            Cause::OutOfBounds(_) if is_region => say(
+                FindingKind::OutOfBounds,
+                &format!("goes out of bounds, at {part}"),
+                &accesses,
+                "check the index, and that the mapped section holds it",
+            ),
+            Cause::Unwritten(_) if is_region => say(
+                FindingKind::UnwrittenRead,
+                &format!("reads {part}, which no thread of the team has written"),
+                &accesses,
+                "give it a value first, or make it `firstprivate`",
+            ),
             Cause::Race { other, is_contended, .. } => {
                 let headline = format!("has a data race on {part}");
                 let race = say(
@@ -226,7 +250,16 @@ impl Reporter<'_> {
         let Terms { barrier, atomic_add, fence, .. } = terms;
         let is_atomic = |at| !matches!(self.site(at).action, Action::Read | Action::Write);
         let is_same_block = self.numbers(a).0 == self.numbers(b).0;
-        if is_contended {
+        if let Some(region) = &self.kernel.info.region {
+            match (is_contended, is_same_block && region.form != Form::Packed) {
+                (true, _) => "several threads write it; name it in a `reduction` or `private` clause, or use `atomic`",
+                (_, true) => "if each thread needs its own, name it in a `private` clause; \
+                              or else put a `barrier` between the two, or use `atomic`",
+                (_, false) => "the two are in different teams; if each needs its own, name it in a `private` clause; \
+                               or else use `atomic` for both, or a second region",
+            }
+            .into()
+        } else if is_contended {
             format!(
                 "several threads write it; use an atomic operation such as {atomic_add}, or \
                  give each thread an element of its own"

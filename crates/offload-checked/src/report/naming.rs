@@ -91,6 +91,27 @@ pub(crate) fn name(kernel: &LoadedKernel, target: &Target) -> Named {
     Named { part, about: (about, place), variable: name.map(Into::into), element }
 }
 
+/// Names a buffer, or memory that the device lacks, after the nearest of some pointers below the address.
+pub(crate) fn by_pointer(pointers: &[(&str, u64)], target: &Target) -> Option<Named> {
+    // No array is taken to be longer.
+    const FARTHEST: u64 = 1 << 36;
+    let leads_there = |&&(_, value): &&(&str, u64)| match target.region {
+        Some(region) => region.object.is_none() && (region.start..region.end).contains(&value),
+        None => target.address.wrapping_sub(value) < FARTHEST,
+    };
+    let &(name, value) = pointers.iter().filter(leads_there).min_by_key(|it| it.1.abs_diff(target.address))?;
+    let (offset, mapped) = (target.address.wrapping_sub(value) as i64, target.region.map(|it| it.end - value));
+    let part = match (offset, mapped) {
+        (0, Some(bytes)) if bytes == target.bytes => format!("`{name}`"),
+        _ => format!("bytes {offset}..{} of `{name}`", i128::from(offset) + i128::from(target.bytes)),
+    };
+    let about = match mapped {
+        Some(bytes) => format!("`{name}` is mapped, with {bytes} bytes"),
+        None => format!("`{name}` is {value:#x}, and no memory of the device is at {:#x}", target.address),
+    };
+    Some(Named { part, about: (about, None), variable: Some(name.into()), element: None })
+}
+
 /// Such as `[2][3]`. Only the outermost index can be out of bounds.
 fn indices(mut element: i64, lengths: &[u64]) -> String {
     let mut text = String::new();

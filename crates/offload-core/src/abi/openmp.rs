@@ -19,6 +19,8 @@ pub struct Region {
     pub form: Form,
     /// If it can tell how many threads it has: the most that it asks for, or 1. Any number gives another the same results.
     pub wanted_threads: Option<u32>,
+    /// The most threads of a team, if a constant limits them.
+    pub most_threads: Option<u32>,
     /// Whether a thread may wait in a loop for another. Only then is [`Launch::spacing`] read.
     pub waits: bool,
     /// Whether it has a reduction across teams, and so needs [`Launch::tickets`].
@@ -72,3 +74,6 @@ pub struct Launch {
     pub devices: i32,
     padding: u32,
 }
+
+/// How the name ends of the pointer that stands for a variable which is not on the device itself.
+pub const REFERENCE: &str = "_decl_tgt_ref_ptr";

@@ -192,7 +192,7 @@ impl Mappings {
         let (mut to_device, mut to_host) = (Copies::default(), Copies::default());
         for item in items.iter().filter(|item| item.is_storage() && item.is(kind::TO | kind::FROM))
         {
-            for run in item.runs() {
+            for run in item.runs()? {
                 let copies = if item.is(kind::TO) { &mut to_device } else { &mut to_host };
                 self.find(item, &run)?.inspect(|mapping| copies.add(mapping, run));
             }

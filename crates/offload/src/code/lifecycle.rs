@@ -7,6 +7,7 @@ use std::sync::Arc;
 use offload_core::image::KernelTable;
 use offload_core::{Kernel, KernelPanic, Launch, Program, Result};
 
+use crate::code::log::Log;
 use crate::device::context::Context;
 use crate::support::guard::Guarded;
 
@@ -35,7 +36,7 @@ impl Constructed {
         table: Option<&Arc<KernelTable>>,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
-        let find = |name| unsafe { Reserved::find(&*program, table, name) };
+        let find = |name| unsafe { Reserved::find(context, &*program, table, name) };
         let destructors = find(KernelTable::DESTRUCTORS)?;
         if let Some(constructors) = find(KernelTable::CONSTRUCTORS)? {
             // SAFETY: the caller's promise.
@@ -73,6 +74,7 @@ impl Drop for Constructed {
 struct Reserved {
     name: &'static str,
     kernel: Box<dyn Kernel>,
+    log: Option<Log>,
     table: Arc<KernelTable>,
 }
 
@@ -81,6 +83,7 @@ impl Reserved {
     ///
     /// `table` must be the program's.
     unsafe fn find(
+        context: &Context,
         program: &dyn Program,
         table: Option<&Arc<KernelTable>>,
         name: &'static str,
@@ -88,8 +91,9 @@ impl Reserved {
         let Some((table, info)) = table.and_then(|it| Some((it.clone(), it.kernel(name)?))) else {
             return Ok(None);
         };
+        let log = Log::of(context, &table, info, |symbol| program.global(symbol))?;
         // SAFETY: the caller's promise.
-        Ok(Some(Self { name, kernel: unsafe { program.kernel(info) }?, table }))
+        Ok(Some(Self { name, kernel: unsafe { program.kernel(info) }?, log, table }))
     }
 
     /// Runs it as one thread, and waits.
@@ -101,7 +105,9 @@ impl Reserved {
         let queue = context.backend.queue()?;
         // SAFETY: it takes no arguments and one thread, and outlives the queue, which waits for it.
         let launched = unsafe { queue.launch(&*self.kernel, &Launch::new([1; 3], [1; 3], &[])) }?;
-        queue.wait(launched)?;
+        // SAFETY: no other kernel of the program runs meanwhile.
+        let printed = self.log.as_ref().map(|log| unsafe { log.drain(&*queue) }).transpose()?;
+        queue.wait(printed.unwrap_or(launched))?;
         match queue.take_panic(launched)? {
             Some(record) => Err(KernelPanic::new(self.name, &self.table, &record).into()),
             None => queue.take_error(launched).map_or(Ok(()), Err),

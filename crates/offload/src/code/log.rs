@@ -4,20 +4,35 @@
 use std::sync::Arc;
 use std::{ptr, slice};
 
-use offload_core::image::{KernelTable, Log as Layout};
+use offload_core::image::{KernelInfo, KernelTable, Log as Layout};
 use offload_core::{Address, Queue, Result, Submission};
+
+use crate::device::context::Context;
 
 /// A program's log on a device.
 #[derive(Clone)]
 pub(crate) struct Log {
-    pub(crate) address: Address,
-    pub(crate) bytes: usize,
-    pub(crate) table: Arc<KernelTable>,
+    address: Address,
+    bytes: usize,
+    table: Arc<KernelTable>,
     /// Whether the host can read it where it is.
-    pub(crate) is_on_host: bool,
+    is_on_host: bool,
 }
 
 impl Log {
+    /// That of a kernel's program, if the kernel prints. `find` gives a symbol's address and size.
+    pub(crate) fn of(
+        context: &Context,
+        table: &Arc<KernelTable>,
+        kernel: &KernelInfo,
+        find: impl FnOnce(&str) -> Result<(Address, usize)>,
+    ) -> Result<Option<Self>> {
+        let mut used = kernel.globals.iter().filter_map(|&index| table.globals.get(index));
+        let Some(log) = used.find(|global| global.name == Layout::NAME) else { return Ok(None) };
+        let ((address, bytes), is_on_host) = (find(&log.symbol)?, context.info.features.host_memory);
+        Ok(Some(Self { address, bytes, table: table.clone(), is_on_host }))
+    }
+
     /// Submits work that prints the log and empties it.
     ///
     /// # Safety

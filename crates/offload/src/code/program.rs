@@ -162,13 +162,9 @@ impl LoadedProgram {
         let written = written.collect::<Result<_>>()?;
         let mut loaded =
             LoadedKernel::new(context, code, info, table.clone().unwrap_or_default(), written);
-        let mut used = loaded.info.globals.iter().filter_map(|&index| globals.get(index));
-        if let (Some(log), Some(table)) =
-            (used.find(|global| global.name == image::Log::NAME), table)
-        {
-            let Allocation { address, bytes, .. } = *self.find_symbol(&log.symbol)?;
-            let is_on_host = context.info.features.host_memory;
-            loaded.log = Some(Log { address, bytes, table: table.clone(), is_on_host });
+        if let Some(table) = table {
+            let find = |symbol: &str| self.find_symbol(symbol).map(|it| (it.address, it.bytes));
+            loaded.log = Log::of(context, table, &loaded.info, find)?;
         }
         if *origin == Origin::Loaded {
             loaded.track_launches(backend.clone());

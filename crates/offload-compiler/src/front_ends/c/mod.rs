@@ -2,7 +2,8 @@
 //!
 //! [`clang`] compiles each against our [`headers`], with no LLVM pass, and they are linked. Then:
 //!
-//! 1. [`shared`] notes the shared variables, and [`flatten`] leaves one address space.
+//! 1. [`shared`] notes the shared variables, and [`flatten`] leaves one address space, with room for its
+//!    [`short_pointers`].
 //! 2. [`describe`] makes the table, and [`lifecycle`] adds the constructors and destructors to it.
 //! 3. [`normalise`] and [`builtins`] rewrite what rustc would never have made, and [`failures`]
 //!    numbers assertions.
@@ -25,6 +26,7 @@ mod normalise;
 pub(crate) mod openmp;
 mod printf;
 mod shared;
+mod short_pointers;
 
 use offload_core::image::KernelTable;
 
@@ -82,6 +84,7 @@ impl<'a> Program<'a> {
         }
         check::file(&original)?;
         let shared = shared::find(&original, warnings)?;
+        short_pointers::widen(&original);
         let module = flatten::address_spaces(&original)?;
         let host = Machine::new(settings.toolchain.triple(), "", "")?;
         host.adopt(&module);

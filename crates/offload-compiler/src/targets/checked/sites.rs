@@ -5,7 +5,7 @@ use std::path::Path;
 
 use offload_core::abi::checked::{Action, Line, Place, Site, Table};
 
-use crate::error::{Frame, lines_of};
+use crate::error::{Frame, lines_of, without_directives};
 use crate::ir;
 use crate::llvm::Value;
 
@@ -24,7 +24,7 @@ pub(super) struct Sites<'a> {
 
 /// The frames of an instruction that the user wrote, innermost first.
 fn users_frames(instruction: Value) -> Vec<Frame> {
-    let mut frames = instruction.frames();
+    let mut frames = without_directives(&instruction.frames());
     frames.retain(|frame| !frame.is_library() && !frame.is_entry());
     frames
 }

@@ -3,10 +3,10 @@
 
 use std::collections::HashMap;
 
-use super::loops::{self, COUNTERS};
+use super::loops;
 use super::runtime::{self, REGION_BYTES};
 use crate::error::{Error, Result, diagnostic};
-use crate::ir::edit;
+use crate::ir::{constant, edit};
 use crate::llvm::{Builder, Function, Module, Op, Place, Value};
 
 /// What tells a region how many threads it has.
@@ -23,6 +23,9 @@ pub(super) const THREAD_QUERIES: [&str; 7] = [
 /// The largest record of a reduction that each thread has in shared memory.
 const SMALL_RECORD: u64 = 64;
 
+/// The alignment of the memory for records.
+pub(super) const RECORD_ALIGN: u64 = 16;
+
 /// What stands for a number of threads that is not a constant.
 const SOME_THREADS: u32 = 128;
 
@@ -38,7 +41,6 @@ pub(super) struct Needs {
 
 pub(super) fn rewrite(module: &Module) -> Result<HashMap<Function, Needs>> {
     let mut needs = HashMap::<_, Needs>::new();
-    forget_thread_counts(module);
     for call in module.calls_to("omp_set_num_threads") {
         needs.entry(call.block().function()).or_default().want(call.operand(0));
     }
@@ -55,13 +57,24 @@ pub(super) fn rewrite(module: &Module) -> Result<HashMap<Function, Needs>> {
         let bytes = reduce(module, call, "reduce_teams", [3, 4, 5], own)?;
         own.team_record = own.team_record.max(bytes);
     }
+    for call in module.calls_to("__kmpc_copyprivate") {
+        copy_private(module, call, needs.entry(call.block().function()).or_default())?;
+    }
     tasks(module)?;
+    module.definitions().into_iter().for_each(|function| arrays_on_heap(module, function));
     module.calls_to("__kmpc_alloc_shared").into_iter().for_each(|call| make_variable(module, call));
-    name_maths(module);
     Ok(needs)
 }
 
 impl Needs {
+    /// Says whether it is a small one.
+    fn add_record(&mut self, bytes: u64) -> bool {
+        let is_small = bytes <= SMALL_RECORD;
+        let most = if is_small { &mut self.small_record } else { &mut self.large_record };
+        *most = bytes.max(*most);
+        is_small
+    }
+
     fn want(&mut self, threads: Value) {
         let threads = threads.as_unsigned().map_or(SOME_THREADS, |count| count as u32);
         self.wanted_threads = self.wanted_threads.max(Some(threads));
@@ -71,22 +84,6 @@ impl Needs {
 fn refuse(call: Value, what: &str) -> Error {
     let help = "compile it with this version's offload-cc, offload-c++ or offload-flang";
     Error::Unsupported(diagnostic(&format!("a target region has {what}"), &call.frames(), help))
-}
-
-/// flang tells each loop the number of threads, which would look like the program asking.
-fn forget_thread_counts(module: &Module) {
-    let is_loop = |user: &Value| {
-        let name = user.callee().map(Function::name).unwrap_or_default();
-        name.starts_with("__kmpc_")
-            && COUNTERS.iter().any(|it| name.ends_with(&format!("_loop_{it}")))
-    };
-    let is_for_loop =
-        |user: &Value| is_loop(user) || user.op().is_cast() && user.users().iter().all(is_loop);
-    for call in module.calls_to("omp_get_num_threads") {
-        if call.users().iter().all(is_for_loop) {
-            call.replace_with(call.ty().zero());
-        }
-    }
 }
 
 fn parallel(module: &Module, call: Value, needs: &mut Needs) -> Result<()> {
@@ -139,12 +136,64 @@ fn reduce(
     let pieces =
         function.instructions().into_iter().filter(|it| it.is_call_to("__kmpc_shuffle_int32"));
     let bytes = bytes.next_multiple_of(4) + 4 * pieces.count() as u64;
-    let is_small = bytes <= SMALL_RECORD;
-    let most = if is_small { &mut needs.small_record } else { &mut needs.large_record };
-    *most = bytes.max(*most);
-    let arguments = [fetch, list, module.cx.bool(is_small)];
+    let arguments = [fetch, list, module.cx.bool(needs.add_record(bytes))];
     call.replace_with(runtime::call(&Builder::before(module, call), name, call.ty(), &arguments));
     Ok(bytes)
+}
+
+/// The call has a list of each thread's variables, and a function that copies between two such lists.
+fn copy_private(module: &Module, call: Value, needs: &mut Needs) -> Result<()> {
+    let [list, copy, is_source] = [3, 4, 5].map(|at| call.operand(at));
+    let stores = list.users().into_iter().flat_map(Value::users).filter(|it| it.op() == Op::Store);
+    let (mut places, mut end) = (Vec::new(), 0);
+    for store in stores {
+        let variable = Some(store.operand(0)).map(|it| if it.op().is_cast() { it.operand(0) } else { it }).filter(|it| it.op() == Op::Alloca);
+        let (Some(variable), Some(entry)) = (variable, constant::offset_of(module, store.operand(1))) else {
+            let help = "copy it to a local variable, and name that";
+            let headline = "a target region has `copyprivate` of what is not a local variable";
+            return Err(Error::Unsupported(diagnostic(headline, &call.frames(), help)));
+        };
+        places.push((entry as usize, end as usize));
+        end += module.size_of(variable.allocated_type()).next_multiple_of(RECORD_ALIGN);
+    }
+    let b = Builder::before(module, call);
+    let start = runtime::call(&b, "between_threads", b.cx.ptr(), &[b.cx.bool(needs.add_record(end))]);
+    let between = edit::variable(&b, b.cx.ptr().array(places.len() as u64));
+    places.into_iter().for_each(|(entry, offset)| _ = b.store(b.field(start, offset), b.field(between, entry)));
+    runtime::call(&b, "copy_private", b.cx.void(), &[list, between, copy, is_source]);
+    call.erase();
+    Ok(())
+}
+
+/// No device has a stack that can grow, so an array of variable length is allocated.
+fn arrays_on_heap(module: &Module, function: Function) {
+    let is_array = |it: &Value| {
+        // clang writes a scan's array in this way even if its length is known.
+        let is_late = || it.block() != function.entry() && it.operand(0).as_unsigned() != Some(1);
+        it.op() == Op::Alloca && (!it.operand(0).is_constant() || is_late())
+    };
+    let is_of_stack = |it: &Value| matches!(it.intrinsic().as_deref(), Some("stacksave" | "stackrestore"));
+    let instructions = function.instructions();
+    if !instructions.iter().any(|it| is_array(it) || is_of_stack(it)) {
+        return;
+    }
+    let (b, cx) = (Builder::at_start(module, function.entry()), module.cx);
+    let top = b.alloca(cx.ptr());
+    b.store(cx.ptr().zero(), top);
+    for instruction in instructions {
+        let b = Builder::before(module, instruction);
+        let pop = |until| runtime::call(&b, "pop", cx.void(), &[top, until]);
+        if is_array(&instruction) {
+            let size = cx.i64(module.size_of(instruction.allocated_type()));
+            let bytes = b.mul(b.resize(instruction.operand(0), cx.int(64), false), size);
+            instruction.replace_with(runtime::call(&b, "push", cx.ptr(), &[top, bytes]));
+        } else if instruction.op() == Op::Ret {
+            pop(cx.ptr().zero());
+        } else if is_of_stack(&instruction) {
+            let saved = instruction.arguments().first().copied();
+            instruction.replace_with(saved.map_or_else(|| b.load(cx.ptr(), top), pop));
+        }
+    }
 }
 
 /// A task ends before the function that made it does, so it is a variable there.
@@ -196,18 +245,4 @@ fn make_variable(module: &Module, call: Value) {
     frees.for_each(Value::erase);
     call.replace_with(variable);
     variable.set_name(&name);
-}
-
-/// flang calls AMD's library where clang would call C's.
-fn name_maths(module: &Module) {
-    for function in module.functions().into_iter().filter(|it| !it.has_body()) {
-        let symbol = function.name();
-        let c_name = match symbol.strip_prefix("__ocml_").and_then(|rest| rest.rsplit_once('_')) {
-            Some(("pown", ty)) => format!("llvm.powi.{ty}.i32"),
-            Some((name, "f64")) => name.into(),
-            Some((name, "f32")) => format!("{name}f"),
-            _ => continue,
-        };
-        function.0.replace_uses_with(module.declare(&c_name, function.signature()).0);
-    }
 }

@@ -2,8 +2,8 @@
 //!
 //! A team is a block. Its first thread runs the code outside parallel regions, and all run the code inside.
 //!
-//! 1. [`regions`] makes a kernel of each, [`loops`] reshapes their loops, and [`calls`] rewrites the calls that a
-//!    library could not answer. The [`runtime`] answers the rest. It leaves [`marks`] for what is not known yet.
+//! 1. [`regions`] makes a kernel of each, [`loops`] reshapes their loops, and [`calls`] and [`fortran`] rewrite the calls
+//!    that a library could not answer. The [`runtime`] answers the rest. It leaves [`marks`] for what is not known yet.
 //! 2. The kernels are inlined as C's are, and [`state`] gives each thread its variables of the runtime. Those are then
 //!    mostly constants, so a region within another has gone.
 //! 3. [`team_memory`] shares the variables that the threads of a team must all reach, and [`forks`] has them start and
@@ -11,6 +11,7 @@
 
 mod calls;
 mod forks;
+mod fortran;
 mod loops;
 mod marks;
 mod parts;
@@ -20,6 +21,7 @@ mod state;
 mod team_memory;
 mod waits;
 
+use offload_core::abi::{MAX_ALIGN, openmp};
 use offload_core::image::KernelTable;
 
 pub(crate) use runtime::translate as translate_runtime;
@@ -32,7 +34,8 @@ use crate::portable;
 use crate::settings::Settings;
 
 const DEFINE: &str = "a device has no operating system, and only part of the C, C++ and Fortran libraries. \
-    Put a function or a variable of your own under `declare target`, in the same program or shared library";
+    Put a function or a variable of your own under `declare target`, in the same program or shared library. \
+    Fortran's array assignments need `-O1` or more";
 
 /// Gives the regions' kernels, inlined and ready to be [finished](portable::finish).
 pub(crate) fn read(
@@ -44,6 +47,8 @@ pub(crate) fn read(
 ) -> Result<(Module, KernelTable)> {
     let mut program = Program::link(settings, files, warnings)?;
     let module = &program.module;
+    fortran::rewrite(module);
+    align_references(module);
     loops::reshape(module);
     let needs = calls::rewrite(module)?;
     let regions = regions::find(module, &needs);
@@ -71,4 +76,11 @@ pub(crate) fn read(
         forks::lower(module, function, &mut memory, kernel)?;
     }
     program.end(table)
+}
+
+/// clang reads the pointer to a `link` variable as if it had the variable's own alignment.
+fn align_references(module: &Module) {
+    for pointer in module.variables().into_iter().filter(|it| it.0.name().ends_with(openmp::REFERENCE)) {
+        pointer.0.aligned(MAX_ALIGN as u64);
+    }
 }

@@ -83,10 +83,22 @@ fn description_of(
     };
     let asked = own().filter_map(|it| it.wanted_threads).max();
     region.wanted_threads = asked.or(THREAD_QUERIES.into_iter().any(calls).then_some(1));
+    region.most_threads = stated_limit(body);
     region.shared_per_thread = most(|it| it.small_record) as u32;
     region.memory_per_thread = most(|it| it.large_record);
     region.memory_per_block = most(|it| it.team_record).next_multiple_of(MAX_ALIGN as u64);
     region
+}
+
+/// flang has a constant `thread_limit` only in the region's own description, which is passed to its first call.
+fn stated_limit(body: Function) -> Option<u32> {
+    const MOST_THREADS: usize = 4;
+    const IF_NONE: i64 = 256;
+    let mut instructions = ir::reachable(&[body]).into_iter().flat_map(Function::instructions);
+    let start = instructions.find(|call| call.is_call_to("__kmpc_target_init"))?;
+    let description = ir::globals_in(start.operand(0)).first()?.initialiser()?;
+    let most = description.member(0)?.member(MOST_THREADS)?.as_signed()?;
+    u32::try_from(most).ok().filter(|_| most > 0 && most != IF_NONE)
 }
 
 impl Region {

@@ -2,7 +2,7 @@
 
 use offload_core::image::KernelTable;
 
-use super::marks::{self, IS_IN_KERNEL, STATE};
+use super::marks::{self, IS_IN_KERNEL, KEEP, STATE};
 use crate::error::Result;
 use crate::ir::{self, edit};
 use crate::llvm::{Builder, Function, Kind, Module, Place, Type, Value};
@@ -15,6 +15,9 @@ pub(super) fn provide(module: &Module, table: &KernelTable, ty: Type) -> Result<
     for call in module.calls_to(IS_IN_KERNEL) {
         call.replace_with(module.cx.bool(kernels.contains(&call.block().function())));
     }
+    // No other function forks.
+    let keeps = module.calls_to(KEEP).into_iter();
+    keeps.filter(|call| !kernels.contains(&call.block().function())).for_each(Value::erase);
     let users = ir::with_callers(module.function(STATE));
     let mut helpers = module.definitions();
     helpers.retain(|function| users.contains(function) && !kernels.contains(function));

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use offload_core::abi::MAX_ALIGN;
 use offload_core::abi::openmp::{Form, Region};
 
+use super::calls::RECORD_ALIGN;
 use super::marks::{self, KEEP, SHARED_RECORDS};
 use super::parts::Parts;
 use super::runtime;
@@ -28,14 +29,17 @@ pub(super) fn mark_variables(module: &Module) -> Result<()> {
         }
         function.remove_attributes(&["optnone"]);
         module.run_on(function, "unreachableblockelim,sroa")?;
-        let instructions = function.entry().instructions();
-        let (variables, rest): (Vec<_>, Vec<_>) =
-            instructions.into_iter().partition(|it| it.op() == Op::Alloca);
-        let b = Builder::before(module, *rest.last().expect("a block has a terminator"));
-        // What a thread knows of the region around it must become constants first.
-        let is_users =
-            |variable: &Value| !variable.users().iter().any(|user| user.is_call_to(&enter));
-        variables.into_iter().filter(is_users).for_each(|variable| _ = b.call(keep, &[variable]));
+        // A region may start in this block, so each call comes as early as it can.
+        let mut next = None;
+        for instruction in function.entry().instructions().into_iter().rev() {
+            if instruction.op() != Op::Alloca {
+                next = Some(instruction);
+            // What a thread knows of the region around it must become constants first.
+            } else if !instruction.users().iter().any(|user| user.is_call_to(&enter)) {
+                let b = Builder::before(module, next.expect("a block has a terminator"));
+                b.call(keep, &[instruction]);
+            }
+        }
     }
     Ok(())
 }
@@ -72,7 +76,7 @@ impl<'a> TeamMemory<'a> {
     pub(super) fn share_variables(&mut self, region: Option<&mut Region>) -> Result<()> {
         let Some(parts) = self.promote_the_rest()? else { return Ok(()) };
         for call in marks::within(self.kernel, SHARED_RECORDS) {
-            call.replace_with(self.add(&Builder::before(self.module, parts.start), "", None, 4));
+            call.replace_with(self.add(&Builder::before(self.module, parts.start), "", None, RECORD_ALIGN));
         }
         let Some(region) = region.filter(|region| region.form != Form::Packed) else {
             return Ok(());

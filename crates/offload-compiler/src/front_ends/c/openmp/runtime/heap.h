@@ -97,6 +97,22 @@ API void *realloc(void *old, size_t bytes) { return moved(1, old, bytes); }
 API void *__kmpc_alloc_shared(size_t bytes) { return or_fail(malloc(bytes)); }
 API void __kmpc_free_shared(void *start, size_t) { free(start); }
 
+/* A function's arrays of variable length are a list, with the latest at `top`. Each has the link before it. */
+API void *__offload_omp_push(void **top, size_t bytes) {
+  void **link = or_fail(malloc(least(bytes, HEAP_BYTES) + sizeof(Header)));
+  *link = *top;
+  *top = link;
+  return (Header *)link + 1;
+}
+
+API void __offload_omp_pop(void **top, void *until) {
+  while (*top != until) {
+    void **link = *top;
+    *top = *link;
+    free(link);
+  }
+}
+
 /* C++'s `new` and `delete`, for one object and for an array. */
 API void *_Znwm(size_t bytes) { return or_fail(malloc(bytes)); }
 API void *_Znam(size_t bytes) { return or_fail(malloc(bytes)); }

@@ -60,3 +60,13 @@ REAL(double, )
   }
 COMPLEX(float, f)
 COMPLEX(double, )
+
+/* Fortran's `mod` and `modulo`, for a real of so many bytes. They are also given a file and a line. */
+#define REMAINDERS(T, f, bytes)                                                                                        \
+  API T _FortranAModReal##bytes(T x, T y, const char *, int) { return __builtin_fmod##f(x, y); }                       \
+  API T _FortranAModuloReal##bytes(T x, T y, const char *, int) {                                                      \
+    T rest = __builtin_fmod##f(x, y);                                                                                  \
+    return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;                                                       \
+  }
+REMAINDERS(float, f, 4)
+REMAINDERS(double, , 8)

@@ -154,20 +154,39 @@ static inline Share next_chunk(void) {
     for (int64_t turn = (int64_t)share.start; turn < (int64_t)share.end; turn += (int64_t)share.stride)                \
       body((T)turn, captures);                                                                                         \
   }                                                                                                                    \
-  API void __kmpc_for_static_loop_##suffix(void *, void (*body)(T, void *), void *captures, T trips, T, T, int8_t) {   \
-    if (trips > 0)                                                                                                     \
-      run_##suffix(for_thread((uint64_t)trips, THREAD_STEPS, 1), body, captures);                                      \
-  }                                                                                                                    \
-  API void __kmpc_distribute_static_loop_##suffix(void *, void (*body)(T, void *), void *captures, T trips, T,         \
-                                                  int8_t) {                                                            \
-    if (trips > 0)                                                                                                     \
-      run_##suffix(for_team((uint64_t)trips, TEAM_STEPS, 1), body, captures);                                          \
-  }                                                                                                                    \
-  API void __kmpc_distribute_for_static_loop_##suffix(void *, void (*body)(T, void *), void *captures, T trips, T, T,  \
-                                                      T, int8_t) {                                                     \
+  /* Shares a run among threads. A chunk of 0 is none. */                                                              \
+  static inline void share_##suffix(Share run, void (*body)(T, void *), void *captures, T chunk) {                     \
     const Region *own = &state()->region;                                                                              \
+    if (chunk <= 1)                                                                                                    \
+      return run_##suffix(one_by_one(run, own->thread, own->threads), body, captures);                                 \
+    uint64_t each = (uint64_t)chunk;                                                                                   \
+    for (uint64_t at = run.start + own->thread * each; at < run.end; at += own->threads * each)                        \
+      run_##suffix((Share){at, least(at + each, run.end), 1, false}, body, captures);                                  \
+  }                                                                                                                    \
+  API void __kmpc_for_static_loop_##suffix(void *, void (*body)(T, void *), void *captures, T trips, T, T chunk,       \
+                                           int8_t) {                                                                   \
     if (trips > 0)                                                                                                     \
-      run_##suffix(one_by_one(for_block((uint64_t)trips), own->thread, own->threads), body, captures);                 \
+      share_##suffix(whole((uint64_t)trips), body, captures, chunk);                                                   \
+  }                                                                                                                    \
+  /* The front end uses the last parameter to say whether the body can tell its team. */                               \
+  API void __kmpc_distribute_static_loop_##suffix(void *, void (*body)(T, void *), void *captures, T count, T chunk,   \
+                                                  int8_t knows_team) {                                                 \
+    uint64_t trips = (uint64_t)count, each = (uint64_t)chunk;                                                          \
+    if (count > 0 && chunk == 0)                                                                                       \
+      run_##suffix(knows_team ? one_by_one(for_team(trips, DISTRIBUTE, 0), 0, 1) : for_team(trips, TEAM_STEPS, 0),     \
+                   body, captures);                                                                                    \
+    else if (count > 0)                                                                                                \
+      for (uint64_t at = team_number() * each; at < trips; at += state()->launch.teams * each)                         \
+        run_##suffix((Share){at, least(at + each, trips), 1, false}, body, captures);                                  \
+  }                                                                                                                    \
+  API void __kmpc_distribute_for_static_loop_##suffix(void *, void (*body)(T, void *), void *captures, T count, T,     \
+                                                      T team_chunk, T chunk, int8_t) {                                 \
+    uint64_t trips = (uint64_t)count, each = (uint64_t)team_chunk;                                                     \
+    if (count > 0 && team_chunk == 0)                                                                                  \
+      share_##suffix(for_block(trips), body, captures, chunk);                                                         \
+    else if (count > 0)                                                                                                \
+      for (uint64_t at = team_number() * each; at < trips; at += state()->launch.teams * each)                         \
+        share_##suffix((Share){at, least(at + each, trips), 1, false}, body, captures, chunk);                         \
   }
 LOOPS(4, int32_t, int32_t)
 LOOPS(4u, uint32_t, int32_t)

@@ -40,12 +40,14 @@ static inline void transfer(Fetch fetch, void *list, uint32_t *record, uint64_t 
   fetch(list, 1, 1, method);
 }
 
+static inline uint32_t *records_of_block(bool is_small) {
+  return is_small ? shared_records()
+                  : (uint32_t *)(memory_of_block(__gpu_block_id_x()) + state()->launch.thread_records);
+}
+
 /* Leaves the result of `count` lanes in the list of the first. The lanes' records are interleaved word by word. */
 static inline void reduce_lanes(Fetch fetch, void *list, bool is_small, uint32_t lane, uint32_t count) {
-  State *s = state();
-  uint32_t *records = is_small ? shared_records()
-                               : (uint32_t *)(memory_of_block(__gpu_block_id_x()) + s->launch.thread_records);
-  uint32_t step = s->lanes;
+  uint32_t *records = records_of_block(is_small), step = state()->lanes;
   for (;;) {
     transfer(fetch, list, records + lane, step, IGNORE);
     mark_barrier();
@@ -61,6 +63,21 @@ static inline void reduce_lanes(Fetch fetch, void *list, bool is_small, uint32_t
     for (uint32_t other = 1; other < count; other++)
       transfer(fetch, list, records + other, step, COMBINE);
   mark_barrier();
+}
+
+/* For `copyprivate`, whose values pass through the same memory. There is none where a thread is alone. */
+API void *__offload_omp_between_threads(bool is_small) {
+  return state()->region.is_forked && is_in_kernel() ? records_of_block(is_small) : NULL;
+}
+
+API void __offload_omp_copy_private(void *own, void *between, void (*copy)(void *to, void *from), int32_t is_source) {
+  bool has_others = state()->region.is_forked && is_in_kernel();
+  if (has_others && is_source)
+    copy(between, own);
+  wait_for_team();
+  if (has_others && !is_source)
+    copy(own, between);
+  wait_for_team();
 }
 
 /* Says whether this thread has the result, and must add it to the original. */

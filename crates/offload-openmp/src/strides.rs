@@ -1,0 +1,81 @@
+//! The bytes of an array section that has gaps, which only `target update` takes.
+
+use std::ops::Range;
+
+use anyhow::{Context, Result};
+
+use crate::abi::Axis;
+
+/// The runs of the section of the array at `base`. `text` is the section in the source.
+pub(crate) fn runs(base: usize, axes: &[Axis], text: &str) -> Result<Vec<Range<usize>>> {
+    let Some((element, axes)) = axes.split_last() else { return Ok(Vec::new()) };
+    let (mut starts, mut bytes) = (vec![base], element.count * element.stride);
+    let steps = steps(text);
+    for (depth, axis) in axes.iter().rev().enumerate() {
+        // clang does not say how large a row is, only how far apart the section's rows are.
+        let row = match depth {
+            0 => Some(element.stride),
+            _ if axis.offset == 0 => Some(0),
+            _ => steps.iter().rev().nth(depth).and_then(|&step| axis.stride.checked_div(step?)),
+        };
+        let row = row.with_context(|| {
+            format!(
+                "the first row of {text} cannot be found; write its stride as a number, and compile without `-g0`"
+            )
+        })?;
+        let count = if starts.len() == 1 && axis.stride == bytes {
+            bytes *= axis.count;
+            1
+        } else {
+            axis.count
+        };
+        let first = axis.offset * row;
+        let each = |step| starts.iter().map(move |start| start + first + step * axis.stride);
+        starts = (0..count).flat_map(each).collect();
+    }
+    Ok(starts.into_iter().map(|start| start..start + bytes).collect())
+}
+
+/// The stride in each subscript, if it is a plain number or is left out.
+fn steps(text: &str) -> Vec<Option<usize>> {
+    let (mut subscripts, mut depth) = (Vec::<String>::new(), 0_usize);
+    for character in text.replace("::", ": :").chars() {
+        match (character, depth) {
+            ('[', 0) => subscripts.push(String::new()),
+            (']' | ')', _) | (_, 0) => {}
+            (_, 1) => subscripts.last_mut().into_iter().for_each(|it| it.push(character)),
+            _ => {}
+        }
+        depth = match character {
+            '[' | '(' => depth + 1,
+            ']' | ')' => depth.saturating_sub(1),
+            _ => depth,
+        };
+    }
+    let step = |subscript: &String| match subscript.split(':').collect::<Vec<_>>()[..] {
+        [_] | [_, _] => Some(1),
+        [_, _, step] if !subscript.contains('?') => step.trim().parse().ok(),
+        _ => None,
+    };
+    subscripts.iter().map(step).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stride_is_read_only_where_it_is_certain() {
+        let found = steps("`s.m[i][a[1:2:3]:n][::4][1:2:step][c ? 1 : 2:3][f(c ? 1 : 2):3:5]`");
+        assert_eq!(found, [Some(1), Some(1), Some(4), None, None, Some(5)]);
+    }
+
+    #[test]
+    fn a_section_starts_at_its_first_index() {
+        let axis = |offset, count, stride| Axis { offset, count, stride };
+        let axes = [axis(1, 2, 64), axis(2, 3, 4), axis(0, 1, 4)];
+        assert_eq!(runs(1000, &axes, "`m[1:2:2][2:3]`").unwrap(), [1040..1052, 1104..1116]);
+        let error = runs(1000, &axes, "`m[1:2:k][2:3]`").unwrap_err();
+        assert!(error.to_string().contains("`m[1:2:k][2:3]`"), "{error}");
+    }
+}
