@@ -29,6 +29,11 @@ export RUST_TEST_THREADS=1
 unpacked=$(mktemp -d) || exit 2
 trap 'rm -rf -- "$unpacked"' EXIT
 
+for packed in "$here"/libraries/*.xz; do
+    xz -dc -- "$packed" >"$unpacked/$(basename -- "$packed" .xz)" || exit 2
+done
+export LD_LIBRARY_PATH=$unpacked${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+
 rows=()
 status=0
 SECONDS=0

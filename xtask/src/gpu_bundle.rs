@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::cuda_c;
+use crate::{cuda_c, openmp};
 use crate::tools::Tools;
 use crate::workspace::{Built, Program, Workspace, output_of};
 
@@ -29,6 +29,7 @@ const LEFT_OUT: &[&str] = &[
     "offload-c-api-tests.",
     "offload-c-kernel-tests.",
     "offload-capi.",
+    "offload-cc.",
     "offload-checked",
     "offload-compiler.",
     "offload-core.",
@@ -47,6 +48,7 @@ const LEFT_OUT: &[&str] = &[
     "offload-manual-tests.",
     "offload-math.",
     "offload-opencl.",
+    "offload-openmp",
     "offload-packaging-tests.",
     "offload-ptx-tests.",
     "offload-released-tests.",
@@ -76,7 +78,8 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
         }
     }
     bytes += pack(&link_c_suite(workspace, &built)?, &bundle.join("tests"), "c-api")?;
-    count += 1;
+    bytes += pack_openmp(workspace, &bundle)?;
+    count += openmp::PROGRAMS.len() + 2;
     let twins = bundle.join("kernels.fatbin");
     let tools = Tools::new(workspace)?;
     cuda_c::compile(workspace, &tools, &cuda_c::CHIPS, &twins)?;
@@ -109,6 +112,22 @@ fn link_c_suite(workspace: &Workspace, built: &Built) -> Result<PathBuf> {
     cc.arg(release.join("liboffload_c.a")).args(["-pthread", "-lm", "-ldl", "-Wl,--gc-sections"]);
     output_of(cc.arg("-o").arg(&suite))?;
     Ok(suite)
+}
+
+/// Packs OpenMP's tests, its benchmark and their libraries, and gives their size.
+fn pack_openmp(workspace: &Workspace, bundle: &Path) -> Result<u64> {
+    let compilers = openmp::Compilers::install(workspace)?;
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let mut bytes = 0;
+    for library in compilers.libraries()? {
+        bytes += pack(&library, &bundle.join("libraries"), &name(&library))?;
+    }
+    let tests = openmp::PROGRAMS.map(|source| (source, "tests"));
+    for (source, folder) in tests.into_iter().chain([(openmp::LOOPS, "benches")]) {
+        let name = format!("openmp.{}", name(source.as_ref()));
+        bytes += pack(&compilers.build(source, "")?, &bundle.join(folder), &name)?;
+    }
+    Ok(bytes)
 }
 
 /// Where a program goes, if it has anything to run.

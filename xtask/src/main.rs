@@ -13,6 +13,7 @@ mod machine_code;
 mod matrix_peers;
 mod mpi_checks;
 mod opencl_checks;
+mod openmp;
 mod peers;
 mod random_kernels;
 mod tools;
@@ -33,6 +34,8 @@ enum Task {
     VendorChecks,
     /// Run the tests on PoCL and Intel's CPU runtime, and compile every kernel for Intel's GPUs
     OpenclChecks(opencl_checks::Options),
+    /// Install the OpenMP compilers, and run the programs that they build on each kind of device
+    OpenmpChecks,
     /// Install Offload outside the checkout in each way that its users do, and run the results
     InstallChecks,
     /// Build the tests of kernels for AArch64, and run them under qemu-user
@@ -43,7 +46,7 @@ enum Task {
     GpuBundle,
     /// Rewrite the C API's headers, entry points and reference from their description
     Generate,
-    /// Build the C library, and install it with its headers and pkg-config file
+    /// Build and install the C library, its headers and the OpenMP compilers
     InstallC(install_c::Options),
     /// Derive the polynomials of offload-math, and write them to its source
     Coefficients,
@@ -53,6 +56,8 @@ enum Task {
     Peers(peers::Options),
     /// Time matmul beside OpenBLAS and faer, and the embeddings example beside ONNX Runtime
     MatrixPeers,
+    /// Time OpenMP's loops on the host beside LLVM's host plugin
+    OpenmpPeers,
     /// Time nvcc's PTX for the workloads on the host, beside the Rust kernels
     PtxSpeed,
     /// Count the workloads' hot-loop instructions, registers and stack, beside nvcc's and clang's
@@ -64,6 +69,8 @@ fn main() -> ExitCode {
     let result = Workspace::find().and_then(|workspace| match task {
         Task::VendorChecks => vendor_checks::run(&workspace),
         Task::OpenclChecks(options) => opencl_checks::run(&workspace, &options),
+        Task::OpenmpChecks => openmp::checks::run(&workspace),
+        Task::OpenmpPeers => openmp::peers::run(&workspace),
         Task::Generate => generate::run(&workspace),
         Task::InstallC(options) => install_c::run(&workspace, &options),
         Task::InstallChecks => install_checks::run(&workspace),

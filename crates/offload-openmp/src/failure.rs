@@ -55,7 +55,7 @@ fn exit(source: Source, error: &anyhow::Error) -> ! {
     _ = io::stderr().write_all(format!("offload: error: {source}{error:#}\n").as_bytes());
     // SAFETY: these have no preconditions. libomp's exit handler would wait for ever for its own helper thread.
     unsafe {
-        if libc::gettid() == libc::getpid() && !crate::libomp::is_in_parallel() {
+        if crate::libomp::is_initial_task() {
             libc::exit(libc::EXIT_FAILURE)
         }
         libc::_exit(libc::EXIT_FAILURE)

@@ -28,6 +28,7 @@ struct Functions {
     level: Option<Query>,
     own_number: Option<unsafe extern "C" fn(*const c_void) -> i32>,
     wait: Option<Wait>,
+    wait_for_all: Option<unsafe extern "C" fn(*const c_void, i32) -> i32>,
 }
 
 static FUNCTIONS: LazyLock<Functions> = LazyLock::new(|| {
@@ -47,6 +48,7 @@ static FUNCTIONS: LazyLock<Functions> = LazyLock::new(|| {
             level: query("omp_get_level"),
             own_number: library.get("__kmpc_global_thread_num").ok().map(|symbol| *symbol),
             wait: library.get("__kmpc_omp_wait_deps").ok().map(|symbol| *symbol),
+            wait_for_all: library.get("__kmpc_omp_taskwait").ok().map(|symbol| *symbol),
         }
     }
 });
@@ -79,8 +81,18 @@ pub(crate) fn most_threads() -> Option<u32> {
     positive(FUNCTIONS.thread_limit).filter(|&limit| limit != i32::MAX as u32)
 }
 
-pub(crate) fn is_in_parallel() -> bool {
-    ask(FUNCTIONS.level) > 0
+/// Whether this is the program's first thread, outside any parallel region.
+pub(crate) fn is_initial_task() -> bool {
+    // SAFETY: these have no preconditions.
+    unsafe { libc::gettid() == libc::getpid() && ask(FUNCTIONS.level) == 0 }
+}
+
+/// Waits for the tasks that this one has started, such as its `nowait` regions.
+pub(crate) fn wait_for_children() {
+    if let (Some(own_number), Some(wait)) = (FUNCTIONS.own_number, FUNCTIONS.wait_for_all) {
+        // SAFETY: libomp needs no place in the source.
+        unsafe { wait(ptr::null(), own_number(ptr::null())) };
+    }
 }
 
 /// Waits for the tasks that these depend objects name.

@@ -54,5 +54,12 @@ int main(void) {
   dependences_order_regions();
   threads_share_a_mapping();
   each_device_has_its_own_data();
-  return finish();
+  int status = finish();
+  // The program's end waits for these.
+  for (int i = 0; i < 100; i++) {
+#pragma omp target nowait
+    {
+    }
+  }
+  return status;
 }

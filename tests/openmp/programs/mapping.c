@@ -80,6 +80,17 @@ static void members_and_their_pointers(void) {
   CHECK(items[2] == 9 && !is_present(&bag) && !is_present(items));
 }
 
+static void a_pointer_joins_the_members_after_it(void) {
+  int items[2] = {5, 6};
+  struct {
+    int *items, length;
+  } list = {items, 2};
+#pragma omp target data map(list.items[ : 2], list.length)
+#pragma omp target
+  list.items[0] += list.items[1] * list.length;
+  CHECK(items[0] == 17 && list.items == items);
+}
+
 typedef struct {
   int length;
   int *data;
@@ -173,6 +184,7 @@ int main(void) {
   references_are_counted();
   a_section_keeps_its_indices();
   members_and_their_pointers();
+  a_pointer_joins_the_members_after_it();
   a_mapper_follows_each_element();
   an_update_may_have_strides();
   firstprivate_is_a_copy();

@@ -13,7 +13,7 @@ use offload_foreign::Package;
 
 use crate::tools::Tools;
 use crate::workspace::{Workspace, output_of};
-use crate::{cuda_c, install_checks};
+use crate::{cuda_c, install_checks, openmp};
 
 /// Its build script says why.
 const WITHOUT_GPU_CODE: &str = "offload-algorithm-tests";
@@ -48,6 +48,7 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     }
 
     let mut tests = workspace.cargo(&["test", "--workspace", "--exclude", install_checks::PACKAGE]);
+    tests.args(["--exclude", openmp::checks::PACKAGE]);
     tests.args(["--tests", "--no-fail-fast", "--", "--ignored", "--skip", "opencl::"]);
     tools.provide(tests.env("BENCH_IMAGE", cuda_c::image(workspace, &tools)?))?;
     tests.stdout(Stdio::inherit()).stderr(Stdio::inherit());

@@ -39,7 +39,9 @@ fn variable(kernel: &LoadedKernel, object: Option<Object>, bytes: u64) -> Variab
         }
         Some(Object::Shared(index)) => {
             let shared = &kernel.layout.shared[index as usize];
-            let (name, lengths) = (shared.name.as_deref(), Some(shared.lengths.clone()));
+            // OpenMP's compilers say only how many bytes a team's variable has.
+            let is_typed = kernel.info.region.is_none() || !shared.lengths.is_empty();
+            let (name, lengths) = (shared.name.as_deref(), is_typed.then(|| shared.lengths.clone()));
             Variable { name, lengths, place: Some(shared.place), sort: "shared variable" }
         }
         Some(Object::Variable(index)) => {

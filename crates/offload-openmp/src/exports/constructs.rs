@@ -28,9 +28,13 @@ unsafe extern "C" fn __tgt_register_lib(descriptor: &Descriptor) {
 
 #[unsafe(no_mangle)]
 extern "C" fn __tgt_unregister_lib(descriptor: *const Descriptor) {
-    libraries::unregister(descriptor.addr());
     // A forked child has no runtime, and nothing of its own to unload.
-    if guarded(|| Ok(())).is_ok() {
+    let has_runtime = guarded(|| Ok(())).is_ok();
+    if has_runtime && crate::libomp::is_initial_task() {
+        crate::libomp::wait_for_children();
+    }
+    libraries::unregister(descriptor.addr());
+    if has_runtime {
         let unload = |target: &target::Target| target.unload(descriptor.addr());
         or_else("unloading device code", (), || target::started().iter().try_for_each(unload));
     }

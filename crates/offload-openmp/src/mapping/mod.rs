@@ -73,7 +73,7 @@ impl Mappings {
                     && !shares_memory
                     && !(item.start == 0 && item.is(kind::POINTEE)) =>
                 {
-                    self.allocate(item)?
+                    self.allocate(item, items)?
                 }
                 _ => continue,
             };
@@ -94,20 +94,26 @@ impl Mappings {
         copies.to_device(self.device, &self.table)
     }
 
-    fn allocate(&mut self, item: &Item) -> Result<&mut Mapping> {
-        let (name, bytes, device) = (item.name, item.bytes, self.device);
+    fn allocate(&mut self, item: &Item, all: &[Item]) -> Result<&mut Mapping> {
+        let (name, device) = (item.name, self.device);
         ensure!(item.origin() != 0, "{name} is a section of a null pointer");
+        // clang once mapped the pointer of `s.p[:n]` with the other members of `s`, and programs count on that.
+        let pointers = all.iter().filter(|it| it.is(kind::ATTACH)).map(|it| it.base);
+        let first = pointers.filter(|it| (item.origin()..item.start).contains(it)).min();
+        let first = first.filter(|&it| self.table.overlapping(&(it..item.start)).is_none());
+        let range = first.unwrap_or(item.start)..item.range().end;
+        let bytes = range.len();
         // A member or a section is then as well aligned as it would be in the whole.
-        let padding = item.start.wrapping_sub(item.origin()) % MAX_ALIGN;
+        let padding = range.start.wrapping_sub(item.origin()) % MAX_ALIGN;
         let memory = Memory::new(device.runtime(), MemoryKind::Device, padding + bytes);
         let memory = memory.with_context(|| format!("{name} cannot be mapped"))?;
         let on_device = memory.as_ptr().expose_provenance() + padding;
         trace(format_args!(
             "map {name}: {bytes} bytes at {:#x}, to {on_device:#x} on {device:?}",
-            item.start
+            range.start
         ));
         let mapping = Mapping::new(
-            item.range(),
+            range,
             on_device,
             Owner::Counted { _memory: memory, references: [0; 2] },
         );

@@ -25,7 +25,7 @@ fn what_clang_says_is_passed_on() {
     let parts =
         ["k.c:2:29: error: use of undeclared identifier 'x'", "__gpu_kernel void k(void) { x"];
     assert_refused("k.c", "__gpu_kernel void k(void) { x = 1; }", &parts);
-    assert_refused("k.c", "#include <stdio.h>", &["k.c:2:10", "'stdio.h' file not found"]);
+    assert_refused("k.c", "#include <time.h>", &["k.c:2:10", "'time.h' file not found"]);
     let text = "__gpu_local int tile[4];\n__gpu_kernel void k(char *out) { *out = 300; }";
     let warnings = compile("k.c", "checked", text).unwrap().warnings;
     assert!(warnings[0].contains("k.c:3:41: warning: implicit conversion"), "{warnings:?}");

@@ -4,6 +4,7 @@
 mod building;
 mod elsewhere;
 mod faults;
+mod programs;
 mod runs;
 
 use std::path::{Path, PathBuf};

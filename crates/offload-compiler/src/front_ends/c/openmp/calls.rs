@@ -244,5 +244,12 @@ fn make_variable(module: &Module, call: Value) {
         users.into_iter().filter(|it| it.op() == Op::Call && it.is_call_to("__kmpc_free_shared"));
     frees.for_each(Value::erase);
     call.replace_with(variable);
-    variable.set_name(&name);
+    // The copy of a parameter has its name and a number.
+    let is_its_name = |param: &String| {
+        let number = name.strip_prefix(param).filter(|_| !param.is_empty());
+        number.is_some_and(|it| it.parse::<u32>().is_ok())
+    };
+    let params = variable.block().function().params().into_iter().map(Value::name);
+    let copied = params.filter(is_its_name).max_by_key(String::len);
+    variable.set_name(&copied.map_or(name, |param| format!("{param}.shared")));
 }
