@@ -7,9 +7,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{cuda_c, openmp};
 use crate::tools::Tools;
 use crate::workspace::{Built, Program, Workspace, output_of};
+use crate::{cuda_c, openmp};
 
 const MAX_BYTES: u64 = 50 << 20;
 

@@ -38,7 +38,8 @@ const DEVICE_OPTIONS: &[&str] = &[
 
 /// flang has no options for device code alone. Below `-O1` it leaves array assignments to a library, and its own passes
 /// for OpenMP assume LLVM's runtime.
-const FORTRAN_DEFAULTS: &[&str] = &["-O1", "-ffp-contract=off", "-fcomplex-arithmetic=improved", "-mllvm", "-openmp-opt-disable"];
+const FORTRAN_DEFAULTS: &[&str] =
+    &["-O1", "-ffp-contract=off", "-fcomplex-arithmetic=improved", "-mllvm", "-openmp-opt-disable"];
 
 /// How the options start that choose a device for LLVM's own runtime, and whether each takes the next argument too.
 const OTHER_DEVICES: [(&str, bool); 3] =

@@ -142,7 +142,9 @@ impl fmt::Display for Source {
         match &fields.unwrap_or_default()[..] {
             [file, ..] if file == "unknown" => Ok(()),
             // That is all that flang says of the file.
-            [file, function, line, ..] if file == "FIRModule" => write!(f, "line {line}: in `{function}`: "),
+            [file, function, line, ..] if file == "FIRModule" => {
+                write!(f, "line {line}: in `{function}`: ")
+            }
             [file, function, line, ..] if function == "unknown" => write!(f, "{file}:{line}: "),
             [file, function, line, ..] => write!(f, "{file}:{line}: in `{function}`: "),
             _ => Ok(()),

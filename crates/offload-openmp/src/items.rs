@@ -4,9 +4,9 @@
 use std::ops::Range;
 use std::ptr;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
-use crate::abi::{Axis, Lists, Mapper, Name, array};
+use crate::abi::{Lists, Mapper, Name, array};
 use crate::strides;
 
 /// The bits of an item's type.
@@ -151,13 +151,30 @@ impl Item {
         parts
     }
 
-    /// Its bytes, in runs.
-    pub(crate) fn runs(&self) -> Result<Vec<Range<usize>>> {
+    /// Its bytes, in runs. It is one of `all`.
+    pub(crate) fn runs(&self, all: &[Item]) -> Result<Vec<Range<usize>>> {
         if !self.is(kind::STRIDED) {
             return Ok(vec![self.range()]);
         }
         // SAFETY: that is what such an item's start and size are.
-        let axes = unsafe { array(ptr::with_exposed_provenance::<Axis>(self.start), self.bytes) };
-        strides::runs(self.base, axes, &self.name.to_string())
+        let axes = unsafe { strides::axes(ptr::with_exposed_provenance(self.start), self.bytes) };
+        let mut axes =
+            axes.with_context(|| format!("the strides of {} cannot be read", self.name))?;
+        let mut base = self.base;
+        // A member has the base of its struct. The item for that starts where the first of its members does.
+        if let Some(index) = self.parent() {
+            let is_alone = all.iter().filter(|it| it.parent() == Some(index)).count() == 1;
+            let parent = all.get(index).filter(|it| is_alone && it.base == base);
+            let context =
+                || format!("{} has strides, so update it apart from other members", self.name);
+            base = parent.with_context(context)?.start;
+            axes.iter_mut().for_each(|axis| axis.offset = 0);
+        }
+        strides::runs(base, &axes, &self.name.to_string())
+    }
+
+    /// The index of the item that this is a member of.
+    fn parent(&self) -> Option<usize> {
+        ((self.kind >> 48) as usize).checked_sub(1)
     }
 }

@@ -5,6 +5,7 @@
 // A call enters in `exports`, which reads its `items` and chooses a `target`. `mapping` moves the data, and `region`
 // launches a kernel from one of the `libraries`.
 mod abi;
+mod ending;
 mod exports;
 mod failure;
 mod items;

@@ -1,6 +1,8 @@
 //! Running a target region.
 #![allow(unsafe_code)]
 
+use std::sync::Once;
+
 use anyhow::{Context, Result, ensure};
 use offload::unmanaged::{self, Memory};
 use offload::{Grid, Kernel, MemoryKind, Untyped};
@@ -9,6 +11,7 @@ use offload_core::abi::MAX_ALIGN;
 use offload_core::abi::openmp::{self, Launch};
 use offload_core::image::{KernelInfo, KernelTable, Log};
 
+use crate::ending;
 use crate::failure::{flush_c_streams, trace};
 use crate::items::{Item, Items, kind};
 use crate::mapping::{self, Mappings, POINTER_BYTES, Way};
@@ -25,6 +28,7 @@ pub(crate) struct Region {
     /// How many it has after the [`Launch`].
     parameters: usize,
     prints: bool,
+    first_run: Once,
 }
 
 /// What a launch lends its blocks.
@@ -54,6 +58,7 @@ impl Region {
             description,
             parameters: info.params.len().saturating_sub(1),
             prints: info.globals.iter().any(|&index| table.globals[index].name == Log::NAME),
+            first_run: Once::new(),
             kernel,
         }
     }
@@ -129,6 +134,7 @@ impl Region {
             let (start, bytes) = (words.as_ptr().cast(), size_of_val(words));
             device.run_now(|queue| queue.launch_raw(&self.kernel, grid, start, bytes, []))?;
         }
+        self.first_run.call_once(|| ending::come_before_driver(target));
         if let Some(scratch) = scratch {
             lock(&target.scratch).push(scratch);
         }

@@ -1,10 +1,33 @@
 //! The bytes of an array section that has gaps, which only `target update` takes.
+#![allow(unsafe_code)]
 
 use std::ops::Range;
 
 use anyhow::{Context, Result};
 
 use crate::abi::Axis;
+
+const MOST_AXES: usize = 32;
+
+/// Reads an item's axes. Its `size` is their number, unless the last length is no constant: clang then leaves the bytes
+/// of that many elements there.
+///
+/// # Safety
+///
+/// The arguments must be a strided item's.
+pub(crate) unsafe fn axes(start: *const Axis, size: usize) -> Option<Vec<Axis>> {
+    let mut axes = Vec::new();
+    while size > 0 && axes.len() < MOST_AXES {
+        // SAFETY: the caller's promise, and the last has not been found.
+        axes.push(unsafe { start.add(axes.len()).read() });
+        if let [.., inner, Axis { offset: 0, count: 1, stride }] = axes[..]
+            && (axes.len() == size || inner.count.checked_mul(stride) == Some(size))
+        {
+            break;
+        }
+    }
+    (axes.len() < MOST_AXES).then_some(axes)
+}
 
 /// The runs of the section of the array at `base`. `text` is the section in the source.
 pub(crate) fn runs(base: usize, axes: &[Axis], text: &str) -> Result<Vec<Range<usize>>> {

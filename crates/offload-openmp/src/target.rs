@@ -16,7 +16,7 @@ use offload_core::image::{Image, KernelTable};
 use crate::libraries::{self, Library};
 use crate::mapping::Mappings;
 use crate::region::{Region, Scratch};
-use crate::{failure, libomp};
+use crate::{ending, failure, libomp};
 
 /// The number that a construct with no `device` clause passes. To a routine it means the host.
 const DEFAULT: i64 = -1;
@@ -135,6 +135,7 @@ impl Target {
         for library in libraries::all() {
             if !loaded.contains_key(&library.id) && !library.images.is_empty() {
                 loaded.insert(library.id, self.load(library)?);
+                ending::come_before_driver(self);
             }
         }
         self.generation.store(generation, Release);
@@ -174,6 +175,14 @@ impl Target {
             )?;
         }
         Ok(Loaded { table: image.table().clone(), library, program })
+    }
+
+    /// Unloads each library that has any, latest first.
+    pub(crate) fn run_destructors(&self) -> Result<()> {
+        let has_any = |it: &Loaded| it.table.kernel(KernelTable::DESTRUCTORS).is_some();
+        let mut all = libraries::all();
+        all.retain(|library| lock(&self.loaded).get(&library.id).is_some_and(has_any));
+        all.iter().rev().try_for_each(|library| self.unload(library.id))
     }
 
     /// Runs a library's destructors, and forgets its code and its variables.

@@ -125,6 +125,22 @@ static void an_update_may_have_strides(void) {
   CHECK_EACH(48, m[i / 8][i % 8] == ((i / 8 == 1 || i / 8 == 3) && i % 8 >= 2 && i % 8 <= 4));
 }
 
+static void strides_of_a_member_and_of_any_length(int length) {
+  int a[N] = {0};
+  struct {
+    long before;
+    short items[N];
+  } s = {0};
+#pragma omp target data map(to : a, s)
+  {
+#pragma omp target
+    for (int i = 0; i < N; i++)
+      a[i] = s.items[i] = 1;
+#pragma omp target update from(a[1 : length : 2], s.items[3 : 2 : 5])
+  }
+  CHECK_EACH(N, a[i] == (i % 2 && i < 2 * length) && s.items[i] == (i == 3 || i == 8));
+}
+
 static void firstprivate_is_a_copy(void) {
   int a[N] = {1, 2}, sum = 0;
   Bag bag = {'b', 4, 0, NULL};
@@ -187,6 +203,7 @@ int main(void) {
   a_pointer_joins_the_members_after_it();
   a_mapper_follows_each_element();
   an_update_may_have_strides();
+  strides_of_a_member_and_of_any_length(7);
   firstprivate_is_a_copy();
   declared_variables();
   device_pointers();

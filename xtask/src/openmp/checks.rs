@@ -34,7 +34,8 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
 
     // Cargo would build for one package with other features, and so build most again.
     let programs = workspace.build(&["test", "--workspace", "--no-run"])?.programs;
-    let suite = programs.iter().find(|it| it.package == PACKAGE).context("the tests were not built")?;
+    let suite =
+        programs.iter().find(|it| it.package == PACKAGE).context("the tests were not built")?;
     let tools = Tools::new(workspace)?;
     for driver in [None, Some(OpenCl::Intel), Some(OpenCl::Pocl)] {
         let mut tests = Command::new(&suite.path);
@@ -47,7 +48,8 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
 }
 
 fn lint(workspace: &Workspace) -> Result<()> {
-    let runtime = ["--target=amdgcn-amd-amdhsa", "-nogpulib", "-ffreestanding", "-std=c23", RUNTIME];
+    let runtime =
+        ["--target=amdgcn-amd-amdhsa", "-nogpulib", "-ffreestanding", "-std=c23", RUNTIME];
     for arguments in [&[&runtime[..], &SIZES].concat(), &vec!["-fopenmp", EXAMPLE, LOOPS]] {
         let mut clang = Command::new(CLANG);
         clang.args(["-fsyntax-only", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Werror"]);

@@ -54,7 +54,9 @@ impl Compilers {
         let mut command = Command::new(self.prefix.join(compiler));
         // Fortran's modules are written where it runs.
         command.current_dir(&self.prefix).env("OFFLOAD_TARGETS", targets);
-        output_of(command.arg("-O2").arg(self.root.join(source)).arg("-lm").arg("-o").arg(&program))?;
+        output_of(
+            command.arg("-O2").arg(self.root.join(source)).arg("-lm").arg("-o").arg(&program),
+        )?;
         Ok(program)
     }
 

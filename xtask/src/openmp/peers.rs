@@ -25,7 +25,8 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     let mut clang = Command::new(CLANG);
     clang.arg(format!("-fopenmp-targets={}-pc-linux-gnu", env::consts::ARCH));
     clang.args(["-fopenmp", "-O2", "-frtlib-add-rpath"]).arg(workspace.root().join(LOOPS));
-    output_of(clang.args(["-lm", "-o"]).arg(&theirs)).context("LLVM's plugin is in `liboffload-22-dev`")?;
+    output_of(clang.args(["-lm", "-o"]).arg(&theirs))
+        .context("LLVM's plugin is in `liboffload-22-dev`")?;
 
     let (mut own, mut other) = (Times::new(), Times::new());
     for _ in 0..ROUNDS {

@@ -30,7 +30,10 @@ pub(super) struct COptions {
 
 impl COptions {
     pub(super) fn are_given(&self) -> bool {
-        !(self.include.is_empty() && self.define.is_empty() && self.link.is_empty() && self.flags.is_empty())
+        !(self.include.is_empty()
+            && self.define.is_empty()
+            && self.link.is_empty()
+            && self.flags.is_empty())
     }
 }
 

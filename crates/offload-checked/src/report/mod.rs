@@ -92,7 +92,8 @@ impl Reporter<'_> {
 
     pub(crate) fn finding(&self, bug: &Bug) -> Finding {
         let named = target_of(&bug.cause).map(|target| {
-            naming::by_pointer(&self.pointers, target).unwrap_or_else(|| naming::name(self.kernel, target))
+            naming::by_pointer(&self.pointers, target)
+                .unwrap_or_else(|| naming::name(self.kernel, target))
         });
         let Wording { kind, headline, does, other, help } =
             self.wording(bug, named.as_ref().map_or("", |named| &named.part));

@@ -41,7 +41,8 @@ fn variable(kernel: &LoadedKernel, object: Option<Object>, bytes: u64) -> Variab
             let shared = &kernel.layout.shared[index as usize];
             // OpenMP's compilers say only how many bytes a team's variable has.
             let is_typed = kernel.info.region.is_none() || !shared.lengths.is_empty();
-            let (name, lengths) = (shared.name.as_deref(), is_typed.then(|| shared.lengths.clone()));
+            let (name, lengths) =
+                (shared.name.as_deref(), is_typed.then(|| shared.lengths.clone()));
             Variable { name, lengths, place: Some(shared.place), sort: "shared variable" }
         }
         Some(Object::Variable(index)) => {
@@ -101,15 +102,22 @@ pub(crate) fn by_pointer(pointers: &[(&str, u64)], target: &Target) -> Option<Na
         Some(region) => region.object.is_none() && (region.start..region.end).contains(&value),
         None => target.address.wrapping_sub(value) < FARTHEST,
     };
-    let &(name, value) = pointers.iter().filter(leads_there).min_by_key(|it| it.1.abs_diff(target.address))?;
-    let (offset, mapped) = (target.address.wrapping_sub(value) as i64, target.region.map(|it| it.end - value));
+    let &(name, value) =
+        pointers.iter().filter(leads_there).min_by_key(|it| it.1.abs_diff(target.address))?;
+    let (offset, mapped) =
+        (target.address.wrapping_sub(value) as i64, target.region.map(|it| it.end - value));
     let part = match (offset, mapped) {
         (0, Some(bytes)) if bytes == target.bytes => format!("`{name}`"),
-        _ => format!("bytes {offset}..{} of `{name}`", i128::from(offset) + i128::from(target.bytes)),
+        _ => {
+            format!("bytes {offset}..{} of `{name}`", i128::from(offset) + i128::from(target.bytes))
+        }
     };
     let about = match mapped {
         Some(bytes) => format!("`{name}` is mapped, with {bytes} bytes"),
-        None => format!("`{name}` is {value:#x}, and no memory of the device is at {:#x}", target.address),
+        None => format!(
+            "`{name}` is {value:#x}, and no memory of the device is at {:#x}",
+            target.address
+        ),
     };
     Some(Named { part, about: (about, None), variable: Some(name.into()), element: None })
 }

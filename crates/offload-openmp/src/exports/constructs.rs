@@ -8,7 +8,8 @@ use std::ffi::c_void;
 use anyhow::{Result, ensure};
 
 use crate::abi::{Descriptor, KernelArguments, Lists, Mapper, Name, Source};
-use crate::failure::{guarded, or_else, or_exit, trace};
+use crate::ending;
+use crate::failure::{or_exit, trace};
 use crate::items::{Item, Items, kind};
 use crate::mapping::Mappings;
 use crate::shape::Wishes;
@@ -28,16 +29,7 @@ unsafe extern "C" fn __tgt_register_lib(descriptor: &Descriptor) {
 
 #[unsafe(no_mangle)]
 extern "C" fn __tgt_unregister_lib(descriptor: *const Descriptor) {
-    // A forked child has no runtime, and nothing of its own to unload.
-    let has_runtime = guarded(|| Ok(())).is_ok();
-    if has_runtime && crate::libomp::is_initial_task() {
-        crate::libomp::wait_for_children();
-    }
-    libraries::unregister(descriptor.addr());
-    if has_runtime {
-        let unload = |target: &target::Target| target.unload(descriptor.addr());
-        or_else("unloading device code", (), || target::started().iter().try_for_each(unload));
-    }
+    ending::unload(descriptor.addr());
 }
 
 #[unsafe(no_mangle)]

@@ -112,11 +112,8 @@ impl Mappings {
             "map {name}: {bytes} bytes at {:#x}, to {on_device:#x} on {device:?}",
             range.start
         ));
-        let mapping = Mapping::new(
-            range,
-            on_device,
-            Owner::Counted { _memory: memory, references: [0; 2] },
-        );
+        let mapping =
+            Mapping::new(range, on_device, Owner::Counted { _memory: memory, references: [0; 2] });
         let origin = item.origin().min(item.start);
         Ok(self.table.insert(Mapping { origin, made_by: self.construct, ..mapping }))
     }
@@ -198,7 +195,7 @@ impl Mappings {
         let (mut to_device, mut to_host) = (Copies::default(), Copies::default());
         for item in items.iter().filter(|item| item.is_storage() && item.is(kind::TO | kind::FROM))
         {
-            for run in item.runs()? {
+            for run in item.runs(items)? {
                 let copies = if item.is(kind::TO) { &mut to_device } else { &mut to_host };
                 self.find(item, &run)?.inspect(|mapping| copies.add(mapping, run));
             }

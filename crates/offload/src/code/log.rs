@@ -29,7 +29,8 @@ impl Log {
     ) -> Result<Option<Self>> {
         let mut used = kernel.globals.iter().filter_map(|&index| table.globals.get(index));
         let Some(log) = used.find(|global| global.name == Layout::NAME) else { return Ok(None) };
-        let ((address, bytes), is_on_host) = (find(&log.symbol)?, context.info.features.host_memory);
+        let ((address, bytes), is_on_host) =
+            (find(&log.symbol)?, context.info.features.host_memory);
         Ok(Some(Self { address, bytes, table: table.clone(), is_on_host }))
     }
 

@@ -122,7 +122,11 @@ fn the_headers_are_strict_c11_and_cpp17() {
     let directory = tempfile::tempdir().unwrap();
     for (name, standard, headers) in [
         ("k.c", "-std=c11", "assert.h math.h stdbool.h stdio.h stdlib.h string.h"),
-        ("k.cpp", "-std=c++17", "cassert cfloat climits cmath cstddef cstdint cstdio cstdlib cstring new"),
+        (
+            "k.cpp",
+            "-std=c++17",
+            "cassert cfloat climits cmath cstddef cstdint cstdio cstdlib cstring new",
+        ),
     ] {
         let includes = String::from_iter(headers.split(' ').map(|it| format!("#include <{it}>\n")));
         let path = directory.path().join(name);

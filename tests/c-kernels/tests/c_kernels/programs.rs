@@ -45,7 +45,8 @@ fn linked_files_print_from_load_to_unload() {
     if env::var_os(CHILD_VARIABLE).is_some() {
         let image = link(&[("k.c", KERNEL), ("helper.cpp", HELPER)]).unwrap().image;
         let device = Device::host().unwrap();
-        let (program, queue) = (unsafe { Program::load(&device, &image) }.unwrap(), device.queue().unwrap());
+        let (program, queue) =
+            (unsafe { Program::load(&device, &image) }.unwrap(), device.queue().unwrap());
         let show = unsafe { program.bind::<(i32,)>("show") }.unwrap();
         queue.launch(&show, Grid::new(1, 1), (7,)).unwrap();
         queue.sync().unwrap();

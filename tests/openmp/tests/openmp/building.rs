@@ -78,7 +78,9 @@ fn project() -> Folder {
 #[ignore = "needs the installed compilers"]
 fn device_code_links_across_files() {
     let folder = project();
-    succeeds(folder.compiler("offload-cc").args(["-Werror", "main.c", "parts.c", "sums.c", "-o", "app"]));
+    succeeds(
+        folder.compiler("offload-cc").args(["-Werror", "main.c", "parts.c", "sums.c", "-o", "app"]),
+    );
     assert_eq!(succeeds(&mut folder.app_on("checked")), RESULT);
 }
 
@@ -86,7 +88,9 @@ fn device_code_links_across_files() {
 #[ignore = "needs the installed compilers"]
 fn make_builds_objects_and_an_archive() {
     let folder = project();
-    succeeds(folder.command("make").env("CC", installed("offload-cc")).env("CFLAGS", "-O2 -Werror"));
+    succeeds(
+        folder.command("make").env("CC", installed("offload-cc")).env("CFLAGS", "-O2 -Werror"),
+    );
     assert_eq!(succeeds(&mut folder.command(folder.path("main"))), RESULT);
 }
 
@@ -105,7 +109,13 @@ fn cmake_builds_static_and_shared_libraries() {
 #[ignore = "needs the installed compilers"]
 fn a_plain_program_loads_a_library_twice() {
     let folder = project();
-    succeeds(folder.compiler("offload-cc").args(["-shared", "-fPIC", "sums.c", "-o", "libsums.so"]));
+    succeeds(folder.compiler("offload-cc").args([
+        "-shared",
+        "-fPIC",
+        "sums.c",
+        "-o",
+        "libsums.so",
+    ]));
     succeeds(folder.command("cc").args(["loader.c", "-o", "app"]));
     assert_eq!(succeeds(&mut folder.app_on("host")), "6 10 ");
 }
@@ -116,7 +126,10 @@ fn a_symbol_must_have_one_definition() {
     let folder = project();
     let link = |files: &[&str], parts| fails(folder.compiler("offload-cc").args(files), parts);
     link(&["main.c", "sums.c"], &["`scaled`", "main.c:11", "declare target"]);
-    link(&["main.c", "parts.c", "parts.c", "sums.c"], &["`offset` is defined in more than one file"]);
+    link(
+        &["main.c", "parts.c", "parts.c", "sums.c"],
+        &["`offset` is defined in more than one file"],
+    );
 }
 
 #[test]

@@ -24,7 +24,8 @@ fn runs_without_opencl(file: &str, expected: &str) {
 }
 
 fn runs_on_opencl(file: &str, expected: &str) {
-    let folder = Folder::built(file, "host,spirv", &["-O2"]);
+    // A driver may need a later C++ library than the system's.
+    let folder = Folder::built(file, "host,spirv", &["-O2", "-static-libstdc++"]);
     assert_eq!(succeeds(&mut folder.app_on("opencl")), expected);
 }
 

@@ -8,7 +8,8 @@ use crate::{Folder, Outcome, fails, succeeds};
 #[ignore = "needs the installed compilers"]
 fn variables_choose_the_device_and_limit_the_teams() {
     let folder = Folder::built("settings.c", "host,checked", &[]);
-    let run = |variables: &[(&str, &str)]| succeeds(folder.app_on("checked").envs(variables.to_vec()));
+    let run =
+        |variables: &[(&str, &str)]| succeeds(folder.app_on("checked").envs(variables.to_vec()));
     let limits = [("OMP_NUM_TEAMS", "3"), ("OMP_TEAMS_THREAD_LIMIT", "5")];
     let printed = run(&limits);
     let (devices, rest) = printed.split_once(" devices\n").unwrap();
@@ -22,7 +23,10 @@ fn variables_choose_the_device_and_limit_the_teams() {
         let printed = run(&[(variable, value)]);
         assert!(printed.contains(expected), "{variable}={value}\n{printed}");
     }
-    fails(folder.app_on("host").env("OMP_TARGET_OFFLOAD", "yes"), &["OMP_TARGET_OFFLOAD is \"yes\""]);
+    fails(
+        folder.app_on("host").env("OMP_TARGET_OFFLOAD", "yes"),
+        &["OMP_TARGET_OFFLOAD is \"yes\""],
+    );
     fails(folder.app_on("host").env("OMP_DEFAULT_DEVICE", "77"), &["there is no device 77"]);
     fails(&mut folder.app_on("quantum"), &["OFFLOAD_DEVICE", "quantum"]);
 }

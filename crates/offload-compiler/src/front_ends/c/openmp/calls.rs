@@ -147,8 +147,12 @@ fn copy_private(module: &Module, call: Value, needs: &mut Needs) -> Result<()> {
     let stores = list.users().into_iter().flat_map(Value::users).filter(|it| it.op() == Op::Store);
     let (mut places, mut end) = (Vec::new(), 0);
     for store in stores {
-        let variable = Some(store.operand(0)).map(|it| if it.op().is_cast() { it.operand(0) } else { it }).filter(|it| it.op() == Op::Alloca);
-        let (Some(variable), Some(entry)) = (variable, constant::offset_of(module, store.operand(1))) else {
+        let variable = Some(store.operand(0))
+            .map(|it| if it.op().is_cast() { it.operand(0) } else { it })
+            .filter(|it| it.op() == Op::Alloca);
+        let (Some(variable), Some(entry)) =
+            (variable, constant::offset_of(module, store.operand(1)))
+        else {
             let help = "copy it to a local variable, and name that";
             let headline = "a target region has `copyprivate` of what is not a local variable";
             return Err(Error::Unsupported(diagnostic(headline, &call.frames(), help)));
@@ -157,9 +161,12 @@ fn copy_private(module: &Module, call: Value, needs: &mut Needs) -> Result<()> {
         end += module.size_of(variable.allocated_type()).next_multiple_of(RECORD_ALIGN);
     }
     let b = Builder::before(module, call);
-    let start = runtime::call(&b, "between_threads", b.cx.ptr(), &[b.cx.bool(needs.add_record(end))]);
+    let start =
+        runtime::call(&b, "between_threads", b.cx.ptr(), &[b.cx.bool(needs.add_record(end))]);
     let between = edit::variable(&b, b.cx.ptr().array(places.len() as u64));
-    places.into_iter().for_each(|(entry, offset)| _ = b.store(b.field(start, offset), b.field(between, entry)));
+    places
+        .into_iter()
+        .for_each(|(entry, offset)| _ = b.store(b.field(start, offset), b.field(between, entry)));
     runtime::call(&b, "copy_private", b.cx.void(), &[list, between, copy, is_source]);
     call.erase();
     Ok(())
@@ -172,7 +179,8 @@ fn arrays_on_heap(module: &Module, function: Function) {
         let is_late = || it.block() != function.entry() && it.operand(0).as_unsigned() != Some(1);
         it.op() == Op::Alloca && (!it.operand(0).is_constant() || is_late())
     };
-    let is_of_stack = |it: &Value| matches!(it.intrinsic().as_deref(), Some("stacksave" | "stackrestore"));
+    let is_of_stack =
+        |it: &Value| matches!(it.intrinsic().as_deref(), Some("stacksave" | "stackrestore"));
     let instructions = function.instructions();
     if !instructions.iter().any(|it| is_array(it) || is_of_stack(it)) {
         return;

@@ -9,7 +9,10 @@ pub(super) fn rewrite(module: &Module) {
         for call in module.calls_to(&format!("__kmpc_distribute_static_loop_{counter}")) {
             let body = call.operand(1).as_function();
             let knows_team = body.is_none_or(|body| loops::reaches(body, &["omp_get_team_num"]));
-            call.set_operand(call.arguments().len() - 1, module.cx.int(8).constant(knows_team.into()));
+            call.set_operand(
+                call.arguments().len() - 1,
+                module.cx.int(8).constant(knows_team.into()),
+            );
         }
     }
     forget_thread_counts(module);
@@ -32,7 +35,8 @@ fn forget_thread_counts(module: &Module) {
         let name = user.callee().map(Function::name).unwrap_or_default();
         name.starts_with("__kmpc_") && name.contains("_static_loop_")
     };
-    let is_for_loop = |user: &Value| is_loop(user) || user.op().is_cast() && user.users().iter().all(is_loop);
+    let is_for_loop =
+        |user: &Value| is_loop(user) || user.op().is_cast() && user.users().iter().all(is_loop);
     for call in module.calls_to("omp_get_num_threads") {
         if call.users().iter().all(is_for_loop) {
             call.replace_with(call.ty().zero());
@@ -51,7 +55,9 @@ fn call_as_c_does(module: &Module, call: Value, name: &str) {
     };
     let pass = |argument: Value| match argument.ty() {
         ty if is_single(ty) => vec![convert(argument, words)],
-        ty if ty.kind() == Kind::Struct => vec![b.extract_member(argument, 0), b.extract_member(argument, 1)],
+        ty if ty.kind() == Kind::Struct => {
+            vec![b.extract_member(argument, 0), b.extract_member(argument, 1)]
+        }
         _ => vec![argument],
     };
     let arguments = Vec::from_iter(call.arguments().into_iter().flat_map(pass));

@@ -80,7 +80,9 @@ pub(crate) fn read(
 
 /// clang reads the pointer to a `link` variable as if it had the variable's own alignment.
 fn align_references(module: &Module) {
-    for pointer in module.variables().into_iter().filter(|it| it.0.name().ends_with(openmp::REFERENCE)) {
+    for pointer in
+        module.variables().into_iter().filter(|it| it.0.name().ends_with(openmp::REFERENCE))
+    {
         pointer.0.aligned(MAX_ALIGN as u64);
     }
 }

@@ -76,7 +76,12 @@ impl<'a> TeamMemory<'a> {
     pub(super) fn share_variables(&mut self, region: Option<&mut Region>) -> Result<()> {
         let Some(parts) = self.promote_the_rest()? else { return Ok(()) };
         for call in marks::within(self.kernel, SHARED_RECORDS) {
-            call.replace_with(self.add(&Builder::before(self.module, parts.start), "", None, RECORD_ALIGN));
+            call.replace_with(self.add(
+                &Builder::before(self.module, parts.start),
+                "",
+                None,
+                RECORD_ALIGN,
+            ));
         }
         let Some(region) = region.filter(|region| region.form != Form::Packed) else {
             return Ok(());
