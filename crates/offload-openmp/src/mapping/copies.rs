@@ -39,7 +39,7 @@ impl Copies {
         self.all
     }
 
-    pub(super) fn to_device(self, device: &Device, table: &Table) -> Result<()> {
+    pub(super) fn send(self, device: &Device, table: &Table) -> Result<()> {
         let stage = |(mapping, range): (usize, Range<usize>)| {
             let mapping = table.get(mapping);
             let mut staged = None;
@@ -64,7 +64,7 @@ impl Copies {
         unsafe { transfer(device, Way::ToDevice, all) }
     }
 
-    pub(super) fn to_host(self, device: &Device, table: &Table) -> Result<()> {
+    pub(super) fn fetch(self, device: &Device, table: &Table) -> Result<()> {
         let (all, mut kept) = (self.merged(), Vec::new());
         for (mapping, range) in &all {
             for (&address, _) in pointers_in(table.get(*mapping), range) {

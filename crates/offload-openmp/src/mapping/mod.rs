@@ -91,7 +91,7 @@ impl Mappings {
         {
             self.attach(item, &mut copies);
         }
-        copies.to_device(self.device, &self.table)
+        copies.send(self.device, &self.table)
     }
 
     fn allocate(&mut self, item: &Item, all: &[Item]) -> Result<&mut Mapping> {
@@ -136,9 +136,8 @@ impl Mappings {
             Some((value, is_new))
                 if is_new || is_holder_new || item.is(kind::ALWAYS | kind::POINTEE) =>
             {
-                if holder.attached.insert(pointer.start, value) != Some(value)
-                    || pointer.len() > POINTER_BYTES
-                {
+                let has_changed = holder.attached.insert(pointer.start, value) != Some(value);
+                if has_changed || pointer.len() > POINTER_BYTES {
                     copies.add(holder, pointer);
                 }
             }
@@ -185,7 +184,7 @@ impl Mappings {
                 unused.push(start);
             }
         }
-        copies.to_host(self.device, &self.table)?;
+        copies.fetch(self.device, &self.table)?;
         unused.into_iter().for_each(|start| self.table.remove(start));
         Ok(())
     }
@@ -200,8 +199,8 @@ impl Mappings {
                 self.find(item, &run)?.inspect(|mapping| copies.add(mapping, run));
             }
         }
-        to_device.to_device(self.device, &self.table)?;
-        to_host.to_host(self.device, &self.table)
+        to_device.send(self.device, &self.table)?;
+        to_host.fetch(self.device, &self.table)
     }
 
     /// What the program's pointer or array is on the device. One that is not mapped keeps its value.
@@ -247,7 +246,7 @@ impl Mappings {
         if is_reference && self.shares_memory {
             copies.add(mapping, host);
         }
-        copies.to_device(self.device, &self.table)
+        copies.send(self.device, &self.table)
     }
 
     pub(crate) fn remove_variable(&mut self, start: usize) {
