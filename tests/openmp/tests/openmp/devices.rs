@@ -25,7 +25,8 @@ fn runs_without_opencl(file: &str, expected: &str) {
 
 fn runs_on_opencl(file: &str, expected: &str) {
     // A driver may need a later C++ library than the system's.
-    let folder = Folder::built(file, "host,spirv", &["-O2", "-static-libstdc++"]);
+    let options: &[_] = if file.ends_with(".cpp") { &["-static-libstdc++"] } else { &[] };
+    let folder = Folder::built(file, "host,spirv", options);
     assert_eq!(succeeds(&mut folder.app_on("opencl")), expected);
 }
 
