@@ -311,6 +311,10 @@ impl Value {
         0 != if signed { llvm!(core.LLVMGetNSW(self.0)) } else { llvm!(core.LLVMGetNUW(self.0)) }
     }
 
+    pub(crate) fn set_never_wraps_unsigned(self) {
+        llvm!(core.LLVMSetNUW(self.0, 1));
+    }
+
     /// Whether a load or a store is neither volatile nor atomic.
     pub(crate) fn is_plain_access(self) -> bool {
         !self.is_volatile()

@@ -44,7 +44,10 @@ pub(super) fn reaches(function: Function, symbols: &[&str]) -> bool {
 
 pub(super) fn reshape(module: &Module) {
     for start in [starts(module, "for"), starts(module, "distribute")].concat() {
-        let (steps, mut chunk) = (unit_steps(start), start.operand(CHUNK));
+        let (mut steps, mut chunk) = (counter_steps(start), start.operand(CHUNK));
+        // clang counts turns from 0, and compares them with a bound that has no sign. LLVM can then unroll the loop.
+        steps.iter().filter(|it| it.never_wraps(true)).for_each(|it| it.set_never_wraps_unsigned());
+        steps.retain(|step| step.operand(1).as_unsigned() == Some(1));
         if chunk.op().is_cast() {
             chunk = chunk.operand(0);
         }
@@ -84,15 +87,14 @@ fn stores_of(value: Value) -> impl Iterator<Item = Value> {
     value.users().into_iter().filter(move |user| user.op() == Op::Store && user.operand(0) == value)
 }
 
-/// The additions of 1 to a loop's counter, which is the variable that its lower bound is copied to.
-fn unit_steps(start: Value) -> Vec<Value> {
+/// The additions to a loop's counter, which is the variable that its lower bound is copied to.
+fn counter_steps(start: Value) -> Vec<Value> {
     let counters = loads_of(start.operand(LOWER)).flat_map(stores_of).map(|it| it.operand(1));
     let mut steps = Vec::new();
     for counter in counters {
         for sum in loads_of(counter).flat_map(Value::users) {
-            let is_step = sum.op() == Op::Add
-                && sum.operand(1).as_unsigned() == Some(1)
-                && stores_of(sum).any(|store| store.operand(1) == counter);
+            let is_step =
+                sum.op() == Op::Add && stores_of(sum).any(|store| store.operand(1) == counter);
             steps.extend((is_step && !steps.contains(&sum)).then_some(sum));
         }
     }
