@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::abi::Axis;
 
@@ -33,13 +33,19 @@ pub(crate) unsafe fn axes(start: *const Axis, size: usize) -> Option<Vec<Axis>> 
 pub(crate) fn runs(base: usize, axes: &[Axis], text: &str) -> Result<Vec<Range<usize>>> {
     let Some((element, axes)) = axes.split_last() else { return Ok(Vec::new()) };
     let (mut starts, mut bytes) = (vec![base], element.count * element.stride);
-    let steps = steps(text);
+    let subscripts = last_subscripts(text);
+    ensure!(
+        subscripts.iter().all(|it| it.contains(':')),
+        "clang leaves out the plain subscripts of {text}; write each `[i]` as `[i:1]`"
+    );
     for (depth, axis) in axes.iter().rev().enumerate() {
         // clang does not say how large a row is, only how far apart the section's rows are.
         let row = match depth {
             0 => Some(element.stride),
             _ if axis.offset == 0 => Some(0),
-            _ => steps.iter().rev().nth(depth).and_then(|&step| axis.stride.checked_div(step?)),
+            _ => {
+                subscripts.iter().rev().nth(depth).and_then(|it| axis.stride.checked_div(step(it)?))
+            }
         };
         let row = row.with_context(|| {
             format!(
@@ -59,13 +65,14 @@ pub(crate) fn runs(base: usize, axes: &[Axis], text: &str) -> Result<Vec<Range<u
     Ok(starts.into_iter().map(|start| start..start + bytes).collect())
 }
 
-/// The stride in each subscript, if it is a plain number or is left out.
-fn steps(text: &str) -> Vec<Option<usize>> {
+/// The subscripts at the end of a text, without what they have in brackets.
+fn last_subscripts(text: &str) -> Vec<String> {
     let (mut subscripts, mut depth) = (Vec::<String>::new(), 0_usize);
-    for character in text.replace("::", ": :").chars() {
+    for character in text.trim_end_matches('`').chars() {
         match (character, depth) {
             ('[', 0) => subscripts.push(String::new()),
-            (']' | ')', _) | (_, 0) => {}
+            (_, 0) => subscripts.clear(),
+            (']' | ')', _) => {}
             (_, 1) => subscripts.last_mut().into_iter().for_each(|it| it.push(character)),
             _ => {}
         }
@@ -75,12 +82,17 @@ fn steps(text: &str) -> Vec<Option<usize>> {
             _ => depth,
         };
     }
-    let step = |subscript: &String| match subscript.split(':').collect::<Vec<_>>()[..] {
-        [_] | [_, _] => Some(1),
-        [_, _, step] if !subscript.contains('?') => step.trim().parse().ok(),
+    subscripts
+}
+
+/// A subscript's stride, if it is a plain number or is left out.
+fn step(subscript: &str) -> Option<usize> {
+    match subscript.split(':').collect::<Vec<_>>()[..] {
+        _ if subscript.contains('?') => None,
+        [_, _] => Some(1),
+        [_, _, step] => step.trim().parse().ok(),
         _ => None,
-    };
-    subscripts.iter().map(step).collect()
+    }
 }
 
 #[cfg(test)]
@@ -89,8 +101,9 @@ mod tests {
 
     #[test]
     fn a_stride_is_read_only_where_it_is_certain() {
-        let found = steps("`s.m[i][a[1:2:3]:n][::4][1:2:step][c ? 1 : 2:3][f(c ? 1 : 2):3:5]`");
-        assert_eq!(found, [Some(1), Some(1), Some(4), None, None, Some(5)]);
+        let text = "`s[i].m[a[1:2:3]:n][::4][1:2:step][c ? 1 : 2:3][f(c ? 1 : 2):3:5]`";
+        let found = Vec::from_iter(last_subscripts(text).iter().map(|it| step(it)));
+        assert_eq!(found, [Some(1), Some(4), None, None, Some(5)]);
     }
 
     #[test]
@@ -98,7 +111,9 @@ mod tests {
         let axis = |offset, count, stride| Axis { offset, count, stride };
         let axes = [axis(1, 2, 64), axis(2, 3, 4), axis(0, 1, 4)];
         assert_eq!(runs(1000, &axes, "`m[1:2:2][2:3]`").unwrap(), [1040..1052, 1104..1116]);
-        let error = runs(1000, &axes, "`m[1:2:k][2:3]`").unwrap_err();
-        assert!(error.to_string().contains("`m[1:2:k][2:3]`"), "{error}");
+        for text in ["`m[1:2:k][2:3]`", "`m[1][1:2:2][2:3]`"] {
+            let error = runs(1000, &axes, text).unwrap_err();
+            assert!(error.to_string().contains(text), "{error}");
+        }
     }
 }

@@ -47,6 +47,15 @@ public:
   }
 };
 
+struct View {
+  int *items;
+  void set(int value) {
+#pragma omp target data map(items[ : 2])
+#pragma omp target
+    items[1] = value;
+  }
+};
+
 struct Shape {
   virtual ~Shape() = default;
   virtual int area() const = 0;
@@ -74,6 +83,11 @@ int main() {
 #pragma omp target data map(to : scale)
   numbers.fill([&](int i) { return i * scale; });
   CHECK(numbers.sum() == 4950 * 3);
+
+  int pair[2] = {0, 0};
+  View view{pair};
+  view.set(4);
+  CHECK(pair[1] == 4 && view.items == pair);
 
   Best best{-1, -1};
 #pragma omp target teams distribute parallel for reduction(best : best)

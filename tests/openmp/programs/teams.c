@@ -212,6 +212,18 @@ static void the_heap(void) {
   CHECK(is_null && found == 9);
 }
 
+static void rows_of_any_length(int length, int a[2][length], int a1[2][length]) {
+#pragma omp target map(a[ : 2][ : length], a1[ : 2][ : length])
+  a[1][1] = 1, a1[1][0] = 2;
+#pragma omp target teams distribute map(a[ : 2][ : length], a1[ : 2][ : length])
+  for (int y = 0; y < 2; y++) {
+#pragma omp parallel for
+    for (int x = 0; x < length; x++)
+      a[y][x] += 10 * a1[y][x];
+  }
+  CHECK(a[1][0] == 20 && a[1][1] == 1 && a1[1][0] == 2);
+}
+
 static void the_library(void) {
   double x = 0.7, results[6];
   char text[8] = "abc";
@@ -238,6 +250,7 @@ int main(void) {
   a_thread_waits_for_its_neighbour();
   tasks();
   the_heap();
+  rows_of_any_length(3, (int[2][3]){0}, (int[2][3]){0});
   the_library();
   return finish();
 }

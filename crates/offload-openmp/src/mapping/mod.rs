@@ -2,6 +2,7 @@
 //!
 //! A construct holds it from its first look to the end of its copies, so no other thread finds storage that is not filled
 //! yet. A construct counts each mapping once, however many of its items lie there.
+#![allow(unsafe_code)]
 
 mod copies;
 mod table;
@@ -89,7 +90,7 @@ impl Mappings {
         for item in
             items.iter().filter(|it| it.is(kind::POINTEE | kind::ATTACH) && !it.is(kind::PRIVATE))
         {
-            self.attach(item, &mut copies);
+            self.attach(item, is_region, &mut copies);
         }
         copies.send(self.device, &self.table)
     }
@@ -112,17 +113,30 @@ impl Mappings {
             "map {name}: {bytes} bytes at {:#x}, to {on_device:#x} on {device:?}",
             range.start
         ));
-        let mapping =
+        let mut mapping =
             Mapping::new(range, on_device, Owner::Counted { _memory: memory, references: [0; 2] });
         let origin = item.origin().min(item.start);
-        Ok(self.table.insert(Mapping { origin, made_by: self.construct, ..mapping }))
+        (mapping.origin, mapping.made_by) = (origin, self.construct);
+        // clang once mapped a method's own pointer with `p[:n]`, so programs expect it attached when `this` follows.
+        let whole =
+            item.start..(item.range().end + 1).saturating_sub(POINTER_BYTES).max(item.start);
+        for [at, value, on_device] in self.table.loose_in(whole) {
+            // SAFETY: these are the item's bytes.
+            if item.is(kind::TO) && unsafe { read(at..at + POINTER_BYTES) } == value.to_ne_bytes() {
+                mapping.attached.insert(at, on_device);
+            }
+        }
+        Ok(self.table.insert(mapping))
     }
 
     /// Points the device's copy of an item's pointer at the device's copy of the item, if it has both.
-    fn attach(&mut self, item: &Item, copies: &mut Copies) {
+    fn attach(&mut self, item: &Item, is_region: bool, copies: &mut Copies) {
         let pointer =
             item.base..item.base + if item.is(kind::ATTACH) { item.bytes } else { POINTER_BYTES };
         if !self.table.overlapping(&pointer).is_some_and(|holder| holder.holds(&pointer)) {
+            if !is_region && pointer.len() == POINTER_BYTES {
+                self.table.add_loose(pointer.start, item.origin(), item.start);
+            }
             return;
         }
         let construct = self.construct;

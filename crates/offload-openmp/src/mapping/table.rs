@@ -26,6 +26,8 @@ pub(super) struct Mapping {
     pub(super) counted_by: u64,
     /// The pointers in it that are attached, by their addresses on the host, with their values on the device.
     pub(super) attached: BTreeMap<usize, usize>,
+    /// The addresses of the [loose pointers](Table::add_loose) to it.
+    loose: Vec<usize>,
 }
 
 impl Mapping {
@@ -38,6 +40,7 @@ impl Mapping {
             made_by: 0,
             counted_by: 0,
             attached: BTreeMap::new(),
+            loose: Vec::new(),
         }
     }
 
@@ -62,32 +65,61 @@ impl Mapping {
 
 /// No two overlap, and none is empty.
 #[derive(Default)]
-pub(super) struct Table(BTreeMap<usize, Mapping>);
+pub(super) struct Table {
+    mappings: BTreeMap<usize, Mapping>,
+    /// By each pointer's address, its value and the start of the mapping that it points to.
+    loose: BTreeMap<usize, (usize, usize)>,
+}
 
 impl Table {
     pub(super) fn insert(&mut self, mapping: Mapping) -> &mut Mapping {
-        self.0.entry(mapping.host.start).insert_entry(mapping).into_mut()
+        self.mappings.entry(mapping.host.start).insert_entry(mapping).into_mut()
     }
 
     pub(super) fn remove(&mut self, start: usize) {
-        self.0.remove(&start);
+        for pointer in self.mappings.remove(&start).into_iter().flat_map(|it| it.loose) {
+            if self.loose.get(&pointer).is_some_and(|it| it.1 == start) {
+                self.loose.remove(&pointer);
+            }
+        }
+    }
+
+    /// Notes a pointer that is not mapped itself, for as long as the section that it was named with is.
+    pub(super) fn add_loose(&mut self, pointer: usize, value: usize, section: usize) {
+        let Some(mapping) = self.overlapping(&(section..section)) else { return };
+        let start = mapping.host.start;
+        if !mapping.loose.contains(&pointer) {
+            mapping.loose.push(pointer);
+        }
+        self.loose.insert(pointer, (value, start));
+    }
+
+    /// Each of those that starts in a range: its address, and its values on the host and on the device.
+    pub(super) fn loose_in(&self, range: Range<usize>) -> Vec<[usize; 3]> {
+        let all = self.loose.range(range);
+        all.map(|(&at, &(value, start))| [at, value, self.get(start).translate(value)]).collect()
     }
 
     pub(super) fn get(&self, start: usize) -> &Mapping {
-        &self.0[&start]
+        &self.mappings[&start]
     }
 
     /// The last that has a part of a range. An empty range stands for its first byte.
     pub(super) fn overlapping(&mut self, range: &Range<usize>) -> Option<&mut Mapping> {
         let last = range.end.saturating_sub(1).max(range.start);
-        self.0.range_mut(..=last).next_back().map(|it| it.1).filter(|it| range.start < it.host.end)
+        self.mappings
+            .range_mut(..=last)
+            .next_back()
+            .map(|it| it.1)
+            .filter(|it| range.start < it.host.end)
     }
 
     /// The one that a pointer belongs to. It may also point just past its end, or before it in the same array.
     pub(super) fn near(&self, address: usize) -> Option<&Mapping> {
-        let before = self.0.range(..=address).next_back().map(|it| it.1);
-        let after =
-            || self.0.range(address..).next().map(|it| it.1).filter(|it| it.origin <= address);
+        let before = self.mappings.range(..=address).next_back().map(|it| it.1);
+        let after = || {
+            self.mappings.range(address..).next().map(|it| it.1).filter(|it| it.origin <= address)
+        };
         let within = before.filter(|it| address < it.host.end);
         within.or_else(after).or(before.filter(|it| address == it.host.end))
     }

@@ -1,6 +1,7 @@
 //! Rewriting the calls that pass a function with its arguments, or that ask for memory. They become direct calls and
 //! variables, which inlining can see through.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::loops;
@@ -62,7 +63,10 @@ pub(super) fn rewrite(module: &Module) -> Result<HashMap<Function, Needs>> {
     }
     tasks(module)?;
     module.definitions().into_iter().for_each(|function| arrays_on_heap(module, function));
-    module.calls_to("__kmpc_alloc_shared").into_iter().for_each(|call| make_variable(module, call));
+    let mut shared = module.calls_to("__kmpc_alloc_shared");
+    // So `a14` has taken the parameter `a1` before `a13` looks for its own.
+    shared.sort_by_key(|call| Reverse(call.name().len()));
+    shared.into_iter().for_each(|call| make_variable(module, call));
     Ok(needs)
 }
 
@@ -251,13 +255,22 @@ fn make_variable(module: &Module, call: Value) {
     let frees =
         users.into_iter().filter(|it| it.op() == Op::Call && it.is_call_to("__kmpc_free_shared"));
     frees.for_each(Value::erase);
-    call.replace_with(variable);
     // The copy of a parameter has its name and a number.
-    let is_its_name = |param: &String| {
-        let number = name.strip_prefix(param).filter(|_| !param.is_empty());
-        number.is_some_and(|it| it.parse::<u32>().is_ok())
+    let is_copied = |param: &Value| {
+        let number = name.strip_prefix(&param.name()).filter(|it| !it.starts_with('0'));
+        !param.name().is_empty() && number.is_some_and(|it| it.parse::<u32>().is_ok())
     };
-    let params = variable.block().function().params().into_iter().map(Value::name);
-    let copied = params.filter(is_its_name).max_by_key(String::len);
-    variable.set_name(&copied.map_or(name, |param| format!("{param}.shared")));
+    let mut params = call.block().function().params();
+    params.retain(is_copied);
+    params.sort_by_key(|param| Reverse(param.name().len()));
+    // clang forgets to fill in the copy of a pointer to arrays of variable length.
+    let lost = params.iter().find(|&&it| bytes == 8 && it.ty() == module.cx.ptr() && is_unread(it));
+    lost.inspect(|&&param| _ = Builder::before(module, call).store(param, variable));
+    call.replace_with(variable);
+    variable.set_name(&lost.or(params.first()).map_or(name, |it| format!("{}.shared", it.name())));
+}
+
+/// Whether a parameter is only stored, once, where nothing reads it.
+fn is_unread(param: Value) -> bool {
+    matches!(param.users()[..], [store] if store.op() == Op::Store && store.operand(1).users().len() == 1)
 }
