@@ -122,7 +122,7 @@ impl Mappings {
             item.start..(item.range().end + 1).saturating_sub(POINTER_BYTES).max(item.start);
         for [at, value, on_device] in self.table.loose_in(whole) {
             // SAFETY: these are the item's bytes.
-            if item.is(kind::TO) && unsafe { read(at..at + POINTER_BYTES) } == value.to_ne_bytes() {
+            if unsafe { read(at..at + POINTER_BYTES) } == value.to_ne_bytes() {
                 mapping.attached.insert(at, on_device);
             }
         }
