@@ -170,7 +170,7 @@ fn nonsense_under_a_right_checksum_does_no_harm() {
     let entries = vec![
         Entry::new(AMDGPU_TRIPLE, "gfx0", amd.code),
         Entry::new(AMDGPU_TRIPLE, "gfx942", b"no"),
-        Entry::new("spirv64-unknown-unknown", "later", b"no"),
+        Entry::new("later64-unknown-unknown", "later", b"no"),
     ];
     place.write("odd", Image::new(table, entries).to_bytes());
 
