@@ -1,23 +1,19 @@
 //! `cargo xtask openmp-peers`: times OpenMP's loops on the host, beside LLVM's host plugin.
 
-use std::collections::BTreeMap;
 use std::env;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{CLANG, Compilers, LOOPS};
 use crate::workspace::{Workspace, output_of};
 
-/// How often the two programs take turns. Each loop's best median counts.
-const ROUNDS: usize = 3;
+/// How often the two programs take turns at a loop. The machine's memory changes speed, so the middle ratio counts.
+const ROUNDS: usize = 5;
 
 /// The least speed beside LLVM's: of an empty region, of the loops' geometric mean, and of each loop.
 const TARGETS: (f64, f64, f64) = (3.0, 1.5, 0.9);
-
-/// By each loop's name, its nanoseconds and its checksum.
-type Times = BTreeMap<String, (f64, f64)>;
 
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     let compilers = Compilers::install(workspace)?;
@@ -28,15 +24,21 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     output_of(clang.args(["-lm", "-o"]).arg(&theirs))
         .context("LLVM's plugin is in `liboffload-22-dev`")?;
 
-    let (mut own, mut other) = (Times::new(), Times::new());
-    for _ in 0..ROUNDS {
-        time(&ours, &mut own)?;
-        time(&theirs, &mut other)?;
-    }
     println!("{:16}{:>12}{:>12}{:>8}", "", "Offload, µs", "LLVM, µs", "speed");
     let (mut empty, mut loops) = (0.0, Vec::new());
-    for ((name, (ours, sum)), (theirs, their_sum)) in own.iter().zip(other.values()) {
-        ensure!((sum - their_sum).abs() <= 1e-4 * sum.abs(), "{name} gives {sum}, not {their_sum}");
+    for line in output(&ours, None)?.lines() {
+        let name = line.split(' ').next().unwrap_or_default();
+        let mut rounds = Vec::new();
+        for _ in 0..ROUNDS {
+            let ((own, sum), (other, other_sum)) = (time(&ours, name)?, time(&theirs, name)?);
+            ensure!(
+                (sum - other_sum).abs() <= 1e-4 * sum.abs(),
+                "{name} gives {sum}, not {other_sum}"
+            );
+            rounds.push((own, other));
+        }
+        rounds.sort_by(|a, b| (a.1 / a.0).total_cmp(&(b.1 / b.0)));
+        let (ours, theirs) = rounds[ROUNDS / 2];
         let speed = theirs / ours;
         println!("{name:16}{:12.2}{:12.2}{speed:8.2}", ours / 1e3, theirs / 1e3);
         match name.strip_prefix("region_") {
@@ -55,15 +57,19 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     Ok(())
 }
 
-fn time(program: &Path, best: &mut Times) -> Result<()> {
+/// Runs one loop, or all.
+fn output(program: &Path, name: Option<&str>) -> Result<String> {
     let mut command = Command::new(program);
-    command.env("OFFLOAD_DEVICE", "host").env("OMP_TARGET_OFFLOAD", "mandatory");
-    for line in output_of(&mut command)?.lines() {
-        let words = Vec::from_iter(line.split_whitespace());
-        let [name, time, sum] = words[..] else { anyhow::bail!("{line:?} is not a result") };
-        let (time, sum) = (time.parse()?, sum.parse()?);
-        let known = best.entry(name.into()).or_insert((time, sum));
-        known.0 = known.0.min(time);
-    }
-    Ok(())
+    output_of(
+        command.args(name).env("OFFLOAD_DEVICE", "host").env("OMP_TARGET_OFFLOAD", "mandatory"),
+    )
+}
+
+/// Gives a loop's nanoseconds and its checksum.
+fn time(program: &Path, name: &str) -> Result<(f64, f64)> {
+    let line = output(program, Some(name))?;
+    let [_, time, sum] = Vec::from_iter(line.split_whitespace())[..] else {
+        bail!("{line:?} is not a result")
+    };
+    Ok((time.parse()?, sum.parse()?))
 }
