@@ -38,7 +38,9 @@ pub unsafe fn platform_from(symbols: Symbols<'_>) -> Result<Box<dyn Platform>> {
         let graphs = Graphs::load(Api::Hip, symbols).ok().zip(hip::Nodes::load(symbols).ok());
         let limits = Limits::load(Api::Hip, symbols).ok();
         let rows = hip::RowCopies::load(symbols).ok();
-        offload_gpu::platform(common, vendor::Hip { api: own, graphs, rows, limits })
+        let migration = hip::Migration::load(symbols).ok();
+        let vendor = vendor::Hip { api: own, graphs, rows, migration, limits };
+        offload_gpu::platform(common, vendor)
     }
 }
 

@@ -17,6 +17,7 @@ pub(crate) struct Hip {
     pub(crate) api: hip::Functions,
     pub(crate) graphs: Option<(Graphs, hip::Nodes)>,
     pub(crate) rows: Option<hip::RowCopies>,
+    pub(crate) migration: Option<hip::Migration>,
     pub(crate) limits: Option<Limits>,
 }
 
@@ -141,6 +142,19 @@ unsafe impl Vendor for Hip {
         Some(unsafe {
             call!(driver, api.copy(to, to_pitch, from, from_pitch, bytes, count, kind, stream))
         })
+    }
+
+    unsafe fn prefetch(
+        &self,
+        driver: &Driver,
+        start: DevicePointer,
+        bytes: usize,
+        to: Option<Device>,
+        stream: Stream,
+    ) -> Result<()> {
+        let Some(api) = &self.migration else { return Ok(()) };
+        // SAFETY: the caller's promise.
+        unsafe { call!(driver, api.prefetch(start, bytes, to.unwrap_or(hip::HOST_DEVICE), stream)) }
     }
 
     unsafe fn enable_peer(&self, peer: Current) -> (&'static str, Status) {

@@ -41,8 +41,8 @@ mod registry;
 pub mod sync;
 
 pub use backend::{
-    Address, Device, Graph, HostFunction, Kernel, KernelAttributes, Launch, LogReader, MemoryKind,
-    Platform, Program, Queue, RawHandle, Rows, Step, Submission, Timestamp,
+    Address, Destination, Device, Graph, HostFunction, Kernel, KernelAttributes, Launch, LogReader,
+    MemoryKind, Platform, Program, Queue, RawHandle, Rows, Step, Submission, Timestamp,
 };
 pub use error::{DriverError, Error, ErrorKind, KernelPanic, Result};
 pub use finding::{Finding, FindingKind, ThreadAt};

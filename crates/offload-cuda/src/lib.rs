@@ -38,7 +38,9 @@ pub unsafe fn platform_from(symbols: Symbols<'_>) -> Result<Box<dyn Platform>> {
         let parameters = cuda::Parameters::load(symbols).ok();
         let limits = Limits::load(Api::Cuda, symbols).ok();
         let rows = cuda::RowCopies::load(symbols).ok();
-        offload_gpu::platform(common, vendor::Cuda { api: own, graphs, rows, limits, parameters })
+        let migration = cuda::Migration::load(symbols).ok();
+        let vendor = vendor::Cuda { api: own, graphs, rows, migration, limits, parameters };
+        offload_gpu::platform(common, vendor)
     }
 }
 

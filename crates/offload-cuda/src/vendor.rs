@@ -19,6 +19,7 @@ pub(crate) struct Cuda {
     pub(crate) api: cuda::Functions,
     pub(crate) graphs: Option<(Graphs, cuda::Nodes)>,
     pub(crate) rows: Option<cuda::RowCopies>,
+    pub(crate) migration: Option<cuda::Migration>,
     pub(crate) limits: Option<Limits>,
     pub(crate) parameters: Option<cuda::Parameters>,
 }
@@ -137,6 +138,23 @@ unsafe impl Vendor for Cuda {
         let (api, copy) = (self.rows.as_ref()?, nodes::copy(rows));
         // SAFETY: the caller's promise.
         Some(unsafe { call!(driver, api.copy(&copy, stream)) })
+    }
+
+    unsafe fn prefetch(
+        &self,
+        driver: &Driver,
+        start: DevicePointer,
+        bytes: usize,
+        to: Option<Device>,
+        stream: Stream,
+    ) -> Result<()> {
+        let Some(api) = &self.migration else { return Ok(()) };
+        let to = match to {
+            Some(Device(id)) => cuda::Location { kind: cuda::LOCATION_DEVICE, id },
+            None => cuda::Location { kind: cuda::LOCATION_HOST, id: 0 },
+        };
+        // SAFETY: the caller's promise, and the flags must be 0.
+        unsafe { call!(driver, api.prefetch(start, bytes, to, 0, stream)) }
     }
 
     unsafe fn enable_peer(&self, peer: Current) -> (&'static str, Status) {

@@ -12,8 +12,8 @@ use crossbeam_utils::Backoff;
 use offload_core::abi::PanicRecord;
 use offload_core::sync::Mutex;
 use offload_core::{
-    Address, Graph, HostFunction, Kernel, Launch, LogReader, Queue, RawHandle, Result, Rows, Step,
-    Submission, Timestamp,
+    Address, Destination, ErrorKind, Graph, HostFunction, Kernel, Launch, LogReader, Queue,
+    RawHandle, Result, Rows, Step, Submission, Timestamp,
 };
 use offload_sys::{self as sys, DevicePointer};
 
@@ -259,6 +259,20 @@ unsafe impl Queue for GpuQueue {
         })?;
         kept.into_iter().for_each(|pattern| self.keep_pattern(fill, pattern));
         Ok(fill)
+    }
+
+    unsafe fn prefetch(&self, start: Address, bytes: usize, to: Destination) -> Result<Submission> {
+        let to = (to == Destination::Device).then(|| self.progress.stream.session.device());
+        self.submit_bytes(bytes, Returns::AtOnce, move |driver, stream| {
+            // SAFETY: the caller's promise.
+            match unsafe {
+                driver.vendor.prefetch(driver, DevicePointer(start.0), bytes, to, stream)
+            } {
+                Err(error) if error.kind() == ErrorKind::DeviceLost => Err(error),
+                // A hint that the driver refuses must not fail the queue.
+                _ => Ok(()),
+            }
+        })
     }
 
     fn call(&self, function: HostFunction) -> Result<Submission> {

@@ -185,6 +185,22 @@ pub unsafe trait Vendor: Send + Sync + 'static {
         None
     }
 
+    /// Queues a move of managed memory to a device, or with `None` to the host, if the driver has a call for that.
+    ///
+    /// # Safety
+    ///
+    /// The stream must be live, and the range must be managed memory until the move is complete.
+    unsafe fn prefetch(
+        &self,
+        _driver: &Driver,
+        _start: DevicePointer,
+        _bytes: usize,
+        _to: Option<sys::Device>,
+        _stream: sys::Stream,
+    ) -> Result<()> {
+        Ok(())
+    }
+
     /// Lets the current device reach the memory of `peer`. Returns the call's name and status.
     ///
     /// # Safety

@@ -76,6 +76,29 @@ table! {
     }
 }
 
+table! {
+    /// The call that moves managed memory. It came with CUDA 12.2.
+    Migration {
+        prefetch = "cuMemPrefetchAsync_v2":
+            fn(start: DevicePointer, bytes: usize, to: Location, flags: c_uint, stream: Stream) -> Status;
+    }
+}
+
+/// `CUmemLocation`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Location {
+    /// [`LOCATION_DEVICE`] or [`LOCATION_HOST`].
+    pub kind: c_int,
+    /// Which device.
+    pub id: c_int,
+}
+
+/// The kind of [`Location`] that is a device.
+pub const LOCATION_DEVICE: c_int = 1;
+/// The kind that is the host, whose `id` is ignored.
+pub const LOCATION_HOST: c_int = 2;
+
 /// CUDA's numbers for the attributes that both drivers have.
 pub const ATTRIBUTES: Attributes = Attributes {
     block_threads: Attribute(1),

@@ -72,6 +72,17 @@ table! {
 }
 
 table! {
+    /// The call that moves managed memory.
+    Migration {
+        prefetch = "hipMemPrefetchAsync":
+            fn(start: DevicePointer, bytes: usize, to: Device, stream: Stream) -> Status;
+    }
+}
+
+/// The host, as a place to move managed memory to.
+pub const HOST_DEVICE: Device = Device(-1);
+
+table! {
     /// The call that copies rows.
     RowCopies {
         copy = "hipMemcpy2DAsync": fn(

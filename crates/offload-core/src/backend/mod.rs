@@ -10,7 +10,7 @@ use std::ffi::c_void;
 
 pub use device::{Device, Platform};
 pub use program::{Kernel, KernelAttributes, Program};
-pub use queue::{Graph, Queue, Timestamp};
+pub use queue::{Destination, Graph, Queue, Timestamp};
 pub use work::{HostFunction, Launch, LogReader, Rows, Step};
 
 use crate::{Error, ErrorKind, Result};

@@ -117,6 +117,21 @@ pub unsafe trait Queue: Any + Send + Sync {
     /// `pattern` must not be empty, and its length must divide `bytes`.
     unsafe fn fill(&self, to: Address, pattern: &[u8], bytes: usize) -> Result<Submission>;
 
+    /// Submits a hint that managed memory is about to be used at `to`. Its contents do not change, and
+    /// other queues may use it meanwhile. The default submits nothing, and gives the latest submission.
+    ///
+    /// # Safety
+    ///
+    /// Until that is complete, the range must be managed memory that this device can use.
+    unsafe fn prefetch(
+        &self,
+        _start: Address,
+        _bytes: usize,
+        _to: Destination,
+    ) -> Result<Submission> {
+        Ok(self.submitted())
+    }
+
     /// Submits a function, which holds back this queue's later work and no other until it returns.
     /// If the device fails first, the function is dropped.
     fn call(&self, function: HostFunction) -> Result<Submission>;
@@ -228,6 +243,15 @@ pub unsafe trait Queue: Any + Send + Sync {
         let raw = self.raw();
         self.lend(&mut || enqueue(raw))
     }
+}
+
+/// Where [`Queue::prefetch`] moves memory to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Destination {
+    /// The queue's device.
+    Device,
+    /// The host.
+    Host,
 }
 
 /// Work that a driver has prepared. See [`Queue::record`].

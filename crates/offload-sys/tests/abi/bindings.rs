@@ -16,13 +16,19 @@ pub(crate) fn signatures(api: Api) -> impl Iterator<Item = Signature> {
     let own = match api {
         Api::Cuda => [
             cuda::Functions::SIGNATURES,
+            cuda::Migration::SIGNATURES,
             cuda::Nodes::SIGNATURES,
             cuda::Parameters::SIGNATURES,
             cuda::RowCopies::SIGNATURES,
         ]
         .concat(),
-        _ => [hip::Functions::SIGNATURES, hip::Nodes::SIGNATURES, hip::RowCopies::SIGNATURES]
-            .concat(),
+        _ => [
+            hip::Functions::SIGNATURES,
+            hip::Migration::SIGNATURES,
+            hip::Nodes::SIGNATURES,
+            hip::RowCopies::SIGNATURES,
+        ]
+        .concat(),
     };
     [Common::SIGNATURES, Graphs::SIGNATURES, Limits::SIGNATURES, &own].concat().into_iter().map(
         move |(names, parameters, result)| Signature {
@@ -61,6 +67,7 @@ pub(crate) fn c_type(api: Api, rust: &str) -> String {
         "GraphNode" => ["CUgraphNode", "hipGraphNode_t"],
         "StreamCallback" => ["CUstreamCallback", "hipStreamCallback_t"],
         "Context" => ["CUcontext"; 2],
+        "Location" => ["CUmemLocation"; 2],
         "CudaKernelNode" => ["CUDA_KERNEL_NODE_PARAMS_v2"; 2],
         "CudaCopyNode" => ["CUDA_MEMCPY3D"; 2],
         "CudaSetNode" => ["CUDA_MEMSET_NODE_PARAMS"; 2],
@@ -199,6 +206,9 @@ fn flags() -> Rows {
         hip::LAUNCH_BUFFER_END => "" "HIP_LAUNCH_PARAM_END",
         cuda::MEMORY_TYPE_UNIFIED => "CU_MEMORYTYPE_UNIFIED" "",
         hip::COPY_DEFAULT => "" "hipMemcpyDefault",
+        cuda::LOCATION_DEVICE => "CU_MEM_LOCATION_TYPE_DEVICE" "",
+        cuda::LOCATION_HOST => "CU_MEM_LOCATION_TYPE_HOST" "",
+        hip::HOST_DEVICE.0 => "" "hipCpuDeviceId",
         cuda::JIT_ERROR_LOG => "CU_JIT_ERROR_LOG_BUFFER" "",
         cuda::JIT_ERROR_LOG_BYTES => "CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES" "",
         size_of::<Status>() => "sizeof(CUresult)" "sizeof(hipError_t)",
@@ -223,6 +233,7 @@ fn layouts(api: Api) -> Vec<(i64, String)> {
         }
         return list;
     }
+    fields! { list, cuda::Location, "CUmemLocation": kind "type", id "id" }
     fields! { list, sys::CudaKernelNode, "CUDA_KERNEL_NODE_PARAMS_v2":
         kernel "func", dynamic_shared_bytes "sharedMemBytes", params "kernelParams", extra "extra",
         library_kernel "kern", context "ctx"

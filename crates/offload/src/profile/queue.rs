@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use offload_core::abi::PanicRecord;
 use offload_core::{
-    Address, Error, Graph, HostFunction, Kernel, Launch, LogReader, Queue, RawHandle, Result, Rows,
-    Step, Submission, Timestamp,
+    Address, Destination, Error, Graph, HostFunction, Kernel, Launch, LogReader, Queue, RawHandle,
+    Result, Rows, Step, Submission, Timestamp,
 };
 
 use super::span::Activity;
@@ -88,6 +88,12 @@ unsafe impl Queue for Profiled {
         // SAFETY: the caller's promise.
         let fill = || unsafe { self.inner().fill(to, pattern, bytes) };
         self.track.time(Activity::Fill { bytes }, fill)
+    }
+
+    unsafe fn prefetch(&self, start: Address, bytes: usize, to: Destination) -> Result<Submission> {
+        let _turn = self.track.take_turn();
+        // SAFETY: the caller's promise.
+        unsafe { self.inner().prefetch(start, bytes, to) }
     }
 
     fn call(&self, function: HostFunction) -> Result<Submission> {

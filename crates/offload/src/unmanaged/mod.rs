@@ -6,10 +6,13 @@
 #![allow(unsafe_code)]
 
 mod memory;
+mod prefetch;
 mod program;
 mod transfer;
 
 pub use memory::{Memory, PinnedRange};
+pub use offload_core::Destination;
+pub use prefetch::prefetch;
 pub use program::Program;
 pub use transfer::{Place, copy, fill};
 

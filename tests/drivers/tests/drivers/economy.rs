@@ -1,6 +1,7 @@
 //! Which calls the backends make, where that decides their speed or their manners.
 
-use offload::{Device, Grid, Result};
+use offload::unmanaged::{self, Destination};
+use offload::{Device, Grid, MemoryKind, Result};
 use offload_conformance::kernels;
 use offload_stand_in::{Api, Driver, controls};
 use offload_sys::{self as sys, cuda, hip};
@@ -43,6 +44,24 @@ fn events_are_used_again_and_complete_work_needs_none() {
         let round = |_| queue.fill(&mut values, 1).and_then(|()| queue.event()?.wait());
         assert_eq!(calls("EventCreate", || (0..10).try_for_each(round)).len(), 1);
         assert!(calls("Event", || other.download(&values).map(drop)).is_empty());
+    });
+}
+
+#[test]
+fn a_prefetch_is_a_hint_that_a_driver_may_lack_or_refuse() {
+    Driver::each(&Driver::ALL, |driver| {
+        let queue = queue_on(driver, 1);
+        let values = queue.upload_in(MemoryKind::Managed, &[7u8; 64]).unwrap();
+        // SAFETY: the memory is managed, and outlives the waits.
+        let prefetch = |to| unsafe { unmanaged::prefetch(&queue, values.as_ptr(), 64, to) };
+        let both = || [Destination::Device, Destination::Host].into_iter().try_for_each(prefetch);
+        let is_missing = driver == Driver::CUDA_12;
+        assert_eq!(calls("Prefetch", both).len(), if is_missing { 0 } else { 2 });
+
+        let at = calls("", both).iter().position(|name| name.contains("Prefetch"));
+        (controls().restart)(at.map(|at| (at, sys::Status::INVALID_VALUE.0)));
+        both().unwrap();
+        assert_eq!(queue.download(&values).unwrap(), [7; 64]);
     });
 }
 

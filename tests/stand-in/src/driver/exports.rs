@@ -11,9 +11,10 @@ use crate::harness::IGNORED_VARIABLE;
 use crate::{Api, Temper};
 
 /// The CUDA version that brought each name that is later than 11.4.
-const SINCE: [(&str, (u32, u32)); 3] = [
+const SINCE: [(&str, (u32, u32)); 4] = [
     ("cuGraphAddKernelNode_v2", (12, 0)),
     ("cuGraphExecKernelNodeSetParams_v2", (12, 0)),
+    ("cuMemPrefetchAsync_v2", (12, 2)),
     ("cuFuncGetParamInfo", (12, 4)),
 ];
 
@@ -101,6 +102,10 @@ exports! {
     Plain "" "hipMemcpy2DAsync" (
         to: usize, to_pitch: usize, from: usize, from_pitch: usize, n: usize, rows: usize, kind: c_int, on: Handle
     ) memory::hip_copy_rows([(to, to_pitch), (from, from_pitch)], [n, rows], kind, on);
+    Plain "cuMemPrefetchAsync_v2" "" (at: usize, n: usize, to: memory::Location, flags: c_uint, on: Handle)
+        memory::cuda_prefetch(at, n, to, flags, on);
+    Plain "" "hipMemPrefetchAsync" (at: usize, n: usize, to: c_int, on: Handle)
+        memory::prefetch(at, n, to, on);
     Plain "cuMemsetD8Async" "hipMemsetD8Async" (to: usize, value: u8, n: usize, on: Handle)
         memory::set(to, value, n, on);
     Plain "cuMemsetD16Async" "hipMemsetD16Async" (to: usize, value: u16, n: usize, on: Handle)

@@ -19,6 +19,8 @@ const SCRIBBLED_BYTES: usize = 64 << 20;
 const STAGED_BYTES: usize = 64 << 10;
 const HIP_NON_COHERENT: c_uint = 0x8000_0000;
 const ALREADY_REGISTERED: c_int = 712;
+/// The host, as a place to prefetch to.
+const HOST: c_int = -1;
 pub(super) const HIP_COPY_DEFAULT: c_int = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -301,6 +303,38 @@ unsafe fn transfer(to: usize, from: usize, bytes: usize, stream: Handle, is_up: 
     let end = state.enqueue(stream, Operation::Work(Box::new(copy), uses))?;
     let is_staged = is_cuda() && is_up && bytes <= STAGED_BYTES;
     if blocks() && !is_staged { schedule::reach(state, end).1 } else { Ok(()) }
+}
+
+/// `CUmemLocation`.
+#[repr(C)]
+pub(super) struct Location {
+    kind: c_int,
+    id: c_int,
+}
+
+pub(super) fn cuda_prefetch(
+    address: usize,
+    bytes: usize,
+    to: Location,
+    flags: c_uint,
+    stream: Handle,
+) -> Outcome {
+    match (to.kind, flags) {
+        (1, 0) if to.id != HOST => prefetch(address, bytes, to.id, stream),
+        (2, 0) => prefetch(address, bytes, HOST, stream),
+        _ => violation!("a prefetch has a bad location or flags"),
+    }
+}
+
+/// Nothing moves. A refusal would go unseen, so each mistake is a violation.
+pub(super) fn prefetch(address: usize, bytes: usize, to: c_int, stream: Handle) -> Outcome {
+    let mut state = lock();
+    let (block, device) = (state.block(address, bytes), state.current()?);
+    if block.kind != Kind::Managed || bytes == 0 || ![HOST, device as c_int].contains(&to) {
+        violation!("{bytes} bytes of {:?} memory are prefetched to device {to}", block.kind);
+    }
+    let uses: Uses = vec![block];
+    state.enqueue(stream, Operation::Work(Box::new(|| {}), uses)).map(drop)
 }
 
 /// The setting of `count` elements to the first `width` bytes of `value`.
