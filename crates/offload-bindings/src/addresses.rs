@@ -44,11 +44,25 @@ impl Addresses {
         kind: MemoryKind,
         bytes: usize,
     ) -> Result<*mut u8> {
+        self.allocate_aligned(device, kind, bytes, 1)
+    }
+
+    /// Like [`allocate`](Self::allocate), at a multiple of `alignment`, which must be a power of two.
+    pub fn allocate_aligned(
+        &self,
+        device: &'static Device,
+        kind: MemoryKind,
+        bytes: usize,
+        alignment: usize,
+    ) -> Result<*mut u8> {
+        /// What [`Memory`] always has.
+        const NATURAL_ALIGNMENT: usize = 256;
+        let padded = bytes.saturating_add(alignment.saturating_sub(NATURAL_ALIGNMENT));
         let is_missing = kind == MemoryKind::Managed && !device.info().features.managed_memory;
         let real_kind = if is_missing { MemoryKind::Pinned } else { kind };
-        let memory = Memory::new(device.runtime(), real_kind, bytes)?;
+        let memory = Memory::new(device.runtime(), real_kind, padded)?;
         device.note_use();
-        let start = memory.as_ptr();
+        let start = memory.as_ptr().map_addr(|it| it.next_multiple_of(alignment.max(1)));
         let range = start.addr()..start.addr() + bytes;
         let region = Region { range: range.clone(), device, kind, is_read_only: false };
         self.allocations.write().insert(range, (region, memory));
