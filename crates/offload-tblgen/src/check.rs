@@ -189,6 +189,5 @@ fn parameter(api: &Api, Param { ty, direction, optional, .. }: &Param, body: &Bo
     require(
         ty.pointers > 0 && !ty.is_const && !is_buffer,
         "an output must point to a writable value",
-    )?;
-    require(!optional, "an output cannot be optional")
+    )
 }

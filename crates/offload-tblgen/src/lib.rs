@@ -17,7 +17,7 @@
 //! | `function` | `params`, `errors`, and `needs_init = false` if it works before `olInit` |
 //! | `query` | `subject`, `errors` and `keys`. It stands for `ol_NAME_info_t`, `olGetNAMEInfo` and `olGetNAMEInfoSize` |
 //!
-//! A parameter has a `type`, and may have `direction = "out"` or `optional = true`. An error has a
+//! A parameter has a `type`, and may have `direction = "out"` and `optional = true`. An error has a
 //! `code` and a `doc`. One with an `if` is a precondition, which the entry point tests: an expression
 //! of parameters, numbers, `NULL` and C's binary operators, with a space between each two. The entry
 //! point also refuses a null handle or pointer that is not optional, and a number outside its enum.

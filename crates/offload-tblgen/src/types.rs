@@ -10,10 +10,11 @@ use crate::description::{Api, Handle};
 /// The type of a key whose value is a string.
 const TEXT: &str = "char[]";
 
-const PRIMITIVES: [(&str, &str); 7] = [
+const PRIMITIVES: [(&str, &str); 8] = [
     ("void", "c_void"),
     ("char", "c_char"),
     ("bool", "bool"),
+    ("float", "f32"),
     ("size_t", "usize"),
     ("uint32_t", "u32"),
     ("uint64_t", "u64"),

@@ -53,3 +53,12 @@ ol_result_t record(const char *function, ol_result_t result);
 #define olSyncEvent(...) CALL(olSyncEvent, __VA_ARGS__)
 #define olSyncQueue(...) CALL(olSyncQueue, __VA_ARGS__)
 #define olWaitEvents(...) CALL(olWaitEvents, __VA_ARGS__)
+
+// What LLVM 22's header lacks.
+#define olCreateEventWithFlags(...) CALL(olCreateEventWithFlags, __VA_ARGS__)
+#define olGetEventElapsedTime(...) CALL(olGetEventElapsedTime, __VA_ARGS__)
+#define olGetKernelMaxCooperativeGroupCount(...) CALL(olGetKernelMaxCooperativeGroupCount, __VA_ARGS__)
+#define olMemAllocAligned(...) CALL(olMemAllocAligned, __VA_ARGS__)
+#define olMemPrefetch(...) CALL(olMemPrefetch, __VA_ARGS__)
+#define olPlatformRegisterRPCCallback(...) CALL(olPlatformRegisterRPCCallback, __VA_ARGS__)
+#define olQueryQueue(...) CALL(olQueryQueue, __VA_ARGS__)

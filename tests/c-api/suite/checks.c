@@ -42,7 +42,7 @@ static struct {
     const char *function;
     // A bit for each code.
     uint32_t codes;
-} outcomes[70];
+} outcomes[128];
 static size_t function_count;
 
 ol_result_t record(const char *function, ol_result_t result) {

@@ -49,9 +49,13 @@ TEST(platform_queries_check_their_arguments) {
                   INVALID_NULL_HANDLE);
 }
 
+// The library's `OL_DEVICE_INFO_LAST`, which is above that of LLVM 22's header.
+#define DEVICE_KEYS 33
+
 TEST(device_queries_check_their_arguments) {
-    size_t sizes[OL_DEVICE_INFO_LAST];
-    EACH (key, LEN(sizes)) sizes[key] = sizeof(uint32_t);
+    size_t sizes[DEVICE_KEYS];
+    EACH (key, LEN(sizes))
+        sizes[key] = key <= OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF ? sizeof(uint32_t) : sizeof(bool);
     for (int key = OL_DEVICE_INFO_NAME; key <= OL_DEVICE_INFO_DRIVER_VERSION; key++)
         sizes[key] = TEXT;
     sizes[OL_DEVICE_INFO_PLATFORM] = POINTER;
@@ -60,8 +64,7 @@ TEST(device_queries_check_their_arguments) {
     sizes[OL_DEVICE_INFO_MAX_MEM_ALLOC_SIZE] = sizeof(uint64_t);
     sizes[OL_DEVICE_INFO_GLOBAL_MEM_SIZE] = sizeof(uint64_t);
     sizes[OL_DEVICE_INFO_WORK_GROUP_LOCAL_MEM_SIZE] = sizeof(uint64_t);
-    CHECK_QUERIES(Device, device, ol_device_info_t, OL_DEVICE_INFO_LAST, sizes,
-                  INVALID_NULL_HANDLE);
+    CHECK_QUERIES(Device, device, ol_device_info_t, DEVICE_KEYS, sizes, INVALID_NULL_HANDLE);
 }
 
 TEST(memory_queries_check_their_arguments) {

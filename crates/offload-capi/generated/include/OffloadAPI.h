@@ -206,6 +206,50 @@ typedef enum ol_symbol_kind_t {
     OL_SYMBOL_KIND_FORCE_UINT32 = 0x7fffffff
 } ol_symbol_kind_t;
 
+/// What an event records.
+typedef enum ol_event_flags_t {
+    /// Only its place in the queue.
+    OL_EVENT_FLAGS_NONE = 0,
+    /// Also the time at which the queue reaches it.
+    OL_EVENT_FLAGS_ENABLE_PROFILING = 1,
+
+    OL_EVENT_FLAGS_LAST = 2,
+    OL_EVENT_FLAGS_FORCE_UINT32 = 0x7fffffff
+} ol_event_flags_t;
+
+/// Which way `olMemPrefetch` moves memory.
+typedef enum ol_mem_migration_flag_t {
+    /// To the queue's device.
+    OL_MEM_MIGRATION_FLAG_HOST_TO_DEVICE = 1,
+    /// To the host.
+    OL_MEM_MIGRATION_FLAG_DEVICE_TO_HOST = 2,
+
+    OL_MEM_MIGRATION_FLAG_LAST = 4,
+    OL_MEM_MIGRATION_FLAG_FORCE_UINT32 = 0x7fffffff
+} ol_mem_migration_flag_t;
+
+/// An option for registering memory. Neither changes anything here.
+typedef enum ol_memory_register_flag_t {
+    /// Pin the range, as `olMemRegister` always does.
+    OL_MEMORY_REGISTER_FLAG_LOCK_MEMORY = 1,
+    /// Unpin it after its last user, as `olMemUnregister` always does.
+    OL_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY = 2,
+
+    OL_MEMORY_REGISTER_FLAG_LAST = 4,
+    OL_MEMORY_REGISTER_FLAG_FORCE_UINT32 = 0x7fffffff
+} ol_memory_register_flag_t;
+
+/// What an `ol_kernel_launch_prop_t` holds.
+typedef enum ol_kernel_launch_prop_type_t {
+    /// Nothing. It ends a list.
+    OL_KERNEL_LAUNCH_PROP_TYPE_NONE = 0,
+    /// A `bool *`: whether all blocks must run at once.
+    OL_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE = 1,
+
+    OL_KERNEL_LAUNCH_PROP_TYPE_LAST = 2,
+    OL_KERNEL_LAUNCH_PROP_TYPE_FORCE_UINT32 = 0x7fffffff
+} ol_kernel_launch_prop_type_t;
+
 /// The properties that `olGetPlatformInfo` gives, with their types.
 typedef enum ol_platform_info_t {
     /// `char[]`. `CUDA`, `AMDGPU`, `OpenCL`, `Host` or `Checked`.
@@ -281,8 +325,16 @@ typedef enum ol_device_info_t {
     OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE = 27,
     /// `uint32_t`. 0, as for `OL_DEVICE_INFO_HALF_FP_CONFIG`.
     OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF = 28,
+    /// `bool`. Whether it has 32-bit arithmetic, as every device does.
+    OL_DEVICE_INFO_SINGLE_FP_SUPPORT = 29,
+    /// `bool`. Whether it has 64-bit arithmetic.
+    OL_DEVICE_INFO_DOUBLE_FP_SUPPORT = 30,
+    /// `bool`. False, as for `OL_DEVICE_INFO_HALF_FP_CONFIG`.
+    OL_DEVICE_INFO_HALF_FP_SUPPORT = 31,
+    /// `bool`. False: no launch promises to run all its blocks at once.
+    OL_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT = 32,
 
-    OL_DEVICE_INFO_LAST = 29,
+    OL_DEVICE_INFO_LAST = 33,
     OL_DEVICE_INFO_FORCE_UINT32 = 0x7fffffff
 } ol_device_info_t;
 
@@ -340,6 +392,8 @@ typedef struct ol_error_struct_t ol_error_struct_t;
 typedef struct ol_code_location_t ol_code_location_t;
 typedef struct ol_dimensions_t ol_dimensions_t;
 typedef struct ol_kernel_launch_size_args_t ol_kernel_launch_size_args_t;
+typedef struct ol_kernel_launch_prop_t ol_kernel_launch_prop_t;
+typedef struct ol_init_args_t ol_init_args_t;
 
 /// What every function returns: `OL_SUCCESS`, which is null, or an error. An error is never freed
 /// or changed, and any thread may read it.
@@ -348,8 +402,11 @@ typedef const ol_error_struct_t *ol_result_t;
 /// A set of `ol_device_fp_capability_flag_t`.
 typedef uint32_t ol_device_fp_capability_flags_t;
 
-/// Options for `olMemRegister`. There are none yet.
+/// A set of `ol_memory_register_flag_t`.
 typedef uint32_t ol_memory_register_flags_t;
+
+/// One `ol_mem_migration_flag_t`.
+typedef uint32_t ol_mem_migration_flags_t;
 
 /// What `olIterateDevices` calls. It returns whether to go on.
 /// @param Device The next device.
@@ -359,6 +416,11 @@ typedef bool (*ol_device_iterate_cb_t)(ol_device_handle_t Device, void *UserData
 /// What `olLaunchHostFunction` puts in a queue.
 /// @param UserData The caller's pointer.
 typedef void (*ol_host_function_cb_t)(void *UserData);
+
+/// What would serve a kernel's call to the host. It returns a status of LLVM's RPC server.
+/// @param Port The server's port.
+/// @param NumLanes The lanes that make the call.
+typedef uint32_t (*ol_platform_rpc_cb_t)(void *Port, uint32_t NumLanes);
 
 /// Why a call failed.
 struct ol_error_struct_t {
@@ -400,6 +462,24 @@ struct ol_kernel_launch_size_args_t {
     ol_dimensions_t GroupSize;
     /// Bytes of shared memory for each block, beyond what the kernel declares.
     size_t DynSharedMemory;
+};
+
+/// Reserved for an option of LLVM 23's `olLaunchKernel`. No function here takes one.
+struct ol_kernel_launch_prop_t {
+    /// Which option it is.
+    ol_kernel_launch_prop_type_t type;
+    /// Its value.
+    void *data;
+};
+
+/// Reserved for the options of LLVM 23's `olInit`. No function here takes one.
+struct ol_init_args_t {
+    /// The bytes of this struct.
+    size_t Size;
+    /// The length of `Platforms`.
+    uint32_t NumPlatforms;
+    /// The backends to start.
+    const ol_platform_backend_t *Platforms;
 };
 
 /// Starts the library, or counts one more user of it. The first call loads the drivers. A device
@@ -465,7 +545,8 @@ OL_APIEXPORT ol_result_t OL_APICALL olMemFreeWithCodeLoc(
 /// @param[in] Device The device that is to use it.
 /// @param[in] Ptr Its start. It must stay allocated until it is unregistered.
 /// @param[in] Size Its bytes.
-/// @param[in] Flags Ignored. Pass 0.
+/// @param[in] Flags Ignored: the range is pinned with or without
+///   `OL_MEMORY_REGISTER_FLAG_LOCK_MEMORY`.
 /// @param[out] PinnedPtr Its address for the device, which may differ from `Ptr`.
 /// @retval OL_ERRC_INVALID_NULL_POINTER `Ptr` is null. `PinnedPtr` is null.
 /// @retval OL_ERRC_INVALID_ARGUMENT The range overlaps a registered one, and is not inside it.
@@ -798,6 +879,155 @@ OL_APIEXPORT ol_result_t OL_APICALL olLaunchKernelWithCodeLoc(
     const void *ArgumentsData,
     size_t ArgumentsSize,
     const ol_kernel_launch_size_args_t *LaunchSizeArgs,
+    ol_code_location_t *CodeLocation);
+
+/// Like `olMemAlloc`, at a multiple of an alignment. One above 256 bytes takes up to that much more
+/// memory.
+/// @param[in] Device The device that is to use it.
+/// @param[in] Type Where it is to live.
+/// @param[in] Size Its bytes.
+/// @param[in] Alignment A power of two.
+/// @param[out] AllocationOut Its address, for `olMemFree`.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `AllocationOut` is null.
+/// @retval OL_ERRC_INVALID_ARGUMENT `Alignment` is not a power of two.
+/// @retval OL_ERRC_OUT_OF_RESOURCES There is not that much memory.
+/// @retval OL_ERRC_INVALID_SIZE `Size == 0`. An allocation needs at least one byte.
+/// @retval OL_ERRC_INVALID_ENUMERATION `Type` is out of range.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null.
+/// @retval OL_ERRC_INVALID_DEVICE `Device` is not live.
+OL_APIEXPORT ol_result_t OL_APICALL olMemAllocAligned(
+    ol_device_handle_t Device,
+    ol_alloc_type_t Type,
+    size_t Size,
+    size_t Alignment,
+    void **AllocationOut);
+OL_APIEXPORT ol_result_t OL_APICALL olMemAllocAlignedWithCodeLoc(
+    ol_device_handle_t Device,
+    ol_alloc_type_t Type,
+    size_t Size,
+    size_t Alignment,
+    void **AllocationOut,
+    ol_code_location_t *CodeLocation);
+
+/// Hints that ranges of managed memory should move, in a queue's order. Their contents do not
+/// change. CUDA from 12.2 and HIP are given the hint. It is ignored on other devices, and for all
+/// but managed memory of the queue's platform.
+/// @param[in] Queue The queue.
+/// @param[in] Count How many ranges there are, which may be 0.
+/// @param[in] Mems Optional. An array of their starts.
+/// @param[in] Sizes Optional. An array of their bytes, each of which may be 0.
+/// @param[in] Flags The direction.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Count > 0 && Mems == NULL`. The ranges have no starts.
+///   `Count > 0 && Sizes == NULL`. The ranges have no sizes.
+/// @retval OL_ERRC_INVALID_SIZE A range runs past the end of its allocation or variable. Nothing is
+///   moved.
+/// @retval OL_ERRC_INVALID_ENUMERATION `Flags` is not exactly one direction.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
+/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
+OL_APIEXPORT ol_result_t OL_APICALL olMemPrefetch(
+    ol_queue_handle_t Queue,
+    size_t Count,
+    const void **Mems,
+    const size_t *Sizes,
+    ol_mem_migration_flags_t Flags);
+OL_APIEXPORT ol_result_t OL_APICALL olMemPrefetchWithCodeLoc(
+    ol_queue_handle_t Queue,
+    size_t Count,
+    const void **Mems,
+    const size_t *Sizes,
+    ol_mem_migration_flags_t Flags,
+    ol_code_location_t *CodeLocation);
+
+/// Tells whether all of a queue's work is complete, without waiting or reporting a panic.
+/// @param[in] Queue The queue.
+/// @param[out] IsQueueWorkCompleted Optional. The answer.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
+/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
+OL_APIEXPORT ol_result_t OL_APICALL olQueryQueue(
+    ol_queue_handle_t Queue,
+    bool *IsQueueWorkCompleted);
+OL_APIEXPORT ol_result_t OL_APICALL olQueryQueueWithCodeLoc(
+    ol_queue_handle_t Queue,
+    bool *IsQueueWorkCompleted,
+    ol_code_location_t *CodeLocation);
+
+/// Like `olCreateEvent`, and can record the time. It is LLVM 23's `olCreateEvent`, under a name
+/// that LLVM does not have.
+/// @param[in] Queue The queue.
+/// @param[in] Flags What to record. Reading the clock is work in the queue.
+/// @param[out] Event The event.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Event` is null.
+/// @retval OL_ERRC_INVALID_ENUMERATION `Flags` is out of range.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Queue` is null.
+/// @retval OL_ERRC_INVALID_QUEUE `Queue` is not live.
+OL_APIEXPORT ol_result_t OL_APICALL olCreateEventWithFlags(
+    ol_queue_handle_t Queue,
+    ol_event_flags_t Flags,
+    ol_event_handle_t *Event);
+OL_APIEXPORT ol_result_t OL_APICALL olCreateEventWithFlagsWithCodeLoc(
+    ol_queue_handle_t Queue,
+    ol_event_flags_t Flags,
+    ol_event_handle_t *Event,
+    ol_code_location_t *CodeLocation);
+
+/// Waits for two events of one device, and gives the time between them.
+/// @param[in] StartEvent The earlier event.
+/// @param[in] EndEvent The later one.
+/// @param[out] ElapsedTime Milliseconds, or 0 if `EndEvent` came first.
+/// @retval OL_ERRC_UNKNOWN A kernel panicked in the work before one. This is reported once.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `ElapsedTime` is null.
+/// @retval OL_ERRC_INVALID_ARGUMENT An event was made without `OL_EVENT_FLAGS_ENABLE_PROFILING`.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `StartEvent` is null. `EndEvent` is null.
+/// @retval OL_ERRC_INVALID_DEVICE The events are of different devices.
+/// @retval OL_ERRC_INVALID_EVENT `StartEvent` is not live. `EndEvent` is not live.
+OL_APIEXPORT ol_result_t OL_APICALL olGetEventElapsedTime(
+    ol_event_handle_t StartEvent,
+    ol_event_handle_t EndEvent,
+    float *ElapsedTime);
+OL_APIEXPORT ol_result_t OL_APICALL olGetEventElapsedTimeWithCodeLoc(
+    ol_event_handle_t StartEvent,
+    ol_event_handle_t EndEvent,
+    float *ElapsedTime,
+    ol_code_location_t *CodeLocation);
+
+/// Asks how many blocks a cooperative launch may have. It always fails, since no device has
+/// `OL_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT`.
+/// @param[in] Device The kernel's device.
+/// @param[in] Kernel The kernel.
+/// @param[in] LaunchSizeArgs The shape.
+/// @param[out] MaxGroupCount Not written.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `LaunchSizeArgs` is null. `MaxGroupCount` is null.
+/// @retval OL_ERRC_INVALID_ARGUMENT `Kernel` is not live.
+/// @retval OL_ERRC_UNSUPPORTED The arguments are valid.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Device` is null. `Kernel` is null.
+/// @retval OL_ERRC_INVALID_DEVICE The kernel belongs to another device. `Device` is not live.
+/// @retval OL_ERRC_SYMBOL_KIND The symbol is a variable.
+OL_APIEXPORT ol_result_t OL_APICALL olGetKernelMaxCooperativeGroupCount(
+    ol_device_handle_t Device,
+    ol_symbol_handle_t Kernel,
+    const ol_kernel_launch_size_args_t *LaunchSizeArgs,
+    uint32_t *MaxGroupCount);
+OL_APIEXPORT ol_result_t OL_APICALL olGetKernelMaxCooperativeGroupCountWithCodeLoc(
+    ol_device_handle_t Device,
+    ol_symbol_handle_t Kernel,
+    const ol_kernel_launch_size_args_t *LaunchSizeArgs,
+    uint32_t *MaxGroupCount,
+    ol_code_location_t *CodeLocation);
+
+/// Offers a function to LLVM's RPC server. It always fails, since no platform has that server and
+/// the function would never be called.
+/// @param[in] Platform The platform.
+/// @param[in] Callback The function.
+/// @retval OL_ERRC_INVALID_NULL_POINTER `Callback` is null.
+/// @retval OL_ERRC_UNSUPPORTED The arguments are valid.
+/// @retval OL_ERRC_INVALID_NULL_HANDLE `Platform` is null.
+/// @retval OL_ERRC_INVALID_PLATFORM `Platform` is not live.
+OL_APIEXPORT ol_result_t OL_APICALL olPlatformRegisterRPCCallback(
+    ol_platform_handle_t Platform,
+    ol_platform_rpc_cb_t Callback);
+OL_APIEXPORT ol_result_t OL_APICALL olPlatformRegisterRPCCallbackWithCodeLoc(
+    ol_platform_handle_t Platform,
+    ol_platform_rpc_cb_t Callback,
     ol_code_location_t *CodeLocation);
 
 /// Gives one of the properties in `ol_platform_info_t`.
@@ -1172,6 +1402,51 @@ typedef struct ol_launch_kernel_params_t {
     size_t *pArgumentsSize;
     const ol_kernel_launch_size_args_t **pLaunchSizeArgs;
 } ol_launch_kernel_params_t;
+
+typedef struct ol_mem_alloc_aligned_params_t {
+    ol_device_handle_t *pDevice;
+    ol_alloc_type_t *pType;
+    size_t *pSize;
+    size_t *pAlignment;
+    void ***pAllocationOut;
+} ol_mem_alloc_aligned_params_t;
+
+typedef struct ol_mem_prefetch_params_t {
+    ol_queue_handle_t *pQueue;
+    size_t *pCount;
+    const void ***pMems;
+    const size_t **pSizes;
+    ol_mem_migration_flags_t *pFlags;
+} ol_mem_prefetch_params_t;
+
+typedef struct ol_query_queue_params_t {
+    ol_queue_handle_t *pQueue;
+    bool **pIsQueueWorkCompleted;
+} ol_query_queue_params_t;
+
+typedef struct ol_create_event_with_flags_params_t {
+    ol_queue_handle_t *pQueue;
+    ol_event_flags_t *pFlags;
+    ol_event_handle_t **pEvent;
+} ol_create_event_with_flags_params_t;
+
+typedef struct ol_get_event_elapsed_time_params_t {
+    ol_event_handle_t *pStartEvent;
+    ol_event_handle_t *pEndEvent;
+    float **pElapsedTime;
+} ol_get_event_elapsed_time_params_t;
+
+typedef struct ol_get_kernel_max_cooperative_group_count_params_t {
+    ol_device_handle_t *pDevice;
+    ol_symbol_handle_t *pKernel;
+    const ol_kernel_launch_size_args_t **pLaunchSizeArgs;
+    uint32_t **pMaxGroupCount;
+} ol_get_kernel_max_cooperative_group_count_params_t;
+
+typedef struct ol_platform_register_rpc_callback_params_t {
+    ol_platform_handle_t *pPlatform;
+    ol_platform_rpc_cb_t *pCallback;
+} ol_platform_register_rpc_callback_params_t;
 
 typedef struct ol_get_platform_info_params_t {
     ol_platform_handle_t *pPlatform;

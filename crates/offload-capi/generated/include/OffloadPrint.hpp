@@ -95,6 +95,42 @@ template <typename Stream> Stream &operator<<(Stream &Out, ol_symbol_kind_t Valu
     return Out;
 }
 
+template <typename Stream> Stream &operator<<(Stream &Out, ol_event_flags_t Value) {
+    switch (Value) {
+    case OL_EVENT_FLAGS_NONE: Out << "OL_EVENT_FLAGS_NONE"; break;
+    case OL_EVENT_FLAGS_ENABLE_PROFILING: Out << "OL_EVENT_FLAGS_ENABLE_PROFILING"; break;
+    default: Out << static_cast<uint32_t>(Value);
+    }
+    return Out;
+}
+
+template <typename Stream> Stream &operator<<(Stream &Out, ol_mem_migration_flag_t Value) {
+    switch (Value) {
+    case OL_MEM_MIGRATION_FLAG_HOST_TO_DEVICE: Out << "OL_MEM_MIGRATION_FLAG_HOST_TO_DEVICE"; break;
+    case OL_MEM_MIGRATION_FLAG_DEVICE_TO_HOST: Out << "OL_MEM_MIGRATION_FLAG_DEVICE_TO_HOST"; break;
+    default: Out << static_cast<uint32_t>(Value);
+    }
+    return Out;
+}
+
+template <typename Stream> Stream &operator<<(Stream &Out, ol_memory_register_flag_t Value) {
+    switch (Value) {
+    case OL_MEMORY_REGISTER_FLAG_LOCK_MEMORY: Out << "OL_MEMORY_REGISTER_FLAG_LOCK_MEMORY"; break;
+    case OL_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY: Out << "OL_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY"; break;
+    default: Out << static_cast<uint32_t>(Value);
+    }
+    return Out;
+}
+
+template <typename Stream> Stream &operator<<(Stream &Out, ol_kernel_launch_prop_type_t Value) {
+    switch (Value) {
+    case OL_KERNEL_LAUNCH_PROP_TYPE_NONE: Out << "OL_KERNEL_LAUNCH_PROP_TYPE_NONE"; break;
+    case OL_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE: Out << "OL_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE"; break;
+    default: Out << static_cast<uint32_t>(Value);
+    }
+    return Out;
+}
+
 template <typename Stream> Stream &operator<<(Stream &Out, ol_platform_info_t Value) {
     switch (Value) {
     case OL_PLATFORM_INFO_NAME: Out << "OL_PLATFORM_INFO_NAME"; break;
@@ -137,6 +173,10 @@ template <typename Stream> Stream &operator<<(Stream &Out, ol_device_info_t Valu
     case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT: Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT"; break;
     case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE: Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE"; break;
     case OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF: Out << "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF"; break;
+    case OL_DEVICE_INFO_SINGLE_FP_SUPPORT: Out << "OL_DEVICE_INFO_SINGLE_FP_SUPPORT"; break;
+    case OL_DEVICE_INFO_DOUBLE_FP_SUPPORT: Out << "OL_DEVICE_INFO_DOUBLE_FP_SUPPORT"; break;
+    case OL_DEVICE_INFO_HALF_FP_SUPPORT: Out << "OL_DEVICE_INFO_HALF_FP_SUPPORT"; break;
+    case OL_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT: Out << "OL_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT"; break;
     default: Out << static_cast<uint32_t>(Value);
     }
     return Out;
@@ -214,6 +254,23 @@ Stream &operator<<(Stream &Out, const ol_kernel_launch_size_args_t &Value) {
     Out << ", NumGroups: " << Value.NumGroups;
     Out << ", GroupSize: " << Value.GroupSize;
     Out << ", DynSharedMemory: " << Value.DynSharedMemory;
+    Out << "}";
+    return Out;
+}
+
+template <typename Stream>
+Stream &operator<<(Stream &Out, const ol_kernel_launch_prop_t &Value) {
+    Out << "{type: " << Value.type;
+    Out << ", data: " << Value.data;
+    Out << "}";
+    return Out;
+}
+
+template <typename Stream>
+Stream &operator<<(Stream &Out, const ol_init_args_t &Value) {
+    Out << "{Size: " << Value.Size;
+    Out << ", NumPlatforms: " << Value.NumPlatforms;
+    Out << ", Platforms: " << Value.Platforms;
     Out << "}";
     return Out;
 }

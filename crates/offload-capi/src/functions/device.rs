@@ -7,11 +7,11 @@ use std::ffi::c_void;
 use offload::DeviceKind;
 
 use crate::enumeration::Enumeration;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::machine::{self, Device};
 use crate::types::{
     DeviceFpCapabilityFlag, DeviceHandle, DeviceIterateCb, DeviceProperties, DeviceType,
-    Dimensions, PlatformBackend, PlatformHandle, PlatformProperties, VERSION,
+    Dimensions, Errc, PlatformBackend, PlatformHandle, PlatformProperties, PlatformRpcCb, VERSION,
 };
 
 /// # Safety
@@ -32,6 +32,14 @@ pub(crate) fn platform_properties(platform: PlatformHandle) -> Result<impl Platf
     } else {
         Err(platform.not_live())
     }
+}
+
+pub(crate) fn platform_register_rpc_callback(
+    platform: PlatformHandle,
+    _: PlatformRpcCb,
+) -> Result<()> {
+    let name = platform_properties(platform)?.name()?;
+    Err(Error::new(Errc::Unsupported, format_args!("the platform {name} has no RPC server")))
 }
 
 pub(crate) fn device_properties(device: DeviceHandle) -> Result<&'static impl DeviceProperties> {
@@ -206,6 +214,22 @@ impl DeviceProperties for Device {
 
     fn native_vector_width_half(&self) -> Result<u32> {
         Ok(0)
+    }
+
+    fn single_fp_support(&self) -> Result<bool> {
+        Ok(self.single_fp_config()? != 0)
+    }
+
+    fn double_fp_support(&self) -> Result<bool> {
+        Ok(self.double_fp_config()? != 0)
+    }
+
+    fn half_fp_support(&self) -> Result<bool> {
+        Ok(self.half_fp_config()? != 0)
+    }
+
+    fn cooperative_launch_support(&self) -> Result<bool> {
+        Ok(false)
     }
 }
 

@@ -1,23 +1,81 @@
 //! Events.
 #![allow(unsafe_code)]
 
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
 use super::queue::QUEUES;
 use crate::error::{Error, Result};
 use crate::machine::{self, Device};
 use crate::table::{Ref, Table};
-use crate::types::{Errc, EventHandle, EventHandleKind, EventProperties, QueueHandle};
+use crate::types::{Errc, EventFlags, EventHandle, EventHandleKind, EventProperties, QueueHandle};
 
 static EVENTS: Table<EventHandleKind, Event> = Table::new();
 
+#[derive(Clone)]
 struct Event {
     queue: QueueHandle,
     device: &'static Device,
     runtime: offload::Event,
+    clock: Clock,
+}
+
+/// What gives an event its time.
+#[derive(Clone)]
+enum Clock {
+    None,
+    Device,
+    /// A host function just before the event, on a device that has no clock.
+    Host(Arc<OnceLock<Instant>>),
 }
 
 pub(crate) fn create_event(handle: QueueHandle) -> Result<EventHandle> {
+    create_event_with_flags(handle, EventFlags::None)
+}
+
+pub(crate) fn create_event_with_flags(
+    handle: QueueHandle,
+    flags: EventFlags,
+) -> Result<EventHandle> {
     let queue = QUEUES.get(handle)?;
-    EVENTS.insert(Event { queue: handle, device: queue.device, runtime: queue.runtime.event()? })
+    let (runtime, clock) = match flags {
+        EventFlags::None => (queue.runtime.event()?, Clock::None),
+        EventFlags::EnableProfiling if queue.device.info().features.timed_events => {
+            (queue.runtime.timed_event()?, Clock::Device)
+        }
+        EventFlags::EnableProfiling => {
+            let time = Arc::new(OnceLock::new());
+            let clock = Clock::Host(time.clone());
+            queue.runtime.call(move || _ = time.set(Instant::now()))?;
+            (queue.runtime.event()?, clock)
+        }
+    };
+    EVENTS.insert(Event { queue: handle, device: queue.device, runtime, clock })
+}
+
+pub(crate) fn get_event_elapsed_time(start: EventHandle, end: EventHandle) -> Result<f32> {
+    // The two may be one, and another thread may destroy either without waiting for this one.
+    let copy = |event| EVENTS.get(event).map(|it| Event::clone(&it));
+    let (start, end) = (copy(start)?, copy(end)?);
+    machine::check_owns(end.device, "StartEvent", start.device)?;
+    let elapsed = match (&start.clock, &end.clock) {
+        (Clock::Device, Clock::Device) => end.runtime.elapsed_since(&start.runtime)?,
+        (Clock::Host(from), Clock::Host(to)) => {
+            start.runtime.wait()?;
+            end.runtime.wait()?;
+            let lost = || Error::new(Errc::BackendFailure, "the device failed before an event");
+            let (from, to) = from.get().zip(to.get()).ok_or_else(lost)?;
+            to.saturating_duration_since(*from)
+        }
+        (clock, _) => {
+            let name = if matches!(clock, Clock::None) { "StartEvent" } else { "EndEvent" };
+            let message = format_args!(
+                "{name} has no time; make it with olCreateEventWithFlags and OL_EVENT_FLAGS_ENABLE_PROFILING"
+            );
+            return Err(Error::new(Errc::InvalidArgument, message));
+        }
+    };
+    Ok(elapsed.as_secs_f32() * 1e3)
 }
 
 pub(crate) fn destroy_event(event: EventHandle) -> Result<()> {

@@ -7,9 +7,11 @@ use offload::Grid;
 
 use super::program::SYMBOLS;
 use super::queue::QUEUES;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::machine;
-use crate::types::{DeviceHandle, Dimensions, KernelLaunchSizeArgs, QueueHandle, SymbolHandle};
+use crate::types::{
+    DeviceHandle, Dimensions, Errc, KernelLaunchSizeArgs, QueueHandle, SymbolHandle,
+};
 
 /// # Safety
 ///
@@ -59,4 +61,15 @@ pub(crate) fn calculate_optimal_occupancy(
     let kernel = symbol.kernel()?;
     machine::check_owns(device, "the kernel", symbol.device)?;
     Ok(kernel.best_occupancy(shared_bytes)?.block_threads)
+}
+
+pub(crate) fn get_kernel_max_cooperative_group_count(
+    device: DeviceHandle,
+    kernel: SymbolHandle,
+    _: &KernelLaunchSizeArgs,
+) -> Result<u32> {
+    let (device, symbol) = (machine::device(device)?, SYMBOLS.get(kernel)?);
+    symbol.kernel()?;
+    machine::check_owns(device, "the kernel", symbol.device)?;
+    Err(Error::new(Errc::Unsupported, format_args!("{device:?} has no cooperative launches")))
 }

@@ -13,12 +13,25 @@ use crate::types::{AllocType, DeviceHandle, Errc, MemProperties};
 pub(super) static ADDRESSES: Addresses = Addresses::new();
 
 pub(crate) fn mem_alloc(device: DeviceHandle, kind: AllocType, size: usize) -> Result<*mut c_void> {
+    mem_alloc_aligned(device, kind, size, 1)
+}
+
+pub(crate) fn mem_alloc_aligned(
+    device: DeviceHandle,
+    kind: AllocType,
+    size: usize,
+    alignment: usize,
+) -> Result<*mut c_void> {
+    if !alignment.is_power_of_two() {
+        let message = format_args!("the alignment {alignment} is not a power of two");
+        return Err(Error::new(Errc::InvalidArgument, message));
+    }
     let kind = match kind {
         AllocType::Device => MemoryKind::Device,
         AllocType::Managed => MemoryKind::Managed,
         AllocType::Host => MemoryKind::Pinned,
     };
-    Ok(ADDRESSES.allocate(machine::device(device)?, kind, size)?.cast())
+    Ok(ADDRESSES.allocate_aligned(machine::device(device)?, kind, size, alignment)?.cast())
 }
 
 pub(crate) fn mem_free(address: *mut c_void) -> Result<()> {

@@ -60,6 +60,10 @@ pub(crate) fn sync_queue(queue: QueueHandle) -> Result<()> {
     Ok(QUEUES.get(queue)?.runtime.sync()?)
 }
 
+pub(crate) fn query_queue(queue: QueueHandle) -> Result<bool> {
+    QUEUES.get(queue)?.empty()
+}
+
 /// # Safety
 ///
 /// `callback` must be sound to call with `data`, later and on another thread.

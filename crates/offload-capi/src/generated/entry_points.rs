@@ -641,6 +641,233 @@ pub(crate) unsafe extern "C" fn olLaunchKernelWithCodeLoc(
 }
 
 #[unsafe(no_mangle)]
+pub(crate) unsafe extern "C" fn olMemAllocAligned(
+    device: DeviceHandle,
+    r#type: Raw<AllocType>,
+    size: usize,
+    alignment: usize,
+    allocation_out: *mut *mut c_void) -> *const ErrorStruct {
+    unsafe { olMemAllocAlignedWithCodeLoc(
+        device,
+        r#type,
+        size,
+        alignment,
+        allocation_out,
+        ptr::null()) }
+}
+
+#[unsafe(no_mangle)]
+pub(crate) unsafe extern "C" fn olMemAllocAlignedWithCodeLoc(
+    device: DeviceHandle,
+    r#type: Raw<AllocType>,
+    size: usize,
+    alignment: usize,
+    allocation_out: *mut *mut c_void,
+    code_location: *const CodeLocation) -> *const ErrorStruct {
+    let body = || unsafe {
+        functions::check_started()?;
+        refuse_if(
+            size == 0,
+            Errc::InvalidSize,
+            "Size == 0. An allocation needs at least one byte.")?;
+        refuse_if(device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
+        refuse_if(allocation_out.is_null(), Errc::InvalidNullPointer, "AllocationOut is null")?;
+        let output = functions::mem_alloc_aligned(device, r#type.get()?, size, alignment)?;
+        allocation_out.write_unaligned(output);
+        Ok(output)
+    };
+    let inputs = || unsafe { show(&[
+        ("Device", &device),
+        ("Type", &r#type),
+        ("Size", &size),
+        ("Alignment", &alignment)]) };
+    unsafe { call::run("olMemAllocAligned", code_location, inputs, body) }
+}
+
+#[unsafe(no_mangle)]
+pub(crate) unsafe extern "C" fn olMemPrefetch(
+    queue: QueueHandle,
+    count: usize,
+    mems: *mut *const c_void,
+    sizes: *const usize,
+    flags: MemMigrationFlags) -> *const ErrorStruct {
+    unsafe { olMemPrefetchWithCodeLoc(queue, count, mems, sizes, flags, ptr::null()) }
+}
+
+#[unsafe(no_mangle)]
+pub(crate) unsafe extern "C" fn olMemPrefetchWithCodeLoc(
+    queue: QueueHandle,
+    count: usize,
+    mems: *mut *const c_void,
+    sizes: *const usize,
+    flags: MemMigrationFlags,
+    code_location: *const CodeLocation) -> *const ErrorStruct {
+    let body = || unsafe {
+        functions::check_started()?;
+        refuse_if(
+            count > 0 && mems.is_null(),
+            Errc::InvalidNullPointer,
+            "Count > 0 && Mems == NULL. The ranges have no starts.")?;
+        refuse_if(
+            count > 0 && sizes.is_null(),
+            Errc::InvalidNullPointer,
+            "Count > 0 && Sizes == NULL. The ranges have no sizes.")?;
+        refuse_if(queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
+        functions::mem_prefetch(queue, count, mems, sizes, flags)
+    };
+    let inputs = || unsafe { show(&[
+        ("Queue", &queue),
+        ("Count", &count),
+        ("Mems", &mems),
+        ("Sizes", &sizes),
+        ("Flags", &flags)]) };
+    unsafe { call::run("olMemPrefetch", code_location, inputs, body) }
+}
+
+#[unsafe(no_mangle)]
+pub(crate) unsafe extern "C" fn olQueryQueue(
+    queue: QueueHandle,
+    is_queue_work_completed: *mut bool) -> *const ErrorStruct {
+    unsafe { olQueryQueueWithCodeLoc(queue, is_queue_work_completed, ptr::null()) }
+}
+
+#[unsafe(no_mangle)]
+pub(crate) unsafe extern "C" fn olQueryQueueWithCodeLoc(
+    queue: QueueHandle,
+    is_queue_work_completed: *mut bool,
+    code_location: *const CodeLocation) -> *const ErrorStruct {
+    let body = || unsafe {
+        functions::check_started()?;
+        refuse_if(queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
+        let output = functions::query_queue(queue)?;
+        if !is_queue_work_completed.is_null() {
+            is_queue_work_completed.write_unaligned(output);
+        }
+        Ok(output)
+    };
+    let inputs = || unsafe { show(&[("Queue", &queue)]) };
+    unsafe { call::run("olQueryQueue", code_location, inputs, body) }
+}
+
+#[unsafe(no_mangle)]
+pub(crate) unsafe extern "C" fn olCreateEventWithFlags(
+    queue: QueueHandle,
+    flags: Raw<EventFlags>,
+    event: *mut EventHandle) -> *const ErrorStruct {
+    unsafe { olCreateEventWithFlagsWithCodeLoc(queue, flags, event, ptr::null()) }
+}
+
+#[unsafe(no_mangle)]
+pub(crate) unsafe extern "C" fn olCreateEventWithFlagsWithCodeLoc(
+    queue: QueueHandle,
+    flags: Raw<EventFlags>,
+    event: *mut EventHandle,
+    code_location: *const CodeLocation) -> *const ErrorStruct {
+    let body = || unsafe {
+        functions::check_started()?;
+        refuse_if(queue.is_null(), Errc::InvalidNullHandle, "Queue is null")?;
+        refuse_if(event.is_null(), Errc::InvalidNullPointer, "Event is null")?;
+        let output = functions::create_event_with_flags(queue, flags.get()?)?;
+        event.write_unaligned(output);
+        Ok(output)
+    };
+    let inputs = || unsafe { show(&[("Queue", &queue), ("Flags", &flags)]) };
+    unsafe { call::run("olCreateEventWithFlags", code_location, inputs, body) }
+}
+
+#[unsafe(no_mangle)]
+pub(crate) unsafe extern "C" fn olGetEventElapsedTime(
+    start_event: EventHandle,
+    end_event: EventHandle,
+    elapsed_time: *mut f32) -> *const ErrorStruct {
+    unsafe { olGetEventElapsedTimeWithCodeLoc(start_event, end_event, elapsed_time, ptr::null()) }
+}
+
+#[unsafe(no_mangle)]
+pub(crate) unsafe extern "C" fn olGetEventElapsedTimeWithCodeLoc(
+    start_event: EventHandle,
+    end_event: EventHandle,
+    elapsed_time: *mut f32,
+    code_location: *const CodeLocation) -> *const ErrorStruct {
+    let body = || unsafe {
+        functions::check_started()?;
+        refuse_if(start_event.is_null(), Errc::InvalidNullHandle, "StartEvent is null")?;
+        refuse_if(end_event.is_null(), Errc::InvalidNullHandle, "EndEvent is null")?;
+        refuse_if(elapsed_time.is_null(), Errc::InvalidNullPointer, "ElapsedTime is null")?;
+        let output = functions::get_event_elapsed_time(start_event, end_event)?;
+        elapsed_time.write_unaligned(output);
+        Ok(output)
+    };
+    let inputs = || unsafe { show(&[("StartEvent", &start_event), ("EndEvent", &end_event)]) };
+    unsafe { call::run("olGetEventElapsedTime", code_location, inputs, body) }
+}
+
+#[unsafe(no_mangle)]
+pub(crate) unsafe extern "C" fn olGetKernelMaxCooperativeGroupCount(
+    device: DeviceHandle,
+    kernel: SymbolHandle,
+    launch_size_args: *const KernelLaunchSizeArgs,
+    max_group_count: *mut u32) -> *const ErrorStruct {
+    unsafe { olGetKernelMaxCooperativeGroupCountWithCodeLoc(
+        device,
+        kernel,
+        launch_size_args,
+        max_group_count,
+        ptr::null()) }
+}
+
+#[unsafe(no_mangle)]
+pub(crate) unsafe extern "C" fn olGetKernelMaxCooperativeGroupCountWithCodeLoc(
+    device: DeviceHandle,
+    kernel: SymbolHandle,
+    launch_size_args: *const KernelLaunchSizeArgs,
+    max_group_count: *mut u32,
+    code_location: *const CodeLocation) -> *const ErrorStruct {
+    let body = || unsafe {
+        functions::check_started()?;
+        refuse_if(device.is_null(), Errc::InvalidNullHandle, "Device is null")?;
+        refuse_if(kernel.is_null(), Errc::InvalidNullHandle, "Kernel is null")?;
+        refuse_if(launch_size_args.is_null(), Errc::InvalidNullPointer, "LaunchSizeArgs is null")?;
+        refuse_if(max_group_count.is_null(), Errc::InvalidNullPointer, "MaxGroupCount is null")?;
+        let output = functions::get_kernel_max_cooperative_group_count(
+            device,
+            kernel,
+            &launch_size_args.read_unaligned())?;
+        max_group_count.write_unaligned(output);
+        Ok(output)
+    };
+    let inputs = || unsafe { show(&[
+        ("Device", &device),
+        ("Kernel", &kernel),
+        ("LaunchSizeArgs", &pointee(launch_size_args))]) };
+    unsafe { call::run("olGetKernelMaxCooperativeGroupCount", code_location, inputs, body) }
+}
+
+#[unsafe(no_mangle)]
+pub(crate) unsafe extern "C" fn olPlatformRegisterRPCCallback(
+    platform: PlatformHandle,
+    callback: Option<PlatformRpcCb>) -> *const ErrorStruct {
+    unsafe { olPlatformRegisterRPCCallbackWithCodeLoc(platform, callback, ptr::null()) }
+}
+
+#[unsafe(no_mangle)]
+pub(crate) unsafe extern "C" fn olPlatformRegisterRPCCallbackWithCodeLoc(
+    platform: PlatformHandle,
+    callback: Option<PlatformRpcCb>,
+    code_location: *const CodeLocation) -> *const ErrorStruct {
+    let body = || unsafe {
+        functions::check_started()?;
+        refuse_if(platform.is_null(), Errc::InvalidNullHandle, "Platform is null")?;
+        refuse_if(callback.is_none(), Errc::InvalidNullPointer, "Callback is null")?;
+        functions::platform_register_rpc_callback(platform, callback.unwrap_unchecked())
+    };
+    let inputs = || unsafe { show(&[
+        ("Platform", &platform),
+        ("Callback", &callback.map_or(ptr::null(), |it| it as *const c_void))]) };
+    unsafe { call::run("olPlatformRegisterRPCCallback", code_location, inputs, body) }
+}
+
+#[unsafe(no_mangle)]
 pub(crate) unsafe extern "C" fn olGetPlatformInfo(
     platform: PlatformHandle,
     prop_name: Raw<PlatformInfo>,

@@ -95,8 +95,11 @@ impl HandleKind for SymbolHandleKind {
 /// A set of `ol_device_fp_capability_flag_t`.
 pub(crate) type DeviceFpCapabilityFlags = u32;
 
-/// Options for `olMemRegister`. There are none yet.
+/// A set of `ol_memory_register_flag_t`.
 pub(crate) type MemoryRegisterFlags = u32;
+
+/// One `ol_mem_migration_flag_t`.
+pub(crate) type MemMigrationFlags = u32;
 
 /// The class of an error.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -284,6 +287,82 @@ impl Enumeration for SymbolKind {
     }
 }
 
+/// What an event records.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum EventFlags {
+    None = 0,
+    EnableProfiling = 1,
+}
+
+impl Enumeration for EventFlags {
+    const NAME: &str = "ol_event_flags_t";
+    const VALUES: &[(Self, &str)] = &[
+        (Self::None, "OL_EVENT_FLAGS_NONE"),
+        (Self::EnableProfiling, "OL_EVENT_FLAGS_ENABLE_PROFILING"),
+    ];
+
+    fn number(self) -> u32 {
+        self as u32
+    }
+}
+
+/// Which way `olMemPrefetch` moves memory.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum MemMigrationFlag {
+    HostToDevice = 1,
+    DeviceToHost = 2,
+}
+
+impl Enumeration for MemMigrationFlag {
+    const NAME: &str = "ol_mem_migration_flag_t";
+    const VALUES: &[(Self, &str)] = &[
+        (Self::HostToDevice, "OL_MEM_MIGRATION_FLAG_HOST_TO_DEVICE"),
+        (Self::DeviceToHost, "OL_MEM_MIGRATION_FLAG_DEVICE_TO_HOST"),
+    ];
+
+    fn number(self) -> u32 {
+        self as u32
+    }
+}
+
+/// An option for registering memory. Neither changes anything here.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum MemoryRegisterFlag {
+    LockMemory = 1,
+    UnlockMemory = 2,
+}
+
+impl Enumeration for MemoryRegisterFlag {
+    const NAME: &str = "ol_memory_register_flag_t";
+    const VALUES: &[(Self, &str)] = &[
+        (Self::LockMemory, "OL_MEMORY_REGISTER_FLAG_LOCK_MEMORY"),
+        (Self::UnlockMemory, "OL_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY"),
+    ];
+
+    fn number(self) -> u32 {
+        self as u32
+    }
+}
+
+/// What an `ol_kernel_launch_prop_t` holds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum KernelLaunchPropType {
+    None = 0,
+    IsCooperative = 1,
+}
+
+impl Enumeration for KernelLaunchPropType {
+    const NAME: &str = "ol_kernel_launch_prop_type_t";
+    const VALUES: &[(Self, &str)] = &[
+        (Self::None, "OL_KERNEL_LAUNCH_PROP_TYPE_NONE"),
+        (Self::IsCooperative, "OL_KERNEL_LAUNCH_PROP_TYPE_IS_COOPERATIVE"),
+    ];
+
+    fn number(self) -> u32 {
+        self as u32
+    }
+}
+
 /// The properties that `olGetPlatformInfo` gives, with their types.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum PlatformInfo {
@@ -339,6 +418,10 @@ pub(crate) enum DeviceInfo {
     NativeVectorWidthFloat = 26,
     NativeVectorWidthDouble = 27,
     NativeVectorWidthHalf = 28,
+    SingleFpSupport = 29,
+    DoubleFpSupport = 30,
+    HalfFpSupport = 31,
+    CooperativeLaunchSupport = 32,
 }
 
 impl Enumeration for DeviceInfo {
@@ -373,6 +456,10 @@ impl Enumeration for DeviceInfo {
         (Self::NativeVectorWidthFloat, "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT"),
         (Self::NativeVectorWidthDouble, "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_DOUBLE"),
         (Self::NativeVectorWidthHalf, "OL_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF"),
+        (Self::SingleFpSupport, "OL_DEVICE_INFO_SINGLE_FP_SUPPORT"),
+        (Self::DoubleFpSupport, "OL_DEVICE_INFO_DOUBLE_FP_SUPPORT"),
+        (Self::HalfFpSupport, "OL_DEVICE_INFO_HALF_FP_SUPPORT"),
+        (Self::CooperativeLaunchSupport, "OL_DEVICE_INFO_COOPERATIVE_LAUNCH_SUPPORT"),
     ];
 
     fn number(self) -> u32 {
@@ -567,11 +654,50 @@ impl fmt::Debug for KernelLaunchSizeArgs {
     }
 }
 
+/// Reserved for an option of LLVM 23's `olLaunchKernel`. No function here takes one.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub(crate) struct KernelLaunchProp {
+    pub(crate) r#type: Raw<KernelLaunchPropType>,
+    pub(crate) data: *mut c_void,
+}
+
+impl fmt::Debug for KernelLaunchProp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map()
+            .entry(&format_args!("type"), &self.r#type)
+            .entry(&format_args!("data"), &self.data)
+            .finish()
+    }
+}
+
+/// Reserved for the options of LLVM 23's `olInit`. No function here takes one.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub(crate) struct InitArgs {
+    pub(crate) size: usize,
+    pub(crate) num_platforms: u32,
+    pub(crate) platforms: *const Raw<PlatformBackend>,
+}
+
+impl fmt::Debug for InitArgs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map()
+            .entry(&format_args!("Size"), &self.size)
+            .entry(&format_args!("NumPlatforms"), &self.num_platforms)
+            .entry(&format_args!("Platforms"), &self.platforms)
+            .finish()
+    }
+}
+
 /// What `olIterateDevices` calls. It returns whether to go on.
 pub(crate) type DeviceIterateCb = unsafe extern "C" fn(DeviceHandle, *mut c_void) -> bool;
 
 /// What `olLaunchHostFunction` puts in a queue.
 pub(crate) type HostFunctionCb = unsafe extern "C" fn(*mut c_void);
+
+/// What would serve a kernel's call to the host. It returns a status of LLVM's RPC server.
+pub(crate) type PlatformRpcCb = unsafe extern "C" fn(*mut c_void, u32) -> u32;
 
 /// What `olGetPlatformInfo` gives: one method for each key.
 pub(crate) trait PlatformProperties {
@@ -621,6 +747,10 @@ pub(crate) trait DeviceProperties {
     fn native_vector_width_float(&self) -> Result<u32>;
     fn native_vector_width_double(&self) -> Result<u32>;
     fn native_vector_width_half(&self) -> Result<u32>;
+    fn single_fp_support(&self) -> Result<bool>;
+    fn double_fp_support(&self) -> Result<bool>;
+    fn half_fp_support(&self) -> Result<bool>;
+    fn cooperative_launch_support(&self) -> Result<bool>;
 
     fn answer(&self, key: DeviceInfo) -> Result<Answer> {
         match key {
@@ -653,6 +783,10 @@ pub(crate) trait DeviceProperties {
             DeviceInfo::NativeVectorWidthFloat => self.native_vector_width_float().map(Answer::new),
             DeviceInfo::NativeVectorWidthDouble => self.native_vector_width_double().map(Answer::new),
             DeviceInfo::NativeVectorWidthHalf => self.native_vector_width_half().map(Answer::new),
+            DeviceInfo::SingleFpSupport => self.single_fp_support().map(Answer::new),
+            DeviceInfo::DoubleFpSupport => self.double_fp_support().map(Answer::new),
+            DeviceInfo::HalfFpSupport => self.half_fp_support().map(Answer::new),
+            DeviceInfo::CooperativeLaunchSupport => self.cooperative_launch_support().map(Answer::new),
         }
     }
 }

@@ -120,7 +120,13 @@ fn call(out: &mut String, it: &Function, arguments: &[String]) {
     list(out, &format!("        let output = {callee}"), arguments, ")?;");
     for (at, param) in outputs.iter().enumerate() {
         let field = if outputs.len() == 1 { String::new() } else { format!(".{at}") };
-        put!(out, "        {}.write_unaligned(output{field});", rust_name(&param.name));
+        let name = rust_name(&param.name);
+        let write = format!("{name}.write_unaligned(output{field});");
+        if param.optional {
+            put!(out, "        if !{name}.is_null() {{\n            {write}\n        }}");
+        } else {
+            put!(out, "        {write}");
+        }
     }
     put!(out, "        Ok(output)");
 }

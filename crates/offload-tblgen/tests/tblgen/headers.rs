@@ -111,9 +111,14 @@ fn facts(headers: &Path) -> BTreeSet<String> {
 #[test]
 #[ignore = "needs clang 22 and LLVM 22's OffloadAPI.h"]
 fn every_name_number_layout_and_signature_is_llvms() {
-    let llvms = facts(&llvm_config("--includedir").join("offload"));
+    let mut llvms = facts(&llvm_config("--includedir").join("offload"));
     let functions = llvms.iter().filter(|fact| fact.starts_with("decltype(&ol"));
     assert_eq!(functions.count(), 2 * 35);
+    // This count grows, and nothing else of LLVM 22's changes.
+    assert!(llvms.remove("OL_DEVICE_INFO_LAST 29 16ol_device_info_t"));
+    let added =
+        include_str!("additions.txt").lines().filter(|it| !it.is_empty() && !it.starts_with('#'));
+    llvms.extend(added.map(String::from));
     let differences = |headers: &Path| {
         Vec::from_iter(facts(headers).symmetric_difference(&llvms).map(|it| &**it)).join("\n")
     };

@@ -32,7 +32,7 @@ const MISTAKES: &[[&str; 3]] = &[
     ["\"Size == 0\"", "\"Size = 0\"", "function `olMemAlloc`: in `Size = 0`, `=` is not an operator"],
     ["\"Size == 0\"", "\"Size ==\"", "function `olMemAlloc`: in `Size ==`, it lacks its last operand"],
     ["\"Size == 0\"", "\"AllocationOut > 0\"", "function `olMemAlloc`: in `AllocationOut > 0`, `AllocationOut` can only"],
-    ["1, type = \"bool\"", "1, type = \"flag\"", "query `Queue`: key `EMPTY`: there is no type `flag`"],
+    ["= 1, type = \"bool\"", "= 1, type = \"flag\"", "query `Queue`: key `EMPTY`: there is no type `flag`"],
     ["\"EMPTY\", value = 1", "\"EMPTY\", value = 0", "query `Queue`: the number `0` is used twice"],
 ];
 

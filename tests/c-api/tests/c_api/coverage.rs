@@ -5,9 +5,16 @@ use std::fs;
 
 use crate::in_repository;
 
-/// Fails unless each function and its twin have succeeded, and have given each documented error.
-pub(crate) fn check(printed: &str) {
-    let missing = missing(printed);
+/// They ask for what no device has, so the reference lists a refusal in place of success.
+const NEVER_SUCCEED: [&str; 2] =
+    ["olGetKernelMaxCooperativeGroupCount", "olPlatformRegisterRPCCallback"];
+
+/// Fails unless each function of `header` and its twin have succeeded, and have given each documented error.
+pub(crate) fn check(printed: &str, header: &str) {
+    let mut missing = missing(printed);
+    missing.retain(|it| {
+        it.split_once(' ').is_some_and(|(name, _)| header.contains(&format!("{name}(")))
+    });
     assert!(missing.is_empty(), "no test has these outcomes:\n{}", missing.join("\n"));
 }
 
@@ -21,8 +28,8 @@ fn missing(printed: &str) -> Vec<String> {
 
     let mut missing = Vec::new();
     for (function, section) in sections.iter().filter(|(title, _)| !title.starts_with("ol_")) {
-        let common =
-            ["SUCCESS"].into_iter().chain((*function != "olInit").then_some("UNINITIALIZED"));
+        let success = (!NEVER_SUCCEED.contains(function)).then_some("SUCCESS");
+        let common = success.into_iter().chain((*function != "olInit").then_some("UNINITIALIZED"));
         for code in common.chain(codes(section).map(|(code, _)| code)) {
             for name in [function.to_string(), format!("{function}WithCodeLoc")] {
                 if !seen.contains(&*format!("{name} {}", numbers[code])) {
@@ -48,5 +55,5 @@ fn notices_each_outcome_that_has_no_test() {
     assert!(lacks("olMemAllocWithCodeLoc INVALID_SIZE") && lacks("olMemAlloc OUT_OF_RESOURCES"));
     assert!(!lacks("olMemAlloc INVALID_SIZE"));
     let successes = missing.iter().filter(|it| it.ends_with(" SUCCESS"));
-    assert!(successes.count() >= 2 * 35);
+    assert!(successes.count() >= 2 * 40);
 }

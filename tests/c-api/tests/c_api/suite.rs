@@ -1,6 +1,7 @@
 //! The suite in `suite/`, built in each way that a user might build a program.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
@@ -54,6 +55,15 @@ impl Suite {
         Self::build(Prefix::with(SHARED), kernels, &[flags, &LINK].concat())
     }
 
+    /// The same, with the header in `folder`, which may be older than ours.
+    fn with_header(kernels: &Kernels, folder: &Path) -> Self {
+        let include = format!("-I{}", folder.display());
+        let is_old = !header_in(folder).contains("olMemPrefetch");
+        let flags =
+            Vec::from_iter([&*include].into_iter().chain(is_old.then_some("-DONLY_LLVM_22")));
+        Self::shared(kernels, &flags)
+    }
+
     fn command(&self) -> Command {
         let mut command = self.0.command("./suite");
         // The C library then overwrites memory as it is freed.
@@ -63,14 +73,23 @@ impl Suite {
 
     /// Runs it on the host and on the stand-ins, between which it must cover the API.
     fn run(&self, drivers: &[Driver]) {
+        self.cover(&self.0.join("include/offload"), drivers);
+    }
+
+    /// The same, for the functions of the header in `folder`.
+    fn cover(&self, folder: &Path, drivers: &[Driver]) {
         let on_the_host = output_of(self.command().env("OFFLOAD_DEVICE", "host"));
         let on_drivers = on_each(drivers, || {
             let mut command = self.command();
             command.args(SKIP_THE_STORE);
             command
         });
-        coverage::check(&(on_the_host + &on_drivers));
+        coverage::check(&(on_the_host + &on_drivers), &header_in(folder));
     }
+}
+
+fn header_in(folder: &Path) -> String {
+    fs::read_to_string(folder.join("OffloadAPI.h")).unwrap()
 }
 
 #[test]
@@ -81,7 +100,7 @@ fn passes_with_rust_kernels() {
 #[test]
 fn passes_when_compiled_against_each_released_header() {
     for release in fs::read_dir(in_repository("tests/released/include")).unwrap() {
-        let suite = Suite::shared(&IN_RUST, &[&format!("-I{}", release.unwrap().path().display())]);
+        let suite = Suite::with_header(&IN_RUST, &release.unwrap().path());
         output_of(suite.command().env("OFFLOAD_DEVICE", "host").args(SKIP_THE_STORE));
     }
 }
@@ -110,7 +129,8 @@ fn passes_with_c_kernels() {
 #[test]
 #[ignore = "needs clang, and LLVM's header from liboffload-22-dev"]
 fn passes_when_compiled_against_llvms_header() {
-    Suite::shared(&IN_C, &[&format!("-I{LLVM}/include/offload")]).run(&Driver::LATEST);
+    let folder = Path::new(LLVM).join("include/offload");
+    Suite::with_header(&IN_C, &folder).cover(&folder, &Driver::LATEST);
 }
 
 #[test]
