@@ -29,20 +29,18 @@ export RUST_TEST_THREADS=1
 unpacked=$(mktemp -d) || exit 2
 trap 'rm -rf -- "$unpacked"' EXIT
 
-for packed in "$here"/libraries/*.xz; do
-    xz -dc -- "$packed" >"$unpacked/$(basename -- "$packed" .xz)" || exit 2
-done
-export LD_LIBRARY_PATH=$unpacked${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+if ! tar --extract --xz --no-same-owner --file "$here/programs.tar.xz" --directory "$unpacked"; then
+    echo "no programs beside $0: make the bundle with cargo xtask gpu-bundle" >&2
+    exit 2
+fi
+export LD_LIBRARY_PATH=$unpacked/libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
 rows=()
 status=0
 SECONDS=0
-for packed in "$here"/{examples,tests,benches}/*.xz; do
-    name=${packed#"$here"/}
-    name=${name%.xz}
+for program in "$unpacked"/{examples,tests,benches}/*; do
+    name=${program#"$unpacked"/}
     [[ ($name == benches/*nvcc || $name == benches/*algorithms) && $OFFLOAD_DEVICE != cuda* ]] && continue
-    program=$unpacked/${name##*/}
-    xz -dc -- "$packed" >"$program" && chmod +x -- "$program"
     arguments=()
     # Those tests repeat the others on devices that are not this GPU.
     [[ $name == tests/* ]] && arguments=(--skip again_)
@@ -69,10 +67,6 @@ for packed in "$here"/{examples,tests,benches}/*.xz; do
     rows+=("$(printf '%-9s %4d s  %s' "$result" $((SECONDS - start)) "$name")")
 done
 
-if ((${#rows[@]} == 0)); then
-    echo "no programs beside $0: make the bundle with cargo xtask gpu-bundle" >&2
-    exit 2
-fi
 printf '\nOn %s, with all output in %s:\n' "$OFFLOAD_DEVICE" "$log"
 printf '%s\n' "${rows[@]}" | tee -a "$log"
 exit $status

@@ -54,6 +54,7 @@ const LEFT_OUT: &[&str] = &[
     "offload-released-tests.",
     "offload-runtime-tests.resources",
     "offload-runtime-tests.waiting",
+    "offload-sycl",
     "offload-sys.",
     "offload-tblgen.",
     "xtask.",
@@ -66,26 +67,28 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
         fs::remove_dir_all(&bundle).with_context(|| format!("removing {}", bundle.display()))?;
     }
 
-    let (mut count, mut bytes) = (0, 0);
+    let staged = tempfile::tempdir_in(workspace.target_dir())?;
+    let (stage, mut count) = (staged.path(), 0);
     for program in &built.programs {
         let name = format!("{}.{}", program.package, program.target.name);
         if LEFT_OUT.iter().any(|start| name.starts_with(start)) {
             continue;
         }
         if let Some(folder) = folder(program)? {
-            bytes += pack(&program.path, &bundle.join(folder), &name)?;
+            add(&program.path, &stage.join(folder), &name)?;
             count += 1;
         }
     }
-    bytes += pack(&link_c_suite(workspace, &built)?, &bundle.join("tests"), "c-api")?;
-    bytes += pack_openmp(workspace, &bundle)?;
+    add(&link_c_suite(workspace, &built)?, &stage.join("tests"), "c-api")?;
+    add_openmp(workspace, stage)?;
     count += openmp::PROGRAMS.len() + 2;
+    let archive = pack(stage, &bundle)?;
     let twins = bundle.join("kernels.fatbin");
     let tools = Tools::new(workspace)?;
     cuda_c::compile(workspace, &tools, &cuda_c::CHIPS, &twins)?;
     let cub = bundle.join("libcub_twins.so");
     cuda_c::build_cub(workspace, &tools, &CUB_CHIPS, &cub)?;
-    bytes += twins.metadata()?.len() + cub.metadata()?.len();
+    let bytes = archive.metadata()?.len() + twins.metadata()?.len() + cub.metadata()?.len();
     let script = bundle.join("run");
     fs::write(&script, include_str!("../gpu-bundle.sh"))?;
     fs::set_permissions(&script, fs::Permissions::from_mode(0o755))?;
@@ -114,20 +117,19 @@ fn link_c_suite(workspace: &Workspace, built: &Built) -> Result<PathBuf> {
     Ok(suite)
 }
 
-/// Packs OpenMP's tests, its benchmark and their libraries, and gives their size.
-fn pack_openmp(workspace: &Workspace, bundle: &Path) -> Result<u64> {
+/// Adds OpenMP's tests, its benchmark and their libraries.
+fn add_openmp(workspace: &Workspace, stage: &Path) -> Result<()> {
     let compilers = openmp::Compilers::install(workspace)?;
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let mut bytes = 0;
     for library in compilers.libraries()? {
-        bytes += pack(&library, &bundle.join("libraries"), &name(&library))?;
+        add(&library, &stage.join("libraries"), &name(&library))?;
     }
     let tests = openmp::PROGRAMS.map(|source| (source, "tests"));
     for (source, folder) in tests.into_iter().chain([(openmp::LOOPS, "benches")]) {
         let name = format!("openmp.{}", name(source.as_ref()));
-        bytes += pack(&compilers.build(source, "")?, &bundle.join(folder), &name)?;
+        add(&compilers.build(source, "")?, &stage.join(folder), &name)?;
     }
-    Ok(bytes)
+    Ok(())
 }
 
 /// Where a program goes, if it has anything to run.
@@ -146,14 +148,23 @@ fn folder(program: &Program) -> Result<Option<&'static str>> {
     Ok((!tests.is_empty()).then_some("tests"))
 }
 
-/// Copies a program without its symbols and compressed, and gives the copy's size.
-fn pack(program: &Path, folder: &Path, name: &str) -> Result<u64> {
+/// Copies a program without its symbols.
+fn add(program: &Path, folder: &Path, name: &str) -> Result<()> {
     fs::create_dir_all(folder)?;
     let copy = folder.join(name);
-    let packed = folder.join(format!("{name}.xz"));
-    ensure!(!packed.exists(), "two programs would be {}", packed.display());
-    output_of(Command::new("strip").arg("-o").args([&copy, program]))?;
-    // The code for each AMD chip is nearly that for the one before, which a long window finds.
-    output_of(Command::new("xz").arg("--lzma2=preset=6,dict=32MiB").arg(&copy))?;
-    Ok(packed.metadata()?.len())
+    ensure!(!copy.exists(), "two programs would be {}", copy.display());
+    output_of(Command::new("strip").arg("-o").args([&copy, program])).map(drop)
+}
+
+/// Makes one archive of them all. Each program has the runtime, which one thread with a long window stores once.
+fn pack(stage: &Path, bundle: &Path) -> Result<PathBuf> {
+    fs::create_dir_all(bundle)?;
+    let (archive, mut tar) = (bundle.join("programs.tar.xz"), Command::new("tar"));
+    tar.args([
+        "--create",
+        "--sort=name",
+        "--use-compress-program=xz -T1 --lzma2=preset=6,dict=128MiB",
+    ]);
+    output_of(tar.arg("--file").arg(&archive).arg("--directory").arg(stage).arg("."))?;
+    Ok(archive)
 }

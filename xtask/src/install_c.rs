@@ -1,4 +1,4 @@
-//! `cargo xtask install-c`: puts the C library and the OpenMP compilers under a prefix.
+//! `cargo xtask install-c`: puts the C library, the OpenMP compilers and the SYCL adapter under a prefix.
 
 use std::os::unix::fs::symlink;
 use std::path::{self, Path, PathBuf};
@@ -10,13 +10,14 @@ use cargo_metadata::Message;
 
 use crate::workspace::{Workspace, output_of};
 
-const PACKAGES: [&str; 3] = ["offload-capi", "offload-openmp", "offload-cc"];
+const PACKAGES: [&str; 4] = ["offload-capi", "offload-openmp", "offload-sycl", "offload-cc"];
 
 /// What those build, and the folder of each.
-const BUILT: [(&str, &str); 4] = [
+const BUILT: [(&str, &str); 5] = [
     ("liboffload_c.so", "lib"),
     ("liboffload_c.a", "lib"),
     ("liboffload_omp.so", "lib"),
+    ("liboffload_sycl.so", "lib"),
     ("offload-cc", "bin"),
 ];
 
@@ -28,9 +29,11 @@ const SOURCES: [(&str, &str); 4] = [
 ];
 
 /// Each symbolic link, and what it holds.
-const LINKS: [(&str, &str); 4] = [
+const LINKS: [(&str, &str); 6] = [
     ("bin/offload-c++", "offload-cc"),
     ("bin/offload-flang", "offload-cc"),
+    ("bin/offload-sycl", "offload-cc"),
+    ("lib/offload/offload-spirv", "../../bin/offload-cc"),
     ("lib/offload/offload-link", "../../bin/offload-cc"),
     ("lib/offload/libomptarget.so", "../liboffload_omp.so"),
 ];
@@ -47,6 +50,12 @@ pub(crate) struct Options {
 
 pub(crate) fn run(workspace: &Workspace, options: &Options) -> Result<()> {
     install(workspace, &options.prefix, &options.profile)
+}
+
+/// Installs below the target directory, and gives that prefix.
+pub(crate) fn for_checks(workspace: &Workspace) -> Result<PathBuf> {
+    let prefix = workspace.target_dir().join("installed");
+    install(workspace, &prefix, "release").map(|()| prefix)
 }
 
 pub(crate) fn install(workspace: &Workspace, prefix: &Path, profile: &str) -> Result<()> {

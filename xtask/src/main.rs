@@ -16,6 +16,7 @@ mod opencl_checks;
 mod openmp;
 mod peers;
 mod random_kernels;
+mod sycl_checks;
 mod tools;
 mod vendor_checks;
 mod workspace;
@@ -36,6 +37,8 @@ enum Task {
     OpenclChecks(opencl_checks::Options),
     /// Install the OpenMP compilers, and run the programs that they build on each kind of device
     OpenmpChecks,
+    /// Install the SYCL adapter and DPC++, and run SPIR-V and SYCL programs on each kind of device
+    SyclChecks(sycl_checks::Options),
     /// Install Offload outside the checkout in each way that its users do, and run the results
     InstallChecks,
     /// Build the tests of kernels for AArch64, and run them under qemu-user
@@ -46,7 +49,7 @@ enum Task {
     GpuBundle,
     /// Rewrite the C API's headers, entry points and reference from their description
     Generate,
-    /// Build and install the C library, its headers and the OpenMP compilers
+    /// Build and install the C library, its headers, the OpenMP compilers and the SYCL adapter
     InstallC(install_c::Options),
     /// Derive the polynomials of offload-math, and write them to its source
     Coefficients,
@@ -70,6 +73,7 @@ fn main() -> ExitCode {
         Task::VendorChecks => vendor_checks::run(&workspace),
         Task::OpenclChecks(options) => opencl_checks::run(&workspace, &options),
         Task::OpenmpChecks => openmp::checks::run(&workspace),
+        Task::SyclChecks(options) => sycl_checks::run(&workspace, &options),
         Task::OpenmpPeers => openmp::peers::run(&workspace),
         Task::Generate => generate::run(&workspace),
         Task::InstallC(options) => install_c::run(&workspace, &options),

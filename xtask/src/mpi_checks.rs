@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::workspace::{Workspace, output_of};
+use crate::workspace::{Workspace, is_installed, output_of};
 
 const EXAMPLE: &str = "examples/mpi-stencil";
 
@@ -14,7 +14,6 @@ const RUNS: [(usize, &str, usize); 5] =
     [(2, "host", 101), (2, "checked", 21), (2, "host", 4), (1, "host", 9), (3, "host", 20)];
 
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {
-    let is_installed = |program| output_of(Command::new(program).arg("--version")).is_ok();
     ensure!(
         is_installed("mpirun") && is_installed("mpicc"),
         "Debian packages are missing: run `apt-get install openmpi-bin libopenmpi-dev libclang1-22`"

@@ -44,6 +44,7 @@ const HIP_RUNTIME: &[&str] = &["hip-runtime-amd=6.3.3"];
 /// PoCL brings SPIR-V's tools.
 const POCL: &[&str] = &["pocl-cpu=7.1", "ocl-icd"];
 const INTEL_OPENCL: &[&str] = &["intel-opencl-rt=2026.2.0"];
+const DPCPP: &[&str] = &["dpcpp_impl_linux-64=2025.3.2"];
 
 /// Debian's package of Intel's GPU compiler, and the disassembler that comes with it.
 const OCLOC_PACKAGE: &str = "intel-opencl-icd";
@@ -64,6 +65,13 @@ const HIP_HEADERS: [(&str, &str); 2] = [
 pub(crate) enum OpenCl {
     Pocl,
     Intel,
+}
+
+/// Has a command look for programs in a folder first.
+pub(crate) fn add_to_path(command: &mut Command, folder: PathBuf) -> Result<()> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    command.env("PATH", env::join_paths([folder].into_iter().chain(env::split_paths(&path)))?);
+    Ok(())
 }
 
 /// Each thing is installed when it is first asked for.
@@ -123,6 +131,11 @@ impl Tools {
         Ok(())
     }
 
+    /// The prefix of the release of DPC++ that the SYCL adapter supports.
+    pub(crate) fn dpcpp(&self) -> Result<PathBuf> {
+        self.conda("dpcpp-2025.3", DPCPP)
+    }
+
     pub(crate) fn spirv_validator(&self) -> Result<PathBuf> {
         Ok(self.opencl(OpenCl::Pocl)?.join("bin/spirv-val"))
     }
@@ -151,9 +164,7 @@ impl Tools {
 
     /// Tells the `#[ignore]` tests where everything is.
     pub(crate) fn provide(&self, tests: &mut Command) -> Result<()> {
-        let path = env::var_os("PATH").unwrap_or_default();
-        let path = [self.cuda_bin()?].into_iter().chain(env::split_paths(&path));
-        tests.env("PATH", env::join_paths(path)?);
+        add_to_path(tests, self.cuda_bin()?)?;
         for (variable, packages) in
             [("OFFLOAD_TEST_CUDA_HEADERS", CUDA_HEADERS), ("OFFLOAD_TEST_HIP_HEADERS", HIP_HEADERS)]
         {

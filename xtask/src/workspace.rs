@@ -140,3 +140,7 @@ pub(crate) fn output_of(command: &mut Command) -> Result<String> {
     ensure!(output.status.success(), "{program} failed ({})\n{stderr}", output.status);
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
+
+pub(crate) fn is_installed(program: &str) -> bool {
+    output_of(Command::new(program).arg("--version")).is_ok()
+}

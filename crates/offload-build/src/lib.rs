@@ -27,9 +27,9 @@ mod nested;
 #[cfg(not(offload_nested))]
 mod outer;
 
-#[doc(hidden)]
-pub use files::link_openmp;
 pub use files::{CKernels, Compiled, Error, PtxKernels};
+#[doc(hidden)]
+pub use files::{compile_spirv, link_openmp};
 #[cfg(not(offload_nested))]
 #[doc(hidden)]
 pub use git_source::GitSource;

@@ -55,13 +55,7 @@ pub(crate) enum Language {
 /// Returns only if the compiler cannot be started.
 pub(crate) fn run(language: Language, arguments: impl Iterator<Item = OsString>) -> Result<()> {
     ensure!(env::var_os(ASKING).is_none(), "this program is not a compiler itself");
-    let own = env::current_exe().context("this program cannot find itself")?;
-    let configuration = own.ancestors().nth(2).unwrap_or(&own).join(CONFIGURATION);
-    ensure!(
-        configuration.exists(),
-        "{} is missing; install this program with `cargo xtask install-c`",
-        configuration.display()
-    );
+    let configuration = crate::installed(CONFIGURATION)?;
     let compiler = compiler::find(if language == Language::Fortran { "flang" } else { "clang" })?;
 
     let mut command = Command::new(&compiler);

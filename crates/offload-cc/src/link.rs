@@ -1,7 +1,6 @@
 //! The linker for device code. It is given the arguments of `ld.lld`, and writes an image.
 
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::{env, fs};
@@ -31,9 +30,7 @@ pub(crate) fn run(arguments: Vec<OsString>) -> Result<()> {
         &compiler::find("clang")?,
         heap_mib()? << 20,
     )?;
-    for warning in linked.warnings {
-        _ = writeln!(io::stderr(), "warning: {warning}");
-    }
+    crate::warn(&linked.warnings);
     fs::write(&output, linked.image).with_context(|| format!("cannot write {}", output.display()))
 }
 

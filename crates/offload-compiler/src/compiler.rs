@@ -157,6 +157,26 @@ impl Compiler {
         })
     }
 
+    /// Compiles the kernels of some SPIR-V modules, which are linked. `math` is as for C.
+    ///
+    /// If `are_ranged`, they are for [SYCL's launches](offload_core::abi::ranged). `OFFLOAD_LLVM_SPIRV` names a translator
+    /// to run instead of searching.
+    #[doc(hidden)]
+    pub fn compile_spirv(
+        &self,
+        modules: &[&[u8]],
+        are_ranged: bool,
+        math: impl Fn() -> Result<Vec<u8>, String> + Sync,
+    ) -> Result<Output> {
+        self.start()?;
+        let files = modules.iter().map(|code| c::spirv::translate(code, &self.settings.work_dir));
+        let files = files.collect::<Result<Vec<_>>>()?;
+        let files = Vec::from_iter(files.iter().map(Vec::as_slice));
+        self.compile_whole(|warnings| {
+            c::spirv::read(&self.settings, &files, are_ranged, &math, warnings)
+        })
+    }
+
     /// Compiles the kernels of a PTX file, for `offload_build::PtxKernels`. `math` is as for C.
     #[doc(hidden)]
     pub fn compile_ptx(

@@ -71,6 +71,14 @@ impl Frame {
         let libraries = ["core::", "std::", "alloc::", "offload_kernel::"];
         libraries.iter().any(|name| self.function.starts_with(name))
             || is_standard_library(&self.file)
+            || self.is_in_sycl()
+    }
+
+    /// Whether this is in one of DPC++'s headers, or is the entry point that it writes for a kernel.
+    fn is_in_sycl(&self) -> bool {
+        let path = Path::new(&self.directory).join(&self.file);
+        path.to_string_lossy().contains("/include/sycl/")
+            || self.function.starts_with("_ZTS") && !self.function.contains("::")
     }
 }
 

@@ -28,7 +28,10 @@ pub(crate) fn variable_name(table: &KernelTable, symbol: &str) -> Option<String>
 /// A C++ symbol's name, such as `blur::row<float>`, with no parameters.
 pub(crate) fn cpp_path(symbol: &str) -> Option<String> {
     let symbol = Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"))?;
-    symbol.demangle_with_options(&DemangleOptions::new().no_params().no_return_type()).ok()
+    let path =
+        symbol.demangle_with_options(&DemangleOptions::new().no_params().no_return_type()).ok()?;
+    // A SYCL kernel has the symbol of its type's name.
+    Some(path.trim_start_matches("typeinfo name for ").into())
 }
 
 /// A Rust symbol's path, without the digests that tell crates of one name apart.

@@ -34,6 +34,7 @@
 
 pub mod checked;
 pub mod openmp;
+pub mod ranged;
 pub mod spirv;
 
 /// The most threads in a block, on every device.

@@ -25,6 +25,7 @@
 mod bundle;
 mod bytes;
 mod c_layout;
+mod cache;
 mod code_object;
 mod compression;
 mod cubin;
@@ -40,8 +41,9 @@ use std::borrow::Cow;
 use offload_core::Result;
 
 pub use c_layout::{Ambiguous, CLayouts};
+pub use cache::Cache;
 pub use module::{Checked, Format, Module, Parameters, none_fits};
-pub use spirv::{Spirv, SpirvKernel, SpirvParameter};
+pub use spirv::{Spirv, SpirvConstant, SpirvKernel, SpirvParameter};
 
 /// The largest input, and the most that compressed code may grow to: 2 GiB.
 pub const MAX_BYTES: usize = 2 << 30;

@@ -42,6 +42,11 @@ pub(crate) enum Source {
     DynamicShared {
         padding: usize,
     },
+    /// A part of that, and one byte more if it is empty. The struct has a `u32` for each end that is not the whole's.
+    SharedPart {
+        start: Option<usize>,
+        end: Option<usize>,
+    },
 }
 
 /// How a kernel is called.
@@ -89,6 +94,7 @@ impl Signature {
     pub(crate) fn shared_padding(&self) -> usize {
         let padding = |source: &Source| match *source {
             Source::DynamicShared { padding } => padding,
+            Source::SharedPart { .. } => 1,
             _ => 0,
         };
         self.sources.iter().map(padding).sum()
@@ -172,7 +178,7 @@ impl Instance {
         let Self { handle, words, binary, .. } = self;
         let (api, transfers) = (binary.context.api(), &binary.context.hardware.transfers);
         // SAFETY: an address or a length has no padding.
-        let read = |offset| unsafe { word_at(launch.arguments, offset) };
+        let read = |offset| unsafe { number_at::<u64>(launch.arguments, offset) };
         for ((index, source), last) in (0..).zip(&signature.sources).zip(words) {
             let word = match *source {
                 Source::Bytes { offset, size } => {
@@ -195,6 +201,14 @@ impl Instance {
                 Source::Data => Word::Address(signature.data.as_ref().map_or(0, |it| it.address.0)),
                 Source::DynamicShared { padding } => {
                     Word::LocalBytes(launch.dynamic_shared_bytes as usize + padding)
+                }
+                Source::SharedPart { start, end } => {
+                    // SAFETY: an offset has no padding.
+                    let bound = |offset| unsafe { number_at::<u32>(launch.arguments, offset) };
+                    let whole = launch.dynamic_shared_bytes;
+                    let bytes =
+                        end.map_or(whole, bound).min(whole).saturating_sub(start.map_or(0, bound));
+                    Word::LocalBytes(bytes.max(1) as usize)
                 }
             };
             if *last == Some(word) {
@@ -244,11 +258,11 @@ impl Instance {
 
 /// # Safety
 ///
-/// The 8 bytes at `offset` must be initialised.
+/// The bytes at `offset` must be an initialised `T`.
 #[inline]
-unsafe fn word_at(arguments: &[MaybeUninit<u8>], offset: usize) -> u64 {
+unsafe fn number_at<T>(arguments: &[MaybeUninit<u8>], offset: usize) -> T {
     // SAFETY: the caller's promise.
-    unsafe { arguments[offset..][..8].as_ptr().cast::<u64>().read_unaligned() }
+    unsafe { arguments[offset..][..size_of::<T>()].as_ptr().cast::<T>().read_unaligned() }
 }
 
 impl Drop for Instance {

@@ -8,9 +8,9 @@ use std::{env, ptr};
 use offload_core::abi::spirv::Need;
 use offload_core::sync::may_block;
 use offload_core::{Error, ErrorKind, Result};
+use offload_foreign::Cache;
 use offload_sys::opencl as cl;
 
-use crate::cache::Cache;
 use crate::context::Context;
 use crate::driver::{call, create, properties, properties_on};
 use crate::hardware::Family;
@@ -38,7 +38,9 @@ impl Binary {
         context.check()?;
         may_block();
         // PoCL and Intel's GPU driver have caches of their own.
-        let cache = (context.hardware.family == Family::IntelCpu).then(Cache::from_env).flatten();
+        let cache = (context.hardware.family == Family::IntelCpu)
+            .then(|| Cache::from_env("OFFLOAD_OPENCL_CACHE", "opencl"))
+            .flatten();
         // SAFETY: the caller's promise.
         let compile = || unsafe { Self::compile(context, code) };
         let Some(cache) = cache else { return compile() };

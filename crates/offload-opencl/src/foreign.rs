@@ -64,7 +64,7 @@ impl ForeignProgram {
     fn prepare(&self, symbol: &str, found: &SpirvKernel) -> Result<ClKernel> {
         let parameters = found.parameters.as_deref().or_else(kernel::refuse)?;
         let block_threads = found.block.map(|block| block.into_iter().fold(1, u32::saturating_mul));
-        let signature = signature(parameters, found.block)?;
+        let signature = signature(parameters, found.block);
         let description = Description {
             symbol,
             signature,
@@ -78,24 +78,27 @@ impl ForeignProgram {
     }
 }
 
-/// A pointer to local memory is given the launch's dynamic shared memory.
-fn signature(parameters: &[SpirvParameter], block: Option<[u32; 3]>) -> Result<Signature> {
-    let shared = parameters.iter().filter(|parameter| parameter.place().is_none()).count();
-    if shared > 1 {
-        return kernel::refuse(format!(
-            "it takes {shared} pointers to local memory, and a launch has one"
-        ));
-    }
-    let source = |parameter: &SpirvParameter| match (parameter, parameter.place()) {
-        (SpirvParameter::Address(place), _) => Source::Address { offset: place.start },
-        (_, Some(place)) => Source::Bytes { offset: place.start, size: place.len() },
-        (_, None) => Source::DynamicShared { padding: 1 },
+/// The pointers to local memory divide the launch's dynamic shared memory.
+fn signature(parameters: &[SpirvParameter], block: Option<[u32; 3]>) -> Signature {
+    let start_of = |parameter: &SpirvParameter| match parameter {
+        SpirvParameter::SharedAt(place) => Some(place.start),
+        _ => None,
     };
+    let source = |(index, parameter): (usize, &SpirvParameter)| match parameter {
+        SpirvParameter::Address(place) => Source::Address { offset: place.start },
+        SpirvParameter::Value(place) => Source::Bytes { offset: place.start, size: place.len() },
+        _ => Source::SharedPart {
+            start: start_of(parameter),
+            end: parameters[index + 1..].iter().find_map(start_of),
+        },
+    };
+    let sources = Vec::from_iter(parameters.iter().enumerate().map(source));
+    let shared =
+        sources.iter().filter(|source| matches!(source, Source::SharedPart { .. })).count();
     let struct_bytes =
         parameters.iter().rev().find_map(SpirvParameter::place).map_or(0, |it| it.end);
-    let (sources, parameter_bytes) =
-        (parameters.iter().map(source).collect(), struct_bytes.next_multiple_of(8) + 8 * shared);
-    Ok(Signature { sources, is_flat: false, block, struct_bytes, parameter_bytes, data: None })
+    let parameter_bytes = struct_bytes.next_multiple_of(8) + 8 * shared;
+    Signature { sources, is_flat: false, block, struct_bytes, parameter_bytes, data: None }
 }
 
 // SAFETY: the driver finds kernels by their symbols.

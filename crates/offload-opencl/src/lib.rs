@@ -6,7 +6,6 @@
 
 mod arguments;
 mod binary;
-mod cache;
 mod context;
 mod device;
 mod driver;

@@ -1,7 +1,9 @@
 //! The end of a library, or of the program.
 #![allow(unsafe_code)]
 
-use crate::failure::{guarded, or_else};
+use offload::unmanaged;
+
+use crate::failure::or_else;
 use crate::target::{self, Target};
 use crate::{libomp, libraries};
 
@@ -29,7 +31,7 @@ pub(crate) fn come_before_driver(target: &Target) {
 
 /// Waits for `nowait` regions. Says whether there is a runtime, which a forked child lacks.
 fn finish_regions() -> bool {
-    let has_runtime = guarded(|| Ok(())).is_ok();
+    let has_runtime = unmanaged::check_thread().is_ok();
     if has_runtime && libomp::is_initial_task() {
         libomp::wait_for_children();
     }

@@ -1,5 +1,7 @@
 //! What the packages that test kernels share.
 
+pub mod commands;
+
 use std::env;
 use std::process::Command;
 

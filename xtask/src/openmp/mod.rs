@@ -9,7 +9,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::install_c;
-use crate::workspace::{Workspace, output_of};
+use crate::workspace::{Workspace, is_installed, output_of};
 
 pub(crate) const LOOPS: &str = "benches/openmp/loops.c";
 
@@ -33,14 +33,12 @@ pub(crate) struct Compilers {
 
 impl Compilers {
     pub(crate) fn install(workspace: &Workspace) -> Result<Self> {
-        let has = |program| output_of(Command::new(program).arg("--version")).is_ok();
         ensure!(
-            [CLANG, "flang-22"].into_iter().all(has) && libomp().is_ok_and(|it| it.exists()),
+            [CLANG, "flang-22"].into_iter().all(is_installed)
+                && libomp().is_ok_and(|it| it.exists()),
             "Debian packages are missing: run `apt-get install clang-22 clang-tools-22 llvm-22 flang-22 libomp-22-dev`"
         );
-        let prefix = workspace.target_dir().join("openmp");
-        install_c::install(workspace, &prefix, "release")?;
-        Ok(Self { root: workspace.root().into(), prefix })
+        Ok(Self { root: workspace.root().into(), prefix: install_c::for_checks(workspace)? })
     }
 
     /// Compiles a file of the repository for `targets`, which may be empty for the default ones. Gives the program.

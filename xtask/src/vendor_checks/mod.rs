@@ -13,7 +13,7 @@ use offload_foreign::Package;
 
 use crate::tools::Tools;
 use crate::workspace::{Workspace, output_of};
-use crate::{cuda_c, install_checks, openmp};
+use crate::{cuda_c, install_checks, openmp, sycl_checks};
 
 /// Its build script says why.
 const WITHOUT_GPU_CODE: &str = "offload-algorithm-tests";
@@ -48,8 +48,9 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     }
 
     let mut tests = workspace.cargo(&["test", "--workspace", "--exclude", install_checks::PACKAGE]);
-    tests.args(["--exclude", openmp::checks::PACKAGE]);
+    tests.args(["--exclude", openmp::checks::PACKAGE, "--exclude", sycl_checks::PACKAGE]);
     tests.args(["--tests", "--no-fail-fast", "--", "--ignored", "--skip", "opencl::"]);
+    tests.args(["--skip", sycl_checks::NEEDS_DPCPP]);
     tools.provide(tests.env("BENCH_IMAGE", cuda_c::image(workspace, &tools)?))?;
     tests.stdout(Stdio::inherit()).stderr(Stdio::inherit());
     output_of(&mut tests).context("the tests that need outside tools")?;

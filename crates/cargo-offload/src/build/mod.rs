@@ -3,6 +3,7 @@
 mod lone_file;
 mod other_file;
 mod package;
+mod spirv_file;
 
 use std::ffi::OsStr;
 use std::fs::{self, Permissions};
@@ -20,7 +21,7 @@ use crate::text::{self, count, join};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// A package's directory or Cargo.toml, or a lone .rs, .c, .cpp or .ptx file
+    /// A package's directory or Cargo.toml, or a lone .rs, .c, .cpp, .ptx or .spv file
     #[arg(default_value = ".")]
     input: PathBuf,
     /// The image to write [default: NAME.image, after the package or the file]
@@ -42,6 +43,8 @@ pub(crate) struct Options {
     c: other_file::COptions,
     #[command(flatten)]
     ptx: other_file::PtxOptions,
+    #[command(flatten)]
+    spirv: spirv_file::Options,
     #[command(
         flatten,
         next_help_heading = "For a lone .rs file, the source of Offload (by default, this tool's own)"
@@ -107,17 +110,24 @@ fn build(options: &Options) -> Result<Built> {
         extension == Some("ptx") || !options.ptx.are_given(),
         "--kernel and --keep-going are for a PTX file, and {shown} is not one"
     );
+    ensure!(
+        extension == Some("spv") || !options.spirv.are_given(),
+        "--constant is for a SPIR-V file, and {shown} is not one"
+    );
     match extension {
         _ if is_package => package::build(input, options, None),
         _ if is_c => other_file::build_c(input, options),
         Some("ptx") => other_file::build_ptx(input, options),
+        Some("spv") => spirv_file::build(input, options),
         Some("rs") => lone_file::build(input, options),
         Some("cu" | "cubin" | "fatbin") => {
             bail!(
                 "{shown} is not PTX; make a .ptx file of the source with `nvcc -ptx`, and build that"
             )
         }
-        _ => bail!("{shown} is not a directory, a Cargo.toml, or a .rs, .c, .cpp or .ptx file"),
+        _ => {
+            bail!("{shown} is not a directory, a Cargo.toml, or a .rs, .c, .cpp, .ptx or .spv file")
+        }
     }
 }
 

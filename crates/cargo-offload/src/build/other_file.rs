@@ -82,12 +82,12 @@ pub(super) fn build_ptx(file: &Path, options: &super::Options) -> Result<Built> 
 }
 
 /// It is `None` for the usual ones and the checked device.
-fn targets(options: &super::Options) -> Option<&str> {
+pub(super) fn targets(options: &super::Options) -> Option<&str> {
     let stated = options.targets.as_deref().filter(|list| !list.is_empty());
     stated.or(options.release.then_some("host,cuda,amdgpu,spirv"))
 }
 
-fn finish(file: &Path, compiled: Compiled) -> Built {
+pub(super) fn finish(file: &Path, compiled: Compiled) -> Built {
     for warning in &compiled.warnings {
         // clang's own have their label.
         let label = if warning.contains("warning: ") { "" } else { "warning: " };

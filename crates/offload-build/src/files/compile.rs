@@ -92,6 +92,9 @@ pub(super) fn run(
                 (job.source.clone(), kernels.into(), keep_going);
             (compiler.compile_ptx(&file, math), Vec::new(), vec![job.source.clone()])
         }
+        Language::Spirv { modules, are_ranged } => {
+            (compiler.compile_spirv(modules, are_ranged, math), Vec::new(), Vec::new())
+        }
     };
     warnings.extend(kept.map(|directory| format!("the kernels' IR is in {}", directory.display())));
     match output {

@@ -17,9 +17,10 @@ use crate::script::digest;
 const BITCODE: &str = "library.bc";
 
 /// Each file by its path in the package that is built, besides those of `offload-math`.
-const FILES: [(&str, &str); 3] = [
+const FILES: [(&str, &str); 4] = [
     ("Cargo.toml", include_str!("math/package.toml")),
     ("exports.rs", include_str!("math/exports.rs")),
+    ("opencl.rs", include_str!("math/opencl.rs")),
     ("math/Cargo.toml", include_str!("math/math.toml")),
 ];
 

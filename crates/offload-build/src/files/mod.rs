@@ -1,4 +1,4 @@
-//! Kernels in a file of their own, in C, C++ or PTX.
+//! Kernels in a file of their own, in C, C++, PTX or SPIR-V.
 
 mod c;
 #[cfg(not(offload_nested))]
@@ -56,6 +56,21 @@ pub fn link_openmp(
     Job::new(program).compile(Language::OpenMp { objects, clang, heap_bytes })
 }
 
+/// Links SPIR-V modules into an image, for `cargo offload` and the SYCL adapter. `offload-foreign` must have checked each.
+///
+/// `name` names the folder of any IR that is kept. If `are_ranged`, the kernels are for SYCL's launches.
+#[doc(hidden)]
+pub fn compile_spirv(
+    name: &Path,
+    modules: &[&[u8]],
+    targets: Option<&str>,
+    are_ranged: bool,
+) -> Result<Compiled, Error> {
+    let mut job = Job::new(name);
+    job.targets.only = targets.map(From::from);
+    job.compile(Language::Spirv { modules, are_ranged })
+}
+
 /// A file's language, and the settings that only it has.
 #[derive(Clone, Copy)]
 #[cfg_attr(offload_nested, allow(dead_code))]
@@ -63,6 +78,7 @@ enum Language<'a> {
     C { flags: &'a [OsString], linked: &'a [PathBuf] },
     OpenMp { objects: &'a [PathBuf], clang: &'a Path, heap_bytes: u64 },
     Ptx { kernels: &'a [String], keep_going: bool },
+    Spirv { modules: &'a [&'a [u8]], are_ranged: bool },
 }
 
 /// A file, and the settings that every language has.

@@ -124,6 +124,10 @@ impl Function {
         llvm!(core.LLVMDeleteFunction(self.0.0));
     }
 
+    pub(crate) fn calling_convention(self) -> u32 {
+        llvm!(core.LLVMGetFunctionCallConv(self.0.0))
+    }
+
     pub(crate) fn set_calling_convention(self, number: u32) {
         llvm!(core.LLVMSetFunctionCallConv(self.0.0, number));
     }

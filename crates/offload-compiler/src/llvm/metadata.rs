@@ -1,8 +1,8 @@
-//! What is attached to instructions.
+//! What is attached to instructions and functions.
 
 use llvm_sys::prelude::LLVMMetadataRef;
 
-use super::{Context, Value};
+use super::{Context, Function, Value};
 
 const LOOP: &str = "llvm.loop";
 
@@ -80,6 +80,22 @@ impl Value {
             llvm!(core.LLVMMetadataAsValue(cx.0, own))
         ));
         llvm!(debuginfo.LLVMMetadataReplaceAllUsesWith(stand_in, own));
+    }
+}
+
+impl Function {
+    /// The constants of the node that is attached to it as `kind`.
+    pub(crate) fn metadata(self, kind: &str) -> Option<Vec<Value>> {
+        let (cx, mut count) = (self.context(), 0);
+        let entries = llvm!(core.LLVMGlobalCopyAllMetadata(self.0.0, &raw mut count));
+        let is_it = |&index: &u32| {
+            llvm!(core.LLVMValueMetadataEntriesGetKind(entries, index)) == cx.metadata_kind(kind)
+        };
+        let node = (0..count as u32)
+            .find(is_it)
+            .map(|index| llvm!(core.LLVMValueMetadataEntriesGetMetadata(entries, index)));
+        llvm!(core.LLVMDisposeValueMetadataEntries(entries));
+        node.map(|node| parts_of(Value(llvm!(core.LLVMMetadataAsValue(cx.0, node)))))
     }
 }
 

@@ -45,7 +45,7 @@ pub(crate) fn keep_only(module: &Module, is_root: impl Fn(&str) -> bool) -> Resu
         // No device has a C library for LLVM to turn loops into calls of.
         function.add_text_attribute("no-builtins", "");
         for call in function.instructions().into_iter().filter(|call| call.called().is_some()) {
-            call.remove_call_attribute("noinline");
+            ["noinline", "optnone"].into_iter().for_each(|name| call.remove_call_attribute(name));
         }
     }
     module.run("globaldce", None)

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Piece, Vectorisation, message};
 use crate::abi::openmp::Region;
+use crate::abi::ranged::Ranged;
 
 /// The kernels of one program, and the places where they can panic.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -111,6 +112,9 @@ pub struct KernelInfo {
     /// What it is, if it is a target region of OpenMP.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub region: Option<Region>,
+    /// How it covers its range, if it takes one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub range: Option<Ranged>,
 }
 
 impl KernelInfo {

@@ -1,6 +1,7 @@
 //! SPIR-V in OpenCL's flavour.
 
 mod blocks;
+mod constants;
 mod grammar;
 mod instructions;
 mod parameters;
@@ -11,8 +12,9 @@ use std::ops::Range;
 
 use offload_core::Result;
 
-use crate::bytes::{check_count, invalid};
+use crate::bytes::{check_count, check_size, invalid};
 use crate::{Checked, Format};
+pub use constants::SpirvConstant;
 use instructions::{HEADER_WORDS, Instructions, damaged};
 use parameters::Types;
 
@@ -22,6 +24,7 @@ pub(crate) const MAGIC: &[u8] = &0x0723_0203u32.to_le_bytes();
 const OPENCL_64: [u32; 2] = [2, 2];
 const KERNEL_MODEL: u32 = 6;
 const LOCAL_SIZE_MODE: u32 = 17;
+const SUB_GROUP_SIZE_MODE: u32 = 35;
 const FLOAT64_CAPABILITY: u32 = 10;
 
 /// What a SPIR-V module says about itself.
@@ -34,6 +37,24 @@ pub struct Spirv {
     pub has_doubles: bool,
     /// Its kernels, by name.
     pub kernels: BTreeMap<String, SpirvKernel>,
+    /// Its specialisation constants, by number.
+    pub constants: BTreeMap<u32, SpirvConstant>,
+}
+
+impl Spirv {
+    /// Checks the structure of a module that is in no container. It may be a library, with no kernels.
+    pub fn read(code: &[u8]) -> Result<Self> {
+        check_size(code.len() as u64)?;
+        if !code.starts_with(MAGIC) {
+            return Err(invalid("the code is not SPIR-V"));
+        }
+        match identify(code)? {
+            (Format::Spirv, _) => read(code),
+            (_, target) => Err(invalid(format!(
+                "the SPIR-V module is for {target}, and not for OpenCL with 64-bit addresses"
+            ))),
+        }
+    }
 }
 
 /// An entry point of a [`Spirv`] module.
@@ -44,6 +65,8 @@ pub struct SpirvKernel {
     pub parameters: Result<Vec<SpirvParameter>, String>,
     /// The only work-group that it takes, if it declares one.
     pub block: Option<[u32; 3]>,
+    /// The only size of a sub-group that it takes, if it declares one.
+    pub sub_group: Option<u32>,
 }
 
 /// A parameter of a [`SpirvKernel`], with the bytes of the argument struct that it takes.
@@ -54,15 +77,19 @@ pub enum SpirvParameter {
     Value(Range<usize>),
     /// A pointer to global or constant memory.
     Address(Range<usize>),
-    /// A pointer to local memory, which is not in the struct.
+    /// The first pointer to local memory, which is the start of the dynamic shared memory. It is not in the struct.
     Shared,
+    /// A later one. The struct has its offset from that start, as a `u32`.
+    SharedAt(Range<usize>),
 }
 
 impl SpirvParameter {
     /// Its bytes of the argument struct, if it has any.
     pub fn place(&self) -> Option<Range<usize>> {
         match self {
-            Self::Value(place) | Self::Address(place) => Some(place.clone()),
+            Self::Value(place) | Self::Address(place) | Self::SharedAt(place) => {
+                Some(place.clone())
+            }
             Self::Shared => None,
         }
     }
@@ -86,6 +113,19 @@ pub(crate) fn identify(code: &[u8]) -> Result<(Format, String)> {
 
 /// The code has been [identified](identify).
 pub(crate) fn check(code: &[u8]) -> Result<Checked<'static>> {
+    let spirv = read(code)?;
+    if spirv.kernels.is_empty() {
+        return Err(invalid("the SPIR-V module is of no use: it has no kernel"));
+    }
+    let places = |(name, kernel): (&String, &SpirvKernel)| {
+        let parameters = kernel.parameters.as_ref().ok();
+        (name.clone(), parameters.map(|all| all.iter().filter_map(SpirvParameter::place).collect()))
+    };
+    let kernels = spirv.kernels.iter().map(places).collect();
+    Ok(Checked { kernels, spirv: Some(spirv), ..Checked::default() })
+}
+
+fn read(code: &[u8]) -> Result<Spirv> {
     let (words, []) = code.as_chunks() else { return Err(damaged("it ends inside a word")) };
     let words = Vec::from_iter(words.iter().map(|&word| u32::from_le_bytes(word)));
     let [0, major @ 1, minor, 0] = words[1].to_be_bytes() else {
@@ -97,37 +137,28 @@ pub(crate) fn check(code: &[u8]) -> Result<Checked<'static>> {
 
     let has_doubles =
         module.with_opcode(grammar::CAPABILITY).any(|it| it.operands == [FLOAT64_CAPABILITY]);
-    let spirv =
-        Spirv { version: (major.into(), minor.into()), has_doubles, kernels: kernels(&module)? };
-    let places = |(name, kernel): (&String, &SpirvKernel)| {
-        let parameters = kernel.parameters.as_ref().ok();
-        (name.clone(), parameters.map(|all| all.iter().filter_map(SpirvParameter::place).collect()))
-    };
-    let kernels = spirv.kernels.iter().map(places).collect();
-    Ok(Checked { kernels, spirv: Some(spirv), ..Checked::default() })
+    let (kernels, constants) = (kernels(&module)?, constants::find(&module));
+    Ok(Spirv { version: (major.into(), minor.into()), has_doubles, kernels, constants })
 }
 
 fn kernels(module: &Instructions<'_>) -> Result<BTreeMap<String, SpirvKernel>> {
     check_count(module.with_opcode(grammar::ENTRY_POINT).count() as u64)?;
-    let blocks =
-        module.with_opcode(grammar::EXECUTION_MODE).filter_map(|mode| match *mode.operands {
-            [function, LOCAL_SIZE_MODE, x, y, z] => Some((function, [x, y, z])),
-            _ => None,
-        });
-    let (blocks, types, mut kernels) =
-        (HashMap::<_, _>::from_iter(blocks), Types::new(module), BTreeMap::new());
+    let modes = module
+        .with_opcode(grammar::EXECUTION_MODE)
+        .map(|it| ((it.operands[0], it.operands[1]), &it.operands[2..]));
+    let (modes, types, mut kernels) =
+        (HashMap::<_, _>::from_iter(modes), Types::new(module), BTreeMap::new());
     for entry in module.with_opcode(grammar::ENTRY_POINT) {
         let function =
             module.definition(entry.uses[0]).filter(|_| entry.operands[0] == KERNEL_MODEL);
         let parameters = types.parameters(function.ok_or_else(|| entry.fault("is no kernel"))?);
-        let kernel = SpirvKernel { parameters, block: blocks.get(&entry.uses[0]).copied() };
+        let mode = |mode| modes.get(&(entry.uses[0], mode)).copied().unwrap_or_default();
+        let (block, sub_group) =
+            (mode(LOCAL_SIZE_MODE).try_into().ok(), mode(SUB_GROUP_SIZE_MODE).first().copied());
+        let kernel = SpirvKernel { parameters, block, sub_group };
         if kernels.insert(entry.string(2), kernel).is_some() {
             return Err(entry.fault("repeats a kernel's name"));
         }
     }
-    if kernels.is_empty() {
-        Err(invalid("the SPIR-V module is of no use: it has no kernel"))
-    } else {
-        Ok(kernels)
-    }
+    Ok(kernels)
 }

@@ -81,13 +81,19 @@ impl<'a> Types<'a> {
             if index == MAX_PARAMETERS {
                 return Err(format!("it has more than {MAX_PARAMETERS} parameters"));
             }
-            let mut place = |ty: u32| {
-                let (own, start) = (*self.layouts.get(&ty)?, whole.size());
+            let mut place_of = |own: Layout| {
+                let start = whole.size();
                 whole = whole.extend(own).ok()?.0;
                 Some(start.next_multiple_of(own.align())..whole.size()).filter(|it| !it.is_empty())
             };
+            let mut place = |ty: u32| place_of(*self.layouts.get(&ty)?);
             let (ty, id) = (parameter.operands[0], parameter.operands[1]);
             let found = match self.module.definition(ty).map(|it| (it.opcode, it.operands)) {
+                Some((TYPE_POINTER, &[_, WORKGROUP, _]))
+                    if all.contains(&SpirvParameter::Shared) =>
+                {
+                    place_of(Layout::new::<u32>()).map(SpirvParameter::SharedAt)
+                }
                 Some((TYPE_POINTER, &[_, WORKGROUP, _])) => Some(SpirvParameter::Shared),
                 Some((TYPE_POINTER, &[_, CROSS_WORKGROUP | UNIFORM_CONSTANT, _])) => {
                     place(ty).map(SpirvParameter::Address)

@@ -89,7 +89,7 @@ fn device_code_links_across_files() {
 fn make_builds_objects_and_an_archive() {
     let folder = project();
     succeeds(
-        folder.command("make").env("CC", installed("offload-cc")).env("CFLAGS", "-O2 -Werror"),
+        folder.command("make").env("CC", installed("bin/offload-cc")).env("CFLAGS", "-O2 -Werror"),
     );
     assert_eq!(succeeds(&mut folder.command(folder.path("main"))), RESULT);
 }
@@ -99,7 +99,7 @@ fn make_builds_objects_and_an_archive() {
 fn cmake_builds_static_and_shared_libraries() {
     let folder = project();
     let mut cmake = folder.command("cmake");
-    cmake.env("CC", installed("offload-cc")).env("CXX", installed("offload-c++"));
+    cmake.env("CC", installed("bin/offload-cc")).env("CXX", installed("bin/offload-c++"));
     succeeds(cmake.args(["-B", "build", "-DCMAKE_BUILD_TYPE=Release"]));
     succeeds(folder.command("cmake").args(["--build", "build"]));
     assert_eq!(succeeds(&mut folder.command(folder.path("build/app"))), RESULT);
@@ -136,7 +136,7 @@ fn a_symbol_must_have_one_definition() {
 #[ignore = "needs the installed compilers"]
 fn an_unfit_compiler_or_setting_is_named() {
     let folder = project();
-    let own = installed("offload-cc");
+    let own = installed("bin/offload-cc");
     for (variable, value, parts) in [
         ("PATH", "/nowhere", &["needs clang 22", "install `clang-22`"][..]),
         ("OFFLOAD_CLANG", "cc", &["OFFLOAD_CLANG names cc", "it is not clang"]),

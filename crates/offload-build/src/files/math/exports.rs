@@ -38,6 +38,8 @@ fn split<F, T>((first, second): (F, T), place: &mut core::mem::MaybeUninit<T>) -
 
 type Place<'a, T> = &'a mut core::mem::MaybeUninit<T>;
 
+mod opencl;
+
 offload_math::with_c_names!(export);
 
 // What only C has.

@@ -163,11 +163,16 @@ fn find(newest: u32) -> Result<PathBuf> {
 }
 
 fn major_version(clang: &Path) -> Result<u32, String> {
-    let output = Command::new(clang).arg("--version").stdin(Stdio::null()).output();
+    version_after("clang version ", clang)?.ok_or_else(|| "is not clang".into())
+}
+
+/// The major version that a tool of LLVM's prints after `label`.
+pub(super) fn version_after(label: &str, tool: &Path) -> Result<Option<u32>, String> {
+    let output = Command::new(tool).arg("--version").stdin(Stdio::null()).output();
     let output = output.map_err(|cause| format!("cannot be run: {cause}"))?;
     let text = String::from_utf8_lossy(&output.stdout);
-    let version = text.split_once("clang version ").and_then(|(_, rest)| rest.split('.').next());
-    version.and_then(|major| major.parse().ok()).ok_or_else(|| "is not clang".into())
+    let version = text.split_once(label).and_then(|(_, rest)| rest.split('.').next());
+    Ok(version.and_then(|major| major.parse().ok()))
 }
 
 /// The files after the target of a Makefile rule, as clang escapes them.

@@ -20,6 +20,8 @@ fn in_text(ir: &str) -> String {
         if let Some(flag) = flag {
             return line.replacen(flag, &format!("was {flag}"), 1) + "\n";
         }
+        // An event of OpenCL's holds nothing here.
+        let line = line.replace("target(\"spirv.Event\")", "ptr");
         // LLVM escapes a quote in a string, so every second piece is the user's own text.
         let pieces = line.split('"').enumerate();
         let pieces =
@@ -27,7 +29,9 @@ fn in_text(ir: &str) -> String {
         pieces.collect::<Vec<_>>().join("\"") + "\n"
     };
     // AMD's triple and layout have rules about address spaces.
-    ir.lines().filter(|it| !it.starts_with("target ")).map(line).collect()
+    let lines = ir.lines().filter(|it| !it.starts_with("target "));
+    // Only lines are wanted of the debug information, and a variable's record would not move with its instruction.
+    lines.filter(|it| !it.trim_start().starts_with("#dbg_")).map(line).collect()
 }
 
 /// A user's name always follows a sigil, and never a space.

@@ -46,10 +46,11 @@ fn c_name(function: Function) -> Option<String> {
 /// The symbols of the library's functions that the module uses.
 pub(super) fn needed(module: &Module) -> BTreeSet<String> {
     let declared = module.functions().into_iter().filter(|function| !function.has_body());
+    let by_symbol = declared.clone().map(Function::name).filter(|symbol| symbol.starts_with(MATH));
     let instructions = module.definitions().into_iter().flat_map(Function::instructions);
     let remainders = instructions.filter(|it| it.op() == Op::FRem).map(Value::ty);
     let names = declared.filter_map(c_name).chain(remainders.filter_map(|ty| for_type("fmod", ty)));
-    names.map(|name| format!("{MATH}{name}")).collect()
+    names.map(|name| format!("{MATH}{name}")).chain(by_symbol).collect()
 }
 
 /// Puts the library's functions, once they are linked, in the place of C's declarations.

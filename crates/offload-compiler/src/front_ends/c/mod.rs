@@ -11,7 +11,7 @@
 //! 5. [`printf`] builds what prints, [`check`] reports what C allows and no device can do, and [`pinned`]
 //!    does what takes a whole kernel.
 //!
-//! [`openmp`] takes the same steps, with its own between them.
+//! [`openmp`] and [`spirv`] take the same steps, with their own between them.
 
 mod builtins;
 mod check;
@@ -27,6 +27,7 @@ pub(crate) mod openmp;
 mod printf;
 mod shared;
 mod short_pointers;
+pub(crate) mod spirv;
 
 use offload_core::image::KernelTable;
 
@@ -78,10 +79,14 @@ struct Additions<'a> {
 
 impl<'a> Program<'a> {
     fn link(settings: &'a Settings, files: &[&[u8]], warnings: &mut Vec<String>) -> Result<Self> {
-        let original = Module::parse(files.first().copied().unwrap_or_default())?;
-        for file in files.iter().skip(1) {
-            original.link(file).map_err(explain_link)?;
-        }
+        Self::flatten(settings, link(files)?, warnings)
+    }
+
+    fn flatten(
+        settings: &'a Settings,
+        original: Module,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self> {
         check::file(&original)?;
         let shared = shared::find(&original, warnings)?;
         short_pointers::widen(&original);
@@ -126,6 +131,12 @@ impl<'a> Program<'a> {
         self.settings.checkpoint(&self.module, "inlined")?;
         Ok((self.module, table))
     }
+}
+
+fn link(files: &[&[u8]]) -> Result<Module> {
+    let module = Module::parse(files.first().copied().unwrap_or_default())?;
+    files.iter().skip(1).try_for_each(|file| module.link(file).map_err(explain_link))?;
+    Ok(module)
 }
 
 /// LLVM says "Linking globals named 'x': symbol multiply defined!".

@@ -8,6 +8,7 @@ pub(super) mod failures;
 pub(super) mod lifecycle;
 mod messages;
 pub(super) mod names;
+pub(super) mod ordering;
 pub(super) mod pinned;
 pub(super) mod printf;
 pub(super) mod substitutes;

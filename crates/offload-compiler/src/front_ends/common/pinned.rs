@@ -15,7 +15,7 @@ const SHARED: &str = "__offload_pinned_shared";
 
 /// `i1 (ptr)` twice, and `void ()`. `gpuintrin.h` declares them too.
 pub(crate) const IS_SHARED: &str = "__offload_pinned_is_shared";
-const IS_PRIVATE: &str = "__offload_pinned_is_private";
+pub(crate) const IS_PRIVATE: &str = "__offload_pinned_is_private";
 pub(crate) const EXIT: &str = "__offload_pinned_exit";
 
 /// What stands for the address of a function that no kernel can call.

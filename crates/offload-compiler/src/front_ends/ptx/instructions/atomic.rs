@@ -3,47 +3,22 @@
 use super::float::Arithmetic;
 use super::memory::drop_hints;
 use super::{Form, Outcome, is_among};
+use crate::front_ends::common::ordering::Ordering;
 use crate::front_ends::ptx::body::Body;
 use crate::front_ends::ptx::expr::Expr;
 use crate::front_ends::ptx::syntax::{Operand, Ty};
-use crate::llvm::{Builder, Module, ONE_THREAD, Op, Order, Update, Value};
+use crate::llvm::{Op, Order, Update, Value};
 
-/// How an access is ordered, and for whom.
-#[derive(Clone, Copy)]
-pub(super) struct Ordering {
-    order: Order,
-    is_for_block: bool,
-}
-
-impl Ordering {
-    /// Takes the instruction's scope. Any above the block is the device.
-    pub(super) fn new(form: &mut Form<'_>, name: &str) -> Self {
-        let order = match name {
-            "acquire" => Order::Acquire,
-            "release" => Order::Release,
-            "acq_rel" => Order::AcquireRelease,
-            "sc" => Order::Sequential,
-            _ => Order::Relaxed,
-        };
-        Self { order, is_for_block: form.word("cta cluster gpu gl sys") == Some("cta") }
-    }
-
-    /// Makes an access atomic. In the portable form only a fence can be for the block alone.
-    pub(super) fn apply(self, module: &Module, access: Value) {
-        if !self.is_for_block {
-            access.ordered(self.order);
-            return;
-        }
-        access.relaxed();
-        if self.order.releases() {
-            Builder::before(module, access).fence(Order::Release).scoped(ONE_THREAD);
-        }
-        if self.order.acquires() {
-            let b = Builder::at_end(module, access.block());
-            b.locate_at(access);
-            b.fence(Order::Acquire).scoped(ONE_THREAD);
-        }
-    }
+/// Takes the instruction's scope. Any above the block is the device.
+pub(super) fn ordering(form: &mut Form<'_>, name: &str) -> Ordering {
+    let order = match name {
+        "acquire" => Order::Acquire,
+        "release" => Order::Release,
+        "acq_rel" => Order::AcquireRelease,
+        "sc" => Order::Sequential,
+        _ => Order::Relaxed,
+    };
+    Ordering { order, is_for_block: form.word("cta cluster gpu gl sys") == Some("cta") }
 }
 
 pub(super) fn fence<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
@@ -54,8 +29,7 @@ pub(super) fn fence<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
     }
     let usual = if form.opcode == "membar" { "sc" } else { "acq_rel" };
     let name = form.word("sc acq_rel acquire release").unwrap_or(usual);
-    let Ordering { order, is_for_block } = Ordering::new(form, name);
-    body.e.fence(order).scoped(if is_for_block { ONE_THREAD } else { "" });
+    ordering(form, name).fence(&body.e);
     form.operands::<0>().map(drop)
 }
 
@@ -64,7 +38,7 @@ pub(super) fn update<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
     drop_hints(form);
     form.has("noftz");
     let order = form.word("relaxed acquire release acq_rel").unwrap_or_default();
-    let (ordering, space, lanes) = (Ordering::new(form, order), form.space(), form.lanes());
+    let (ordering, space, lanes) = (ordering(form, order), form.space(), form.lanes());
     let name = form.needed_word("add min max and or xor exch cas inc dec")?;
     let floats = if is_among("add min max", name) { "f32 f64 f16 f16x2 bf16 bf16x2" } else { "" };
     if form.has("b128") {

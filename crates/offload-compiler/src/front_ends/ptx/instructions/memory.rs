@@ -1,7 +1,8 @@
 //! Moves, loads, stores and addresses.
 
-use super::atomic::Ordering;
+use super::atomic;
 use super::{Form, INTEGERS, Outcome};
+use crate::front_ends::common::ordering::Ordering;
 use crate::front_ends::common::pinned;
 use crate::front_ends::ptx::body::Body;
 use crate::front_ends::ptx::expr::Expr;
@@ -70,7 +71,7 @@ impl<'a> Access<'a> {
         let (space, lanes, ty) = (form.space(), form.lanes(), form.ty(&TYPES)?);
         let orders = if is_store { "volatile relaxed release" } else { "volatile relaxed acquire" };
         let order = form.word(orders);
-        let ordering = order.map(|order| Ordering::new(form, order));
+        let ordering = order.map(|order| atomic::ordering(form, order));
         if ordering.is_some() && ty.bits > 64 {
             return Err("atomic accesses of 128 bits are left out".into());
         }

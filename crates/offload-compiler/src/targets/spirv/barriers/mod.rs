@@ -3,10 +3,10 @@
 //! In the portable form, a thread that has returned or panicked counts as arrived. OpenCL leaves that undefined, and its
 //! drivers then give wrong results with no error. There are two ways to keep such a thread going:
 //!
-//! | Way | For | What a thread does once it has ended |
-//! |---|---|---|
-//! | [`guards`] | A kernel whose live threads all go from one barrier to the same next one | It follows them along the [`skeleton`], and skips all else |
-//! | [`turns`] | Any kernel. It is also how lanes exchange values with no sub-groups | It idles in the one loop that holds the whole kernel |
+//! - [`guards`] are for a kernel whose live threads all go from one barrier to the same next one. A thread that has ended
+//!   follows them along the [`skeleton`], and skips all else.
+//! - [`turns`] are for any kernel, and are also how lanes exchange values with no sub-groups. A thread that has ended idles
+//!   in the one loop that holds the whole kernel.
 
 mod decoy;
 mod ends;

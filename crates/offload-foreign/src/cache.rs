@@ -1,8 +1,7 @@
-//! Keeps built modules on disk, for a driver that does not.
+//! Keeps on disk what has been built from a module while a program runs.
 //!
-//! A file has a checksum, its whole key and the driver's binary, so its name need not be unique. It
+//! A file has a checksum, its whole key and what was built, so its name need not be unique. It
 //! appears whole, by a rename. Every failure is a miss, and those that were used longest ago go first.
-#![deny(unsafe_code)]
 
 use std::fs::{self, DirBuilder, File};
 use std::hash::{DefaultHasher, Hasher};
@@ -12,23 +11,24 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
 use std::{env, io, process};
 
-const VARIABLE: &str = "OFFLOAD_OPENCL_CACHE";
 const MAX_BYTES: u64 = 256 << 20;
 /// Only files with this are ever removed.
 const EXTENSION: &str = "offload-cl";
 
-pub(crate) struct Cache {
+/// A folder of up to 256 MiB, which any number of processes may use at once.
+#[derive(Debug)]
+pub struct Cache {
     folder: PathBuf,
     max_bytes: u64,
 }
 
 impl Cache {
-    /// The folder that `OFFLOAD_OPENCL_CACHE` names, or else the user's. With `0` there is none.
-    pub(crate) fn from_env() -> Option<Self> {
-        let folder = match env::var_os(VARIABLE).filter(|setting| !setting.is_empty()) {
+    /// The folder that an environment variable names, or else `name` in the user's cache. With `0` there is none.
+    pub fn from_env(variable: &str, name: &str) -> Option<Self> {
+        let folder = match env::var_os(variable).filter(|setting| !setting.is_empty()) {
             Some(setting) if setting == "0" => return None,
             Some(setting) => setting.into(),
-            None => xdg::BaseDirectories::with_prefix("offload").get_cache_file("opencl")?,
+            None => xdg::BaseDirectories::with_prefix("offload").get_cache_file(name)?,
         };
         Some(Self { folder, max_bytes: MAX_BYTES })
     }
@@ -39,7 +39,8 @@ impl Cache {
         self.folder.join(format!("{:016x}.{EXTENSION}", hasher.finish()))
     }
 
-    pub(crate) fn get(&self, key: &[u8]) -> Option<Vec<u8>> {
+    /// What was put under a key, if it is still there and whole.
+    pub fn get(&self, key: &[u8]) -> Option<Vec<u8>> {
         let path = self.path(key);
         let bytes = fs::read(&path).ok()?;
         let (checksum, rest) = bytes.split_first_chunk()?;
@@ -51,7 +52,8 @@ impl Cache {
         Some(binary.into())
     }
 
-    pub(crate) fn put(&self, key: &[u8], binary: &[u8]) -> io::Result<()> {
+    /// Keeps `binary`, and removes the least recently used if the folder is then too large.
+    pub fn put(&self, key: &[u8], binary: &[u8]) -> io::Result<()> {
         static WRITES: AtomicU64 = AtomicU64::new(0);
         // The files are code that this user's programs will run.
         DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
