@@ -17,7 +17,7 @@ pub(crate) fn readable(symbol: &str) -> String {
 pub(crate) fn unqualified(symbol: &str) -> String {
     match cpp_path(symbol) {
         Some(path) => path.rsplit("::").next().unwrap_or_default().into(),
-        None => symbol.split('.').nth(1).unwrap_or(symbol).into(),
+        None => symbol.split('.').take(2).filter(|part| part.parse::<u32>().is_err()).last().unwrap_or(symbol).into(),
     }
 }
 
@@ -57,7 +57,7 @@ mod tests {
     fn names_read_as_the_source_has_them() {
         assert_eq!(readable("_ZN4blur3rowIfEEvPT_"), "blur::row<float>");
         assert_eq!(readable("f"), "f");
-        for symbol in ["tile", "sum.tile", "sum.tile.1", "_ZZ3sumE4tile", "_ZN1a4tileE"] {
+        for symbol in ["tile", "tile.1", "sum.tile", "sum.tile.1", "_ZZ3sumE4tile", "_ZN1a4tileE"] {
             assert_eq!(unqualified(symbol), "tile");
         }
     }

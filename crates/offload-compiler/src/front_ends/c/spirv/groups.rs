@@ -8,8 +8,8 @@ use super::builtin::{Call, length, scalar};
 use super::places::{self, Thread};
 use super::sub_groups::{Combiner, EXCLUSIVE_SCAN, INCLUSIVE_SCAN, REDUCE, Run};
 use crate::front_ends::common::pinned::{self, SharedVariable};
-use crate::ir::{self, edit};
-use crate::llvm::{Builder, Function, Module, Op, Predicate, Type, Value};
+use crate::ir::edit;
+use crate::llvm::{Builder, Op, Predicate, Type, Value};
 use crate::portable;
 
 /// Each run of this many threads combines its values in lanes, and has a word of the scratch memory for the result.
@@ -27,44 +27,8 @@ pub(super) fn add_scratch(shared: &mut Vec<SharedVariable>) -> u32 {
     shared.len() as u32 - 1
 }
 
-fn sync(b: &Builder<'_>) {
+pub(super) fn sync(b: &Builder<'_>) {
     b.call(b.module.declare(portable::SYNC, b.cx.void().function(&[])), &[]);
-}
-
-/// For `parallel_for_work_group`, DPC++ starts a kernel by having every work-item write the same copy of its arguments to
-/// local memory. That is a race, so the first does it alone.
-pub(super) fn write_arguments_once(module: &Module, kernel: Function, shared: &[SharedVariable]) {
-    let is_copy = |origin: Value| {
-        let number = pinned::is_shared(origin).then(|| origin.operand(0).as_unsigned()).flatten();
-        number.is_some_and(|number| shared[number as usize].name == "__SYCLKernel")
-    };
-    let is_in_copy = |pointer: Value| ir::origins(pointer).into_iter().any(is_copy);
-    let mut last_wrote = None;
-    for instruction in kernel.entry().instructions() {
-        let (written, read) = match (instruction.op(), instruction.intrinsic().as_deref()) {
-            (Op::Store, _) => (Some(instruction.operand(1)), None),
-            (Op::Load, _) => (None, Some(instruction.operand(0))),
-            (_, Some("memcpy" | "memmove")) => {
-                (Some(instruction.operand(0)), Some(instruction.operand(1)))
-            }
-            (_, Some("memset")) => (Some(instruction.operand(0)), None),
-            _ => (None, None),
-        };
-        let writes = written.is_some_and(is_in_copy);
-        if (writes || read.is_some_and(is_in_copy) || instruction.next().is_none())
-            && last_wrote.replace(writes) == Some(!writes)
-        {
-            sync(&Builder::before(module, instruction));
-        }
-        if writes {
-            edit::expand(module, instruction, |b| {
-                edit::when(b, b.compare(Predicate::Eq, places::number(b), b.cx.i32(0)), || {
-                    _ = b.copy(instruction, |it| it)
-                });
-                None
-            });
-        }
-    }
 }
 
 pub(super) fn lower(call: &Call<'_>, thread: &Thread, scratch: u32) -> Option<Value> {

@@ -5,7 +5,7 @@ use offload_core::image::KernelTable;
 use super::builtin::{self, length};
 use crate::front_ends::common::failures::fail;
 use crate::ir::{constant, edit};
-use crate::llvm::{Builder, Kind, Module, Value};
+use crate::llvm::{Builder, Kind, Module, Op, Value};
 
 /// DPC++ defines these to record a failure in a variable, which its runtime would have to fetch.
 const ASSERTIONS: [&str; 2] = ["__assert_fail", "__devicelib_assert_fail"];
@@ -19,7 +19,7 @@ pub(super) fn rewrite(module: &Module, table: &mut KernelTable) {
         // An earlier failure in the same block may have taken a call with it.
         while let Some(&call) = module.calls_to(name).first() {
             let arguments = call.arguments();
-            let text = |at: usize| constant::c_text(module, *arguments.get(at)?);
+            let text = |at: usize| text_at(module, *arguments.get(at)?);
             let message = text(0).map_or("assertion failed".into(), |condition| {
                 format!("assertion failed: {condition}")
             });
@@ -43,7 +43,7 @@ pub(super) fn rewrite(module: &Module, table: &mut KernelTable) {
                 _ => arguments.push(argument),
             }
         }
-        if let Some(format) = arguments.first().and_then(|&format| constant::c_text(module, format))
+        if let Some(format) = arguments.first().and_then(|&format| text_at(module, format))
         {
             let text = module.add_variable(
                 ".format",
@@ -57,6 +57,12 @@ pub(super) fn rewrite(module: &Module, table: &mut KernelTable) {
         b.call(module.declare("printf", b.cx.int(32).variadic_function()), &arguments);
         call.replace_with(call.ty().zero());
     }
+}
+
+/// The translator may reach a constant string by instructions.
+fn text_at(module: &Module, pointer: Value) -> Option<String> {
+    let is_same = pointer.op() == Op::BitCast || pointer.op() == Op::Gep && constant::offset_of(module, pointer) == Some(0);
+    if is_same { text_at(module, pointer.operand(0)) } else { constant::c_text(module, pointer) }
 }
 
 /// Writes `%v2hlf` as `%f,%f`.

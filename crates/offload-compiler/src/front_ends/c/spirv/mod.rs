@@ -6,13 +6,14 @@
 //! 1. [`kernels`] gives each entry point parameters that a launch can fill.
 //! 2. What one thread computes alone is written out: [`floats`], [`integers`], [`conversions`], [`vectors`] and [`messages`].
 //! 3. The other builtins depend on their kernel, or on arguments that are constants only once it is inlined. Then come
-//!    [`places`], [`atomics`], [`sub_groups`] and [`groups`].
+//!    [`places`], [`atomics`], [`sub_groups`] and [`groups`], once [`hierarchy`] has mended how DPC++ starts some kernels.
 
 mod atomics;
 mod builtin;
 mod conversions;
 mod floats;
 mod groups;
+mod hierarchy;
 mod integers;
 mod kernels;
 mod messages;
@@ -70,7 +71,7 @@ pub(crate) fn read(
     let scratch = groups::add_scratch(&mut program.shared);
     for kernel in &mut table.kernels {
         let function = portable::function_of(module, kernel);
-        groups::write_arguments_once(module, function, &program.shared);
+        hierarchy::start_once(module, function, &program.shared);
         let thread = Thread::new(function, sub_groups[&kernel.symbol], are_ranged);
         if are_ranged {
             kernel.range = Some(thread.end_beyond_range(module, kernel.block.is_some())?);
