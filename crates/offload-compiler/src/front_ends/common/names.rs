@@ -17,7 +17,13 @@ pub(crate) fn readable(symbol: &str) -> String {
 pub(crate) fn unqualified(symbol: &str) -> String {
     match cpp_path(symbol) {
         Some(path) => path.rsplit("::").next().unwrap_or_default().into(),
-        None => symbol.split('.').take(2).filter(|part| part.parse::<u32>().is_err()).last().unwrap_or(symbol).into(),
+        None => symbol
+            .split('.')
+            .take(2)
+            .filter(|part| part.parse::<u32>().is_err())
+            .last()
+            .unwrap_or(symbol)
+            .into(),
     }
 }
 

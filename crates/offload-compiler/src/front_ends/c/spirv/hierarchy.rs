@@ -16,14 +16,22 @@ const ARGUMENTS: &str = "__SYCLKernel";
 const SHADOWS: [&str; 2] = ["WGCopy", "ArgShadow"];
 
 pub(super) fn start_once(module: &Module, kernel: Function, shared: &[SharedVariable]) {
-    let number = |call: Value| pinned::is_shared(call).then(|| call.operand(0).as_unsigned())?.map(|it| it as usize);
+    let number = |call: Value| {
+        pinned::is_shared(call).then(|| call.operand(0).as_unsigned())?.map(|it| it as usize)
+    };
     let start = edit::clear_entry(module, kernel);
     let is_shadow = |&number: &usize| SHADOWS.contains(&&*shared[number].name);
-    for shadow in BTreeSet::from_iter(kernel.instructions().into_iter().filter_map(number).filter(is_shadow)) {
+    for shadow in
+        BTreeSet::from_iter(kernel.instructions().into_iter().filter_map(number).filter(is_shadow))
+    {
         let b = Builder::at_start(module, start);
-        b.store(b.cx.bytes(shared[shadow].bytes.unwrap_or(0)).zero(), pinned::ask_for_shared(&b, shadow as u32));
+        b.store(
+            b.cx.bytes(shared[shadow].bytes.unwrap_or(0)).zero(),
+            pinned::ask_for_shared(&b, shadow as u32),
+        );
     }
-    let is_dpcpps = |origin| number(origin).is_some_and(|it| is_shadow(&it) || shared[it].name == ARGUMENTS);
+    let is_dpcpps =
+        |origin| number(origin).is_some_and(|it| is_shadow(&it) || shared[it].name == ARGUMENTS);
     write_once(module, start, |pointer| ir::origins(pointer).into_iter().any(is_dpcpps));
 }
 
@@ -34,7 +42,9 @@ fn write_once(module: &Module, block: Block, is_in_it: impl Fn(Value) -> bool) {
         let (written, read) = match (instruction.op(), instruction.intrinsic().as_deref()) {
             (Op::Store, _) => (Some(instruction.operand(1)), None),
             (Op::Load, _) => (None, Some(instruction.operand(0))),
-            (_, Some("memcpy" | "memmove")) => (Some(instruction.operand(0)), Some(instruction.operand(1))),
+            (_, Some("memcpy" | "memmove")) => {
+                (Some(instruction.operand(0)), Some(instruction.operand(1)))
+            }
             (_, Some("memset")) => (Some(instruction.operand(0)), None),
             _ => (None, None),
         };

@@ -43,8 +43,7 @@ pub(super) fn rewrite(module: &Module, table: &mut KernelTable) {
                 _ => arguments.push(argument),
             }
         }
-        if let Some(format) = arguments.first().and_then(|&format| text_at(module, format))
-        {
+        if let Some(format) = arguments.first().and_then(|&format| text_at(module, format)) {
             let text = module.add_variable(
                 ".format",
                 b.cx.const_bytes((without_vectors(&format) + "\0").as_bytes()),
@@ -61,7 +60,8 @@ pub(super) fn rewrite(module: &Module, table: &mut KernelTable) {
 
 /// The translator may reach a constant string by instructions.
 fn text_at(module: &Module, pointer: Value) -> Option<String> {
-    let is_same = pointer.op() == Op::BitCast || pointer.op() == Op::Gep && constant::offset_of(module, pointer) == Some(0);
+    let is_same = pointer.op() == Op::BitCast
+        || pointer.op() == Op::Gep && constant::offset_of(module, pointer) == Some(0);
     if is_same { text_at(module, pointer.operand(0)) } else { constant::c_text(module, pointer) }
 }
 

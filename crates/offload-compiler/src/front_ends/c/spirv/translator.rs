@@ -10,8 +10,8 @@ use crate::llvm;
 
 const VARIABLE: &str = "OFFLOAD_LLVM_SPIRV";
 
-/// The first whose pointers have no types, and whose events have one of their own.
-const OLDEST_MAJOR: u32 = 17;
+/// The oldest that has been tried.
+const OLDEST_MAJOR: u32 = 15;
 
 pub(crate) fn translate(code: &[u8], work_dir: &Path) -> Result<Vec<u8>> {
     let translator = find(llvm::major_version())?;
