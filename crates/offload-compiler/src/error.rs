@@ -57,6 +57,16 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
+    /// A Rust file's whole path, since each package has its own `src/lib.rs`. Any other keeps the name that its compiler was given.
+    pub(crate) fn path(&self) -> String {
+        let is_rust = self.file.ends_with(".rs") && !is_standard_library(&self.file);
+        if is_rust {
+            Path::new(&self.directory).join(&self.file).to_string_lossy().into()
+        } else {
+            self.file.clone()
+        }
+    }
+
     /// Whether this is the function that `#[kernel]` writes around a body.
     pub(crate) fn is_entry(&self) -> bool {
         self.function.contains("::__offload_entry")

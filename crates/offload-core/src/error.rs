@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::abi::PanicRecord;
-use crate::image::{Image, ImageError, KernelTable};
+use crate::image::{Caller, Image, ImageError, KernelTable};
 use crate::{DeviceInfo, Finding};
 
 /// The result of a runtime call.
@@ -208,6 +208,7 @@ pub struct KernelPanic {
     line: u32,
     column: u32,
     message: String,
+    callers: Vec<Caller>,
     block: [usize; 3],
     thread: [usize; 3],
 }
@@ -225,6 +226,7 @@ impl KernelPanic {
                 Some(site) => site.format(&record.values),
                 None => format!("the image has no panic site {}", record.site),
             },
+            callers: site.map(|site| site.callers.clone()).unwrap_or_default(),
             block: record.block.map(|index| index as usize),
             thread: record.thread.map(|index| index as usize),
         }
@@ -255,6 +257,11 @@ impl KernelPanic {
         &self.message
     }
 
+    /// The calls that led to it, from the innermost. They end at a recursive function.
+    pub fn callers(&self) -> &[Caller] {
+        &self.callers
+    }
+
     /// The block's index in the grid, as x, y and z.
     pub fn block(&self) -> [usize; 3] {
         self.block
@@ -268,12 +275,15 @@ impl KernelPanic {
 
 impl fmt::Display for KernelPanic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { kernel, file, line, column, message, block, thread } = self;
+        let Self { kernel, file, line, column, message, callers, block, thread } = self;
         let [block, thread] = [block, thread].map(|&[x, y, z]| (x, y, z));
         write!(
             f,
             "kernel `{kernel}` panicked at {file}:{line}:{column} \
              in block {block:?}, thread {thread:?}: {message}"
-        )
+        )?;
+        callers.iter().try_for_each(|it| {
+            write!(f, "\n  = note: called from {}:{}:{}", it.file, it.line, it.column)
+        })
     }
 }

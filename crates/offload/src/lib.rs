@@ -68,6 +68,7 @@ pub use handles::kernel::{Kernel, Occupancy, Untyped};
 pub use handles::pending::Pending;
 pub use handles::program::Program;
 pub use handles::queue::Queue;
+pub use offload_core::image::Caller;
 pub use offload_core::{
     DeviceInfo, DeviceKind, DriverError, Error, ErrorKind, Features, Finding, FindingKind,
     KernelAttributes, KernelPanic, Limits, MemoryKind, RawHandle, Result, ThreadAt,

@@ -53,10 +53,16 @@ impl<'m> Constant<'m> {
         self.bytes()?.get(..size).map(little_endian)
     }
 
+    /// The address that is stored here.
+    pub(crate) fn pointer(self) -> Option<Value> {
+        self.leaf()
+            .filter(|&(leaf, offset)| offset == 0 && leaf.ty().kind() == Kind::Pointer)
+            .map(|(leaf, _)| leaf)
+    }
+
     /// The `&str` that is stored here.
     pub(crate) fn text(self) -> Option<String> {
-        let (pointer, 0) = self.leaf()? else { return None };
-        text(self.module, pointer, self.skip(8).number(8)?)
+        text(self.module, self.pointer()?, self.skip(8).number(8)?)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::graph::Graph;
 use crate::llvm::{Block, Builder, Function, Kind, Module, Op, Place, Predicate, Type, Value};
 
 /// Moves `instruction` and what follows it to a new block. The old one is left with no terminator.
@@ -295,4 +296,18 @@ pub(crate) fn copy_blocks(module: &Module, blocks: &[Block]) -> Copies {
         }
     }
     copies
+}
+
+/// A function with the same body, and no name or attributes.
+pub(crate) fn copy_function(module: &Module, original: Function) -> Function {
+    let (copy, blocks) = (module.add_function("", original.signature()), Graph::of(original).nodes);
+    let copies = copy_blocks(module, &blocks);
+    blocks.iter().for_each(|&block| copy.adopt(copies.block(block)));
+    let params = HashMap::<_, _>::from_iter(original.params().into_iter().zip(copy.params()));
+    for instruction in copy.instructions() {
+        for (index, operand) in instruction.operands().into_iter().enumerate() {
+            params.get(&operand).inspect(|&&own| instruction.set_operand(index, own));
+        }
+    }
+    copy
 }

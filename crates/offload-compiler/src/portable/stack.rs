@@ -104,9 +104,9 @@ pub(crate) fn reserve(module: &Module, table: &mut KernelTable) {
 fn sites_of(call: Option<Value>) -> [PanicSite; 2] {
     let frames = call.map(Value::frames).unwrap_or_default();
     let (file, line, column) =
-        users_frame(&frames).map_or(("<unknown>", 0, 0), |f| (&f.file, f.line, f.column));
+        users_frame(&frames).map_or(("<unknown>".into(), 0, 0), |f| (f.path(), f.line, f.column));
     [TOO_DEEP, NO_ROOM]
-        .map(|text| PanicSite::new(file, line, column, vec![Piece::Text(text.into())]))
+        .map(|text| PanicSite::new(&file, line, column, vec![Piece::Text(text.into())]))
 }
 
 fn add_room(module: &Module) {

@@ -13,7 +13,7 @@ mod saved;
 use std::cmp::Reverse;
 use std::path::Path;
 
-use offload_core::image::{KernelTable, Log};
+use offload_core::image::{KernelTable, Log, PanicSite};
 
 use places::Sources;
 use plan::Unit;
@@ -229,11 +229,10 @@ fn merge<'a>(units: &'a [Unit<'_>], built: &[Built], output: &mut Output) -> Vec
 
 /// Makes a kernel's panics name files as the host's do.
 fn shorten_paths(table: &mut KernelTable, root: Option<&Path>) {
-    for site in &mut table.panic_sites {
-        if let Some(short) =
-            root.and_then(|root| Path::new(&site.file).strip_prefix(root).ok()?.to_str())
+    for (file, ..) in table.panic_sites.iter_mut().flat_map(PanicSite::places_mut) {
+        if let Some(short) = root.and_then(|root| Path::new(file).strip_prefix(root).ok()?.to_str())
         {
-            site.file = short.into();
+            *file = short.into();
         }
     }
 }

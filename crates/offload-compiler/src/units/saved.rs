@@ -114,7 +114,10 @@ impl<'a> Saved<'a> {
 }
 
 fn move_sites(sites: &mut [PanicSite], moves: &Moves<'_>) -> Option<()> {
-    sites.iter_mut().try_for_each(|site| moves.apply(&site.file, &mut site.line, &mut site.column))
+    sites
+        .iter_mut()
+        .flat_map(PanicSite::places_mut)
+        .try_for_each(|(file, line, column)| moves.apply(file, line, column))
 }
 
 fn move_reports(generated: &mut Generated, moves: &Moves<'_>) -> Option<()> {

@@ -5,6 +5,7 @@ use std::fmt::{Debug, Display, LowerExp, UpperExp};
 use serde::{Deserialize, Serialize};
 
 use super::printf::{self, Conversion};
+use super::steps::{self, Step};
 
 /// Part of a message.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -17,6 +18,8 @@ pub enum Piece {
     Value(ValueType, Format),
     /// A format of C's `printf`. Each argument takes a word, but a string 32. No line feed is added to it.
     Printf(String),
+    /// A value of any other type, as a record of this many words, which refers to these steps.
+    Recorded(Vec<Step>, usize),
 }
 
 /// How to read a recorded value.
@@ -78,6 +81,7 @@ pub(super) fn words_of(message: &[Piece]) -> usize {
     let words = |piece: &Piece| match piece {
         Piece::Text(_) => 0,
         Piece::Value(ty, _) => ty.words(),
+        Piece::Recorded(_, words) => *words,
         Piece::Printf(format) => {
             Conversion::all_in(format).iter().flatten().map(Conversion::words).sum()
         }
@@ -90,6 +94,9 @@ pub(super) fn format(message: &[Piece], mut words: &[u64]) -> String {
     let text = |piece: &Piece| match piece {
         Piece::Text(text) => text.clone(),
         Piece::Printf(format) => printf::format(format, &mut words),
+        Piece::Recorded(own, count) => {
+            words.split_off(..*count).map_or("_".into(), |it| steps::format(own, it))
+        }
         Piece::Value(ty, format) => {
             let own = words.split_off(..ty.words());
             own.and_then(|own| format.value(ty, own)).unwrap_or("_".into())
@@ -106,7 +113,13 @@ struct Unpadded {
 }
 
 impl Format {
-    fn value(&self, ty: &ValueType, words: &[u64]) -> Option<String> {
+    /// A string, in this format.
+    #[doc(hidden)]
+    pub fn string(&self, text: &str) -> String {
+        self.pad(self.text(text))
+    }
+
+    pub(super) fn value(&self, ty: &ValueType, words: &[u64]) -> Option<String> {
         let raw = words.iter().rfold(0, |number, &word| number << 64 | u128::from(word));
         let spare = |bits: u32| 128 - bits.clamp(1, 128);
         Some(self.pad(match *ty {

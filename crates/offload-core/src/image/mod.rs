@@ -22,6 +22,7 @@ mod data;
 mod log;
 mod message;
 mod printf;
+mod steps;
 mod table;
 mod vectorisation;
 
@@ -32,8 +33,10 @@ pub use log::Log;
 pub use message::{Format, Piece, ValueType};
 #[doc(hidden)]
 pub use printf::{Conversion, ConversionKind};
+#[doc(hidden)]
+pub use steps::Step;
 pub use table::{
-    Field, GlobalInfo, KernelInfo, KernelTable, PanicSite, Param, ParamKind, TypeInfo,
+    Caller, Field, GlobalInfo, KernelInfo, KernelTable, PanicSite, Param, ParamKind, TypeInfo,
 };
 pub use vectorisation::{Remark, RemarkKind, Vectorisation};
 

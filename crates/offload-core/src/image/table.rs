@@ -235,12 +235,42 @@ pub struct PanicSite {
     pub column: u32,
     /// The message, in pieces.
     pub message: Vec<Piece>,
+    /// The calls that lead to it, from the innermost, unless it is in a kernel's own body.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub callers: Vec<Caller>,
+}
+
+/// The place of a call.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Caller {
+    /// The source file.
+    pub file: String,
+    /// The line, counted from 1.
+    pub line: u32,
+    /// The column, counted from 1.
+    pub column: u32,
+}
+
+impl Caller {
+    /// Describes a call.
+    pub fn new(file: impl Into<String>, line: u32, column: u32) -> Self {
+        Self { file: file.into(), line, column }
+    }
 }
 
 impl PanicSite {
     /// Describes a site.
     pub fn new(file: impl Into<String>, line: u32, column: u32, message: Vec<Piece>) -> Self {
-        Self { file: file.into(), line, column, message }
+        Self { file: file.into(), line, column, message, callers: Vec::new() }
+    }
+
+    /// The file, the line and the column of itself and of each caller.
+    #[doc(hidden)]
+    pub fn places_mut(&mut self) -> impl Iterator<Item = (&mut String, &mut u32, &mut u32)> {
+        let callers =
+            self.callers.iter_mut().map(|it| (&mut it.file, &mut it.line, &mut it.column));
+        [(&mut self.file, &mut self.line, &mut self.column)].into_iter().chain(callers)
     }
 
     /// The message, filled in from [`PanicRecord::values`](crate::abi::PanicRecord::values).

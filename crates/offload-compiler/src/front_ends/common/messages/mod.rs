@@ -1,15 +1,18 @@
 //! Turning panics and prints into numbered sites, whose values the host formats.
 //!
 //! A call of the standard library's machinery becomes a [`Draft`]. What it shows lies behind
-//! pointers, so each step loads more, and lets LLVM forward what was stored there.
+//! pointers, so each step loads more, and lets LLVM forward what was stored there. Numbers and strings are
+//! read as [`values`], and any other type by its own code, as [`recorders`] describes.
 
 pub(crate) mod log;
 mod panics;
+mod record;
+mod recorders;
 mod template;
 mod values;
 
 use offload_core::abi::PanicRecord;
-use offload_core::image::{Format, KernelTable, PanicSite, Piece, ValueType};
+use offload_core::image::{Format, KernelTable, PanicSite, Piece, Step, ValueType};
 
 pub(super) use panics::Panics;
 use template::Item;
@@ -27,6 +30,12 @@ const PRINT: &str = "__offload_print_fmt";
 /// The size of a `core::fmt::rt::Argument`: a value's address and the function that formats it.
 const ARGUMENT_BYTES: usize = 16;
 
+/// The most words for the record of one printed value.
+const PRINTED_WORDS: usize = 64;
+
+/// The passes that forward what was stored.
+const SETTLE: &str = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,sroa,instsimplify";
+
 #[derive(Clone)]
 enum Part {
     Text(String),
@@ -35,6 +44,7 @@ enum Part {
     /// A string's address and length.
     Str([Value; 2], Format),
     Number(Vec<Value>, ValueType, Format),
+    Recorded(Vec<Value>, Vec<Step>),
 }
 
 impl Part {
@@ -50,7 +60,7 @@ impl Part {
         match self {
             Self::Text(_) => &mut [],
             Self::Untyped(values, _) | Self::Str(values, _) => values,
-            Self::Number(values, ..) => values,
+            Self::Number(values, ..) | Self::Recorded(values, _) => values,
         }
     }
 
@@ -78,15 +88,17 @@ struct Draft {
 
 /// Gives each panic and print a site in `table`. Locations are constants once helpers are inlined.
 pub(super) fn record(module: &Module, panics: &Panics, table: &mut KernelTable) -> Result<()> {
-    let mut drafts = panics.drafts(module);
-    for anchor in module.calls_to(PRINT) {
-        let b = Builder::before(module, anchor);
-        let parts = Part::of_arguments(&b, anchor.operand(0), anchor.operand(1));
-        drafts.push(Draft { anchor, parts: parts.unwrap_or(vec![Part::text("_")]), panic: None });
+    let kernels =
+        Vec::from_iter(table.kernels.iter().map(|kernel| portable::function_of(module, kernel)));
+    let mut drafts = find(module, panics, &ir::reachable(&kernels));
+    read(module, &mut drafts, true)?;
+    // The code that records a value may panic too.
+    module.run("globaldce", None)?;
+    let more = find(module, panics, &module.definitions());
+    if !more.is_empty() {
+        drafts.extend(more);
+        read(module, &mut drafts, false)?;
     }
-    settle(module, &mut drafts, |part| matches!(part, Part::Untyped(..)))?;
-    drafts.iter_mut().for_each(|draft| draft.load_values(module));
-    settle(module, &mut drafts, |part| matches!(part, Part::Str(..)))?;
 
     let messages: Vec<_> = drafts.iter().map(|draft| draft.finish(module)).collect();
     let most = |panics: bool| {
@@ -111,6 +123,39 @@ pub(super) fn record(module: &Module, panics: &Panics, table: &mut KernelTable) 
     module.run("function(unreachableblockelim,sroa,adce),globaldce", None)
 }
 
+/// The messages of some functions, but for those that have been read.
+fn find(module: &Module, panics: &Panics, functions: &[Function]) -> Vec<Draft> {
+    let mut drafts = panics.drafts(module, functions);
+    for anchor in module
+        .calls_to(PRINT)
+        .into_iter()
+        .filter(|call| functions.contains(&call.block().function()))
+    {
+        let b = Builder::before(module, anchor);
+        let parts = Part::of_arguments(&b, anchor.operand(0), anchor.operand(1));
+        drafts.push(Draft { anchor, parts: parts.unwrap_or(vec![Part::text("_")]), panic: None });
+    }
+    drafts
+}
+
+/// Leaves no part untyped.
+fn read(module: &Module, drafts: &mut Vec<Draft>, may_record: bool) -> Result<()> {
+    settle(module, drafts, |part| matches!(part, Part::Untyped(..)), false)?;
+    drafts.iter_mut().for_each(|draft| draft.load_values(module));
+    if may_record
+        && drafts
+            .iter()
+            .flat_map(|draft| &draft.parts)
+            .any(|part| matches!(part, Part::Untyped(..)))
+    {
+        recorders::prepare(module)?;
+    }
+    drafts.iter_mut().for_each(|draft| draft.record_the_rest(module, may_record));
+    let inlines =
+        drafts.iter().flat_map(|draft| &draft.parts).any(|part| matches!(part, Part::Recorded(..)));
+    settle(module, drafts, |part| matches!(part, Part::Str(..) | Part::Recorded(..)), inlines)
+}
+
 fn number_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
     list.iter().position(|other| *other == item).unwrap_or_else(|| {
         list.push(item);
@@ -118,28 +163,33 @@ fn number_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
     })
 }
 
-/// Simplifies the functions that have an `is_unsettled` part. Meanwhile each message in them is a
-/// call of a function of its own, which takes all its values and so keeps track of them.
-fn settle(module: &Module, drafts: &mut Vec<Draft>, is_unsettled: fn(&Part) -> bool) -> Result<()> {
-    let function_of = |draft: &Draft| draft.anchor.block().function();
+/// Simplifies the functions that have an `is_unsettled` part, and first inlines the recorders if there are some. Each message
+/// becomes a call of a function of its own, which takes all its values and so keeps track of them.
+fn settle(
+    module: &Module,
+    drafts: &mut Vec<Draft>,
+    is_unsettled: fn(&Part) -> bool,
+    inlines: bool,
+) -> Result<()> {
     let mut functions: Vec<Function> = Vec::new();
     for draft in drafts.iter().filter(|draft| draft.parts.iter().any(is_unsettled)) {
-        number_in(&mut functions, function_of(draft));
+        number_in(&mut functions, draft.anchor.block().function());
     }
-    let mut holders = Vec::new();
-    for draft in drafts.iter_mut() {
-        holders.push(functions.contains(&function_of(draft)).then(|| draft.hold(module)));
+    let holders = Vec::from_iter(drafts.iter_mut().map(|draft| draft.hold(module)));
+    if inlines {
+        module.run("always-inline", None)?;
     }
-    for function in functions {
-        module.run_on(
-            function,
-            "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,sroa,instsimplify",
-        )?;
-    }
+    let passes = if inlines {
+        &format!("sroa,instsimplify,simplifycfg<no-speculate-blocks>,{SETTLE}")
+    } else {
+        SETTLE
+    };
+    functions.into_iter().try_for_each(|function| module.run_on(function, passes))?;
     let mut holders = holders.into_iter();
     drafts.retain_mut(|draft| {
-        let Some(holder) = holders.next().flatten() else { return true };
-        let Some(call) = holder.calls().pop() else { return false };
+        let Some(call) = holders.next().and_then(|holder| holder.calls().pop()) else {
+            return false;
+        };
         let values = draft.parts.iter_mut().flat_map(Part::values);
         values.zip(call.arguments()).for_each(|(value, settled)| *value = settled);
         draft.anchor = call;
@@ -162,15 +212,49 @@ impl Draft {
     fn load_values(&mut self, module: &Module) {
         let b = Builder::before(module, self.anchor);
         let load = |part| match part {
-            Part::Untyped([address, formatter], format) => {
-                match formatter.as_function().and_then(formatted_by) {
-                    Some((ty, style)) => values::read(&b, address, &ty, style, &format),
-                    None => vec![Part::text("_")],
-                }
+            Part::Untyped([address, formatter], ref format) => {
+                let typed = formatter.as_function().and_then(formatted_by);
+                typed
+                    .and_then(|(ty, style)| values::read(&b, address, &ty, style, format))
+                    .unwrap_or(vec![part])
             }
             part => vec![part],
         };
         self.parts = self.parts.drain(..).flat_map(load).collect();
+    }
+
+    /// In a panic, such values share the words that the others leave.
+    fn record_the_rest(&mut self, module: &Module, may_record: bool) {
+        let is_left = |part: &Part| matches!(part, Part::Untyped(..));
+        let mut count = self.parts.iter().filter(|part| is_left(part)).count();
+        let taken = self
+            .parts
+            .iter_mut()
+            .filter(|part| !is_left(part))
+            .map(|part| part.values().len())
+            .sum();
+        let mut room = PanicRecord::VALUES.saturating_sub(taken);
+        for part in &mut self.parts {
+            let &mut Part::Untyped([address, formatter], ref format) = part else { continue };
+            let most = if self.panic.is_some() { room / count } else { PRINTED_WORDS };
+            let formatter = formatter.as_function().filter(|_| may_record && most > 0);
+            *part = formatter
+                .and_then(|formatter| recorders::make(module, formatter, format))
+                .map_or(Part::text("_"), |it| {
+                    let words = most.min(it.bytes / 8 + 1);
+                    room = room.saturating_sub(words);
+                    Part::Recorded(
+                        record::fill(
+                            &Builder::before(module, self.anchor),
+                            it.function,
+                            address,
+                            words,
+                        ),
+                        it.steps,
+                    )
+                });
+            count -= 1;
+        }
     }
 
     /// The message, and the words to record for it.
@@ -183,6 +267,7 @@ impl Draft {
                 Part::Text(text) => (Piece::Text(text), Vec::new()),
                 Part::Number(own, ty, format) => (Piece::Value(ty, format), own),
                 Part::Str([start, len], format) => string(&b, start, len, format),
+                Part::Recorded(own, steps) => recorded(steps, own),
                 Part::Untyped(..) => unreachable!("the values were loaded"),
             };
             if words.len() + own.len() <= room {
@@ -193,6 +278,17 @@ impl Draft {
             }
         }
         (pieces, words)
+    }
+}
+
+/// A record that is constant becomes its text.
+fn recorded(steps: Vec<Step>, words: Vec<Value>) -> (Piece, Vec<Value>) {
+    let piece = Piece::Recorded(steps, words.len());
+    match words.iter().map(|word| word.as_unsigned()).collect::<Option<Vec<_>>>() {
+        Some(fixed) => {
+            (Piece::Text(PanicSite::new("", 0, 0, vec![piece]).format(&fixed)), Vec::new())
+        }
+        None => (piece, words),
     }
 }
 

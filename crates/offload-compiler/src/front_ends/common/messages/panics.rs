@@ -1,12 +1,13 @@
 //! The standard library's panicking functions, and the message of each call of one.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use offload_core::image::{Format, PanicSite};
 
 use super::template::{self, Item};
-use super::{Draft, Part, values};
-use crate::error::users_frame;
+use super::{Draft, Part, recorders};
+use crate::front_ends::common::failures;
 use crate::ir::constant::{self, Constant};
 use crate::ir::edit;
 use crate::llvm::{Builder, Function, Module, Op, Place, Predicate, Value};
@@ -15,11 +16,10 @@ use crate::symbols::path_of;
 const SLICE_FAILURE: &str = "core::slice::index::slice_index_fail";
 
 /// The functions that take their message as their first argument.
-const TAKE_TEXT: [&str; 5] = [
+const TAKE_TEXT: [&str; 4] = [
     "core::panicking::panic",
     "core::panicking::panic_nounwind",
     "core::option::expect_failed",
-    "core::result::unwrap_failed",
     "std::panicking::begin_panic::<&str>",
 ];
 
@@ -51,9 +51,9 @@ impl Panics {
         Self(messages)
     }
 
-    pub(super) fn drafts(&self, module: &Module) -> Vec<Draft> {
+    pub(super) fn drafts(&self, module: &Module, functions: &[Function]) -> Vec<Draft> {
         let mut drafts = Vec::new();
-        for call in module.definitions().into_iter().flat_map(Function::instructions) {
+        for call in functions.iter().flat_map(|function| function.instructions()) {
             let own = match call.callee() {
                 Some(callee) if callee.intrinsic().is_some_and(|name| name == "trap") => "aborted",
                 Some(callee) if let Some(own) = self.0.get(&callee.name()) => own,
@@ -74,46 +74,49 @@ impl Panics {
 
 /// The message that a call's arguments make.
 fn passed(b: &Builder<'_>, path: &str, arguments: &[Value]) -> Option<Vec<Part>> {
-    let (name, types) = path.split_once("::<").unwrap_or((path, ""));
-    Some(match (name, arguments) {
+    let debug = |address, table| {
+        Some(Part::Untyped([address, recorders::method_in(b.module, table)?], Format::default()))
+    };
+    let text = |start, len: Value| match len
+        .as_unsigned()
+        .and_then(|len| constant::text(b.module, start, len))
+    {
+        Some(text) => Part::Text(text),
+        None => Part::Str([start, len], Format::default()),
+    };
+    Some(match (path, arguments) {
         ("core::panicking::panic_bounds_check", &[index, len, ..]) => vec![
             Part::text("index out of bounds: the len is "),
             Part::unsigned(len),
             Part::text(" but the index is "),
             Part::unsigned(index),
         ],
-        ("core::panicking::assert_failed", &[kind, ref sides @ .., template, values, _]) => {
+        (
+            "core::panicking::assert_failed_inner",
+            &[kind, left, of_left, right, of_right, template, values, _],
+        ) => {
             let operator = if kind.as_unsigned() == Some(1) { "!=" } else { "==" };
             let mut parts = vec![Part::Text(format!("assertion `left {operator} right` failed"))];
             if let Some(own) = Part::of_arguments(b, template, values) {
                 parts.extend([Part::text(": ")].into_iter().chain(own));
             }
-            if let (&[left, right], Some(types)) = (sides, two_types(types)) {
-                for (label, side, ty) in
-                    [("\n  left: ", left, types.0), ("\n right: ", right, types.1)]
-                {
-                    parts.push(Part::text(label));
-                    parts.extend(values::read(b, side, ty, Some('?'), &Format::default()));
-                }
-            }
+            parts.extend([
+                Part::text("\n  left: "),
+                debug(left, of_left)?,
+                Part::text("\n right: "),
+                debug(right, of_right)?,
+            ]);
             parts
         }
-        (_, &[template, values, ..]) if name.ends_with("_fmt") => {
+        ("core::result::unwrap_failed", &[start, len, error, table, _]) => {
+            vec![text(start, len), Part::text(": "), debug(error, table).unwrap_or(Part::text("_"))]
+        }
+        (_, &[template, values, ..]) if path.ends_with("_fmt") => {
             Part::of_arguments(b, template, values)?
         }
-        (_, &[start, len, ..]) if TAKE_TEXT.contains(&path) => {
-            vec![match len.as_unsigned().and_then(|len| constant::text(b.module, start, len)) {
-                Some(text) => Part::Text(text),
-                None => Part::Str([start, len], Format::default()),
-            }]
-        }
+        (_, &[start, len, ..]) if TAKE_TEXT.contains(&path) => vec![text(start, len)],
         _ => return None,
     })
-}
-
-/// Splits `A, B>`. No type that can be shown has a comma of its own.
-fn two_types(list: &str) -> Option<(&str, &str)> {
-    list.strip_suffix('>')?.split_once(", ")
 }
 
 /// Gives each way in which a range can be wrong a call of its own, with its message.
@@ -162,9 +165,15 @@ fn is_panic(function: Function) -> bool {
         |modules: &[&str]| modules.iter().any(|m| path.trim_start_matches('<').starts_with(m));
     let returns = || function.blocks().iter().any(|block| block.terminator().op() == Op::Ret);
     // The wrappers among them are inlined, which brings constant messages to the call below.
-    let is_wrapper = ["panic_display", "unreachable_display", "panic_str", "std::rt::begin_panic"]
-        .iter()
-        .any(|name| path.contains(name));
+    let is_wrapper = [
+        "panic_display",
+        "unreachable_display",
+        "panic_str",
+        "std::rt::begin_panic",
+        "::assert_failed::<",
+    ]
+    .iter()
+    .any(|name| path.contains(name));
     is_in(&["core::", "std::panicking::"])
         && function.has_attribute("noreturn")
         && !returns()
@@ -199,7 +208,19 @@ fn site(module: &Module, call: Value) -> PanicSite {
     });
     let passed = passed.filter(|(file, ..)| !crate::error::is_standard_library(file));
     let frames = call.frames();
-    let inlined = users_frame(&frames).map(|frame| (frame.file.clone(), frame.line, frame.column));
-    let (file, line, column) = passed.or(inlined).unwrap_or(("<unknown>".into(), 0, 0));
-    PanicSite::new(file, line, column, Vec::new())
+    let Some((file, line, column)) = passed else { return failures::site_at(&frames) };
+    // With `#[track_caller]` that is one of the calls. Its file then has the path that any other message gives.
+    match frames.iter().position(|it| (it.line, it.column) == (line, column) && !it.is_library()) {
+        Some(at) => failures::site_at(&frames[at..]),
+        None => {
+            let mut site = failures::site_at(&frames);
+            let is_same_file =
+                Path::new(&site.file).ends_with(&file) || Path::new(&file).ends_with(&site.file);
+            (site.line, site.column) = (line, column);
+            if !is_same_file {
+                site.file = file;
+            }
+            site
+        }
+    }
 }

@@ -7,7 +7,7 @@ use super::Part;
 use crate::llvm::{Builder, Function, Op, Value};
 use crate::symbols::path_of;
 
-/// The longest array that is shown.
+/// The longest array that is read here. Any other takes a [recorder](super::recorders).
 const MAX_ELEMENTS: usize = 16;
 
 const STYLES: [(&str, Option<char>); 9] = [
@@ -30,19 +30,38 @@ pub(crate) fn formatted_by(function: Function) -> Option<(String, Option<char>)>
     Some((ty.into(), STYLES.iter().find(|style| style.0 == name)?.1))
 }
 
-/// Reads the value of type `ty` at `address`, to be shown with the trait of `style`.
+/// Reads the value of type `ty` at `address`, to be shown with the trait of `style`, if it is of a simple type.
 pub(super) fn read(
     b: &Builder<'_>,
     address: Value,
     ty: &str,
     style: Option<char>,
     format: &Format,
-) -> Vec<Part> {
+) -> Option<Vec<Part>> {
     let mut parts = Vec::new();
-    match (Reader { b, style, format, parts: &mut parts }).value(address, ty) {
-        Some(()) => parts,
-        None => vec![Part::text("_")],
-    }
+    Reader { b, style, format, parts: &mut parts }.value(address, ty).map(|()| parts)
+}
+
+/// The bits of a number that was read as words, and their size in bytes.
+pub(super) fn join(b: &Builder<'_>, words: &[Value], ty: &ValueType) -> (Value, usize) {
+    let bits = match *ty {
+        ValueType::Unsigned(bits) | ValueType::Signed(bits) => bits,
+        ValueType::Bool => 8,
+        ValueType::F64 => 64,
+        _ => 32,
+    };
+    let whole = b.cx.int(bits);
+    let shifted = |(&word, at): (&Value, i64)| {
+        b.binary(Op::Shl, b.resize(word, whole, false), whole.constant(64 * at))
+    };
+    (
+        words
+            .iter()
+            .zip(0..)
+            .map(shifted)
+            .fold(whole.zero(), |all, part| b.binary(Op::Or, all, part)),
+        bits as usize / 8,
+    )
 }
 
 struct Reader<'a> {
@@ -75,20 +94,16 @@ impl Reader<'_> {
         } else if let Some((element, len)) =
             ty.strip_prefix('[').and_then(|ty| ty.strip_suffix(']')?.rsplit_once("; "))
         {
-            let (size, len) =
-                (size_of(element)?, len.parse().ok().filter(|&len| len <= MAX_ELEMENTS)?);
+            let (size, len) = (
+                size_of(element).filter(|_| !self.format.alternate)?,
+                len.parse().ok().filter(|&len| len <= MAX_ELEMENTS)?,
+            );
             self.parts.push(Part::text("["));
             for index in 0..len {
                 self.parts.extend((index > 0).then(|| Part::text(", ")));
                 self.value(b.field(address, index * size), element)?;
             }
             self.parts.push(Part::text("]"));
-        } else if ty == "offload_kernel::dim::Dim3" {
-            for (index, before) in ["Dim3 { x: ", ", y: ", ", z: "].into_iter().enumerate() {
-                self.parts.push(Part::text(before));
-                self.value(b.field(address, 8 * index), "usize")?;
-            }
-            self.parts.push(Part::text(" }"));
         } else {
             let (ty, bytes) = scalar(ty)?;
             if matches!(ty, ValueType::Signed(_) | ValueType::Unsigned(_))
