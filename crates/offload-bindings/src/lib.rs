@@ -20,9 +20,11 @@
 
 mod addresses;
 mod device;
+mod draining;
 mod pins;
 mod ranges;
 
 pub use addresses::{Addresses, Region};
 pub use device::{Device, devices, is_first_chosen, survey};
+pub use draining::Draining;
 pub use pins::Pins;

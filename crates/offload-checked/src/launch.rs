@@ -122,7 +122,7 @@ impl Job {
         let machine = unsafe { Machine::new(*code, layout, self.shape, &self.arguments, &scratch) };
         let machine = machine.ok_or_else(no_room)?;
         let order = Order::new(machine.threads(), program.lanes, program.has_block_fences);
-        let monitor = Monitor::new(&program.table.sites, memory, order);
+        let monitor = Monitor::new(&program.table.sites, &program.padded, memory, order);
         let mut block = Block::new(machine, monitor, program.lanes, &program.collectives);
 
         let count = self.shape.grid.iter().map(|&blocks| u64::from(blocks)).product();

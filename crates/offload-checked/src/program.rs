@@ -25,6 +25,8 @@ pub(crate) struct LoadedProgram {
     pub(crate) has_block_fences: bool,
     /// See [`checked::COLLECTIVES`].
     pub(crate) collectives: Vec<u32>,
+    /// See [`checked::PADDED`].
+    pub(crate) padded: Vec<u32>,
 }
 
 fn pointer<T>(address: Address) -> *mut T {
@@ -52,12 +54,14 @@ impl CheckedProgram {
         });
         let (variables, lanes) = (variables.collect(), lanes as usize);
         let has_block_fences = table.sites.iter().any(|site| site.action == Action::BlockFence);
-        let collectives = code.global(checked::COLLECTIVES).map_or(Vec::new(), |(sites, bytes)| {
-            // SAFETY: the symbol is that many bytes of aligned numbers, which nothing writes.
-            unsafe { slice::from_raw_parts(pointer(sites), bytes / size_of::<u32>()) }.into()
+        let [collectives, padded] = [checked::COLLECTIVES, checked::PADDED].map(|symbol| {
+            code.global(symbol).map_or(Vec::new(), |(sites, bytes)| {
+                // SAFETY: the symbol is that many bytes of aligned numbers, which nothing writes.
+                unsafe { slice::from_raw_parts(pointer(sites), bytes / size_of::<u32>()) }.into()
+            })
         });
         let program =
-            LoadedProgram { code, table, variables, lanes, has_block_fences, collectives };
+            LoadedProgram { code, table, variables, lanes, has_block_fences, collectives, padded };
         Ok(Self(Arc::new(program)))
     }
 }

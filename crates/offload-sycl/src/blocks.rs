@@ -29,9 +29,14 @@ pub(crate) fn covering(
         block[axis] = whole.min(device.limits.block[axis] as usize);
         left /= block[axis];
     }
-    // A GPU has far fewer blocks along y than along x.
-    while axes > 1 && block[0] > 1 && size[1].div_ceil(block[1]) > device.limits.grid[1] as usize {
-        (block[0], block[1]) = (block[0] / 2, block[1] * 2);
+    // A GPU has far fewer blocks along y and z than along x.
+    for axis in 1..axes.min(3) {
+        while size[axis].div_ceil(block[axis]) > device.limits.grid[axis] as usize
+            && block[axis] < device.limits.block[axis] as usize
+            && let Some(other) = (0..axis).find(|&other| block[other] > 1)
+        {
+            (block[other], block[axis]) = (block[other] / 2, block[axis] * 2);
+        }
     }
     block
 }
@@ -56,7 +61,8 @@ mod tests {
 
     fn gpu() -> DeviceInfo {
         let mut device = DeviceInfo::new("cuda", 0, DeviceKind::Gpu);
-        (device.compute_units, device.limits.grid[1], device.limits.block[2]) = (100, 65535, 64);
+        (device.compute_units, device.limits.grid, device.limits.block[2]) =
+            (100, [1 << 30, 65535, 65535], 64);
         device
     }
 
@@ -68,6 +74,7 @@ mod tests {
         assert_eq!(block([3, 100_003, 1], 1), [4, 1, 1]);
         assert_eq!(block([1, 1, 100_003], 3), [1, 1, 64]);
         assert_eq!(block([256, 1_000_000, 1], 2), [16, 16, 1]);
+        assert_eq!(block([16, 16, 66_000], 3), [8, 16, 2]);
         assert_eq!(block([4000, 1, 1], 1), [32, 1, 1]);
     }
 

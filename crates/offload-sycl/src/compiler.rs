@@ -1,12 +1,16 @@
 //! Has a child process build an image from SPIR-V, and keeps that for later runs.
+#![allow(unsafe_code)]
 
+use std::fs::File;
 use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::{env, fs, io, path};
 
 use offload::DeviceInfo;
+use offload_core::image::Image;
 use offload_foreign::Cache;
 
 use crate::release;
@@ -52,10 +56,10 @@ pub(crate) fn build(device: &DeviceInfo, modules: &[&[u8]]) -> Result<(Vec<u8>, 
     if let Some(image) = cache.as_ref().and_then(|cache| cache.get(&key)) {
         return Ok((image, String::new()));
     }
-    let built = run(target, modules)
-        .map_err(|why| format!("cannot run {}: {why}", TOOLS.compiler.display()))?;
+    let (image, log) = run(target, modules)?;
     // With no cache, the next run is only slower.
-    built.inspect(|(image, _)| _ = cache.map(|cache| cache.put(&key, image)))
+    _ = cache.map(|cache| cache.put(&key, &image));
+    Ok((image, log))
 }
 
 fn key(target: &str, modules: &[&[u8]]) -> Vec<u8> {
@@ -70,19 +74,39 @@ fn key(target: &str, modules: &[&[u8]]) -> Vec<u8> {
     [format!("{:?}", (target, tools, folder, lengths)).as_bytes(), &modules.concat()].concat()
 }
 
-fn run(target: &str, modules: &[&[u8]]) -> io::Result<Result<(Vec<u8>, String), String>> {
-    let (folder, mut command) = (tempfile::tempdir()?, Command::new(&TOOLS.compiler));
-    command.arg(target).envs(TOOLS.translator.as_ref().map(|path| (TRANSLATOR_VARIABLE, path)));
+fn run(target: &str, modules: &[&[u8]]) -> Result<(Vec<u8>, String), String> {
+    let no_file = |why: io::Error| format!("cannot use a temporary file: {why}");
+    let (folder, mut command) =
+        (tempfile::tempdir().map_err(no_file)?, Command::new(&TOOLS.compiler));
+    let [image, log] = ["image", "log"].map(|name| folder.path().join(name));
+    command
+        .arg(target)
+        .envs(TOOLS.translator.as_ref().map(|path| (TRANSLATOR_VARIABLE, path)))
+        .stdin(Stdio::null());
+    command
+        .stdout(File::create(&image).map_err(no_file)?)
+        .stderr(File::create(&log).map_err(no_file)?);
     for (number, code) in modules.iter().enumerate() {
         let file = folder.path().join(format!("{number}.spv"));
-        fs::write(&file, code)?;
+        fs::write(&file, code).map_err(no_file)?;
         command.arg(file);
     }
-    let output = command.stdin(Stdio::null()).output()?;
-    let log = String::from_utf8_lossy(&output.stderr).into_owned();
-    Ok(match output.status.code() {
-        Some(0) => Ok((output.stdout, log)),
-        Some(_) => Err(log),
-        None => Err(format!("{log}Offload's compiler ended with {}", output.status)),
-    })
+    // A program may ignore `SIGCHLD`. The compiler must not, and its own status is then lost, so the image tells how it went.
+    // SAFETY: `signal` may be called between a fork and an exec.
+    unsafe { command.pre_exec(|| Ok(_ = libc::signal(libc::SIGCHLD, libc::SIG_DFL))) };
+    let status = command
+        .spawn()
+        .map_err(|why| format!("cannot run {}: {why}", TOOLS.compiler.display()))?
+        .wait();
+    let (image, log) = (
+        fs::read(image).map_err(no_file)?,
+        String::from_utf8_lossy(&fs::read(log).map_err(no_file)?).into_owned(),
+    );
+    match status {
+        _ if Image::parse(&image).is_ok() => Ok((image, log)),
+        Ok(status) if status.code().is_none() => {
+            Err(format!("{log}Offload's compiler ended with {status}"))
+        }
+        _ => Err(log),
+    }
 }

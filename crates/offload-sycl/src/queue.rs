@@ -1,6 +1,10 @@
 //! Queues. Each runs its work in order, which an out-of-order queue may do too.
+#![allow(unsafe_code)]
+
+use std::mem::ManuallyDrop;
 
 use offload::ErrorKind;
+use offload_bindings::Draining;
 
 use crate::abi::numbers::{queue_flag, queue_info};
 use crate::abi::structs::QueueProperties;
@@ -12,7 +16,7 @@ use crate::event::{Epoch, Event, Start};
 
 pub(crate) struct Queue {
     pub(crate) context: Shared<Context>,
-    pub(crate) runtime: offload::Queue,
+    pub(crate) runtime: ManuallyDrop<offload::Queue>,
     flags: u32,
 }
 
@@ -31,14 +35,19 @@ impl Queue {
     }
 }
 
+/// SYCL's destructor does not wait.
 impl Drop for Queue {
     fn drop(&mut self) {
-        // A kernel may have failed with nobody waiting.
-        if let Err(error) = self.runtime.sync()
-            && matches!(error.kind(), ErrorKind::KernelPanic | ErrorKind::Finding)
-        {
-            error::print(error);
-        }
+        static DRAINING: Draining = Draining::new();
+        // SAFETY: nothing uses the field again.
+        DRAINING.add(unsafe { ManuallyDrop::take(&mut self.runtime) });
+        DRAINING.collect(|idle| {
+            // A kernel may have failed with nobody waiting.
+            let is_kernels = |error: &offload::Error| {
+                matches!(error.kind(), ErrorKind::KernelPanic | ErrorKind::Finding)
+            };
+            idle.sync().err().filter(is_kernels).inspect(|error| error::print(error));
+        });
     }
 }
 
@@ -49,7 +58,8 @@ pub(crate) fn create(
     to: Out<Handle<Queue>>,
 ) -> Result {
     let (context, flags) = (context.share()?, properties.get().map_or(0, |it| it.flags));
-    let queue = Queue { runtime: context.device.own.runtime().queue()?, context, flags };
+    let queue =
+        Queue { runtime: ManuallyDrop::new(context.device.own.runtime().queue()?), context, flags };
     if queue.is_profiling() && queue.device().epoch.get().is_none() {
         _ = queue.device().epoch.set(Epoch::now(&queue.runtime)?);
     }

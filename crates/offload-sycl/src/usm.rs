@@ -3,9 +3,7 @@
 
 use offload::MemoryKind;
 use offload_bindings::Addresses;
-use offload_core::abi::MAX_ALIGN;
 
-use crate::abi::numbers::error::OUT_OF_DEVICE_MEMORY;
 use crate::abi::numbers::{usm_info, usm_type};
 use crate::abi::structs::{Corner, Extent, UsmDescription};
 use crate::abi::{Handle, In, Out, Unused};
@@ -33,11 +31,11 @@ fn allocate(
             "an alignment must be a power of two, and {align} is not"
         )));
     }
-    let with_room =
-        bytes.max(1).checked_add(align.saturating_sub(MAX_ALIGN)).ok_or(OUT_OF_DEVICE_MEMORY)?;
+    let device = context.get()?.device.own;
     to.put_with(|| {
-        let start = ADDRESSES.allocate(context.get()?.device.own, kind, with_room)?;
-        Ok(start.expose_provenance().next_multiple_of(align.max(1)))
+        Ok(ADDRESSES
+            .allocate_aligned(device, kind, bytes.max(1), align.max(1))?
+            .expose_provenance())
     })
 }
 
@@ -74,14 +72,7 @@ pub(crate) fn allocate_shared(
 }
 
 pub(crate) fn free(_context: Unused, address: usize) -> Result {
-    // A large alignment has moved the address that the program knows.
-    let is_its_start =
-        |start: usize| address == start.next_multiple_of(1 << address.trailing_zeros());
-    let start = ADDRESSES
-        .allocation_at(address)
-        .map(|region| region.range.start)
-        .filter(|&start| is_its_start(start));
-    if start.is_some_and(|start| ADDRESSES.free(start)) {
+    if ADDRESSES.free(address) {
         return Ok(());
     }
     Err(Error::new(format_args!(

@@ -1,6 +1,7 @@
 // A client of the adapter that needs no SYCL: it calls the tables by the numbers of their slots.
 // usage: client SCENARIO MODULE...
 #include <dlfcn.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -111,6 +112,7 @@ static void memory(void) {
   struct { void *head[2]; uint32_t hints, align; } page = {.align = 4096};
   OK(USM[0](context, &page, NULL, SIZE(10), &aligned));
   CHECK((uintptr_t)aligned % 4096 == 0);
+  CHECK(USM[3](context, (char *)aligned + 8) == ADAPTER_SPECIFIC);
   OK(USM[3](context, aligned));
   CHECK(USM[3](context, aligned) == ADAPTER_SPECIFIC && USM[3](context, shared + 1) == ADAPTER_SPECIFIC);
   OK(USM[1](context, device, NULL, NULL, sizeof plain, &on_device));
@@ -144,6 +146,7 @@ static void memory(void) {
 
 int main(int argc, char **argv) {
   const char *scenario = argv[1];
+  if (!strcmp(getenv("OFFLOAD_DEVICE"), "checked")) signal(SIGCHLD, SIG_IGN); // As a daemon would.
   start();
   if (!strcmp(scenario, "memory")) {
     memory(), puts("done");

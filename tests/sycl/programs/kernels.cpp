@@ -55,6 +55,22 @@ template <int size> static void sub_groups(queue &q) {
   for (long at = 0, own = 0; at < 128; own = ++at % size) CHECK(out[at] == ((own + 1) % size << 32) + 1000 * own + 1100 + (own ^ 1));
 }
 
+/// A ballot is a vector, and a `float3` has padding that nothing writes.
+static void ballots(queue &q) {
+  float *out = zeroed<float>(64, q);
+  q.submit([&](handler &h) {
+    local_accessor<float3> points(64, h);
+    h.parallel_for(nd_range<1>(64, 64), [=](nd_item<1> it) [[sycl::reqd_sub_group_size(16)]] {
+      int own = it.get_local_id(0);
+      points[own].x() = ext::oneapi::group_ballot(it.get_sub_group(), own % 4 == 0).count();
+      points[own].y() = own, points[own].z() = 1;
+      group_barrier(it.get_group());
+      out[own] = dot(points[63 - own], float3(1));
+    });
+  }).wait();
+  CHECK(out[0] == 68 && out[63] == 5);
+}
+
 static void reductions(queue &q) {
   long *sum = zeroed<long>(1, q);
   float *most = zeroed<float>(2, q);
@@ -102,6 +118,6 @@ static void printing(queue &q) {
 
 int main() {
   queue q;
-  ranges(q), work_groups(q), sub_groups<8>(q), sub_groups<32>(q), reductions(q), arithmetic(q), printing(q);
+  ranges(q), work_groups(q), sub_groups<8>(q), sub_groups<32>(q), ballots(q), reductions(q), arithmetic(q), printing(q);
   std::puts("done");
 }

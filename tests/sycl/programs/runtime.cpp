@@ -77,6 +77,18 @@ static void ordering(queue &q) {
   CHECK(refusal([&] { last.get_profiling_info<command_end>(); }) == errc::invalid);
 }
 
+static void temporary_queue(queue &q) {
+  int *words = zeroed<int>(2, q);
+  using Flag = atomic_ref<int, memory_order::seq_cst, memory_scope::device>;
+  if (q.get_device().get_platform().get_info<info::platform::name>() != "Offload host:0") return;
+  queue(q.get_context(), q.get_device()).single_task([=] {
+    while (!Flag(words[0]).load()) {}
+    Flag(words[1]).store(1);
+  });
+  Flag(words[0]).store(1);
+  while (!Flag(words[1]).load()) {}
+}
+
 static void descriptions(queue &q) {
   device own = q.get_device();
   CHECK(own.get_platform().get_info<info::platform::name>().find("Offload") != std::string::npos);
@@ -90,6 +102,6 @@ static void descriptions(queue &q) {
 
 int main() {
   queue q;
-  unified_memory(q), buffers(q), ordering(q), descriptions(q);
+  unified_memory(q), buffers(q), ordering(q), temporary_queue(q), descriptions(q);
   std::puts("done");
 }

@@ -1,11 +1,10 @@
 //! Queues.
 #![allow(unsafe_code)]
 
-use std::collections::VecDeque;
 use std::ffi::c_void;
-use std::{mem, ptr};
+use std::ptr;
 
-use offload_core::sync::Mutex;
+use offload_bindings::Draining;
 
 use crate::error::Result;
 use crate::machine::{self, Device};
@@ -13,10 +12,7 @@ use crate::table::{Ref, Table};
 use crate::types::{DeviceHandle, HostFunctionCb, QueueHandle, QueueHandleKind, QueueProperties};
 
 pub(super) static QUEUES: Table<QueueHandleKind, Queue> = Table::new();
-/// Destroyed queues that still have work, for which dropping them would wait.
-static DRAINING: Mutex<VecDeque<offload::Queue>> = Mutex::new(VecDeque::new());
-/// A search for those that have drained gives up after this many that have not.
-const PATIENCE: usize = 4;
+static DRAINING: Draining = Draining::new();
 
 pub(crate) struct Queue {
     pub(super) device: &'static Device,
@@ -25,34 +21,21 @@ pub(crate) struct Queue {
 
 pub(crate) fn create_queue(device: DeviceHandle) -> Result<QueueHandle> {
     let device = machine::device(device)?;
-    drop_drained();
+    DRAINING.collect(drop);
     QUEUES.insert(Queue { device, runtime: device.runtime().queue()? })
 }
 
 pub(crate) fn destroy_queue(queue: QueueHandle) -> Result<()> {
     let queue = QUEUES.remove(queue)?;
-    DRAINING.lock().push_front(queue.runtime);
-    drop_drained();
+    DRAINING.add(queue.runtime);
+    DRAINING.collect(drop);
     Ok(())
-}
-
-fn drop_drained() {
-    let patience = PATIENCE.min(DRAINING.lock().len());
-    let mut busy = 0;
-    while busy < patience {
-        let Some(queue) = DRAINING.lock().pop_front() else { break };
-        if !queue.is_idle().unwrap_or(true) {
-            DRAINING.lock().push_back(queue);
-            busy += 1;
-        }
-    }
 }
 
 /// Waits for the work of every queue, whether or not it has been destroyed.
 pub(super) fn destroy_queues() {
     QUEUES.clear();
-    let draining = mem::take(&mut *DRAINING.lock());
-    drop(draining);
+    DRAINING.clear();
 }
 
 #[inline]

@@ -13,6 +13,8 @@ use crate::detect::shadow::{Kind, Problem, Shadow};
 
 pub(crate) struct Monitor<'a> {
     pub(crate) sites: &'a [Site],
+    /// The sites whose reads need only one written byte.
+    padded: &'a [u32],
     pub(crate) memory: Memory<'a>,
     pub(crate) order: Order,
     /// Present while a livelock is suspected.
@@ -28,10 +30,16 @@ pub(crate) struct Monitor<'a> {
 }
 
 impl<'a> Monitor<'a> {
-    pub(crate) fn new(sites: &'a [Site], memory: Memory<'a>, order: Order) -> Self {
+    pub(crate) fn new(
+        sites: &'a [Site],
+        padded: &'a [u32],
+        memory: Memory<'a>,
+        order: Order,
+    ) -> Self {
         let shadow = Shadow::new();
         Self {
             sites,
+            padded,
             memory,
             order,
             shadow,
@@ -112,8 +120,12 @@ impl<'a> Monitor<'a> {
         };
         match outcome {
             Ok(()) => {}
-            Err(Problem::Unwritten(address)) => {
-                let bug = self.blame(number, Cause::Unwritten(target(address)));
+            Err(Problem::Unwritten(_, true)) if self.padded.binary_search(&number).is_ok() => {}
+            Err(Problem::Unwritten(first, _)) => {
+                let bug = self.blame(
+                    number,
+                    Cause::Unwritten(Target { bytes: range.1 - first, ..target(first) }),
+                );
                 self.unwritten = self.unwritten.or(bug);
             }
             Err(Problem::Race(raced, earlier)) => {

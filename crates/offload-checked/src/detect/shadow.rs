@@ -43,7 +43,8 @@ struct Page {
 /// What is wrong with an access, and at which address.
 pub(crate) enum Problem {
     Race(u64, Access),
-    Unwritten(u64),
+    /// The first such byte, and whether some other has been written.
+    Unwritten(u64, bool),
     OutOfMemory,
 }
 
@@ -97,7 +98,7 @@ impl Shadow {
         let now = Access { thread: order.thread, time: order.clock, site };
         let oldest = if is_shared { order.first } else { 1 };
         let is_whole_words = (address | end) & (WORD - 1) == 0;
-        let mut outcome = Ok(());
+        let (mut unwritten, mut has_written) = (None, false);
         while address < end {
             let Some(page) = self.page(address) else { return Err(Problem::OutOfMemory) };
             if !is_whole_words && !page.is_in_bytes {
@@ -109,9 +110,11 @@ impl Shadow {
             if let Some(earlier) = page.find(cell, rivals, oldest, Some(order)) {
                 return Err(Problem::Race(address, earlier));
             }
-            if is_shared && reads && page.find(cell, page.present & WRITES, oldest, None).is_none()
-            {
-                outcome = outcome.and(Err(Problem::Unwritten(address)));
+            if is_shared && reads {
+                match page.find(cell, page.present & WRITES, oldest, None) {
+                    Some(_) => has_written = true,
+                    None => unwritten = unwritten.or(Some(address)),
+                }
             }
             let mut slot = page.cell(kind as usize, cell);
             if kind as usize != Kind::Write as usize
@@ -125,7 +128,7 @@ impl Shadow {
             *slot = now;
             address += step;
         }
-        outcome
+        unwritten.map_or(Ok(()), |first| Err(Problem::Unwritten(first, has_written)))
     }
 }
 

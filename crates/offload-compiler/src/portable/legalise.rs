@@ -74,32 +74,44 @@ pub(crate) fn expand_saturating_casts(module: &Module, wanted: impl Fn(Type) -> 
     }
 }
 
-/// Writes a cast between a vector and a scalar element by element, which the scalariser does not.
+/// Writes a cast that changes the number of elements one element at a time, which the scalariser does not.
 pub(crate) fn expand_vector_cast(module: &Module, cast: Value) {
     if cast.op() != Op::BitCast {
         return;
     }
     let (b, from, to) = (Builder::before(module, cast), cast.operand(0), cast.ty());
-    let (vector, is_packing) = match (from.ty().kind() == Kind::Vector, to.kind() == Kind::Vector) {
-        (true, false) => (from.ty(), true),
-        (false, true) => (to, false),
-        _ => return,
+    let shape = |ty: Type| {
+        if ty.kind() == Kind::Vector { (ty.element(), Some(ty.lanes())) } else { (ty, None) }
     };
-    let bits = module.bits_of(vector.element()) as u32;
-    let (whole, part) = (b.cx.int(bits * vector.lanes()), b.cx.int(bits));
-    let places =
-        (0..vector.lanes()).map(|index| (b.cx.i32(index), whole.constant((index * bits).into())));
-    cast.replace_with(if is_packing {
-        let packed = places.fold(whole.zero(), |packed, (index, shift)| {
-            let element = b.resize(b.reinterpret(b.extract_lane(from, index), part), whole, false);
-            b.binary(Op::Or, b.binary(Op::Shl, element, shift), packed)
-        });
-        b.reinterpret(packed, to)
-    } else {
-        places.fold(to.poison(), |unpacked, (index, shift)| {
-            let element =
-                b.resize(b.binary(Op::LShr, b.reinterpret(from, whole), shift), part, false);
-            b.insert_lane(unpacked, b.reinterpret(element, to.element()), index)
-        })
-    });
+    let ((old, old_lanes), (new, new_lanes)) = (shape(from.ty()), shape(to));
+    if old_lanes == new_lanes {
+        return;
+    }
+    let [old_bits, new_bits] = [old, new].map(|ty| module.bits_of(ty) as u32);
+    let (source, part) = (b.cx.int(old_bits), b.cx.int(new_bits));
+    let element = |index: u32| {
+        let start = index * new_bits;
+        let packed = (start / old_bits..(start + new_bits).div_ceil(old_bits)).fold(
+            part.zero(),
+            |packed, at| {
+                let bits = b.reinterpret(
+                    old_lanes.map_or(from, |_| b.extract_lane(from, b.cx.i32(at))),
+                    source,
+                );
+                let bits = b.binary(
+                    Op::LShr,
+                    bits,
+                    source.constant(start.saturating_sub(at * old_bits).into()),
+                );
+                let shift = part.constant((at * old_bits).saturating_sub(start).into());
+                b.binary(Op::Or, b.binary(Op::Shl, b.resize(bits, part, false), shift), packed)
+            },
+        );
+        b.reinterpret(packed, new)
+    };
+    let each = |lanes| {
+        (0..lanes)
+            .fold(to.poison(), |all, index| b.insert_lane(all, element(index), b.cx.i32(index)))
+    };
+    cast.replace_with(new_lanes.map_or_else(|| element(0), each));
 }

@@ -79,6 +79,9 @@ pub(crate) const PREFETCH: &str = "__offload_prefetch";
 /// kernels. It replaces them before [`finish`].
 pub(crate) const KERNEL_ONLY: &str = "__offload_pinned_";
 
+/// The attribute of a function whose language lets it copy padding that was never written.
+pub(crate) const HAS_PADDING: &str = "offload.padding";
+
 /// What the table calls every pointer type of C. No Rust type has that name.
 pub(crate) const C_POINTER: &str = "void *";
 

@@ -9,7 +9,7 @@
 //! | [`TABLE`] | A [`Table`], as JSON |
 //! | [`VARIABLES`] | The address of each of [`Table::variables`] |
 //! | [`HOOKS`] | Room for the [`Hooks`], which the device fills in before it runs a kernel |
-//! | [`COLLECTIVES`], if there are any | Sites, each as a `u32` |
+//! | [`COLLECTIVES`] and [`PADDED`], if there are any | Sites, each as a `u32` |
 //!
 //! A kernel is a state machine for one thread. It calls a hook before each access, and *pauses*
 //! wherever it depends on other threads. Both are named by their index in [`Table::sites`].
@@ -29,6 +29,8 @@ pub const HOOKS: &str = "__offload_checked_hooks";
 /// The symbol of the pauses that are inside an operation which every thread of the block must call,
 /// such as `block::reduce`. They are in rising order.
 pub const COLLECTIVES: &str = "__offload_checked_collectives";
+/// The symbol of C's reads, in rising order. Any may be of a whole struct, whose padding need not have been written.
+pub const PADDED: &str = "__offload_checked_padded";
 /// The [name](Shared::name) of shared memory that only a vendor's library uses, and whose races a user
 /// cannot mend. Its atomics order other accesses, and only its bounds are checked.
 pub const LIBRARY_SCRATCH: &str = "<library>";

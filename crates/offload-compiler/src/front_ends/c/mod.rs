@@ -128,6 +128,10 @@ impl<'a> Program<'a> {
 
     fn end(self, table: KernelTable) -> Result<(Module, KernelTable)> {
         pinned::resolve(&self.module, &table, &self.shared)?;
+        self.module
+            .definitions()
+            .into_iter()
+            .for_each(|it| it.add_text_attribute(portable::HAS_PADDING, ""));
         self.settings.checkpoint(&self.module, "inlined")?;
         Ok((self.module, table))
     }

@@ -17,16 +17,20 @@ pub(crate) struct Description {
     pub(super) variables: Vec<String>,
     /// See [`COLLECTIVES`](checked::COLLECTIVES).
     pub(super) collectives: Vec<u32>,
+    /// See [`PADDED`](checked::PADDED).
+    pub(super) padded: Vec<u32>,
 }
 
 /// Defines in an empty `module` all that describes the whole.
 pub(super) fn export_all<'a>(module: &Module, parts: impl Iterator<Item = &'a Description>) {
-    let (mut table, mut addresses, mut collectives) = (Table::default(), Vec::new(), Vec::new());
-    for Description { part, table: own, variables, collectives: own_collectives } in parts {
+    let (mut table, mut addresses, mut lists) =
+        (Table::default(), Vec::new(), [Vec::new(), Vec::new()]);
+    for Description { part, table: own, variables, collectives, padded } in parts {
         let first = table.sites.len();
         part.as_ref().inspect(|part| _ = Sites::Checked.start_at(module, part, first));
-        collectives
-            .extend(own_collectives.iter().flat_map(|site| (site + first as u32).to_le_bytes()));
+        for (list, sites) in lists.iter_mut().zip([collectives, padded]) {
+            list.extend(sites.iter().flat_map(|site| (site + first as u32).to_le_bytes()));
+        }
         append(&mut table, own.clone());
         addresses.extend(variables);
     }
@@ -41,8 +45,12 @@ pub(super) fn export_all<'a>(module: &Module, parts: impl Iterator<Item = &'a De
     addresses.push(module.cx.ptr().zero());
     export(module, checked::VARIABLES, module.cx.const_struct(&addresses));
     export(module, checked::TABLE, module.cx.const_bytes(&table.to_bytes()));
-    if !collectives.is_empty() {
-        export(module, checked::COLLECTIVES, module.cx.const_bytes(&collectives));
+    for (symbol, list) in [checked::COLLECTIVES, checked::PADDED]
+        .into_iter()
+        .zip(lists)
+        .filter(|(_, list)| !list.is_empty())
+    {
+        export(module, symbol, module.cx.const_bytes(&list));
     }
 }
 

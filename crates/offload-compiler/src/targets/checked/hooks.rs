@@ -112,6 +112,11 @@ impl Inserter<'_, '_> {
         if access.is_atomic() {
             (site.acquires, site.releases) = (access.order().acquires(), access.order().releases());
         }
+        if action == Action::Read
+            && before.block().function().text_attribute(portable::HAS_PADDING).is_some()
+        {
+            self.sites.padded.push(number);
+        }
         let (b, word) = (Builder::before(self.module, before), self.module.cx.int(64));
         let arguments =
             [address, bytes, base.unwrap_or(word.zero())].map(|it| b.reinterpret(it, word));

@@ -133,6 +133,7 @@ fn compile(settings: &Settings, module: &Module, table: &mut KernelTable) -> Res
         variables: variables.export(module),
         table: sites.table,
         collectives: sites.collectives,
+        padded: sites.padded,
     };
     for function in module.definitions() {
         function.add_text_attribute("probe-stack", "inline-asm");

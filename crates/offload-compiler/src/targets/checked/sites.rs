@@ -16,6 +16,8 @@ pub(super) struct Sites<'a> {
     pub(super) table: Table,
     /// See [`COLLECTIVES`](offload_core::abi::checked::COLLECTIVES).
     pub(super) collectives: Vec<u32>,
+    /// See [`PADDED`](offload_core::abi::checked::PADDED).
+    pub(super) padded: Vec<u32>,
     root: Option<&'a Path>,
     files: HashMap<String, Vec<String>>,
     lines: HashMap<(String, u32), u32>,
@@ -44,7 +46,15 @@ impl<'a> Sites<'a> {
     /// Files under `root` are named from there.
     pub(super) fn new(root: Option<&'a Path>) -> Self {
         let (files, lines, places) = Default::default();
-        Self { table: Table::default(), collectives: Vec::new(), root, files, lines, places }
+        Self {
+            table: Table::default(),
+            collectives: Vec::new(),
+            padded: Vec::new(),
+            root,
+            files,
+            lines,
+            places,
+        }
     }
 
     /// Adds a site that needs no alignment and has no ordering or objects, and gives its number.
