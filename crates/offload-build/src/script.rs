@@ -27,8 +27,8 @@ pub(crate) fn watch_variable(name: &str) {
 }
 
 /// The variables that every compilation reads.
-pub(crate) const COMPILER_VARIABLES: [&str; 3] =
-    ["OFFLOAD_TARGETS", "OFFLOAD_KEEP_IR", "OFFLOAD_LLVM_LIBRARY"];
+pub(crate) const COMPILER_VARIABLES: [&str; 4] =
+    ["OFFLOAD_TARGETS", "OFFLOAD_LINE_TABLES", "OFFLOAD_KEEP_IR", "OFFLOAD_LLVM_LIBRARY"];
 
 pub(crate) fn watch_compiler_variables() {
     COMPILER_VARIABLES.into_iter().for_each(watch_variable);
@@ -37,6 +37,14 @@ pub(crate) fn watch_compiler_variables() {
 #[cfg(not(offload_nested))]
 pub(crate) fn keeps_ir() -> bool {
     env::var_os("OFFLOAD_KEEP_IR").is_some_and(|value| value == "1")
+}
+
+/// Whether kernels get line tables. `usually` holds unless the variable says.
+#[cfg(not(offload_nested))]
+pub(crate) fn wants_line_tables(usually: bool) -> bool {
+    env::var_os("OFFLOAD_LINE_TABLES")
+        .filter(|value| !value.is_empty())
+        .map_or(usually, |value| value != "0")
 }
 
 /// `level` is `warning` or `error`.

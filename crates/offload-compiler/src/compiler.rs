@@ -54,6 +54,13 @@ impl Compiler {
         self
     }
 
+    /// Whether the code for the host, NVIDIA and AMD has line tables, for profilers.
+    #[must_use]
+    pub fn line_tables(mut self, line_tables: bool) -> Self {
+        self.settings.has_lines = line_tables;
+        self
+    }
+
     /// Makes reports, the checked device's and the vectoriser's, name files under `root` from there.
     #[must_use]
     pub fn source_root(mut self, root: Option<&Path>) -> Self {

@@ -12,13 +12,22 @@ pub(crate) struct Settings {
     pub(crate) toolchain: Toolchain,
     pub(crate) work_dir: PathBuf,
     pub(crate) keep_ir: bool,
+    /// Whether the code for the host, NVIDIA and AMD has line tables.
+    pub(crate) has_lines: bool,
     pub(crate) source_root: Option<PathBuf>,
     pub(crate) cache_dir: Option<PathBuf>,
 }
 
 impl Settings {
     pub(crate) fn new(toolchain: Toolchain, work_dir: PathBuf) -> Self {
-        Self { toolchain, work_dir, keep_ir: false, source_root: None, cache_dir: None }
+        Self {
+            toolchain,
+            work_dir,
+            keep_ir: false,
+            has_lines: false,
+            source_root: None,
+            cache_dir: None,
+        }
     }
 
     /// The same, with a directory of its own for the IR of one part.

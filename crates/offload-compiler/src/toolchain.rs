@@ -51,7 +51,12 @@ impl Toolchain {
     }
 
     /// Makes a shared object that holds the builtins it calls, such as 128-bit division.
-    pub(crate) fn link_for_host(&self, objects: &[&[u8]], work_dir: &Path) -> Result<Vec<u8>> {
+    pub(crate) fn link_for_host(
+        &self,
+        objects: &[&[u8]],
+        has_lines: bool,
+        work_dir: &Path,
+    ) -> Result<Vec<u8>> {
         let builtins = largest_file(&self.libraries, "libcompiler_builtins-", ".rlib");
         let builtins = builtins.ok_or_else(|| {
             let triple = &self.triple;
@@ -59,8 +64,9 @@ impl Toolchain {
                 "the standard library for `{triple}` is missing; run `rustup target add {triple}`"
             ))
         })?;
-        let flags = ["--exclude-libs=ALL", "--gc-sections", "-Bsymbolic", "-znow", "--strip-debug"];
+        let flags = ["--exclude-libs=ALL", "--gc-sections", "-Bsymbolic", "-znow"];
         let mut arguments: Vec<&OsStr> = flags.map(OsStr::new).into();
+        arguments.push(OsStr::new(if has_lines { "--eh-frame-hdr" } else { "--strip-debug" }));
         // The builtins name it in their unwind tables, and never unwind.
         arguments.extend([OsStr::new("--defsym=rust_eh_personality=0"), builtins.as_ref()]);
         self.link(objects, &arguments, work_dir)

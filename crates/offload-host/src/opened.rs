@@ -4,11 +4,13 @@
 use std::error::Error as _;
 use std::ffi::{CStr, c_void};
 use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, Write};
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::{mem, ptr};
+use std::{env, mem, process, ptr};
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use offload_core::{Error, ErrorKind, Result};
@@ -45,10 +47,11 @@ impl Opened {
     ///
     /// `code` must be a shared object that is sound to load and unload.
     pub(crate) unsafe fn load(code: &[u8], permit: Option<Permit>) -> Result<Self> {
-        let (file, path) = memory_file(code).map_err(|error| {
-            let message = format!("cannot put host code in a memory file under /proc: {error}");
-            Error::new(ErrorKind::Backend, message)
-        })?;
+        let (file, path) =
+            file_for_perf(code).map_or_else(|| memory_file(code), Ok).map_err(|error| {
+                let message = format!("cannot put host code in a memory file under /proc: {error}");
+                Error::new(ErrorKind::Backend, message)
+            })?;
         // SAFETY: the caller vouches for the code.
         let library = unsafe { Library::open(Some(path.as_str()), RTLD_NOW | RTLD_LOCAL) };
         let library = library.map_err(|error| loader_error(&error))?;
@@ -61,6 +64,32 @@ impl Opened {
         let address = *unsafe { self.library.get::<*const c_void>(symbol) }.ok()?;
         Some((address, size_in(&self.path, address)?))
     }
+}
+
+/// Ours within the cache of `perf record`, which names that to the process that it starts.
+fn perf_folder() -> Option<PathBuf> {
+    env::var_os("PERF_BUILDID_DIR")
+        .filter(|folder| !folder.is_empty())
+        .map(|folder| Path::new(&folder).join("offload"))
+}
+
+/// `perf` reads a library's symbols after the process has ended, so there the code is kept in a real file.
+///
+/// Each load has a path of its own, and a later run with the same code uses the same ones.
+fn file_for_perf(code: &[u8]) -> Option<(File, String)> {
+    static LOADS: AtomicUsize = AtomicUsize::new(0);
+    let (folder, number, mut hasher) =
+        (perf_folder()?, LOADS.fetch_add(1, Relaxed), DefaultHasher::new());
+    hasher.write(code);
+    let path = folder.join(format!("kernels-{:016x}-{number}.so", hasher.finish()));
+    if fs::read(&path).ok().as_deref() != Some(code) {
+        let new = folder.join(format!("new-{}-{number}", process::id()));
+        fs::create_dir_all(&folder)
+            .and_then(|()| fs::write(&new, code))
+            .and_then(|()| fs::rename(&new, &path))
+            .ok()?;
+    }
+    Some((File::open(&path).ok()?, path.into_os_string().into_string().ok()?))
 }
 
 /// An anonymous file that holds `code`, and a path to it.

@@ -71,7 +71,12 @@ fn key(target: &str, modules: &[&[u8]]) -> Vec<u8> {
     // The checked device's reports name files from there.
     let folder = env::current_dir().ok().filter(|_| target == "checked");
     let lengths = Vec::from_iter(modules.iter().map(|code| code.len()));
-    [format!("{:?}", (target, tools, folder, lengths)).as_bytes(), &modules.concat()].concat()
+    [
+        format!("{:?}", (target, tools, folder, env::var_os("OFFLOAD_LINE_TABLES"), lengths))
+            .as_bytes(),
+        &modules.concat(),
+    ]
+    .concat()
 }
 
 fn run(target: &str, modules: &[&[u8]]) -> Result<(Vec<u8>, String), String> {

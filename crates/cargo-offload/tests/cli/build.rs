@@ -36,6 +36,48 @@ fn an_unfit_output_is_refused_before_anything_is_built() {
 }
 
 #[test]
+fn a_damaged_module_and_a_missing_translator_are_named() {
+    let place = Place::new();
+    // A header, and a memory model for OpenCL.
+    let module = [0x0723_0203u32, 0x1_0000, 0, 1, 0, 0x3_000e, 2, 2].map(u32::to_le_bytes).concat();
+    place.write("a.spv", &module);
+    place.write("cut.spv", &module[..22]);
+    assert_fails(&mut place.tool("build cut.spv"), 1, "the SPIR-V module is damaged");
+    assert_fails(
+        &mut place.tool("build a.spv --constant 1=2"),
+        1,
+        "has no specialisation constants",
+    );
+    assert_fails(
+        place.tool("build a.spv").env("OFFLOAD_LLVM_SPIRV", "./gone"),
+        1,
+        "Khronos's `llvm-spirv`",
+    );
+}
+
+#[test]
+fn code_has_lines_only_if_they_are_asked_for() {
+    let place = Place::new();
+    let body = ".reg .b64 %p;\nld.param.u64 %p, [out];\nst.global.u32 [%p], 7;\nret;";
+    place.write("é.ptx", format!(".version 7.0\n.target sm_70\n.address_size 64\n.entry k(.param .u64 out) {{\n{body}\n}}"));
+    for (target, mark) in
+        [("host", ".debug_line"), ("gfx942", ".debug_line"), ("sm_80", ".loc\t1 7 ")]
+    {
+        for setting in ["0", "1"] {
+            output(
+                place
+                    .tool(&format!("build é.ptx -o k.image --targets {target}"))
+                    .env("OFFLOAD_LINE_TABLES", setting),
+            );
+            let image =
+                String::from_utf8_lossy(&fs::read(place.path("k.image")).unwrap()).into_owned();
+            assert_eq!(image.contains(mark), setting == "1", "{target}");
+            assert!(!image.contains(", debug"), "NVIDIA's assembler would not optimise");
+        }
+    }
+}
+
+#[test]
 fn a_missing_clang_is_named() {
     let place = Place::new();
     place.write("a.c", "");

@@ -79,6 +79,9 @@ impl<'a> Job<'a> {
         let toolchain = Toolchain::of_rustc(package.rustc.as_ref(), &package.target)?;
         let compiler = Compiler::new(toolchain, targets, &dir)
             .keep_ir(script::keeps_ir())
+            .line_tables(script::wants_line_tables(
+                package.profile.has_debug_info && package.profile.is_release,
+            ))
             .cache_dir(&work_dir.join("cache"))
             .source_root(consumer.workspace.as_ref().map(|workspace| &*workspace.root));
         Ok(Self { package, consumer, call, dir, prefix: script::symbol_prefix(), compiler })

@@ -65,6 +65,7 @@ pub(super) fn run(
         Toolchain::of_rustc(&setting.rustc, triple).map_err(|error| error.to_string())?;
     let compiler = Compiler::new(toolchain, targets, kept.as_deref().unwrap_or(scratch.path()))
         .keep_ir(kept.is_some())
+        .line_tables(script::wants_line_tables(false))
         .source_root(Some(Path::new(".")));
     let math = || math::library(setting, &version, host);
     let (output, mut warnings, inputs) = match language {

@@ -1,11 +1,11 @@
-//! Making source locations, for a front end that has no compiler's debug information.
+//! Making source locations, for a front end that has no compiler's debug information and for a target's line tables.
 
 use std::ptr::null_mut;
 
 use llvm_sys::debuginfo::{LLVMDWARFEmissionKind, LLVMDWARFSourceLanguage};
 use llvm_sys::prelude::{LLVMDIBuilderRef, LLVMMetadataRef};
 
-use super::{Builder, Function, Module, UNNAMED};
+use super::{Builder, Function, Module, UNNAMED, Value};
 
 /// A function, as some file has it.
 #[derive(Clone, Copy)]
@@ -23,7 +23,10 @@ pub(crate) struct DebugInfo<'m> {
 
 impl<'m> DebugInfo<'m> {
     pub(crate) fn new(module: &'m Module, path: &str) -> Self {
-        module.add_flag("Debug Info Version", llvm!(debuginfo.LLVMDebugMetadataVersion()));
+        const FLAG: &str = "Debug Info Version";
+        if llvm!(core.LLVMGetModuleFlag(module.raw, FLAG.as_ptr().cast(), FLAG.len())).is_null() {
+            module.add_flag(FLAG, llvm!(debuginfo.LLVMDebugMetadataVersion()));
+        }
         let raw = llvm!(debuginfo.LLVMCreateDIBuilder(module.raw));
         let (main_file, none) = (file(raw, path), UNNAMED);
         let language = LLVMDWARFSourceLanguage::LLVMDWARFSourceLanguageC;
@@ -85,5 +88,19 @@ impl Builder<'_> {
     /// Gives what follows this source location.
     pub(crate) fn locate(&self, location: Location) {
         llvm!(core.LLVMSetCurrentDebugLocation2(self.raw, location.0));
+    }
+}
+
+impl Value {
+    /// Gives an instruction its source location.
+    pub(crate) fn locate(self, location: Location) {
+        llvm!(debuginfo.LLVMInstructionSetDebugLoc(self.0, location.0));
+    }
+}
+
+impl Function {
+    /// Its instructions keep their locations, and may then be moved to any other such function.
+    pub(crate) fn forget_scope(self) {
+        llvm!(debuginfo.LLVMSetSubprogram(self.0.0, null_mut()));
     }
 }

@@ -53,7 +53,7 @@ pub(crate) fn compile(
     }
     let data = data::take_out(&program.module);
     let sources = Sources::of(&program.module);
-    let mut units = plan::units(&mut program, &sources);
+    let mut units = plan::units(&mut program, &sources, settings.has_lines);
     let variables = units.pop().expect("the plan ends in them");
     let build = Build { settings, selected, saved: Saved::open(settings) };
 

@@ -23,7 +23,11 @@ pub(super) struct Unit<'a> {
 }
 
 /// The last has no kernel, and all the variables that units share.
-pub(super) fn units<'a>(program: &mut Program, sources: &'a Sources) -> Vec<Unit<'a>> {
+pub(super) fn units<'a>(
+    program: &mut Program,
+    sources: &'a Sources,
+    has_lines: bool,
+) -> Vec<Unit<'a>> {
     let is_location =
         |symbol: &str| sources.definitions.get(symbol).is_some_and(|it| it.is_location);
     let outline = Outline::of(&mut program.module, is_location);
@@ -56,7 +60,15 @@ pub(super) fn units<'a>(program: &mut Program, sources: &'a Sources) -> Vec<Unit
         let rest = Vec::from_iter(own.kernels.iter().map(|it| program.digest_of_rest(&it.symbol)));
         let row = serde_json::to_string(&own).expect("the table is plain data");
         let name = own.kernels.first().map_or("variables".into(), |kernel| kernel.symbol.clone());
-        Unit { name, roots, table: own, key: Digest::of((code, places.pattern, rest, row)), places }
+        // Lines in the code itself cannot be moved.
+        let lines = has_lines.then(|| places.positions());
+        Unit {
+            name,
+            roots,
+            table: own,
+            key: Digest::of((code, places.pattern, rest, row, lines)),
+            places,
+        }
     };
     groups(program, &outline).iter().map(|kernels| unit(kernels)).chain([unit(&[])]).collect()
 }

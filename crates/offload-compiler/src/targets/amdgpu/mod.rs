@@ -104,7 +104,7 @@ impl Target for Amdgpu {
         place_variables(module);
         // From gfx942 on, LLVM divides the stack pointer by the wave's size though it counts one lane's bytes.
         portable::stack::measure_by_variables(module);
-        gpu::lower(module, table, &AMD, lanes_of(chip))?;
+        gpu::lower(module, table, &AMD, lanes_of(chip), settings.has_lines)?;
         for kernel in table.kernels.iter().filter(|kernel| !kernel.updated_buffers.is_empty()) {
             atomics::add_native_forms(module, portable::function_of(module, kernel), chip);
         }

@@ -83,7 +83,7 @@ impl Target for Checked {
         description::export_all(&module, parts.iter().map(|part| &part.description));
         let table = cpu::object(&generator, &module)?;
         let objects = [vec![&*table], super::objects(parts)].concat();
-        settings.toolchain.link_for_host(&objects, &settings.work_dir)
+        settings.toolchain.link_for_host(&objects, false, &settings.work_dir)
     }
 
     fn machine_code<'a>(&self, entry: &Entry<'a>) -> Option<MachineCode<'a>> {

@@ -23,7 +23,7 @@ pub(super) fn export(
 ) -> Function {
     let (cx, word) = (module.cx, module.cx.int(64));
     let signature = cx.int(32).function(&[cx.ptr(), cx.ptr(), cx.ptr(), cx.ptr(), word, word]);
-    let run = module.add_function(&format!("{}.run", kernel.symbol), signature);
+    let run = module.add_function("", signature);
     run.global().internalise();
     run.add_attributes(Place::Function, &["nounwind"]).add_text_attribute("no-builtins", "");
     run.add_attributes(Place::Param(2), &["noalias"]);

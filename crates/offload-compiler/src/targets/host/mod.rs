@@ -41,11 +41,11 @@ use layout::LANE_GROUP;
 use plan::Plan;
 
 use super::common::cpu::{self, Isa};
-use super::common::workarounds;
+use super::common::{lines, workarounds};
 use super::{Code, MachineCode, Target, Wish};
 use crate::error::{Error, Result};
 use crate::ir::pieces;
-use crate::llvm::{FileKind, Function, Machine, Module, Op, Value};
+use crate::llvm::{FileKind, Function, Machine, Module, Op, Place, Value};
 use crate::portable;
 use crate::portable::questions::{DeviceKind, Identity};
 use crate::settings::Settings;
@@ -106,7 +106,11 @@ impl Target for Host {
     }
 
     fn link(&self, settings: &Settings, parts: &[&Code]) -> Result<Vec<u8>> {
-        settings.toolchain.link_for_host(&super::objects(parts), &settings.work_dir)
+        settings.toolchain.link_for_host(
+            &super::objects(parts),
+            settings.has_lines,
+            &settings.work_dir,
+        )
     }
 
     fn check(&self, toolchain: &Toolchain) -> Result<()> {
@@ -115,7 +119,7 @@ impl Target for Host {
         let module = Module::parse(b"define void @nothing() { ret void }")?;
         machine.adopt(&module);
         let object = machine.emit(&module, FileKind::Object).map_err(Error::Internal)?;
-        toolchain.link_for_host(&[&object], &env::temp_dir()).map(drop)
+        toolchain.link_for_host(&[&object], false, &env::temp_dir()).map(drop)
     }
 
     fn machine_code<'a>(&self, entry: &Entry<'a>) -> Option<MachineCode<'a>> {
@@ -145,7 +149,7 @@ fn compile(
     let plans = table.kernels.iter().zip(&kernels);
     let plans = plans.map(|(k, &f)| plan::choose(module, k, f, isa, &mut warnings));
     let plans = plans.collect::<Result<Vec<_>>>()?;
-    module.strip_debug_info();
+    lines::loosen(module, settings.has_lines);
     settings.checkpoint(module, &format!("{}.prepared", isa.name()))?;
 
     let mut along_rows = Vec::new();
@@ -171,6 +175,12 @@ fn compile(
             &variants,
             placed.shared_bytes,
         );
+        // A profiler shows these names. A bare one might be `memcpy`.
+        for region in variants.iter().flat_map(|variant| &variant.regions) {
+            region.0.set_name(&format!("{} (part)", kernel.name));
+        }
+        let is_path = kernel.name.contains("::");
+        run.0.set_name(&format!("{}{}", kernel.name, if is_path { "" } else { " (kernel)" }));
         along_rows.extend(passes.map(|passes| (run, passes)));
 
         let of_lanes = || variants.into_iter().flat_map(|variant| variant.remarks).collect();
@@ -194,6 +204,14 @@ fn compile(
         function.add_text_attribute("prefer-vector-width", "512");
         function.add_text_attribute("min-legal-vector-width", "512");
         function.add_text_attribute("probe-stack", "inline-asm");
+    }
+    if settings.has_lines {
+        lines::attach(module);
+        // It lets a profiler find a kernel's callers.
+        module
+            .definitions()
+            .into_iter()
+            .for_each(|it| it.add_number_attribute(Place::Function, "uwtable", 2));
     }
     settings.checkpoint(module, &format!("{}.widened", isa.name()))?;
 

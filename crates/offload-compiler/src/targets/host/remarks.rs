@@ -1,6 +1,6 @@
 //! Tracing slow vector code back to the source, for the image's report.
 //!
-//! Debug information is stripped before a kernel is cut and widened. So each instruction that may
+//! Debug information is usually stripped before a kernel is cut and widened. So each instruction that may
 //! earn a remark is first given its line as plain metadata, which its copies keep.
 
 use std::path::Path;

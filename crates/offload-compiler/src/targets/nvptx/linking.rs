@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::lines::Files;
 use crate::error::{Error, Result};
 use crate::llvm::Module;
 use crate::portable::{DYNAMIC_SHARED, parts};
@@ -23,6 +24,7 @@ pub(super) fn name_apart(module: &Module) {
 
 pub(super) fn join<'a>(parts: &[&'a [u8]]) -> Result<Vec<u8>> {
     let (mut heads, mut bodies, mut defined) = (Vec::new(), String::new(), HashSet::new());
+    let mut files = Files::default();
     for part in parts {
         let pieces = str::from_utf8(part).ok().and_then(|ptx| ptx.split_once(LAST_OF_HEAD));
         let (head, body) =
@@ -30,7 +32,10 @@ pub(super) fn join<'a>(parts: &[&'a [u8]]) -> Result<Vec<u8>> {
         heads.push(head);
         let is_new =
             |line: &&'a str| exported_variable(line).is_none_or(|name| defined.insert(name));
-        bodies.extend(body.split_inclusive('\n').filter(is_new));
+        files.start_part();
+        for line in body.split_inclusive('\n').filter(is_new) {
+            bodies += files.renumber(line).as_deref().unwrap_or(line);
+        }
     }
     Ok([&*latest(&heads), LAST_OF_HEAD, &bodies].concat().into())
 }

@@ -4,6 +4,7 @@ mod accesses;
 mod alignment;
 mod cycles;
 mod indices;
+mod lines;
 mod linking;
 mod strides;
 
@@ -124,10 +125,14 @@ impl Target for Nvptx {
         strides::unroll(module)?;
         loops::choose_by_thread(module);
         accesses::avoid_local_memory(module, table);
-        gpu::lower(module, table, &NVIDIA, 32)?;
+        gpu::lower(module, table, &NVIDIA, 32, settings.has_lines)?;
         accesses::widen_narrow_updates(module, &machine, &NVIDIA)?;
         let ptx = gpu::generate(settings, module, &NVIDIA, &machine, chip, FileKind::Assembly)?;
-        Ok(Code::new(cycles::join(ptx)))
+        Ok(Code::new(cycles::join(if settings.has_lines {
+            lines::without_sections(ptx)
+        } else {
+            ptx
+        })))
     }
 
     fn link(&self, _: &Settings, parts: &[&Code]) -> Result<Vec<u8>> {

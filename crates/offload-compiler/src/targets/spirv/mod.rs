@@ -146,7 +146,7 @@ fn lower(module: &Module, table: &KernelTable) -> Result<Vec<Entry>> {
     portable::loops::choose_by_thread(module);
     // OpenCL states no error for its native functions, and those of Intel's CPU runtime pass our limits.
     portable::approximate::inline_own_bodies(module)?;
-    gpu::lower(module, table, &OPENCL, LANES)?;
+    gpu::lower(module, table, &OPENCL, LANES, false)?;
     let functions =
         Vec::from_iter(table.kernels.iter().map(|kernel| portable::function_of(module, kernel)));
     let mut entries = Vec::new();

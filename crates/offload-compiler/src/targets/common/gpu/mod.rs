@@ -9,7 +9,7 @@ mod report;
 use offload_core::abi::{MAX_ARGUMENT_BYTES, PanicSink};
 use offload_core::image::{Field, KernelInfo, KernelTable, Param};
 
-use super::workarounds;
+use super::{lines, workarounds};
 use crate::error::{Error, Result};
 use crate::ir::pieces;
 use crate::llvm::{Builder, FileKind, Function, Global, Machine, Module, Place, Type};
@@ -62,14 +62,15 @@ pub(crate) struct Vendor {
     pub(crate) finish: fn(&Module) -> Result<()>,
 }
 
-/// Gives each kernel an entry point, and lowers its shared memory, barriers and panics.
+/// Gives each kernel an entry point, and lowers its shared memory, barriers and panics. Its [`lines`] are loose.
 pub(crate) fn lower(
     module: &Module,
     table: &KernelTable,
     vendor: &Vendor,
     lanes: u32,
+    has_lines: bool,
 ) -> Result<()> {
-    module.strip_debug_info();
+    lines::loosen(module, has_lines);
     portable::approximate::lower_for_gpu(module, vendor.approximations)?;
     atomics::lower(module, vendor);
     for kernel in &table.kernels {
@@ -232,6 +233,9 @@ pub(crate) fn generate(
         module.run_for(function, "sroa,infer-address-spaces,adce", machine)
     })?;
     portable::assembly::lower(module, vendor.clobbers);
+    if settings.has_lines {
+        lines::attach(module);
+    }
     settings.checkpoint(module, &format!("{chip}.lowered"))?;
     module.run("default<O2>", Some(machine))?;
     workarounds::freeze_choices_of_loads(module);

@@ -130,6 +130,7 @@ impl Walk<'_> {
             .flat_map(|group| group.members.iter().map(move |it| (it.0, group)))
             .collect();
         for instruction in block.instructions() {
+            self.widener.b.locate_at(instruction);
             if let Some(group) = group_of.get(&instruction) {
                 if instruction == group.leader {
                     self.widener.together(group);
