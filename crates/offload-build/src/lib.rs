@@ -10,7 +10,7 @@
 //! | Variable | Meaning |
 //! |---|---|
 //! | `OFFLOAD_TARGETS` | What to build code for, such as `host,checked,sm_90,gfx942` or `native` |
-//! | `OFFLOAD_LINE_TABLES` | With `1` the code has lines for profilers, as in a release profile with `debug`. With `0` it never has |
+//! | `OFFLOAD_LINE_TABLES` | Whether the code has lines for profilers: `1` or `0`. Unset, a release profile's `debug` decides |
 //! | `OFFLOAD_KEEP_IR=1` | Keeps the LLVM IR of each stage, and says where |
 //! | `OFFLOAD_LLVM_LIBRARY` | The LLVM library to load, instead of the Rust toolchain's |
 //! | `OFFLOAD_CLANG` | The clang to run for C and C++, instead of the newest one that fits |

@@ -113,8 +113,8 @@ pub(crate) fn repeat(queue: &Queue, to: Side, pattern: &[u8], bytes: usize) -> R
             to.start
         )));
     }
-    // SAFETY: as for a copy, and the queue's device reaches it.
     for_each_run([to], Extent::line(bytes), |[start], bytes| {
+        // SAFETY: as for a copy, and the queue's device reaches it.
         Ok(unsafe { unmanaged::fill(&queue.runtime, start, pattern, bytes) }?)
     })
 }

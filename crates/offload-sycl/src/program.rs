@@ -92,7 +92,8 @@ impl Program {
             // SAFETY: the program vouches for its code, and the rest is as for an image.
             match unsafe { unmanaged::Program::load(device.runtime(), &module.code) } {
                 Ok(loaded) => {
-                    return Ok(_ = self.passed_on.set(Code { loaded, ranges: HashMap::new() }));
+                    _ = self.passed_on.set(Code { loaded, ranges: HashMap::new() });
+                    return Ok(());
                 }
                 Err(refusal) => {
                     *self.log.write() +=

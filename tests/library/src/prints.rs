@@ -74,7 +74,7 @@ pub fn wide(words: &[u32]) -> Wide<'_> {
     Wide {
         shape: shapes.get(n as usize % 4).copied(),
         order: n.cmp(&words[1]),
-        name: if n % 2 == 0 { "even \"é\"" } else { "odd" },
+        name: if n.is_multiple_of(2) { "even \"é\"" } else { "odd" },
         rest: &words[2..],
         grid: [[1, n as u16], [3, 4]],
         nothing: ((), Unit, []),

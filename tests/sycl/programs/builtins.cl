@@ -92,16 +92,16 @@ kernel void exact_floats(PARAMETERS) {
   PUT_FLOAT(cospi(x)) PUT_FLOAT(sinpi(x)) PUT_FLOAT(tanpi(x)) PUT_FLOAT(sincos(x, &cosine)) PUT_FLOAT(cosine) \
   PUT_FLOAT(exp10(x)) PUT_FLOAT(pown(x, n)) PUT_FLOAT(powr(x, y)) PUT_FLOAT(rootn(x * (T)1e30f, n)) PUT_FLOAT(rsqrt(x)) \
   PUT_FLOAT(degrees(x)) PUT_FLOAT(radians(x)) PUT_FLOAT(mix(x, y, (T)0.25f)) PUT_FLOAT(smoothstep((T)-4, (T)5, x)) \
-  PUT_FLOAT(erfc(x)) PUT_FLOAT(tgamma(x)) PUT_FLOAT(hypot(x, y)) PUT_FLOAT(log1p(x)) PUT_FLOAT(tanh(x)) PUT_FLOAT(mad(x, x, x * x)) \
-  PUT_FLOAT(lgamma_r(floor(x) + (T)0.5f, &sign)) PUT_FLOAT(sign) }
+  PUT_FLOAT(erfc(x)) PUT_FLOAT(tgamma(x)) PUT_FLOAT(hypot(x, y)) PUT_FLOAT(log1p(x)) PUT_FLOAT(tanh(x)) \
+  PUT_FLOAT(mad(x, x, x * x)) PUT_FLOAT(lgamma_r(floor(x) + (T)0.5f, &sign)) PUT_FLOAT(sign) }
 
 kernel void rough_floats(PARAMETERS) {
   START;
   ROUGH(float) ROUGH(double)
   float4 a = (float4)(NUMBER(0), NUMBER(1), NUMBER(2), NUMBER(3)), b = (float4)(NUMBER(4), NUMBER(5), NUMBER(6), NUMBER(7));
   float x = fabs(a.x) + 1;
-  PUT_FLOAT(dot(fabs(a), fabs(b))) PUT_FLOAT(length(a * 1e30f)) PUT_FLOAT(distance(a.xy, b.xy)) PUT_FLOAT(length(a * 1e-30f) * 1e30f)
-  PUT_FLOAT4(cross(rint(a), rint(b))) PUT_FLOAT4(normalize(a * 1e30f))
+  PUT_FLOAT(dot(fabs(a), fabs(b))) PUT_FLOAT(length(a * 1e30f)) PUT_FLOAT(distance(a.xy, b.xy))
+  PUT_FLOAT(length(a * 1e-30f) * 1e30f) PUT_FLOAT4(cross(rint(a), rint(b))) PUT_FLOAT4(normalize(a * 1e30f))
   // A driver's own may be rough, so these are compared with the exact ones.
 #define NEAR(function) PUT_FLOAT(fabs(native_##function(x) - function(x)) < 1e-3f * (1 + fabs(function(x))))
   NEAR(cos) NEAR(sin) NEAR(exp) NEAR(exp2) NEAR(exp10) NEAR(log) NEAR(log2) NEAR(log10) NEAR(sqrt) NEAR(rsqrt)
@@ -135,7 +135,8 @@ kernel void work_groups(PARAMETERS) {
     uint own = get_sub_group_local_id(), count = get_sub_group_size(); \
     PUT(own), PUT(count), PUT(get_sub_group_id()), PUT(get_num_sub_groups()), PUT(get_max_sub_group_size()); \
     COLLECTIVES(sub_group) \
-    PUT_LONG(sub_group_broadcast(LONG(0), 2)) PUT(sub_group_shuffle(in[0], in[1] % count)), PUT(sub_group_shuffle_xor((uchar)in[0], 3)); \
+    PUT_LONG(sub_group_broadcast(LONG(0), 2)) PUT(sub_group_shuffle(in[0], in[1] % count)), \
+    PUT(sub_group_shuffle_xor((uchar)in[0], 3)); \
     uint4 ballot = sub_group_ballot(in[2] & 1 || own == 1); \
     PUT(ballot.x), PUT(sub_group_ballot_bit_count(ballot)), PUT(sub_group_ballot_exclusive_scan(ballot)); \
     PUT(sub_group_ballot_find_lsb(ballot)), PUT(sub_group_ballot_find_msb(ballot)), PUT(get_sub_group_lt_mask().x); \
@@ -155,8 +156,10 @@ kernel void atomics(PARAMETERS) {
   if (own == 0)
     for (int at = 0; at < 8; at++) words[at] = input[at];
   barrier(CLK_LOCAL_MEM_FENCE);
-#define UPDATE(how, T, at, x) atomic_fetch_##how##_explicit((local T *)words + at, x, memory_order_relaxed, memory_scope_work_group)
-  atomic_add(words, in[0]), atomic_sub(words + 1, 1), UPDATE(xor, atomic_uint, 2, in[0]), UPDATE(or, atomic_uint, 3, in[0] & in[1] & 0x11);
+#define UPDATE(how, T, at, x) \
+  atomic_fetch_##how##_explicit((local T *)words + at, x, memory_order_relaxed, memory_scope_work_group)
+  atomic_add(words, in[0]), atomic_sub(words + 1, 1);
+  UPDATE(xor, atomic_uint, 2, in[0]), UPDATE(or, atomic_uint, 3, in[0] & in[1] & 0x11);
   UPDATE(and, atomic_uint, 5, ~(1u << in[0] % 512 / 16));
   local atomic_uint *product = (local atomic_uint *)words + 6;
   uint seen = atomic_load_explicit(product, memory_order_acquire, memory_scope_work_group);

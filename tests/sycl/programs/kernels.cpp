@@ -52,7 +52,8 @@ template <int size> static void sub_groups(queue &q) {
     out[it.get_global_id(0)] = (own + 1 < size ? next : 0) + 1000 * inclusive_scan_over_group(lanes, 1, plus<>()) +
                                permute_group_by_xor(lanes, own, 1) + 100 * any_of_group(lanes, own == size - 1);
   }).wait();
-  for (long at = 0, own = 0; at < 128; own = ++at % size) CHECK(out[at] == ((own + 1) % size << 32) + 1000 * own + 1100 + (own ^ 1));
+  for (long at = 0, own = 0; at < 128; own = ++at % size)
+    CHECK(out[at] == ((own + 1) % size << 32) + 1000 * own + 1100 + (own ^ 1));
 }
 
 /// A ballot is a vector, and a `float3` has padding that nothing writes.

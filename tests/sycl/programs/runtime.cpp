@@ -12,7 +12,8 @@ static void unified_memory(queue &q) {
   CHECK(get_pointer_type(shared, q.get_context()) == usm::alloc::shared);
   CHECK(get_pointer_type(plain.data(), q.get_context()) == usm::alloc::unknown);
   CHECK(get_pointer_device(device, q.get_context()) == q.get_device());
-  std::vector<event> ready{q.copy(plain.data(), device, n), q.fill(host, 5, n), q.prefetch(shared, n), q.mem_advise(shared, n, 0)};
+  std::vector<event> ready{q.copy(plain.data(), device, n), q.fill(host, 5, n), q.prefetch(shared, n),
+                           q.mem_advise(shared, n, 0)};
   q.parallel_for(range(n), ready, [=](id<1> i) { shared[i] = device[i] + host[i]; }).wait();
   CHECK(shared[0] == 5 && shared[n - 1] == n + 4);
 
@@ -35,7 +36,8 @@ static void buffers(queue &q) {
     });
     q.submit([&](handler &h) { h.fill(accessor(other, h, write_only), 9); });
     q.submit([&](handler &h) {
-      h.copy(accessor(whole, h, range(2, 3, 4), id(1, 2, 3), read_only), accessor(other, h, range(2, 3, 4), id(1, 0, 2), write_only));
+      h.copy(accessor(whole, h, range(2, 3, 4), id(1, 2, 3), read_only),
+             accessor(other, h, range(2, 3, 4), id(1, 0, 2), write_only));
     });
     q.submit([&](handler &h) { h.copy(accessor(other, h, range(2, 3, 4), id(1, 0, 3), read_only), corner.data()); }).wait();
     CHECK(corner[0] == 2 * (1024 + 256 + 4) && corner[3] == 9 && corner[22] == 2 * (2048 + 512 + 6));

@@ -247,6 +247,7 @@ pub unsafe trait Queue: Any + Send + Sync {
 
 /// Where [`Queue::prefetch`] moves memory to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Destination {
     /// The queue's device.
     Device,

@@ -44,10 +44,13 @@ fn what_cannot_be_formatted_keeps_its_text() {
     let (device, queue) = crate::start();
     let (kernel, table) = (device.kernel(unusual).unwrap(), queue.upload(&[0, 1, 2]).unwrap());
     let expected = [
-        "_ at Dim3 { x: 0, y: 0, z: 0 }",
+        "Own at Dim3 { x: 0, y: 0, z: 0 }",
         "a string's index is out of bounds, or not at a char boundary",
         "RefCell already borrowed",
-        "called `Result::unwrap()` on an `Err` value",
+        &format!(
+            "called `Result::unwrap()` on an `Err` value: {:?}",
+            u8::try_from(303).unwrap_err()
+        ),
         &format!("{:?} [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, _, _]", [4; 16]),
     ];
     for (way, expected) in (0..).zip(expected) {

@@ -104,7 +104,8 @@ fn a_panic_shows_its_values_and_its_callers() {
     };
     let error = failure(&WORDS[2]);
     let panic = error.kernel_panic().unwrap();
-    let start = "assertion `left == right` failed: at Dim3 { x: 0, y: 0, z: 0 }\n  left: Some((Box { size: (6, -7), solid: true }, [2, 3";
+    let start = "assertion `left == right` failed: at Dim3 { x: 0, y: 0, z: 0 }\n  \
+        left: Some((Box { size: (6, -7), solid: true }, [2, 3";
     assert_eq!(panic.message(), format!("{start}]))\n right: None"));
 
     let line = |code| {

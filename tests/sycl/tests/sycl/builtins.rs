@@ -63,8 +63,8 @@ fn builtins_give_what_a_driver_does() {
     let module = folder.module("builtins.cl", &[]);
     // Nothing here can run the code for AMD.
     let image = folder.image(&module, "x86-64-v3,checked,sm_80,gfx942");
-    // SAFETY: the code is ours.
     let load = |device, code: &[u8]| {
+        // SAFETY: the code is ours.
         unsafe { Program::load(&Device::by_id(device).unwrap(), code) }.unwrap()
     };
     let reference = load("opencl", &fs::read(folder.path(&module)).unwrap());

@@ -29,7 +29,7 @@ pub(super) fn fence<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
     }
     let usual = if form.opcode == "membar" { "sc" } else { "acq_rel" };
     let name = form.word("sc acq_rel acquire release").unwrap_or(usual);
-    ordering(form, name).fence(&body.e);
+    ordering(form, name).fence(body.e);
     form.operands::<0>().map(drop)
 }
 
