@@ -51,9 +51,9 @@ fn foreign_kernels_take_numbers_structs_vectors_and_local_memory() -> Result<()>
     assert_eq!(launch(2, 48).unwrap_err().kind(), ErrorKind::SignatureMismatch);
     assert_eq!(launch(4, 56).unwrap_err().kind(), ErrorKind::InvalidLaunch);
 
-    let kinds =
-        ["sampled", "two_spares", "absent"].map(|name| program.kernel(name).unwrap_err().kind());
-    assert_eq!(kinds, [ErrorKind::Unsupported, ErrorKind::Unsupported, ErrorKind::NotFound]);
+    assert_eq!(program.kernel("two_spares")?.name(), "two_spares");
+    let kinds = ["sampled", "absent"].map(|name| program.kernel(name).unwrap_err().kind());
+    assert_eq!(kinds, [ErrorKind::Unsupported, ErrorKind::NotFound]);
     Ok(())
 }
 
