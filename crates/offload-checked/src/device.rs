@@ -134,7 +134,7 @@ unsafe impl Device for CheckedDevice {
 }
 
 /// The checked code for this processor.
-fn choose<'a>(image: &Image<'a>) -> Result<&'a [u8]> {
+pub(crate) fn choose<'a>(image: &Image<'a>) -> Result<&'a [u8]> {
     let is_ours = |triple: &str| triple.split('-').next() == Some(env::consts::ARCH);
     let entry = image.entries().iter().find(|entry| entry.arch == ARCH && is_ours(entry.triple));
     entry.map(|entry| entry.code).ok_or_else(|| {

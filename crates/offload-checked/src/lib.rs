@@ -7,6 +7,7 @@
 //!
 //! Users run this unoptimised, under `cargo test`, so the path of one access keeps to plain loops.
 
+mod debugger;
 mod detect;
 mod device;
 mod launch;
@@ -15,4 +16,6 @@ mod queue;
 mod report;
 mod run;
 
+#[doc(hidden)]
+pub use debugger::show_to_debugger;
 pub use device::Checked;

@@ -14,7 +14,7 @@ use crate::front_ends::rust::{self, Instance, Libraries, Program, Roots, Survey}
 use crate::llvm::Module;
 use crate::settings::Settings;
 use crate::stages::{self, Finished, Output};
-use crate::targets::{Selected, Targets};
+use crate::targets::{Input, Selected, Targets};
 use crate::toolchain::Toolchain;
 use crate::{parallel, portable, units};
 
@@ -58,6 +58,14 @@ impl Compiler {
     #[must_use]
     pub fn line_tables(mut self, line_tables: bool) -> Self {
         self.settings.has_lines = line_tables;
+        self
+    }
+
+    /// Whether a debugger can follow Rust kernels on the checked device. Their bitcode must have full debug information.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn for_debugger(mut self, is_debugged: bool) -> Self {
+        self.settings.is_debugged = is_debugged;
         self
     }
 
@@ -108,9 +116,11 @@ impl Compiler {
         roots: Roots<'_>,
     ) -> Result<Output> {
         let selected = self.targets.with_later(self.start()?, self.settings.toolchain.triple())?;
+        let mut settings = self.settings.clone();
+        settings.is_debugged &= selected.iter().any(|it| it.target.input() == Input::Inlined);
         parallel::on_deep_stack(|| {
-            let libraries = Libraries::new(&self.settings.toolchain, bitcode()?, dependencies)?;
-            units::compile(&self.settings, &selected, Program::read(libraries, roots)?)
+            let libraries = Libraries::new(&settings.toolchain, bitcode()?, dependencies)?;
+            units::compile(&settings, &selected, Program::read(libraries, roots)?)
         })
     }
 

@@ -57,7 +57,7 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
-    /// A Rust file's whole path, since each package has its own `src/lib.rs`. Any other keeps the name that its compiler was given.
+    /// A Rust file's whole path, since each package has its own `src/lib.rs`. Any other keeps the name that it was given.
     pub(crate) fn path(&self) -> String {
         let is_rust = self.file.ends_with(".rs") && !is_standard_library(&self.file);
         if is_rust {
@@ -82,6 +82,12 @@ impl Frame {
         libraries.iter().any(|name| self.function.starts_with(name))
             || is_standard_library(&self.file)
             || self.is_in_sycl()
+    }
+
+    /// Whether a profiler or a debugger should show it.
+    pub(crate) fn is_users(&self) -> bool {
+        let is_maths = ["offload_math::", "libm::"].iter().any(|it| self.function.starts_with(it));
+        !self.is_library() && !self.is_entry() && !is_maths
     }
 
     /// Whether this is in one of DPC++'s headers, or is the entry point that it writes for a kernel.

@@ -14,6 +14,8 @@ pub(crate) struct Settings {
     pub(crate) keep_ir: bool,
     /// Whether the code for the host, NVIDIA and AMD has line tables.
     pub(crate) has_lines: bool,
+    /// Whether the code for the checked device has lines and variables. Only Rust's can.
+    pub(crate) is_debugged: bool,
     pub(crate) source_root: Option<PathBuf>,
     pub(crate) cache_dir: Option<PathBuf>,
 }
@@ -25,6 +27,7 @@ impl Settings {
             work_dir,
             keep_ir: false,
             has_lines: false,
+            is_debugged: false,
             source_root: None,
             cache_dir: None,
         }

@@ -71,6 +71,12 @@ impl Finished {
         Ok(Self { inlined, portable: Some(module.to_bitcode()), table })
     }
 
+    /// For the targets that start from inlined kernels alone. `table` is the one that [`new`](Self::new) once gave them.
+    pub(crate) fn again(module: &Module, table: KernelTable) -> Self {
+        let portable = (!questions::are_asked(module)).then(Vec::new);
+        Self { inlined: module.to_bitcode(), portable, table }
+    }
+
     /// A guess at how long targets take, beside another's.
     pub(crate) fn weight(&self) -> usize {
         self.portable.as_ref().unwrap_or(&self.inlined).len()

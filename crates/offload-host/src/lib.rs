@@ -44,5 +44,6 @@ pub use device::Host;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::failure::Failure;
+    pub use crate::opened::show_to_debugger;
     pub use crate::queue::submit_job;
 }

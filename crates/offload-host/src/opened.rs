@@ -66,6 +66,18 @@ impl Opened {
     }
 }
 
+/// Loads code only so that a debugger reads its lines. It stays until the process ends, and takes no [`Permit`].
+///
+/// # Safety
+///
+/// `code` must be a shared object that is sound to load.
+pub unsafe fn show_to_debugger(code: &[u8]) {
+    if let Ok((file, path)) = memory_file(code) {
+        // SAFETY: the caller vouches for the code.
+        mem::forget((file, unsafe { Library::open(Some(path.as_str()), RTLD_NOW | RTLD_LOCAL) }));
+    }
+}
+
 /// Ours within the cache of `perf record`, which names that to the process that it starts.
 fn perf_folder() -> Option<PathBuf> {
     env::var_os("PERF_BUILDID_DIR")

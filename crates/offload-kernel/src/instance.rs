@@ -1,6 +1,6 @@
 //! Finding the code of a generic kernel's instance, which is in the image of the crate that uses it.
 //!
-//! Each crate that has any [registers](Instances::register) them as the program starts, by their `TypeId`s. The compiler
+//! Each crate that has any [registers](register) them as the program starts, by their `TypeId`s. The compiler
 //! reads those from the instances of [`identity`] and of [`Key`], so it knows the paths of both.
 
 #![allow(unsafe_code)]
@@ -8,8 +8,8 @@
 use core::any::{TypeId, type_name};
 use core::marker::PhantomData;
 use core::mem::transmute;
-use core::ptr;
 use core::sync::atomic::{AtomicPtr, Ordering};
+use core::{iter, ptr};
 
 use crate::ByValue;
 use crate::signature::Param;
@@ -52,13 +52,10 @@ pub fn identity<K, Values, const IS_UNSAFE: bool>(_: K) -> Identity {
 impl Identity {
     /// The instance's name and its image, or only a name if no crate has compiled it.
     pub(crate) fn find(self) -> (&'static str, Option<&'static [u8]>) {
-        let mut next = LAST.load(Ordering::Acquire);
-        // SAFETY: the list has only statics.
-        while let Some(Instances { image, names, earlier }) = unsafe { next.as_ref() } {
+        for Instances { image, names, .. } in Instances::all() {
             if let Ok(index) = names.binary_search_by_key(&self.id, |&(id, _)| id) {
                 return (names[index].1, Some(image));
             }
-            next = earlier.load(Ordering::Relaxed);
         }
         (self.type_name.strip_suffix("::{{closure}}").unwrap_or(self.type_name), None)
     }
@@ -86,13 +83,30 @@ impl Instances {
         Self { image, names, earlier: AtomicPtr::new(ptr::null_mut()) }
     }
 
-    /// Lets them be found. It is called once.
-    pub fn register(&'static self) {
-        LAST.update(Ordering::AcqRel, Ordering::Acquire, |earlier| {
-            self.earlier.store(earlier, Ordering::Relaxed);
-            ptr::from_ref(self).cast_mut()
-        });
+    fn all() -> impl Iterator<Item = &'static Self> {
+        // SAFETY: the list has only statics.
+        let read = |link: &AtomicPtr<Self>| unsafe { link.load(Ordering::Acquire).as_ref() };
+        iter::successors(read(&LAST), move |it| read(&it.earlier))
     }
+
+    /// Those of the crates that have instances, and of all that have debug assertions. `offload-build` made each.
+    pub fn images() -> impl Iterator<Item = &'static [u8]> {
+        Self::all().map(|it| it.image)
+    }
+}
+
+/// Stands for a crate that has an image.
+pub trait Crate {
+    /// What is in that.
+    const INSTANCES: &'static Instances;
+}
+
+/// Lets a crate's instances be found. It is called once, and is no line of that crate's, where a debugger might stop.
+pub extern "C" fn register<C: Crate>() {
+    LAST.update(Ordering::AcqRel, Ordering::Acquire, |earlier| {
+        C::INSTANCES.earlier.store(earlier, Ordering::Relaxed);
+        ptr::from_ref(C::INSTANCES).cast_mut()
+    });
 }
 
 /// Has the constants for a by-value parameter of a generic type. They are its own if the kernel's bounds show that the type is

@@ -304,7 +304,7 @@ pub mod __private {
         describe_unsafe,
     };
     pub use crate::expansion::{block_shape, block_size, check_limits, is_one_of};
-    pub use crate::instance::{Identity, Instances, Unproven, Value, identity};
+    pub use crate::instance::{Crate, Identity, Instances, Unproven, Value, identity, register};
     pub use crate::print::print_line;
     pub use crate::signature::borrowed::{Borrowed, Describer, Lend, Returns, Struct, read_value};
     pub use bytemuck::Pod;

@@ -148,18 +148,22 @@ fn embed(reply: &Reply, private: &TokenStream) -> TokenStream {
     let (files, variables) = (reply.all("file"), reply.all("variable"));
     let instances = reply.instances();
     let rows = instances.iter().map(|([first, second], name)| quote!(([#first, #second], #name)));
-    let registration = (!instances.is_empty()).then(|| {
-        quote! {
+    // A debug build is registered in any case, to be shown to a debugger. The runtime looks for it with the usual priority.
+    let condition = instances.is_empty().then(|| quote!(#[cfg(debug_assertions)]));
+    let registration = quote! {
+        #condition
+        const _: () = {
             static __OFFLOAD_INSTANCES: #private::Instances =
                 unsafe { #private::Instances::new(&__OFFLOAD_BYTES, &[#(#rows),*]) };
-            extern "C" fn __offload_register() {
-                __OFFLOAD_INSTANCES.register();
+            struct __OffloadCrate;
+            impl #private::Crate for __OffloadCrate {
+                const INSTANCES: &'static #private::Instances = &__OFFLOAD_INSTANCES;
             }
             #[used]
-            #[unsafe(link_section = ".init_array")]
-            static __OFFLOAD_AT_START: extern "C" fn() = __offload_register;
-        }
-    });
+            #[unsafe(link_section = ".init_array.00200")]
+            static __OFFLOAD_AT_START: extern "C" fn() = #private::register::<__OffloadCrate>;
+        };
+    };
     quote! {
         #[unsafe(export_name = #symbol)]
         static __OFFLOAD_BYTES: [::core::primitive::u8; #len] = *::core::include_bytes!(#path);

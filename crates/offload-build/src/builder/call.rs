@@ -93,6 +93,12 @@ impl Call {
         self.values("--test").next().is_some()
     }
 
+    /// Whether the crate gets the debug information that has its variables.
+    pub(super) fn describes_variables(&self) -> bool {
+        let level = self.values("-C").filter_map(|option| option.strip_prefix("debuginfo=")).last();
+        matches!(level, Some("2" | "full"))
+    }
+
     /// Whether the crate is someone else's, about which Cargo shows no warning.
     pub(super) fn is_quiet(&self) -> bool {
         self.values("--cap-lints").any(|level| level == "allow")

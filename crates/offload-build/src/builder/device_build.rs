@@ -85,14 +85,15 @@ impl DeviceBuild<'_> {
             &package.places.work_dir,
             &asked,
         )?;
-        let (mut built, own) =
-            match self.finish(cargo.args([ALL_OF_A_LIBRARY, self.detail.flag()]), workspace) {
-                // Code that nothing uses may have a constant that fails.
-                Err(Error::Refused(errors)) if errors.contains("E0080") => {
-                    self.finish(cargo.arg("-Clink-dead-code=off"), workspace)
-                }
-                result => result,
-            }?;
+        let (mut built, own) = match self
+            .finish(cargo.args([ALL_OF_A_LIBRARY, self.detail(self.detail).flag()]), workspace)
+        {
+            // Code that nothing uses may have a constant that fails.
+            Err(Error::Refused(errors)) if errors.contains("E0080") => {
+                self.finish(cargo.arg("-Clink-dead-code=off"), workspace)
+            }
+            result => result,
+        }?;
         built.path = own.ok_or_else(|| {
             Error::Cargo(format!("it chose another package named `{}`", package.name))
         })?;
@@ -109,18 +110,27 @@ impl DeviceBuild<'_> {
 
         let out_dir = dir.join(super::DEVICE_DIR);
         let mut rustc = call.again_for_devices(prefix, &out_dir);
-        rustc.args(self.rustflags()).arg(self.detail.flag());
+        rustc.args(self.rustflags()).arg(self.detail(self.detail).flag());
         super::run_rustc(rustc.args(recorder::dependency_options(dir)?))?;
         let cwd = env::current_dir().unwrap_or_default();
         built.inputs.add_rules(&call.output(&out_dir, "d"), &cwd, |_| true);
         Ok(Built { path: call.output(&out_dir, "o"), ..built })
     }
 
+    /// What a crate gets that the compiler needs so much of.
+    fn detail(&self, needed: Detail) -> Detail {
+        if self.job.is_debugged { Detail::Types } else { needed }
+    }
+
     fn rustflags(&self) -> Vec<&str> {
         let mut flags = Vec::from_iter(
             self.flags.source.iter().chain(&self.flags.processor).map(String::as_str),
         );
-        flags.extend(["--cfg=offload_device", "--cfg=offload_nested", Detail::Lines.flag()]);
+        flags.extend([
+            "--cfg=offload_device",
+            "--cfg=offload_nested",
+            self.detail(Detail::Lines).flag(),
+        ]);
         flags.extend(UNOPTIMISED);
         if self.job.package.debug_assertions {
             flags.extend(["--cfg=debug_assertions", "-Coverflow-checks=on"]);

@@ -43,6 +43,8 @@ struct Job<'a> {
     dir: PathBuf,
     /// Starts the symbols of its kernels.
     prefix: String,
+    /// Whether a debugger should be able to follow its kernels.
+    is_debugged: bool,
     compiler: Compiler,
 }
 
@@ -77,14 +79,24 @@ impl<'a> Job<'a> {
         }
         let targets = package.targets.resolve(package.debug_assertions).map_err(Error::Targets)?;
         let toolchain = Toolchain::of_rustc(package.rustc.as_ref(), &package.target)?;
+        let is_debugged = !package.profile.is_release && call.describes_variables();
         let compiler = Compiler::new(toolchain, targets, &dir)
+            .for_debugger(is_debugged)
             .keep_ir(script::keeps_ir())
             .line_tables(script::wants_line_tables(
                 package.profile.has_debug_info && package.profile.is_release,
             ))
             .cache_dir(&work_dir.join("cache"))
             .source_root(consumer.workspace.as_ref().map(|workspace| &*workspace.root));
-        Ok(Self { package, consumer, call, dir, prefix: script::symbol_prefix(), compiler })
+        Ok(Self {
+            package,
+            consumer,
+            call,
+            dir,
+            prefix: script::symbol_prefix(),
+            is_debugged,
+            compiler,
+        })
     }
 
     fn run(&self) -> Result<bool> {

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use super::graph::Graph;
-use crate::llvm::{Block, Builder, Function, Kind, Module, Op, Place, Predicate, Type, Value};
+use crate::llvm::{
+    Block, Builder, DebugInfo, Function, Kind, Module, Op, Place, Predicate, Type, Value,
+};
 
 /// Moves `instruction` and what follows it to a new block. The old one is left with no terminator.
 pub(crate) fn split_before(module: &Module, instruction: Value) -> Block {
@@ -23,6 +25,31 @@ pub(crate) fn cut_before(module: &Module, instruction: Value) -> Block {
     let new = split_before(module, instruction);
     Builder::at_end(module, old).jump(new);
     new
+}
+
+/// Ends a block after an instruction, so that it can be [expanded](expand) and no debug record is left behind.
+///
+/// The block is replaced, unless it has no records.
+pub(crate) fn detach_records(module: &Module, instruction: Value) {
+    let instructions = instruction.block().instructions();
+    let later = instructions.iter().skip_while(|&&it| it != instruction).skip(1);
+    if !later.clone().any(|it| it.has_records()) {
+        return;
+    }
+    let records = Vec::from_iter(instructions.iter().map(|it| it.records(|_| true)));
+    instruction.block().without_records(module);
+    cut_before(module, instruction.next().expect("one with records follows"));
+    let debug = DebugInfo::extending(module);
+    for (&before, records) in instructions.iter().zip(records) {
+        records.iter().for_each(|record| debug.insert(record, before));
+    }
+}
+
+/// Lays blocks out in the order that they run, since a debugger puts a breakpoint at the lowest address of its line.
+pub(crate) fn sort_blocks(function: Function) {
+    let (graph, mut unreached) = (Graph::of(function), function.blocks());
+    unreached.retain(|block| !graph.number.contains_key(block));
+    graph.nodes.into_iter().chain(unreached).for_each(|block| function.adopt(block));
 }
 
 /// Leaves only variables in a function's first block, and gives the block that follows.

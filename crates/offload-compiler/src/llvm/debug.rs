@@ -4,7 +4,7 @@ use llvm_sys::debuginfo::LLVMMetadataKind;
 use llvm_sys::prelude::LLVMMetadataRef;
 
 use super::library::Symbol;
-use super::{Context, Function, Value, copy_text};
+use super::{Context, Function, Location, Value, copy_text};
 use crate::error::Frame;
 
 /// The places of a scope's parent and name among its operands.
@@ -16,7 +16,7 @@ const NAME: usize = 2;
 pub(crate) struct File(LLVMMetadataRef);
 
 impl File {
-    fn of(scope: LLVMMetadataRef) -> Self {
+    pub(super) fn of(scope: LLVMMetadataRef) -> Self {
         Self(llvm!(debuginfo.LLVMDIScopeGetFile(scope)))
     }
 
@@ -43,8 +43,7 @@ pub(crate) struct Spot {
 impl Function {
     /// The file that defines it, if that is known.
     pub(crate) fn file(self) -> Option<File> {
-        let scope = llvm!(debuginfo.LLVMGetSubprogram(self.0.0));
-        (!scope.is_null()).then(|| File::of(scope))
+        self.scope().map(|scope| File::of(scope.0))
     }
 }
 
@@ -56,40 +55,25 @@ pub(super) fn kind_of(node: LLVMMetadataRef) -> u32 {
 impl Value {
     /// The places of its [frames](Self::frames), which are much quicker to read.
     pub(crate) fn spots(self) -> impl Iterator<Item = Spot> {
-        let known = |location: LLVMMetadataRef| (!location.is_null()).then_some(location);
-        let first = known(llvm!(debuginfo.LLVMInstructionGetDebugLoc(self.0)));
-        let caller =
-            move |&at: &LLVMMetadataRef| known(llvm!(debuginfo.LLVMDILocationGetInlinedAt(at)));
-        std::iter::successors(first, caller).map(|location| Spot {
-            file: File::of(llvm!(debuginfo.LLVMDILocationGetScope(location))),
-            line: llvm!(debuginfo.LLVMDILocationGetLine(location)),
-            column: llvm!(debuginfo.LLVMDILocationGetColumn(location)),
+        self.location().into_iter().flat_map(Location::chain).map(|it| Spot {
+            file: File::of(it.scope().0),
+            line: it.line(),
+            column: it.column(),
         })
     }
 
     /// Where an instruction is in the source, and then each call that it was inlined through.
     pub(crate) fn frames(self) -> Vec<Frame> {
-        let cx = self.ty().context();
-        let mut location = llvm!(debuginfo.LLVMInstructionGetDebugLoc(self.0));
-        let mut frames = Vec::new();
-        while !location.is_null() {
-            let scope = llvm!(debuginfo.LLVMDILocationGetScope(location));
-            let (file, directory) = File::of(scope).name_and_directory();
-            frames.push(Frame {
-                function: function_path(cx, scope),
-                file,
-                directory,
-                line: llvm!(debuginfo.LLVMDILocationGetLine(location)),
-                column: llvm!(debuginfo.LLVMDILocationGetColumn(location)),
-            });
-            location = llvm!(debuginfo.LLVMDILocationGetInlinedAt(location));
-        }
-        frames
+        let (cx, chain) =
+            (self.ty().context(), self.location().into_iter().flat_map(Location::chain));
+        chain
+            .map(|it| Frame { line: it.line(), column: it.column(), ..it.scope().frame(cx) })
+            .collect()
     }
 }
 
 /// The name of the function around `scope`, after those of its modules.
-fn function_path(cx: Context, mut scope: LLVMMetadataRef) -> String {
+pub(super) fn function_path(cx: Context, mut scope: LLVMMetadataRef) -> String {
     const NAMED: [u32; 3] = [
         LLVMMetadataKind::LLVMDISubprogramMetadataKind as u32,
         LLVMMetadataKind::LLVMDINamespaceMetadataKind as u32,

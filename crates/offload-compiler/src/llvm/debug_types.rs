@@ -40,7 +40,7 @@ fn is(node: Value, kind: Kind) -> bool {
     kind_of(raw(node)) == kind as u32
 }
 
-fn as_type(node: Value) -> Option<SourceType> {
+pub(super) fn as_type(node: Value) -> Option<SourceType> {
     let is_type = is(node, Kind::LLVMDIBasicTypeMetadataKind)
         || is(node, Kind::LLVMDIDerivedTypeMetadataKind)
         || is(node, Kind::LLVMDICompositeTypeMetadataKind);
@@ -54,11 +54,8 @@ fn lists_in(nodes: Vec<Value>) -> impl Iterator<Item = Vec<Value>> {
 impl Function {
     /// The types that a generic function was instantiated with.
     pub(crate) fn type_arguments(self) -> Vec<SourceType> {
-        let scope = llvm!(debuginfo.LLVMGetSubprogram(self.0.0));
-        if scope.is_null() {
-            return Vec::new();
-        }
-        let scope = Value(llvm!(core.LLVMMetadataAsValue(self.context().0, scope)));
+        let Some(scope) = self.scope() else { return Vec::new() };
+        let scope = Value(llvm!(core.LLVMMetadataAsValue(self.context().0, scope.0)));
         let items = lists_in(parts_of(scope)).flatten();
         let parameters = items.filter(|&it| is(it, Kind::LLVMDITemplateTypeParameterMetadataKind));
         parameters.filter_map(|it| parts_of(it).into_iter().find_map(as_type)).collect()

@@ -7,21 +7,31 @@ use llvm_sys::prelude::{LLVMDIBuilderRef, LLVMMetadataRef};
 
 use super::{Builder, Function, Module, UNNAMED, Value};
 
-/// A function, as some file has it.
-#[derive(Clone, Copy)]
-pub(crate) struct Scope(LLVMMetadataRef);
+/// A function, or a block of one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Scope(pub(super) LLVMMetadataRef);
 
-#[derive(Clone, Copy)]
-pub(crate) struct Location(LLVMMetadataRef);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Location(pub(super) LLVMMetadataRef);
 
-/// A module's line tables. They are complete once this is dropped.
+/// A module's debug information. It is complete once this is dropped.
 pub(crate) struct DebugInfo<'m> {
-    raw: LLVMDIBuilderRef,
-    module: &'m Module,
+    pub(super) raw: LLVMDIBuilderRef,
+    pub(crate) module: &'m Module,
     main_file: LLVMMetadataRef,
 }
 
 impl<'m> DebugInfo<'m> {
+    /// Adds to what a front end has described, and so cannot [`describe`](Self::describe) a function.
+    pub(crate) fn extending(module: &'m Module) -> Self {
+        Self {
+            raw: llvm!(debuginfo.LLVMCreateDIBuilder(module.raw)),
+            module,
+            main_file: null_mut(),
+        }
+    }
+
+    /// Starts line tables.
     pub(crate) fn new(module: &'m Module, path: &str) -> Self {
         const FLAG: &str = "Debug Info Version";
         if llvm!(core.LLVMGetModuleFlag(module.raw, FLAG.as_ptr().cast(), FLAG.len())).is_null() {
@@ -45,7 +55,7 @@ impl<'m> DebugInfo<'m> {
         let scope = llvm!(debuginfo.LLVMDIBuilderCreateFunction(
             raw, file, start, len, UNNAMED, 0, file, line, ty, 0, 1, line, 0, 0
         ));
-        llvm!(debuginfo.LLVMSetSubprogram(function.0.0, scope));
+        function.set_scope(Some(Scope(scope)));
         Scope(scope)
     }
 
@@ -89,18 +99,15 @@ impl Builder<'_> {
     pub(crate) fn locate(&self, location: Location) {
         llvm!(core.LLVMSetCurrentDebugLocation2(self.raw, location.0));
     }
+
+    pub(crate) fn locate_nowhere(&self) {
+        self.locate(Location(null_mut()));
+    }
 }
 
 impl Value {
     /// Gives an instruction its source location.
     pub(crate) fn locate(self, location: Location) {
         llvm!(debuginfo.LLVMInstructionSetDebugLoc(self.0, location.0));
-    }
-}
-
-impl Function {
-    /// Its instructions keep their locations, and may then be moved to any other such function.
-    pub(crate) fn forget_scope(self) {
-        llvm!(debuginfo.LLVMSetSubprogram(self.0.0, null_mut()));
     }
 }

@@ -115,8 +115,7 @@ impl Function {
     /// Moves the blocks and the debug scope of `other` into this function.
     pub(crate) fn take_body(self, other: Function) {
         other.blocks().into_iter().for_each(|block| self.adopt(block));
-        let scope = llvm!(debuginfo.LLVMGetSubprogram(other.0.0));
-        llvm!(debuginfo.LLVMSetSubprogram(self.0.0, scope));
+        self.set_scope(other.scope());
         llvm!(core.LLVMGlobalClearMetadata(other.0.0));
     }
 

@@ -44,6 +44,8 @@ mod library;
 mod machine;
 mod metadata;
 mod module;
+mod records;
+mod scopes;
 mod types;
 mod value;
 
@@ -60,6 +62,8 @@ pub(crate) use library::load;
 pub(crate) use llvm_sys::LLVMRealPredicate as FloatPredicate;
 pub(crate) use machine::{FileKind, Machine};
 pub(crate) use module::Module;
+pub(crate) use records::{Content, Record, Step};
+pub(crate) use scopes::Variable;
 pub(crate) use types::{Context, Kind, Type};
 pub(crate) use value::Value;
 

@@ -67,6 +67,7 @@ pub(super) fn make_direct(module: &Module, kernels: &[Function], may_call: MayCa
     }
     number(module, CALLED, &targets);
     for call in calls {
+        edit::detach_records(module, call);
         edit::expand(module, call, |b| {
             let (after, mut results) = (b.new_block(""), Vec::new());
             let is_possible = |&(_, &target): &(usize, &Function)| fits(call, target, may_call);

@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use offload_core::image::KernelTable;
 
 use super::questions::QUESTIONS;
-use super::{KERNEL_ONLY, LaneOp, NUM_LANES, Query, SYNC, function_of, indirect, matrices, shared};
+use super::{
+    KERNEL_ONLY, LaneOp, NUM_LANES, Query, SYNC, function_of, indirect, marks, matrices, shared,
+};
 use crate::error::{Error, Result, without_repeat};
 use crate::ir;
 use crate::llvm::{Function, Module, Place};
@@ -44,6 +46,7 @@ pub(crate) fn inline(
     for function in module.definitions() {
         function.add_attributes(Place::Function, &[NO_SPECULATION]);
     }
+    marks::release_addresses(module);
     module.run("function(sroa),globaldce", None)?;
     loop {
         mark_convergent(module);
@@ -51,6 +54,7 @@ pub(crate) fn inline(
         // Inlining makes more calls direct, which can then be inlined.
         while choose(module, &kernels)? {
             module.run(&format!("always-inline,globaldce,{TIDY},globaldce"), None)?;
+            release_marks(module)?;
         }
         // What has been inlined may get new callers.
         for function in module.definitions() {
@@ -60,6 +64,14 @@ pub(crate) fn inline(
             return Ok(());
         }
     }
+}
+
+/// A variable that leaves memory may show that a mark has the address of another.
+fn release_marks(module: &Module) -> Result<()> {
+    while marks::release_addresses(module) {
+        module.run(&format!("{TIDY},globaldce"), None)?;
+    }
+    Ok(())
 }
 
 /// Whether the calls of a function must end up inside a kernel.

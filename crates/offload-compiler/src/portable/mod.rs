@@ -33,6 +33,7 @@ mod inline;
 mod lanes;
 mod legalise;
 pub(crate) mod loops;
+pub(crate) mod marks;
 mod matrices;
 pub(crate) mod panic_flag;
 pub(crate) mod parts;
@@ -204,6 +205,7 @@ pub(crate) fn panic(b: &Builder<'_>, site: Value, values: &[Value]) {
 
 /// Optimises [inlined](inline) kernels, checks them, and brings them to the portable form.
 pub(crate) fn finish(module: &Module, table: &mut KernelTable) -> Result<()> {
+    marks::erase(module)?;
     module.definitions().iter().for_each(|f| f.remove_attributes(&[inline::NO_SPECULATION]));
     table.kernels.iter().for_each(|kernel| describe_params(function_of(module, kernel), kernel));
     indirect::number_the_rest(module, table)?;

@@ -27,7 +27,7 @@ use crate::portable::data;
 use crate::portable::parts::{self, Sites};
 use crate::settings::Settings;
 use crate::stages::{self, Finished, Generated, Output};
-use crate::targets::Selected;
+use crate::targets::{Input, Selected};
 
 /// All that is made of a unit.
 struct Built {
@@ -84,6 +84,12 @@ impl Found {
     fn is_whole(&self) -> bool {
         self.table.is_some() && self.code.iter().all(Option::is_some)
     }
+
+    /// Its table, if no target that lacks code starts from the portable form.
+    fn table_if_only_inlined_lacks(&self, selected: &[Selected]) -> Option<&KernelTable> {
+        let mut lacking = selected.iter().zip(&self.code).filter(|(_, code)| code.is_none());
+        self.table.as_ref().filter(|_| lacking.all(|(it, _)| it.target.input() == Input::Inlined))
+    }
 }
 
 /// The number in the whole table of a unit's first panic, and of its first print if it has one.
@@ -112,6 +118,9 @@ impl Build<'_> {
             let (module, mut table) = (completed.extract(&unit.roots)?, unit.table.clone());
             parts::begin(&module, &unit.name);
             completed.inline(&settings, &module, &mut table)?;
+            if let Some(table) = found[index].table_if_only_inlined_lacks(self.selected) {
+                return Ok((index, settings, Finished::again(&module, table.clone())));
+            }
             let finished = Finished::new(&settings, &module, table, self.selected)?;
             self.saved.keep_table(unit, &finished.table);
             Ok((index, settings, finished))

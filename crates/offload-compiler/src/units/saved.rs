@@ -29,9 +29,14 @@ impl<'a> Saved<'a> {
         let program = program.as_deref().and_then(stamp);
         let directory =
             settings.cache_dir.as_deref().filter(|_| !settings.keep_ir && program.is_some());
-        let Settings { toolchain, source_root, .. } = settings;
-        let compiler =
-            Digest::of((program, stamp(toolchain.llvm()), toolchain.libraries(), source_root));
+        let Settings { toolchain, source_root, is_debugged, .. } = settings;
+        let compiler = Digest::of((
+            program,
+            stamp(toolchain.llvm()),
+            toolchain.libraries(),
+            source_root,
+            is_debugged,
+        ));
         Self { cache: Cache::open(directory), settings, compiler }
     }
 
@@ -80,9 +85,10 @@ impl<'a> Saved<'a> {
     }
 
     fn key(&self, unit: &Unit<'_>, selected: Option<Selected>) -> Digest {
-        // Such a target quotes the source.
-        let text =
-            selected.filter(|it| it.target.input() == Input::Inlined).map(|_| unit.places.text());
+        // Such a target quotes the source, and the lines that it has for a debugger cannot be moved.
+        let source =
+            || (unit.places.text(), self.settings.is_debugged.then(|| unit.places.positions()));
+        let text = selected.filter(|it| it.target.input() == Input::Inlined).map(|_| source());
         Digest::of((self.compiler, unit.key, selected.map(|it| (it.arch, it.follows)), text))
     }
 

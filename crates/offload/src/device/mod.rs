@@ -2,6 +2,8 @@
 #![allow(unsafe_code)]
 
 pub(crate) mod context;
+#[cfg(all(debug_assertions, feature = "checked"))]
+mod debugger;
 mod platforms;
 
 use std::sync::Arc;

@@ -140,6 +140,9 @@ fn inline(
     wishes: &Wishes,
 ) -> Result<()> {
     settings.checkpoint(module, "pruned")?;
+    if settings.is_debugged {
+        portable::marks::insert(module);
+    }
     wishes.approximate(module, || Library::inline_calls(module, table))?;
     library.inline(module, table)?;
     assembly::read(module)?;

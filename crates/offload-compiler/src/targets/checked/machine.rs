@@ -53,7 +53,10 @@ pub(super) fn build(
     for instruction in function.instructions() {
         if instruction.op() == Op::Alloca {
             let bytes = module.size_of(instruction.allocated_type());
-            instruction.replace_with(b.field(frame.start, frame.take(bytes, instruction.align())));
+            let (name, offset) = (instruction.name(), frame.take(bytes, instruction.align()));
+            let place = b.field(frame.start, offset);
+            instruction.replace_with(place);
+            place.set_name(&name);
         } else if LaneOp::of(instruction) == Some(LaneOp::Id) {
             instruction.replace_with(lane);
         }
@@ -63,6 +66,7 @@ pub(super) fn build(
     end_thread(module, function, thread);
 
     let pauses = pauses::insert(module, function, thread, sites);
+    edit::sort_blocks(function);
     make_resumable(module, function, pauses, &mut frame, |b, site| {
         b.ret(first.map_or(site, |first| b.add(site, first)));
     });

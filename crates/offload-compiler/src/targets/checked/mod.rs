@@ -7,7 +7,10 @@
 //! 2. [`hooks`] puts a call before each access, with the [`objects`] that its pointer comes from.
 //! 3. [`pauses`] finds where a thread must let others run, and [`machine`] makes it resumable there.
 //! 4. The [`description`] of each part goes into one table when they are linked.
+//!
+//! In a debug build, [`debugger`] has a step before those and one after.
 
+mod debugger;
 mod description;
 mod hooks;
 mod machine;
@@ -19,6 +22,7 @@ mod sites;
 use offload_core::abi::checked::{self, Hooks};
 use offload_core::image::{Entry, KernelTable};
 
+use debugger::Debugger;
 pub(crate) use description::Description;
 use objects::{Objects, Variables};
 use sites::Sites;
@@ -83,7 +87,7 @@ impl Target for Checked {
         description::export_all(&module, parts.iter().map(|part| &part.description));
         let table = cpu::object(&generator, &module)?;
         let objects = [vec![&*table], super::objects(parts)].concat();
-        settings.toolchain.link_for_host(&objects, false, &settings.work_dir)
+        settings.toolchain.link_for_host(&objects, settings.is_debugged, &settings.work_dir)
     }
 
     fn machine_code<'a>(&self, entry: &Entry<'a>) -> Option<MachineCode<'a>> {
@@ -103,6 +107,7 @@ fn compile(settings: &Settings, module: &Module, table: &mut KernelTable) -> Res
     generator.adopt(module);
     portable::number_the_rest(module, table)?;
     prepare::module(module)?;
+    let debugger = settings.is_debugged.then(|| Debugger::keep_variables(module, table));
     portable::answer_in_kernels(module, table);
 
     let mut sites = Sites::new(settings.source_root.as_deref());
@@ -138,7 +143,10 @@ fn compile(settings: &Settings, module: &Module, table: &mut KernelTable) -> Res
     for function in module.definitions() {
         function.add_text_attribute("probe-stack", "inline-asm");
     }
-    module.strip_debug_info();
+    match debugger {
+        Some(debugger) => debugger.describe(table),
+        None => module.strip_debug_info(),
+    }
     settings.checkpoint(module, checked::ARCH)?;
 
     Ok(Code { description, ..Code::new(cpu::object(&generator, module)?) })

@@ -35,6 +35,6 @@ pub(super) fn module(module: &Module) -> Result<()> {
 fn is_for_host_only(call: Value, in_kernel: bool) -> bool {
     match call.intrinsic() {
         Some(name) => ["x86.", "aarch64.", "threadlocal."].iter().any(|it| name.starts_with(it)),
-        None => portable::is_refused(call, in_kernel),
+        None => !call.is_call_to(portable::marks::MARK) && portable::is_refused(call, in_kernel),
     }
 }

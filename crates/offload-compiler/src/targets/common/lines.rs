@@ -6,22 +6,16 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::error::Frame;
 use crate::llvm::{DebugInfo, Module, Value};
 
 /// Leaves only those lines, and ties none to a function. Unless they are wanted, it leaves nothing.
 pub(crate) fn loosen(module: &Module, are_wanted: bool) {
     if are_wanted {
         attach(module);
-        module.definitions().into_iter().for_each(|function| function.forget_scope());
+        module.definitions().into_iter().for_each(|function| function.set_scope(None));
     } else {
         module.strip_debug_info();
     }
-}
-
-fn is_users(frame: &Frame) -> bool {
-    let is_maths = ["offload_math::", "libm::"].iter().any(|name| frame.function.starts_with(name));
-    !frame.is_library() && !frame.is_entry() && !is_maths && frame.line != 0
 }
 
 /// Describes each function by its symbol, less any remark in brackets. An instruction with no line takes that of the one before.
@@ -29,7 +23,8 @@ pub(crate) fn attach(module: &Module) {
     let mut functions = Vec::new();
     for function in module.definitions() {
         let place = |instruction: Value| {
-            let frame = instruction.frames().into_iter().find(is_users)?;
+            let frame =
+                instruction.frames().into_iter().find(|it| it.is_users() && it.line != 0)?;
             Some((
                 Path::new(&frame.directory).join(&frame.file).to_string_lossy().into_owned(),
                 frame.line,

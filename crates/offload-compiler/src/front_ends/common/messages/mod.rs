@@ -114,6 +114,7 @@ pub(super) fn record(module: &Module, panics: &Panics, table: &mut KernelTable) 
             portable::panic(&edit::end_block_at(module, anchor), site, &values);
         } else if let Some(log) = log {
             let site = number_in(&mut table.print_sites, message);
+            edit::detach_records(module, anchor);
             edit::expand(module, anchor, |b| {
                 log::append(b, log, site, &values);
                 None
