@@ -3,6 +3,7 @@
 use std::process::Command;
 use std::{env, fs};
 
+use offload_test_support::commands::installed;
 use serde_json::Value;
 
 use crate::quickstart::MAIN;
@@ -10,6 +11,23 @@ use crate::sandbox::{
     Sandbox, assert_mentions, fails, files_under, remove, succeeds, target_dir, whole_repository,
 };
 use crate::sources::{BUILD_SCRIPT, answering, printing};
+
+/// A program with no kernel of its own.
+const SORTER: &str = r#"use offload_algorithms::prelude::*;
+
+offload::kernels!();
+
+fn main() -> offload::Result<()> {
+    let queue = offload::Device::best()?.queue()?;
+    let mut x = queue.upload(&[30u32, 10, 20])?;
+    queue.sort(&mut x)?;
+    let squares: u32 = queue.iter(&x).map(|v| v * v).sum()?;
+    println!("{:?} {squares}", queue.download(&x)?);
+    Ok(())
+}
+"#;
+
+const SORTER_SAYS: &str = "[10, 20, 30] 1400\n";
 
 const QUICKSTART_SAYS: &[&str] = &["device: host", "saxpy: ", "block_sums: "];
 
@@ -47,7 +65,16 @@ fn a_program_with_no_build_script_gets_kernels_from_a_library() {
 
 #[test]
 #[ignore = "slow; run by `cargo xtask install-checks`"]
-fn the_main_job_builds_from_the_archives_of_cargo_package() {
+fn the_algorithms_build_from_git() {
+    let sandbox = Sandbox::with_whole_repository("algorithms");
+    let algorithms = format!("offload-algorithms = {{ git = \"{}\" }}", sandbox.offload_url);
+    sandbox.lone_program("sorter", &algorithms, SORTER);
+    assert_eq!(sandbox.run("sorter"), SORTER_SAYS);
+}
+
+#[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
+fn the_main_job_and_the_algorithms_build_from_the_archives_of_cargo_package() {
     let sandbox = Sandbox::with_whole_repository("from archives");
     fs::create_dir_all(sandbox.path("unpacked")).unwrap();
     let archives = target_dir().join("package");
@@ -79,13 +106,15 @@ fn the_main_job_builds_from_the_archives_of_cargo_package() {
 
     let dependencies = format!(
         "[dependencies]\noffload = \"={version}\"\noffload-kernel = \"={version}\"\n\
-         [build-dependencies]\noffload-build = \"={version}\"\n[patch.crates-io]\n{patches}"
+         offload-algorithms = \"={version}\"\n[build-dependencies]\noffload-build = \"={version}\"\n[patch.crates-io]\n{patches}"
     );
     sandbox.plain_package("quickstart", &dependencies, "");
     sandbox.write("quickstart/build.rs", BUILD_SCRIPT);
     sandbox.write("quickstart/src/main.rs", MAIN);
     sandbox.lock("quickstart");
     assert_mentions(&sandbox.run("quickstart"), QUICKSTART_SAYS);
+    sandbox.write("quickstart/src/main.rs", SORTER);
+    assert_eq!(sandbox.run("quickstart"), SORTER_SAYS);
 }
 
 fn published_packages(sandbox: &Sandbox) -> Vec<String> {
@@ -175,4 +204,31 @@ fn the_installed_tool_makes_builds_and_inspects_packages() {
     );
     assert_eq!(fs::read(sandbox.path("lone.image")).unwrap(), image);
     assert_eq!(files_under(&sandbox.path("déjà vu")).len(), 1);
+}
+
+#[test]
+#[ignore = "needs clang 22, and the prefix that `cargo xtask install-checks` installs"]
+fn the_openmp_compiler_works_wherever_its_prefix_is() {
+    let sandbox = Sandbox::new("openmp");
+    sandbox.write("heat/heat.c", include_str!("../../examples/openmp/heat.c"));
+    succeeds(Command::new("cp").arg("--archive").arg(installed("")).arg(sandbox.path("prefix")));
+    for arguments in ["-O2 -c heat.c", "heat.o -o heat -lm"] {
+        let mut cc = Command::new(sandbox.path("prefix/bin/offload-cc"));
+        cc.current_dir(sandbox.path("heat")).env("XDG_CACHE_HOME", sandbox.path("cache"));
+        let built = succeeds(cc.env("OFFLOAD_TARGETS", "host,checked").args(arguments.split(' ')));
+        assert_eq!(built.stderr, "");
+    }
+
+    let run = |device| {
+        let mut heat = Command::new(sandbox.path("heat/heat"));
+        heat.current_dir("/").env_clear().envs([("OFFLOAD_DEVICE", device), ("LD_DEBUG", "libs")]);
+        succeeds(heat.env("OFFLOAD_TRACE", "1").arg("24")).stderr
+    };
+    for device in ["host", "checked"] {
+        let log = run(device);
+        let library = log.lines().find(|it| it.contains("init: ") && it.contains("liboffload_omp"));
+        assert_mentions(library.unwrap(), &[sandbox.path("prefix").to_str().unwrap()]);
+        assert_mentions(&log, &["launch", device]);
+        assert!(!log.contains("libLLVM"), "{log}");
+    }
 }

@@ -16,3 +16,4 @@ mod quickstart;
 mod rebuilds;
 mod sandbox;
 mod sources;
+mod tools;

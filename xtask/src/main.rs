@@ -39,8 +39,8 @@ enum Task {
     OpenmpChecks,
     /// Install the SYCL adapter and DPC++, and run SPIR-V and SYCL programs on each kind of device
     SyclChecks(sycl_checks::Options),
-    /// Install Offload outside the checkout in each way that its users do, and run the results
-    InstallChecks,
+    /// Install Offload outside the checkout in each way that its users do, and run the results, also under gdb and perf
+    InstallChecks(install_checks::Options),
     /// Build the tests of kernels for AArch64, and run them under qemu-user
     Aarch64Checks,
     /// Lint the MPI example, and run it under mpirun
@@ -77,7 +77,7 @@ fn main() -> ExitCode {
         Task::OpenmpPeers => openmp::peers::run(&workspace),
         Task::Generate => generate::run(&workspace),
         Task::InstallC(options) => install_c::run(&workspace, &options),
-        Task::InstallChecks => install_checks::run(&workspace),
+        Task::InstallChecks(options) => install_checks::run(&workspace, &options),
         Task::Aarch64Checks => aarch64_checks::run(&workspace),
         Task::MpiChecks => mpi_checks::run(&workspace),
         Task::Coefficients => coefficients::run(&workspace),

@@ -32,12 +32,9 @@ pub(crate) fn run(workspace: &Workspace, options: &Options) -> Result<()> {
     let (prefix, tools) = (install_c::for_checks(workspace)?, Tools::new(workspace)?);
     let dpcpp = (!options.without_dpcpp).then(|| tools.dpcpp()).transpose()?;
 
-    let programs = workspace.build(&["test", "--workspace", "--no-run"])?.programs;
     for package in [PACKAGE, "offload-sycl"] {
-        let suite =
-            programs.iter().find(|it| it.package == package).context("the tests were not built")?;
-        let mut tests = Command::new(&suite.path);
-        tests.current_dir(&suite.directory).env("OFFLOAD_TEST_PREFIX", &prefix).arg("--ignored");
+        let mut tests = workspace.tests_of(package)?;
+        tests.env("OFFLOAD_TEST_PREFIX", &prefix).arg("--ignored");
         match &dpcpp {
             Some(dpcpp) => tests.env("OFFLOAD_TEST_DPCPP", dpcpp),
             None => tests.args(["--skip", NEEDS_DPCPP]),

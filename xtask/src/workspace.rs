@@ -46,13 +46,7 @@ impl Workspace {
     /// A Cargo command that builds kernels for the default targets.
     pub(crate) fn cargo(&self, arguments: &[&str]) -> Command {
         let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-        // These describe xtask itself. Build scripts that watch them would run again.
-        for (name, _) in env::vars_os() {
-            let text = name.to_string_lossy();
-            if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
-                cargo.env_remove(&name);
-            }
-        }
+        forget_own_package(&mut cargo);
         cargo.current_dir(self.root()).env_remove("OFFLOAD_TARGETS").args(arguments);
         cargo
     }
@@ -105,9 +99,30 @@ impl Workspace {
         Ok(built)
     }
 
+    /// The command that runs a package's one test program. Cargo would build that alone with other features, and so most again.
+    pub(crate) fn tests_of(&self, package: &str) -> Result<Command> {
+        let programs = self.build(&["test", "--workspace", "--no-run"])?.programs;
+        let suite = programs.iter().find(|it| it.package == package && it.is_test);
+        let suite = suite.with_context(|| format!("the tests of {package} were not built"))?;
+        let mut tests = Command::new(&suite.path);
+        tests.current_dir(&suite.directory);
+        forget_own_package(&mut tests);
+        Ok(tests)
+    }
+
     fn member(&self, id: &PackageId) -> Option<String> {
         let package = self.0.packages.iter().find(|package| package.id == *id)?;
         Some(package.name.to_string())
+    }
+}
+
+/// Drops the variables that describe xtask itself. Build scripts that watch them would run again.
+fn forget_own_package(command: &mut Command) {
+    for (name, _) in env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+            command.env_remove(&name);
+        }
     }
 }
 

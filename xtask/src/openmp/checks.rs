@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::{CLANG, Compilers, LOOPS};
 use crate::tools::{OpenCl, Tools};
@@ -32,14 +32,10 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
         print!("{}", output_of(Command::new(&example).arg("24").env("OFFLOAD_DEVICE", device))?);
     }
 
-    // Cargo would build for one package with other features, and so build most again.
-    let programs = workspace.build(&["test", "--workspace", "--no-run"])?.programs;
-    let suite =
-        programs.iter().find(|it| it.package == PACKAGE).context("the tests were not built")?;
     let tools = Tools::new(workspace)?;
     for driver in [None, Some(OpenCl::Intel), Some(OpenCl::Pocl)] {
-        let mut tests = Command::new(&suite.path);
-        tests.current_dir(&suite.directory).env("OFFLOAD_TEST_PREFIX", &compilers.prefix);
+        let mut tests = workspace.tests_of(PACKAGE)?;
+        tests.env("OFFLOAD_TEST_PREFIX", &compilers.prefix);
         tests.arg("--ignored").args(driver.is_none().then_some("--skip")).arg("opencl::");
         driver.map(|driver| tools.run_on(driver, &mut tests)).transpose()?;
         ensure!(tests.status()?.success(), "the OpenMP tests failed");

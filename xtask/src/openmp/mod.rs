@@ -28,7 +28,7 @@ const CLANG: &str = "clang-22";
 
 pub(crate) struct Compilers {
     root: PathBuf,
-    prefix: PathBuf,
+    pub(crate) prefix: PathBuf,
 }
 
 impl Compilers {
