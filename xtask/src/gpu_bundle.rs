@@ -1,15 +1,15 @@
 //! `cargo xtask gpu-bundle`: every test, example and benchmark, for a machine without Rust.
 
-use std::fs;
+use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::tools::Tools;
+use crate::tools::{OpenCl, Tools, add_to_path};
 use crate::workspace::{Built, Program, Workspace, output_of};
-use crate::{cuda_c, openmp};
+use crate::{cuda_c, install_c, openmp};
 
 const MAX_BYTES: u64 = 50 << 20;
 
@@ -81,7 +81,8 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     }
     add(&link_c_suite(workspace, &built)?, &stage.join("tests"), "c-api")?;
     add_openmp(workspace, stage)?;
-    count += openmp::PROGRAMS.len() + 2;
+    add_sycl(workspace, stage)?;
+    count += openmp::PROGRAMS.len() + 3;
     let archive = pack(stage, &bundle)?;
     let twins = bundle.join("kernels.fatbin");
     let tools = Tools::new(workspace)?;
@@ -90,8 +91,7 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     cuda_c::build_cub(workspace, &tools, &CUB_CHIPS, &cub)?;
     let bytes = archive.metadata()?.len() + twins.metadata()?.len() + cub.metadata()?.len();
     let script = bundle.join("run");
-    fs::write(&script, include_str!("../gpu-bundle.sh"))?;
-    fs::set_permissions(&script, fs::Permissions::from_mode(0o755))?;
+    add_script(&script, include_str!("../gpu-bundle.sh"))?;
 
     let size = format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20));
     ensure!(bytes < MAX_BYTES, "the bundle takes {size}, and the limit is {} MiB", MAX_BYTES >> 20);
@@ -130,6 +130,32 @@ fn add_openmp(workspace: &Workspace, stage: &Path) -> Result<()> {
         add(&compilers.build(source, "")?, &stage.join(folder), &name)?;
     }
     Ok(())
+}
+
+/// Adds the SYCL adapter, its client in C and one module with its image. DPC++'s own runtime is not ours to pack.
+fn add_sycl(workspace: &Workspace, stage: &Path) -> Result<()> {
+    let (prefix, folder) = (install_c::for_checks(workspace)?, stage.join("sycl"));
+    add(&prefix.join("lib/liboffload_sycl.so"), &folder, "liboffload_sycl.so")?;
+    let (programs, tools) = (workspace.root().join("tests/sycl/programs"), Tools::new(workspace)?);
+    let run = |program: &Path, arguments: &[&str], file: PathBuf| {
+        let mut command = Command::new(program);
+        // It has Khronos's translator.
+        add_to_path(&mut command, tools.opencl(OpenCl::Pocl)?.join("bin"))?;
+        command.current_dir(&folder).args(arguments).arg(file);
+        anyhow::Ok(command)
+    };
+    output_of(run("cc".as_ref(), &["-o", "client"], programs.join("client.c"))?.arg("-ldl"))?;
+    let arguments = ["--target=spirv64v1.4", "-cl-std=CL3.0", "-O2", "-c", "-o", "module"];
+    output_of(&mut run("clang-22".as_ref(), &arguments, programs.join("others.cl"))?)?;
+    let compiler = prefix.join("lib/offload/offload-spirv");
+    let mut compile = run(&compiler, &["host,cuda,amdgpu,spirv"], "module".into())?;
+    output_of(compile.stdout(File::create(folder.join("image"))?))?;
+    add_script(&stage.join("tests/sycl"), include_str!("../gpu-bundle-sycl.sh"))
+}
+
+fn add_script(path: &Path, text: &str) -> Result<()> {
+    fs::write(path, text)?;
+    Ok(fs::set_permissions(path, fs::Permissions::from_mode(0o755))?)
 }
 
 /// Where a program goes, if it has anything to run.

@@ -110,6 +110,14 @@ impl Addresses {
 }
 
 impl Region {
+    /// Whether a queue of `device` may prefetch it. Pinned memory that stands in for managed stays where it is.
+    pub fn is_moved_by(&self, device: &Device) -> bool {
+        let both_manage = [device, self.device].iter().all(|it| it.info().features.managed_memory);
+        self.kind == MemoryKind::Managed
+            && both_manage
+            && device.memory_owner() == self.device.memory_owner()
+    }
+
     /// Whether its addresses mean something to `device`.
     pub fn is_reached_by(&self, device: &Device) -> bool {
         let is_near = device.is_host() || device.memory_owner() == self.device.memory_owner();

@@ -116,11 +116,25 @@ impl Compiler {
         roots: Roots<'_>,
     ) -> Result<Output> {
         let selected = self.targets.with_later(self.start()?, self.settings.toolchain.triple())?;
-        let mut settings = self.settings.clone();
-        settings.is_debugged &= selected.iter().any(|it| it.target.input() == Input::Inlined);
-        parallel::on_deep_stack(|| {
-            let libraries = Libraries::new(&settings.toolchain, bitcode()?, dependencies)?;
-            units::compile(&settings, &selected, Program::read(libraries, roots)?)
+        let compile = |is_debugged| {
+            let settings = Settings { is_debugged, ..self.settings.clone() };
+            parallel::on_deep_stack(|| {
+                let libraries = Libraries::new(&settings.toolchain, bitcode()?, dependencies)?;
+                units::compile(&settings, &selected, Program::read(libraries, roots)?)
+            })
+        };
+        if !self.settings.is_debugged
+            || selected.iter().all(|it| it.target.input() != Input::Inlined)
+        {
+            return compile(false);
+        }
+        // What is kept for a debugger takes room, and may be something that no device can compute.
+        compile(true).or_else(|error| {
+            let mut output = compile(false)?;
+            output
+                .warnings
+                .push(format!("a debugger cannot see these kernels. Built for one, {error}"));
+            Ok(output)
         })
     }
 

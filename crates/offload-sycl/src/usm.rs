@@ -1,7 +1,10 @@
 //! Unified shared memory.
 #![allow(unsafe_code)]
 
+use std::ptr;
+
 use offload::MemoryKind;
+use offload::unmanaged::{self, Destination};
 use offload_bindings::Addresses;
 
 use crate::abi::numbers::{usm_info, usm_type};
@@ -155,8 +158,15 @@ pub(crate) fn fill(
     copies::repeat(queue, side(queue, to), unsafe { pattern.slice(length) }?, bytes)
 }
 
-/// A hint, as advice is.
-pub(crate) fn prefetch(_queue: &Queue, _start: Unused, _bytes: usize, _flags: u32) -> Result {
+/// This release has one flag, which means to the device.
+pub(crate) fn prefetch(queue: &Queue, start: usize, bytes: usize, _flags: u32) -> Result {
+    let region = ADDRESSES.allocation_at(start).filter(|it| it.is_moved_by(queue.device().own));
+    let bytes = region.map_or(0, |region| bytes.min(region.range.end - start));
+    if bytes > 0 {
+        let start = ptr::with_exposed_provenance(start);
+        // SAFETY: it is managed memory that the device reaches, and a later free outlasts the queue's work.
+        unsafe { unmanaged::prefetch(&queue.runtime, start, bytes, Destination::Device) }?;
+    }
     Ok(())
 }
 

@@ -11,7 +11,7 @@
 //! |---|---|
 //! | `handle` | `error`: the code for one that is not live |
 //! | `alias` | `type` |
-//! | `enum` | `values`, each with its `value`, and `bits` if they are flags. A value of `ol_errc_t` lists the runtime's error `kinds` that become it |
+//! | `enum` | `values`, each with its `value`, and `bits` if they are flags. An error code lists the runtime's `kinds` for it |
 //! | `struct` | `fields`, each with its `type` |
 //! | `callback` | `params` and `returns` |
 //! | `function` | `params`, `errors`, and `needs_init = false` if it works before `olInit` |

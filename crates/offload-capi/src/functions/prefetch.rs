@@ -3,15 +3,12 @@
 
 use std::ffi::c_void;
 
-use offload::MemoryKind;
 use offload::unmanaged::{self, Destination};
-use offload_bindings::Region;
 
 use super::memory::region;
 use super::queue::QUEUES;
 use crate::enumeration::Enumeration;
 use crate::error::{Error, Result};
-use crate::machine::Device;
 use crate::types::{Errc, MemMigrationFlag, MemMigrationFlags, QueueHandle};
 
 /// # Safety
@@ -32,7 +29,7 @@ pub(crate) unsafe fn mem_prefetch(
         let (start, size) =
             unsafe { (starts.add(at).read_unaligned(), sizes.add(at).read_unaligned()) };
         let holder = region(&format!("Mems[{at}]"), start, size)?;
-        if size > 0 && holder.is_some_and(|it| can_move(queue.device, &it)) {
+        if size > 0 && holder.is_some_and(|it| it.is_moved_by(queue.device)) {
             movable.push((start, size));
         }
     }
@@ -52,12 +49,4 @@ fn destination(flags: MemMigrationFlags) -> Result<Destination> {
         let message = format_args!("{flags} is not one {}", MemMigrationFlag::NAME);
         Err(Error::new(Errc::InvalidEnumeration, message))
     }
-}
-
-/// A device without managed memory has pinned memory under that name, which stays where it is.
-fn can_move(device: &Device, region: &Region) -> bool {
-    let both_manage = [device, region.device].iter().all(|it| it.info().features.managed_memory);
-    region.kind == MemoryKind::Managed
-        && both_manage
-        && device.memory_owner() == region.device.memory_owner()
 }

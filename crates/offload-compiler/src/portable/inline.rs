@@ -46,7 +46,7 @@ pub(crate) fn inline(
     for function in module.definitions() {
         function.add_attributes(Place::Function, &[NO_SPECULATION]);
     }
-    marks::release_addresses(module);
+    marks::release(module);
     module.run("function(sroa),globaldce", None)?;
     loop {
         mark_convergent(module);
@@ -68,7 +68,7 @@ pub(crate) fn inline(
 
 /// A variable that leaves memory may show that a mark has the address of another.
 fn release_marks(module: &Module) -> Result<()> {
-    while marks::release_addresses(module) {
+    while marks::release(module) {
         module.run(&format!("{TIDY},globaldce"), None)?;
     }
     Ok(())

@@ -5,9 +5,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::{KERNEL_ONLY, TIDY};
 use crate::error::Result;
 use crate::ir;
-use crate::llvm::{Builder, Content, Function, Kind, Module, Op, Place, Scope, Value};
+use crate::llvm::{Builder, Content, Function, Module, Op, Place, Scope, Value};
 
 /// `void (...)`. LLVM's own `fake.use` is dropped when its function is inlined.
 pub(crate) const MARK: &str = "__offload_mark";
@@ -71,13 +72,16 @@ fn nothing(module: &Module) -> Value {
     module.cx.i32(0)
 }
 
-/// Lets go of the addresses of variables and functions, which a mark would keep in memory. Says whether there were any.
-pub(super) fn release_addresses(module: &Module) -> bool {
-    let is_held = |origin: &Value| origin.op() == Op::Alloca || !ir::globals_in(*origin).is_empty();
+/// Lets go of each value that must have no other use. Says whether there was any.
+pub(super) fn release(module: &Module) -> bool {
+    // A mark would keep that variable in memory, or that function from being dropped.
+    let is_address =
+        |origin: Value| origin.op() == Op::Alloca || !ir::globals_in(origin).is_empty();
+    let is_handle =
+        |origin: Value| origin.callee().is_some_and(|it| it.name().starts_with(KERNEL_ONLY));
     let mut marks = all(module);
     marks.retain(|mark| {
-        mark.operand(0).ty().kind() == Kind::Pointer
-            && ir::origins(mark.operand(0)).iter().any(is_held)
+        ir::origins(mark.operand(0)).into_iter().any(|it| is_address(it) || is_handle(it))
     });
     for &mark in &marks {
         Builder::before(module, mark)
@@ -91,5 +95,5 @@ pub(super) fn release_addresses(module: &Module) -> bool {
 pub(super) fn erase(module: &Module) -> Result<()> {
     let marks = all(module);
     marks.iter().for_each(|mark| mark.erase());
-    if marks.is_empty() { Ok(()) } else { module.run(super::TIDY, None) }
+    if marks.is_empty() { Ok(()) } else { module.run(TIDY, None) }
 }

@@ -5,7 +5,7 @@ use std::fmt::{Debug, Display, LowerExp, UpperExp};
 use serde::{Deserialize, Serialize};
 
 use super::printf::{self, Conversion};
-use super::steps::{self, Step};
+use super::steps::{self, DebugStep};
 
 /// Part of a message.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub enum Piece {
     /// A format of C's `printf`. Each argument takes a word, but a string 32. No line feed is added to it.
     Printf(String),
     /// A value of any other type, as a record of this many words, which refers to these steps.
-    Recorded(Vec<Step>, usize),
+    Recorded(Vec<DebugStep>, usize),
 }
 
 /// How to read a recorded value.

@@ -34,7 +34,7 @@ pub use message::{Format, Piece, ValueType};
 #[doc(hidden)]
 pub use printf::{Conversion, ConversionKind};
 #[doc(hidden)]
-pub use steps::Step;
+pub use steps::DebugStep;
 pub use table::{
     Caller, Field, GlobalInfo, KernelInfo, KernelTable, PanicSite, Param, ParamKind, TypeInfo,
 };

@@ -1,7 +1,7 @@
 //! The value of a type with its own `Debug` or `Display`. A kernel runs that code, and records what it asks of its formatter.
 //!
-//! The record is bytes, in little-endian words. Each [`Step`] is its place in the message's list, counted from 1, and then
-//! any bytes of its own. The record ends at a 0, or at [`Step::CUT`] if there was no room for the rest.
+//! The record is bytes, in little-endian words. Each [`DebugStep`] is its place in the message's list, counted from 1, and then
+//! any bytes of its own. The record ends at a 0, or at [`DebugStep::CUT`] if there was no room for the rest.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ use super::{Format, ValueType};
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Step {
+pub enum DebugStep {
     /// Fixed text.
     Text(String),
     /// A value, which follows in this many bytes.
@@ -26,7 +26,7 @@ pub enum Step {
     Close(bool),
 }
 
-impl Step {
+impl DebugStep {
     /// Stands where the record ran out of room, even within a string. No step has this number or a greater one.
     pub const CUT: u8 = 0xfe;
     /// No string has this byte.
@@ -47,7 +47,7 @@ struct Writer<'a> {
 }
 
 /// What did not fit is shown as `…`.
-pub(super) fn format(steps: &[Step], words: &[u64]) -> String {
+pub(super) fn format(steps: &[DebugStep], words: &[u64]) -> String {
     let (bytes, mut writer) =
         (Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes())), Writer::default());
     let mut rest = &bytes[..];
@@ -74,10 +74,10 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn step(&mut self, step: &'a Step, rest: &mut &[u8]) -> Option<()> {
+    fn step(&mut self, step: &'a DebugStep, rest: &mut &[u8]) -> Option<()> {
         match step {
-            Step::Text(text) => self.write(text),
-            Step::Value(ty, size, format) => {
+            DebugStep::Text(text) => self.write(text),
+            DebugStep::Value(ty, size, format) => {
                 let bits = rest
                     .split_off(..*size)?
                     .iter()
@@ -86,20 +86,21 @@ impl<'a> Writer<'a> {
                     &format.value(ty, &[bits as u64, (bits >> 64) as u64]).unwrap_or("_".into()),
                 );
             }
-            Step::Str(format) => {
-                let text = rest.split_off(..rest.iter().position(|&byte| byte >= Step::CUT)?)?;
+            DebugStep::Str(format) => {
+                let text =
+                    rest.split_off(..rest.iter().position(|&byte| byte >= DebugStep::CUT)?)?;
                 self.write(&format.string(&String::from_utf8_lossy(text)));
-                rest.split_off_first().filter(|&&end| end == Step::END_OF_STRING)?;
+                rest.split_off_first().filter(|&&end| end == DebugStep::END_OF_STRING)?;
             }
-            &Step::Open(ref name, bracket, is_pretty) => {
+            &DebugStep::Open(ref name, bracket, is_pretty) => {
                 self.write(name);
                 self.opened.push(Opened { name, bracket, is_pretty, fields: 0 });
             }
-            Step::Field(name) => {
+            DebugStep::Field(name) => {
                 self.start_field()?;
                 self.write(&if name.is_empty() { String::new() } else { format!("{name}: ") });
             }
-            Step::Close(hides_more) => self.close(*hides_more)?,
+            DebugStep::Close(hides_more) => self.close(*hides_more)?,
         }
         Some(())
     }

@@ -27,7 +27,7 @@ impl Ordering {
         }
     }
 
-    /// Makes an access atomic, which is the last of its block so far. In the portable form only a fence can be for the block alone.
+    /// Makes an access atomic, which is the last of its block so far. Only a fence can be for the block alone.
     pub(crate) fn apply(self, module: &Module, access: Value) {
         if !self.is_for_block {
             access.ordered(self.order);

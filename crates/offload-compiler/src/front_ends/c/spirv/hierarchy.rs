@@ -1,7 +1,7 @@
 //! The start of a kernel of `parallel_for_work_group`, in which the checked device would find faults that are DPC++'s.
 //!
 //! Every work-item writes the same copy of the arguments to local memory, which is a race. And the first work-item's variables
-//! reach the others through local memory, whether or not it has set them. So the first alone writes the one, and clears the other.
+//! reach the others through local memory, set or not. So the first alone writes the one, and clears the other.
 
 use std::collections::BTreeSet;
 

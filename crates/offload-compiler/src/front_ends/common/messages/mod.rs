@@ -12,7 +12,7 @@ mod template;
 mod values;
 
 use offload_core::abi::PanicRecord;
-use offload_core::image::{Format, KernelTable, PanicSite, Piece, Step, ValueType};
+use offload_core::image::{DebugStep, Format, KernelTable, PanicSite, Piece, ValueType};
 
 pub(super) use panics::Panics;
 use template::Item;
@@ -44,7 +44,7 @@ enum Part {
     /// A string's address and length.
     Str([Value; 2], Format),
     Number(Vec<Value>, ValueType, Format),
-    Recorded(Vec<Value>, Vec<Step>),
+    Recorded(Vec<Value>, Vec<DebugStep>),
 }
 
 impl Part {
@@ -283,7 +283,7 @@ impl Draft {
 }
 
 /// A record that is constant becomes its text.
-fn recorded(steps: Vec<Step>, words: Vec<Value>) -> (Piece, Vec<Value>) {
+fn recorded(steps: Vec<DebugStep>, words: Vec<Value>) -> (Piece, Vec<Value>) {
     let piece = Piece::Recorded(steps, words.len());
     match words.iter().map(|word| word.as_unsigned()).collect::<Option<Vec<_>>>() {
         Some(fixed) => {

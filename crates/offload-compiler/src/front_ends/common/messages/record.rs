@@ -1,8 +1,8 @@
-//! The memory in which a thread records a value's [`Step`]s.
+//! The memory in which a thread records a value's [`DebugStep`]s.
 //!
 //! It is passed as a `Formatter`, and so starts with that many zeros. Code that reads them finds no options.
 
-use offload_core::image::Step;
+use offload_core::image::DebugStep;
 
 use crate::ir::edit;
 use crate::llvm::{Builder, Function, Predicate, Value};
@@ -49,7 +49,7 @@ pub(super) fn has_room(b: &Builder<'_>, record: Value) -> Value {
 fn take(b: &Builder<'_>, record: Value, bytes: usize) -> Value {
     let (start, [taken, room]) =
         (b.load(b.cx.ptr(), b.field(record, START)), taken_and_room(b, record));
-    b.store(b.cx.int(8).constant(Step::CUT.into()), b.offset(start, taken));
+    b.store(b.cx.int(8).constant(DebugStep::CUT.into()), b.offset(start, taken));
     let end = b.add(taken, b.cx.i64(bytes as u64));
     let fits = b.compare(Predicate::Ult, end, room);
     b.store(b.select(fits, end, room), b.field(record, TAKEN));
@@ -70,5 +70,5 @@ pub(super) fn append_string(b: &Builder<'_>, record: Value, start: Value, len: V
     edit::repeat(b, b.intrinsic("umin", &[len.ty()], &[len, room]), |at| {
         b.store(b.load(b.cx.int(8), b.offset(start, at)), take(b, record, 1));
     });
-    append(b, record, Step::END_OF_STRING, None);
+    append(b, record, DebugStep::END_OF_STRING, None);
 }

@@ -1,11 +1,11 @@
 //! Showing a value whose type has its own `Debug` or `Display`.
 //!
-//! That code is copied, with all that it calls. In the copies, each call of a `Formatter`'s method appends a [`Step`] to a
+//! That code is copied, with all that it calls. In the copies, each call of a `Formatter`'s method appends a [`DebugStep`] to a
 //! [`record`](super::record), which takes the formatter's place. Each `dyn Debug` is a constant there, so its call is direct.
 
 use std::collections::HashMap;
 
-use offload_core::image::{Format, Step, ValueType};
+use offload_core::image::{DebugStep, Format, ValueType};
 
 use super::template::{self, Item};
 use super::{Part, record, values};
@@ -27,7 +27,7 @@ const PAIR: usize = 16;
 pub(super) struct Recorder {
     /// `i1 (ptr value, ptr record)`
     pub(super) function: Function,
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Vec<DebugStep>,
     /// The most that it records.
     pub(super) bytes: usize,
 }
@@ -66,7 +66,7 @@ pub(super) fn method_in(module: &Module, table: Value) -> Option<Value> {
 
 struct Maker<'m> {
     module: &'m Module,
-    steps: Vec<Step>,
+    steps: Vec<DebugStep>,
     /// Each is `None` while it is made, and then has the most bytes that it records.
     copies: HashMap<(Function, Format), Option<(Function, usize)>>,
     made: Vec<Function>,
@@ -240,7 +240,7 @@ impl Site<'_, '_> {
             (Some((owner, name @ ("finish" | "finish_non_exhaustive"))), &[builder])
                 if owner.starts_with("builders::") =>
             {
-                self.step(record_of(builder), Step::Close(name != "finish"), None)?;
+                self.step(record_of(builder), DebugStep::Close(name != "finish"), None)?;
             }
             (_, &[start, len, record]) if path.starts_with("<str as core::fmt::") => {
                 let mut format = self.format.clone();
@@ -267,9 +267,11 @@ impl Site<'_, '_> {
                 format.style = None;
                 self.string(record, start, len, format)
             }
-            ("write_char", &[record, letter]) => {
-                self.step(record, Step::Value(ValueType::Char, 4, Format::default()), Some(letter))
-            }
+            ("write_char", &[record, letter]) => self.step(
+                record,
+                DebugStep::Value(ValueType::Char, 4, Format::default()),
+                Some(letter),
+            ),
             ("write_fmt", &[record, template, arguments]) => template::read(
                 self.b.module,
                 template,
@@ -277,7 +279,7 @@ impl Site<'_, '_> {
             )?
             .into_iter()
             .try_for_each(|item| match item {
-                Item::Text(text) => self.step(record, Step::Text(text), None),
+                Item::Text(text) => self.step(record, DebugStep::Text(text), None),
                 Item::Placeholder(at, format) => {
                     self.value(record, pairs[2 * at], pairs[2 * at + 1].as_function()?, &format)
                 }
@@ -310,7 +312,7 @@ impl Site<'_, '_> {
                     let &[ref name @ .., address, table] = field else { return None };
                     self.field(record, name, address, table)?;
                 }
-                self.step(record, Step::Close(false), None)
+                self.step(record, DebugStep::Close(false), None)
             }
             _ => None,
         }
@@ -327,11 +329,11 @@ impl Site<'_, '_> {
     }
 
     fn open(&mut self, record: Value, name: &[Value], bracket: char) -> Option<()> {
-        self.step(record, Step::Open(self.text(name)?, bracket, self.format.alternate), None)
+        self.step(record, DebugStep::Open(self.text(name)?, bracket, self.format.alternate), None)
     }
 
     fn field(&mut self, record: Value, name: &[Value], address: Value, table: Value) -> Option<()> {
-        self.step(record, Step::Field(self.text(name)?), None)?;
+        self.step(record, DebugStep::Field(self.text(name)?), None)?;
         self.value(record, address, method_in(self.b.module, table)?.as_function()?, self.format)
     }
 
@@ -350,7 +352,11 @@ impl Site<'_, '_> {
             outcome = match read.as_deref() {
                 Some([Part::Number(words, ty, format)]) => {
                     let (bits, size) = values::join(self.b, words, ty);
-                    self.step(record, Step::Value(ty.clone(), size, format.clone()), Some(bits))
+                    self.step(
+                        record,
+                        DebugStep::Value(ty.clone(), size, format.clone()),
+                        Some(bits),
+                    )
                 }
                 Some(&[Part::Str([start, len], ref format)]) => {
                     self.string(record, start, len, format.clone())
@@ -378,9 +384,9 @@ impl Site<'_, '_> {
 
     fn string(&mut self, record: Value, start: Value, len: Value, format: Format) -> Option<()> {
         if let Some(text) = self.text(&[start, len]) {
-            return self.step(record, Step::Text(format.string(&text)), None);
+            return self.step(record, DebugStep::Text(format.string(&text)), None);
         }
-        self.step(record, Step::Str(format), None)?;
+        self.step(record, DebugStep::Str(format), None)?;
         record::append_string(self.b, record, start, len);
         let lengths = if len.op() == Op::Phi { len.operands() } else { vec![len] };
         let longest = lengths.into_iter().map(|len| len.as_unsigned().unwrap_or(u64::MAX)).max()?;
@@ -388,10 +394,10 @@ impl Site<'_, '_> {
         Some(())
     }
 
-    fn step(&mut self, record: Value, step: Step, bits: Option<Value>) -> Option<()> {
+    fn step(&mut self, record: Value, step: DebugStep, bits: Option<Value>) -> Option<()> {
         let number = u8::try_from(super::number_in(&mut self.maker.steps, step) + 1)
             .ok()
-            .filter(|&it| it < Step::CUT)?;
+            .filter(|&it| it < DebugStep::CUT)?;
         self.bytes = self.bytes.saturating_add(record::append(self.b, record, number, bits));
         Some(())
     }

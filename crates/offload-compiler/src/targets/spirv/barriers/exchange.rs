@@ -25,7 +25,8 @@ pub(super) struct Stop {
     pub(super) shuffled: Value,
 }
 
-/// Its steps are [`show`](Self::show), [`compare`](Self::compare) and [`take_result`](Self::take_result), with barriers between them.
+/// Its steps are [`show`](Self::show), [`compare`](Self::compare) and [`take_result`](Self::take_result),
+/// with barriers between them.
 pub(super) struct Exchange {
     /// For each thread, twice the number of its stop, and 1 for a ballot's condition.
     places: Value,

@@ -1,7 +1,7 @@
 //! Telling all the threads of a block, across a barrier, whether any has voted.
 //!
-//! A voter writes the number of the vote to shared memory. So no word is cleared for the next, and nothing is atomic. What an earlier
-//! block has left there can only seem a vote once, and to all threads alike. Votes take two words in turn, so a thread
+//! A voter writes the number of the vote to shared memory. So no word is cleared for the next, and nothing is atomic. What an
+//! earlier block has left there can only seem a vote once, and to all threads alike. Votes take two words in turn, so a thread
 //! that is quick to the next one cannot change what a slow one has still to read.
 
 use super::{barrier, variable};
