@@ -27,6 +27,15 @@ pub(crate) fn cut_before(module: &Module, instruction: Value) -> Block {
     new
 }
 
+/// Drops the debug records, which would stay behind when their instructions move. Each block that has any is replaced.
+pub(crate) fn drop_records(module: &Module, function: Function) {
+    for block in function.blocks() {
+        if block.instructions().into_iter().any(Value::has_records) {
+            block.without_records(module);
+        }
+    }
+}
+
 /// Ends a block after an instruction, so that it can be [expanded](expand) and no debug record is left behind.
 ///
 /// The block is replaced, unless it has no records.

@@ -40,11 +40,13 @@ impl<'m> Builder<'m> {
         builder
     }
 
-    /// Inserts before everything else in a block.
+    /// Inserts before everything else in a block, debug records included.
     pub(crate) fn at_start(module: &'m Module, block: Block) -> Self {
-        block
-            .first()
-            .map_or_else(|| Self::at_end(module, block), |first| Self::before(module, first))
+        let builder = Self::at_end(module, block);
+        if let Some(first) = block.first() {
+            llvm!(core.LLVMPositionBuilderBeforeInstrAndDbgRecords(builder.raw, first.0));
+        }
+        builder
     }
 
     pub(crate) fn move_to(&self, block: Block) {

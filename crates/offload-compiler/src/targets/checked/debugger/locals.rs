@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::hold;
 use super::lines::Lines;
+use crate::ir::edit;
 use crate::ir::graph::Graph;
 use crate::llvm::{
     Builder, Content, DebugInfo, Function, Kind, Location, Module, Op, Record, Step,
@@ -62,11 +63,7 @@ impl Locals {
             changes.resize_with(numbers.len(), Vec::new);
             changes[number].push(change);
         }
-        for block in function.blocks() {
-            if block.instructions().into_iter().any(Value::has_records) {
-                block.without_records(module);
-            }
-        }
+        edit::drop_records(module, function);
 
         let mut bytes = 0;
         let locals = Vec::from_iter(changes.iter().map(|changes| Local::new(changes, &mut bytes)));
