@@ -19,6 +19,24 @@ fn note(seen: Seen, value: u32) -> Seen {
     Seen { count, last: Some(value) }
 }
 
+#[derive(Clone, Copy)]
+enum Size {
+    Small { bits: u8, rest: u16 },
+    Large(u32),
+}
+
+fn size_of(value: u32) -> Size {
+    let (mut rest, mut bits) = (value, 0);
+    while rest != 0 { // @while
+        (rest, bits) = (rest / 2, bits + 1);
+    }
+    if bits < 8 { Size::Small { bits, rest: 2 } } else { Size::Large(value) }
+}
+
+fn depth(n: u32) -> u32 {
+    if n == 0 { 0 } else { depth(n - 1) + 1 }
+}
+
 #[kernel]
 fn fill(y: &[Slot<u32>]) {
     y[thread::global_index().x].set(1);
@@ -46,7 +64,9 @@ fn mix(rounds: u32, x: &[u32], y: &[Slot<u32>]) {
     for round in 0..rounds {
         sum = sum.wrapping_mul(sum | 3).rotate_left(round); // @hot
     }
-    y[i].set(sum + seen.count); // @last
+    let size = size_of(x[i]); // @size
+    let extra = match size { Size::Small { rest, .. } => rest.into(), Size::Large(value) => value };
+    y[i].set(sum + seen.count + depth(extra)); // @last
 }
 
 fn main() -> offload::Result<()> {
@@ -99,8 +119,8 @@ fn gdb(sandbox: &Sandbox, commands: &[&str]) -> Vec<String> {
 #[ignore = "needs gdb"]
 fn gdb_follows_one_thread_through_its_lines_and_variables() {
     let sandbox = package("gdb");
-    let [first, after, call, last] =
-        ["first", "after", "call", "last"].map(|it| line_of(&sandbox, it));
+    let [first, after, call, size, last] =
+        ["first", "after", "call", "size", "last"].map(|it| line_of(&sandbox, it));
     let on_one =
         |line| format!("tbreak src/main.rs:{line} if block_index.x == 2 && thread_index.x == 5");
     let in_mix = |line| format!("app::mix (rounds=0, x=..., y=...) at src/main.rs:{line}\n");
@@ -132,9 +152,19 @@ fn gdb_follows_one_thread_through_its_lines_and_variables() {
         ("continue", &["cubes::cube (v=110)"]),
         ("next", &["square * v"]),
         ("print square", &["= 12100\n"]),
+        (&on_one(size), &[]),
+        ("continue", &[&in_mix(size)]),
+        (&format!("tbreak src/main.rs:{} if bits == 3", line_of(&sandbox, "while")), &[]),
+        ("continue", &["app::size_of (value=121)"]),
+        ("next", &["(rest / 2, bits + 1)"]),
+        ("next", &["// @while"]),
+        ("print rest", &["= 7\n"]),
         (&on_one(last), &[]),
         ("continue", &[&in_mix(last)]),
+        ("print size", &["Small{bits: 7, rest: 2}"]),
         ("info locals", &["sum = 2698752\n", "[110, 111]", "{count: 3, last: ", "Some(123)}"]),
+        ("tbreak app::depth if n == 1", &[]),
+        ("continue", &["app::depth (n=1)"]),
         ("continue", &["exited normally"]),
     ];
     let answers = gdb(&sandbox, &script.map(|(command, _)| command));

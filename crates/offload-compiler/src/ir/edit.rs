@@ -55,10 +55,17 @@ pub(crate) fn detach_records(module: &Module, instruction: Value) {
 }
 
 /// Lays blocks out in the order that they run, since a debugger puts a breakpoint at the lowest address of its line.
+/// A loop comes whole, or a jump to its rest would look like a new call of the inlined function that it is in.
 pub(crate) fn sort_blocks(function: Function) {
     let (graph, mut unreached) = (Graph::of(function), function.blocks());
     unreached.retain(|block| !graph.number.contains_key(block));
-    graph.nodes.into_iter().chain(unreached).for_each(|block| function.adopt(block));
+    let (loops, mut order) = (graph.loops(), Vec::from_iter(0..graph.len()));
+    order.sort_by_cached_key(|&node| [loops.around(node), &[node]].concat());
+    order
+        .into_iter()
+        .map(|node| graph.nodes[node])
+        .chain(unreached)
+        .for_each(|block| function.adopt(block));
 }
 
 /// Leaves only variables in a function's first block, and gives the block that follows.

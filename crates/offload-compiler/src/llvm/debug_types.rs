@@ -7,7 +7,7 @@ use llvm_sys::prelude::LLVMMetadataRef;
 
 use super::debug::kind_of;
 use super::metadata::parts_of;
-use super::{Function, Value, copy_text};
+use super::{Function, Type, Value, copy_text};
 
 /// A type, or a member of one.
 #[derive(Clone, Copy)]
@@ -26,8 +26,10 @@ pub(crate) enum Form {
 
 // DWARF's tags.
 const ARRAY: u16 = 0x01;
+const ENUMERATION: u16 = 0x04;
 const MEMBER: u16 = 0x0d;
 const POINTER: u16 = 0x0f;
+const VARIANTS: u16 = 0x33;
 
 /// A node's file, scope and name come before what it is made of.
 const HEAD: usize = 3;
@@ -103,6 +105,44 @@ impl SourceType {
         } else {
             parts.into_iter().find_map(as_type).map_or(Form::Number, Form::Of)
         }
+    }
+
+    /// Its numbers and pointers, each with its offset in bytes, unless it has more than `most`. Those of an enum overlap.
+    pub(crate) fn scalars(self, most: usize) -> Option<Vec<(u64, Type)>> {
+        let (cx, bits) = (self.0.ty().context(), self.bits());
+        let parts = match self.form() {
+            _ if bits == 0 && self.tag() != VARIANTS => return Some(Vec::new()),
+            Form::Pointer => return Some(vec![(0, cx.ptr())]),
+            Form::Of(element) if self.tag() == ARRAY => {
+                let count = Some(bits / element.bits()).filter(|&count| count <= most as u64)?;
+                Vec::from_iter((0..count).map(|index| (index * element.bits(), element)))
+            }
+            Form::Of(ty) => vec![(0, ty)],
+            Form::Members(members) if self.tag() != ENUMERATION => {
+                let tags = parts_of(self.0)
+                    .into_iter()
+                    .filter_map(as_type)
+                    .filter(|it| it.tag() == MEMBER);
+                members
+                    .into_iter()
+                    .chain(tags)
+                    .map(|it| (it.member_bit().unwrap_or(0), it))
+                    .collect()
+            }
+            Form::Number if self.name() == "f32" => return Some(vec![(0, cx.float())]),
+            Form::Number if self.name() == "f64" => return Some(vec![(0, cx.double())]),
+            _ => {
+                return Some(Vec::from_iter(
+                    (1..=128).contains(&bits).then(|| (0, cx.int(bits as u32))),
+                ));
+            }
+        };
+        let mut all = Vec::new();
+        for (bit, part) in parts {
+            all.extend(part.scalars(most)?.into_iter().map(|(at, ty)| (bit / 8 + at, ty)));
+            (all.len() <= most).then_some(())?;
+        }
+        Some(all)
     }
 
     fn tag(self) -> u16 {

@@ -99,10 +99,6 @@ impl Builder<'_> {
     pub(crate) fn locate(&self, location: Location) {
         llvm!(core.LLVMSetCurrentDebugLocation2(self.raw, location.0));
     }
-
-    pub(crate) fn locate_nowhere(&self) {
-        self.locate(Location(null_mut()));
-    }
 }
 
 impl Value {

@@ -8,7 +8,7 @@ use llvm_sys::prelude::LLVMMetadataRef;
 use super::debug::{File, function_path, kind_of};
 use super::debug_types::as_type;
 use super::metadata::parts_of;
-use super::{Context, DebugInfo, Function, Location, Scope, UNNAMED, Value};
+use super::{Context, DebugInfo, Function, Location, Scope, SourceType, UNNAMED, Value};
 use crate::error::Frame;
 
 /// The places of a function's parent and two names among its operands.
@@ -44,8 +44,12 @@ impl Variable {
         Scope(llvm!(debuginfo.LLVMDIVariableGetScope(self.raw())))
     }
 
+    pub(crate) fn ty(self) -> Option<SourceType> {
+        parts_of(self.0).into_iter().find_map(as_type)
+    }
+
     pub(crate) fn bytes(self) -> u64 {
-        parts_of(self.0).into_iter().find_map(as_type).map_or(0, |ty| ty.bits() / 8)
+        self.ty().map_or(0, |ty| ty.bits() / 8)
     }
 }
 

@@ -3,12 +3,15 @@
 //! Inlining goes with passes that would drop a line, or compute its value later. A mark is a use of a value that LLVM
 //! takes to have an effect. The checked device's code is made with them, and [`finish`](super::finish) erases them.
 
-use std::collections::{HashMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use super::{KERNEL_ONLY, TIDY};
 use crate::error::Result;
 use crate::ir;
-use crate::llvm::{Builder, Content, Function, Module, Op, Place, Scope, Value};
+use crate::llvm::{
+    Builder, Content, Function, Kind, Module, Op, Place, Scope, Type, Value, Variable,
+};
 
 /// `void (...)`. LLVM's own `fake.use` is dropped when its function is inlined.
 pub(crate) const MARK: &str = "__offload_mark";
@@ -45,27 +48,89 @@ pub(crate) fn insert(module: &Module) {
 }
 
 fn insert_in(module: &Module, function: Function, mark: Function) {
-    let mut variables = HashSet::new();
+    let mut variables = HashMap::new();
     for record in function.instructions().into_iter().flat_map(|it| it.records(|_| true)) {
-        if let Content::Memory(address, _) = record.content {
-            variables.extend((address.op() == Op::Alloca).then_some(address));
+        if let Content::Memory(address, steps) = record.content
+            && steps.is_empty()
+        {
+            variables.insert(address, scalars_of(module, record.variable));
         }
     }
-    let is_variable = |address| ir::origins(address).iter().any(|it| variables.contains(it));
+    let mark_all = |b: Builder<'_>, address: Value| {
+        for &(offset, ty) in &variables[&address] {
+            b.call(mark, &[b.load(ty, b.field(address, offset as usize)).aligned(1)]);
+        }
+    };
     for block in function.blocks() {
         let mut last_line = 0;
         for instruction in block.instructions() {
-            let line = instruction.location().map_or(0, |it| it.line());
-            let is_in_body = !matches!(instruction.op(), Op::Phi | Op::Alloca | Op::Unreachable);
-            let mark = |value| Builder::before(module, instruction).call(mark, &[value]);
-            if instruction.op() == Op::Store && is_variable(instruction.operand(1)) {
-                mark(instruction.operand(0));
-            } else if line != 0 && line != last_line && is_in_body {
-                mark(nothing(module));
+            let line = line_of(instruction);
+            if line != 0 && line != last_line && starts_line(instruction) {
+                Builder::before(module, instruction).call(mark, &[nothing(module)]);
             }
             last_line = line;
+            for address in
+                may_write(instruction).into_iter().filter(|it| variables.contains_key(it))
+            {
+                let (b, scalars) = (Builder::after(module, instruction), &variables[&address]);
+                let stored = (instruction.op() == Op::Store).then(|| instruction.operand(0));
+                match stored
+                    .filter(|it| scalars.is_empty() || scalars.iter().any(|(_, ty)| *ty == it.ty()))
+                {
+                    Some(scalar) => _ = b.call(mark, &[scalar]),
+                    None => mark_all(b, address),
+                }
+            }
         }
     }
+    for address in function.params().into_iter().filter(|it| variables.contains_key(it)) {
+        mark_all(Builder::at_start(module, function.entry()), address);
+    }
+}
+
+/// Its numbers and pointers, of which no two overlap. A large variable has none, and usually stays in memory.
+pub(crate) fn scalars_of(module: &Module, variable: Variable) -> Vec<(u64, Type)> {
+    /// It only bounds the time to compile. A matrix of 4 by 4 fits.
+    const MOST: usize = 24;
+    let mut all = variable.ty().and_then(|ty| ty.scalars(MOST)).unwrap_or_default();
+    // A pointer that was read as an integer would lose its origin.
+    all.sort_by_key(|&(_, ty)| Reverse((ty.kind() == Kind::Pointer, module.size_of(ty))));
+    let mut kept = Vec::<(u64, Type)>::new();
+    for (start, ty) in all {
+        let is_apart = |&(at, other): &(u64, Type)| {
+            at + module.size_of(other) <= start || start + module.size_of(ty) <= at
+        };
+        kept.extend(kept.iter().all(is_apart).then_some((start, ty)));
+    }
+    kept
+}
+
+fn line_of(instruction: Value) -> u32 {
+    instruction.location().map_or(0, |it| it.line())
+}
+
+/// A jump into a loop does not, since a breakpoint at the loop's first line should stop each turn.
+fn starts_line(instruction: Value) -> bool {
+    let is_last = instruction.next().is_none();
+    match (instruction.op(), &instruction.block().successors()[..]) {
+        (Op::Phi | Op::Alloca | Op::Unreachable, _) => false,
+        (_, [next]) if is_last => next.first().is_none_or(|it| line_of(it) != line_of(instruction)),
+        _ => true,
+    }
+}
+
+/// The starts of the memory that an instruction may change, if its thread goes on.
+fn may_write(instruction: Value) -> Vec<Value> {
+    let addresses = match instruction.op() {
+        _ if instruction.next().is_none_or(|next| next.op() == Op::Unreachable) => Vec::new(),
+        Op::Store => vec![instruction.operand(1)],
+        Op::Call if instruction.intrinsic().is_some() => {
+            instruction.arguments().into_iter().take(1).collect()
+        }
+        Op::Call => instruction.arguments(),
+        _ => Vec::new(),
+    };
+    addresses.into_iter().flat_map(ir::origins).collect()
 }
 
 fn nothing(module: &Module) -> Value {

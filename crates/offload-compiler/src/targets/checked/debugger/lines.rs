@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::ir::graph::Graph;
 use crate::llvm::{DebugInfo, Function, Location, Module, Op, Scope, Value};
 use crate::portable::marks::UsersScopes;
 
@@ -73,9 +74,13 @@ impl<'m> Lines<'m> {
         let Some(own) = function.scope() else { return false };
         let cx = self.debug.module.cx;
         let (mut last, mut has_users) = (self.debug.location(own, 0, 0, None), false);
+        let (graph, mut starts) = (Graph::of(function), HashMap::new());
         for block in function.blocks() {
-            // It may be reached from anywhere, so it does not go on with the line before.
-            last = self.debug.location(last.scope(), 0, 0, last.caller());
+            // It goes on with the line that leads there. Where several do, it has only the scope of one.
+            last = starts.remove(&block).unwrap_or(last);
+            if graph.number.get(&block).is_none_or(|&node| graph.predecessors[node].len() > 1) {
+                last = self.debug.location(last.scope(), 0, 0, last.caller());
+            }
             for instruction in block.instructions() {
                 let own_place = instruction.location().filter(|_| stays_in_its_line(instruction));
                 let shown = own_place.map(|it| self.shown(it)).filter(|shown| {
@@ -87,14 +92,17 @@ impl<'m> Lines<'m> {
                 has_users |= self.is_users(last.scope());
                 instruction.locate(last);
             }
+            // A kernel's first block leads to wherever the thread has paused.
+            for next in block.successors().into_iter().filter(|_| block != function.entry()) {
+                starts.entry(next).or_insert(last);
+            }
         }
         function.set_scope(has_users.then_some(own));
         has_users
     }
 }
 
-/// LLVM may have moved any other to where its value is used. Each line starts with a mark, which is a call.
+/// LLVM may have moved any other, or have given it its caller's line. Each line starts with a mark, which is a call.
 fn stays_in_its_line(instruction: Value) -> bool {
-    instruction.next().is_none()
-        || instruction.op() == Op::Call && instruction.intrinsic().is_none()
+    instruction.op() == Op::Call && instruction.intrinsic().is_none()
 }

@@ -1,7 +1,8 @@
 //! Copies of a function's variables, in one block of its private memory.
 //!
-//! Each debug record becomes a store to that. A variable that is in memory anyway gets a copy of its address. Bytes whose
-//! value is unknown at any point are left out for good, so a debugger says "optimized out" and never shows a stale value.
+//! Each debug record becomes a store to that. A variable that is in memory anyway gets a copy of its address. One of which any
+//! part is unknown at any point is left out, so a debugger says "optimized out" and never shows a stale value. To describe
+//! only the other parts would not do: gdb 13 then misreads an enum, or ends.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -14,32 +15,19 @@ use crate::llvm::{
     Builder, Content, DebugInfo, Function, Kind, Location, Module, Op, Record, Step,
 };
 use crate::llvm::{Value, Variable};
+use crate::portable::marks;
 
 /// The name of the block's address, which is an `alloca` or a place in a thread's frame.
 const NAME: &str = "offload.locals";
-
-/// Where some bytes of a variable are found.
-#[derive(Clone, PartialEq)]
-enum Source {
-    Copy,
-    /// At the end of these steps from an address, of which there is a copy.
-    Memory(Vec<Step>),
-    Nowhere,
-}
-
-struct Piece {
-    bytes: Range<u64>,
-    source: Source,
-    /// Where that copy is in the block.
-    offset: u64,
-}
 
 /// One inlined copy of a variable.
 struct Local {
     variable: Variable,
     location: Location,
-    /// They do not overlap.
-    pieces: Vec<Piece>,
+    /// Where the copy is in the block.
+    offset: u64,
+    /// If that is of an address, the steps from there to the variable.
+    steps: Option<Vec<Step>>,
 }
 
 #[derive(Default)]
@@ -66,13 +54,14 @@ impl Locals {
         edit::drop_records(module, function);
 
         let mut bytes = 0;
-        let locals = Vec::from_iter(changes.iter().map(|changes| Local::new(changes, &mut bytes)));
+        let new = |changes| Some((Local::new(module, changes, &mut bytes)?, changes));
+        let locals = Vec::from_iter(changes.iter().map(Vec::as_slice).filter_map(new));
         let block = Builder::at_start(module, function.entry()).alloca(module.cx.bytes(bytes));
         block.aligned(8).set_name(NAME);
-        for (local, changes) in locals.iter().zip(&changes) {
+        for (local, changes) in &locals {
             changes.iter().for_each(|change| local.store(module, block, change));
         }
-        Self(locals)
+        Self(locals.into_iter().map(|(local, _)| local).collect())
     }
 
     /// Tells a debugger where they are, once the function has its last form.
@@ -80,19 +69,12 @@ impl Locals {
         let block = function.entry().instructions().into_iter().find(|it| it.is_named(NAME));
         let Some(block) = block else { return };
         let holder = hold(debug.module, function, block);
-        for &Local { variable, location, ref pieces } in &self.0 {
-            for Piece { bytes, source, offset } in pieces {
-                let mut steps = vec![Step::Follow, Step::Add(*offset)];
-                match source {
-                    Source::Copy => {}
-                    Source::Memory(rest) => steps.extend([&[Step::Follow], &rest[..]].concat()),
-                    Source::Nowhere => continue,
-                }
-                let part = (*bytes != (0..variable.bytes())).then(|| bytes.clone());
-                let record =
-                    Record { variable, location, part, content: Content::Memory(holder, steps) };
-                debug.insert(&record, function.entry().terminator());
-            }
+        for &Local { variable, location, offset, ref steps } in &self.0 {
+            let mut all = vec![Step::Follow, Step::Add(offset)];
+            all.extend(steps.iter().flat_map(|rest| [&Step::Follow].into_iter().chain(rest)));
+            let record =
+                Record { variable, location, part: None, content: Content::Memory(holder, all) };
+            debug.insert(&record, function.entry().terminator());
         }
     }
 }
@@ -123,8 +105,9 @@ fn changes_in(module: &Module, function: Function, lines: &mut Lines<'_>) -> Vec
                 if !is_usable {
                     record.content = Content::Lost;
                 }
-                // That stood for a phi, and each way here has stored its own value.
-                if !bytes.is_empty() && (is_usable || !is_at_join) {
+                // That is for a phi, which LLVM may have rewritten. Each way here has stored its own value.
+                let is_merged = is_at_join && !matches!(record.content, Content::Memory(..));
+                if !bytes.is_empty() && !is_merged {
                     changes.push(Change { record, before, bytes });
                 }
             }
@@ -142,50 +125,32 @@ fn fits(module: &Module, value: Value, bytes: &Range<u64>) -> bool {
 }
 
 impl Local {
-    /// Takes its room from the end of a block of so many bytes.
-    fn new(changes: &[Change], block_bytes: &mut u64) -> Self {
-        let mut ends = Vec::from_iter(changes.iter().flat_map(|it| [it.bytes.start, it.bytes.end]));
-        ends.sort_unstable();
-        ends.dedup();
-        let mut pieces = Vec::<Piece>::new();
-        for bytes in ends.windows(2).map(|ends| ends[0]..ends[1]) {
-            let covering = changes.iter().filter(|it| it.bytes.contains(&bytes.start));
-            let mut sources = covering.map(|change| match &change.record.content {
-                Content::Value(..) => Source::Copy,
-                Content::Memory(_, steps) if change.bytes == bytes => Source::Memory(steps.clone()),
-                Content::Memory(..) | Content::Lost => Source::Nowhere,
-            });
-            let source = sources.next().filter(|first| sources.all(|other| other == *first));
-            match (pieces.last_mut(), source.unwrap_or(Source::Nowhere)) {
-                (Some(last), Source::Copy) if last.source == Source::Copy => {
-                    last.bytes.end = bytes.end
-                }
-                (_, source) => pieces.push(Piece { bytes, source, offset: 0 }),
+    /// Takes its room from the end of a block of so many bytes, unless it cannot be shown.
+    fn new(module: &Module, changes: &[Change], block_bytes: &mut u64) -> Option<Self> {
+        let Record { variable, location, ref content, .. } = changes[0].record;
+        let steps =
+            if let Content::Memory(_, steps) = content { Some(steps.clone()) } else { None };
+        let scalars = marks::scalars_of(module, variable);
+        let is_padding = |bytes: &Range<u64>| {
+            let is_outside =
+                |&(at, ty): &(u64, _)| bytes.end <= at || at + module.size_of(ty) <= bytes.start;
+            !scalars.is_empty() && scalars.iter().all(is_outside)
+        };
+        let agrees = |Change { record, bytes, .. }: &Change| match &record.content {
+            Content::Value(..) => steps.is_none(),
+            Content::Memory(_, own) => {
+                steps.as_ref() == Some(own) && *bytes == (0..variable.bytes())
             }
-        }
-        for Piece { bytes, source, offset } in &mut pieces {
-            *offset = *block_bytes;
-            *block_bytes += match source {
-                Source::Copy => bytes.end - bytes.start,
-                Source::Memory(_) => 8,
-                Source::Nowhere => 0,
-            };
-        }
-        let Record { variable, location, .. } = changes[0].record;
-        Self { variable, location, pieces }
+            Content::Lost => is_padding(bytes),
+        };
+        changes.iter().all(agrees).then_some(())?;
+        let offset = *block_bytes;
+        *block_bytes += if steps.is_some() { 8 } else { variable.bytes() };
+        Some(Self { variable, location, offset, steps })
     }
 
     fn store(&self, module: &Module, block: Value, Change { record, before, bytes }: &Change) {
-        // With no line of its own, it is the end of the line before.
         let b = Builder::before(module, *before);
-        b.locate_nowhere();
-        let is_around =
-            |piece: &&Piece| piece.bytes.start <= bytes.start && bytes.end <= piece.bytes.end;
-        let Some(piece) =
-            self.pieces.iter().find(is_around).filter(|it| it.source != Source::Nowhere)
-        else {
-            return;
-        };
         let value = match record.content {
             Content::Memory(address, _) => address,
             Content::Value(value, added) if value.ty().kind() == Kind::Int => {
@@ -196,7 +161,7 @@ impl Local {
             Content::Value(pointer, added) => b.field(pointer, added as usize),
             Content::Lost => return,
         };
-        let offset = piece.offset + bytes.start - piece.bytes.start;
+        let offset = self.offset + bytes.start;
         b.store(value, b.field(block, offset as usize)).aligned(1).set_volatile(true);
     }
 }

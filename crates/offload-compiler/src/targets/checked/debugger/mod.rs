@@ -96,9 +96,9 @@ fn hide_hooks(module: &Module) {
 
 /// A place on the stack that holds a pointer all through a function. Only such a place can be described for good.
 fn hold(module: &Module, function: Function, pointer: Value) -> Value {
-    let b = Builder::before(module, function.entry().terminator());
-    let holder = edit::variable(&b, pointer.ty());
-    b.store(pointer, holder);
+    let holder = Builder::at_start(module, function.entry()).alloca(pointer.ty());
+    Builder::after(module, if pointer.is_instruction() { pointer } else { holder })
+        .store(pointer, holder);
     holder
 }
 
