@@ -34,8 +34,11 @@ fn ptx(entry: &Entry<'_>, kernel: Option<&KernelInfo>) -> Result<String> {
 
 fn assembly(entry: &Entry<'_>, kernel: Option<&KernelInfo>) -> Result<String> {
     let functions = functions(entry.code)?;
-    let is_wanted =
-        |name: &str| kernel.is_none_or(|kernel| name.split('.').next() == Some(&kernel.symbol));
+    // The host's functions have its name, but in an image from release 0.1.0.
+    let is_of = |function: &str, KernelInfo { name, symbol, .. }: &KernelInfo| {
+        function == name || function.split('.').next() == Some(symbol)
+    };
+    let is_wanted = |function| kernel.is_none_or(|kernel| is_of(function, kernel));
     let mut waiting: Vec<_> = functions.iter().filter(|(_, it)| is_wanted(it.name)).collect();
     if let Some(kernel) = kernel {
         waiting.first().with_context(|| lacks(&kernel.symbol))?;

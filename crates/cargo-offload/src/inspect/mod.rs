@@ -10,6 +10,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use object::elf::ELFMAG;
 use offload_core::image::{Entry, GlobalInfo, Image, ImageError, KernelInfo, Log};
 
 use crate::text::{self, join};
@@ -36,7 +37,8 @@ pub(crate) struct Options {
 pub(crate) fn run(options: &Options) -> Result<String> {
     let path = options.image.display();
     let bytes = read(&options.image).with_context(|| path.to_string())?;
-    let image = Image::parse(&bytes).with_context(|| path.to_string())?;
+    let image =
+        choose_image(&bytes, options.kernel.as_deref()).with_context(|| path.to_string())?;
     let kernel = options.kernel.as_ref().map(|name| find_kernel(&image, name)).transpose()?;
     let kernels = kernel.map_or(&*image.table().kernels, std::slice::from_ref);
     Ok(match options.asm.as_deref().or(options.ptx.then_some("cuda")) {
@@ -50,11 +52,34 @@ pub(crate) fn run(options: &Options) -> Result<String> {
 fn read(path: &Path) -> Result<Vec<u8>> {
     let (mut file, mut bytes) = (File::open(path)?, Vec::new());
     file.by_ref().take(4096).read_to_end(&mut bytes)?;
-    if let Err(error @ ImageError::NotAnImage) = Image::parse(&bytes) {
+    if let Err(error @ ImageError::NotAnImage) = Image::parse(&bytes)
+        && !bytes.starts_with(&ELFMAG)
+    {
         bail!("{error}; `cargo offload build` makes one");
     }
     file.read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// A program or a shared library has one for each crate, of which `kernel` picks one.
+fn choose_image<'a>(bytes: &'a [u8], kernel: Option<&str>) -> Result<Image<'a>> {
+    if !bytes.starts_with(&ELFMAG) {
+        return Ok(Image::parse(bytes)?);
+    }
+    let mut images = Image::all_within(bytes);
+    let chosen =
+        images.iter().position(|it| kernel.is_some_and(|name| find_kernel(it, name).is_ok()));
+    match (chosen, images.len()) {
+        (Some(index), _) => Ok(images.swap_remove(index)),
+        (_, 0) => bail!("it has no kernel image"),
+        (_, 1) => Ok(images.remove(0)),
+        (_, count) => {
+            let kernels = images.iter().flat_map(|image| &image.table().kernels);
+            let names =
+                Vec::from_iter(kernels.map(|kernel| format!("{:?}", kernel.name))).join(", ");
+            bail!("it has {count} images; choose a kernel with --kernel, from [{names}]")
+        }
+    }
 }
 
 fn find_kernel<'a>(image: &'a Image<'_>, name: &str) -> Result<&'a KernelInfo> {

@@ -182,6 +182,30 @@ fn nonsense_under_a_right_checksum_does_no_harm() {
 }
 
 #[test]
+fn the_hosts_code_has_the_kernels_name() {
+    let listing = output(&mut place().tool("inspect new.image --asm host -k scale"));
+    assert_mentions(&listing, &["::scale:\n", "mul"]);
+}
+
+#[test]
+fn the_images_in_a_program_are_found() {
+    let place = place();
+    let [old, new] = ["old.image", "new.image"].map(|name| fs::read(place.path(name)).unwrap());
+    place.write("one", [&b"\x7fELF"[..], &old[..7], &new, b"more"].concat());
+    let of_image = output(&mut place.tool("inspect new.image --json"));
+    assert_eq!(output(&mut place.tool("inspect one --json")), of_image);
+
+    place.write("two", [&b"\x7fELF"[..], &old, &new].concat());
+    assert_fails(&mut place.tool("inspect two"), 1, "has 2 images; choose a kernel");
+    assert_mentions(
+        &output(&mut place.tool("inspect two -k block_sums")),
+        &["quickstart::block_sums"],
+    );
+    place.write("none", b"\x7fELF");
+    assert_fails(&mut place.tool("inspect none"), 1, "has no kernel image");
+}
+
+#[test]
 fn spirv_is_printed_with_what_it_needs() {
     let place = place();
     let listing = output(&mut place.tool("inspect new.image --asm spirv -k scale"));

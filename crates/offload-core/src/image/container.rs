@@ -13,7 +13,7 @@ use std::ffi::CStr;
 
 use super::{AMDGPU_TRIPLE, ImageError, NVPTX_TRIPLE};
 
-const MAGIC: [u8; 4] = [0x10, 0xFF, 0x10, 0xAD];
+pub(super) const MAGIC: [u8; 4] = [0x10, 0xFF, 0x10, 0xAD];
 const VERSION: u32 = 1;
 const HEADER_BYTES: usize = 32;
 const ENTRY_BYTES: usize = 40;

@@ -40,7 +40,7 @@ pub use table::{
 };
 pub use vectorisation::{Remark, RemarkKind, Vectorisation};
 
-use container::Container;
+use container::{Container, MAGIC};
 
 /// The latest version of the format.
 pub const FORMAT_VERSION: u32 = 2;
@@ -119,9 +119,29 @@ impl<'a> Image<'a> {
 
     /// Reads an image and checks its bounds and checksums. The code itself is not examined.
     pub fn parse(mut bytes: &'a [u8]) -> Result<Self, ImageError> {
+        let image = Self::take(&mut bytes)?;
+        let is_whole = bytes.is_empty().then_some(image);
+        is_whole.ok_or_else(|| ImageError::Damaged("bytes follow its last entry".into()))
+    }
+
+    /// The sound images among other bytes, such as a program's.
+    #[doc(hidden)]
+    pub fn all_within(mut bytes: &'a [u8]) -> Vec<Self> {
+        let mut images = Vec::new();
+        while let Some(start) = bytes.windows(MAGIC.len()).position(|it| it == MAGIC) {
+            let mut rest = &bytes[start..];
+            let image = Self::take(&mut rest).ok();
+            bytes = if image.is_some() { rest } else { &bytes[start + 1..] };
+            images.extend(image);
+        }
+        images
+    }
+
+    /// Reads the image at the front of `bytes`, and leaves the rest.
+    fn take(bytes: &mut &'a [u8]) -> Result<Self, ImageError> {
         let mut entries = Vec::new();
         loop {
-            let container = match Container::read(&mut bytes).and_then(ours) {
+            let container = match Container::read(bytes).and_then(ours) {
                 Err(ImageError::NotAnImage) if !entries.is_empty() => {
                     Err(ImageError::Damaged("other bytes stand among its entries".into()))
                 }
@@ -144,7 +164,7 @@ impl<'a> Image<'a> {
             let count = number(count)? as usize;
             match (entries.len() >= count, bytes.is_empty()) {
                 (false, false) => {}
-                (true, true) => {
+                (true, _) => {
                     let table = serde_json::from_str(kernels).map_err(|error| {
                         ImageError::Damaged(format!("its kernel table is unreadable: {error}"))
                     })?;
@@ -155,9 +175,6 @@ impl<'a> Image<'a> {
                 (false, true) => {
                     let found = entries.len();
                     return Err(ImageError::Damaged(format!("it has {found} of {count} entries")));
-                }
-                (true, false) => {
-                    return Err(ImageError::Damaged("bytes follow its last entry".into()));
                 }
             }
         }

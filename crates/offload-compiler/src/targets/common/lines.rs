@@ -18,7 +18,7 @@ pub(crate) fn loosen(module: &Module, are_wanted: bool) {
     }
 }
 
-/// Describes each function by its symbol, less any remark in brackets. An instruction with no line takes that of the one before.
+/// Describes each function by its symbol. An instruction with no line takes that of the one before.
 pub(crate) fn attach(module: &Module) {
     let mut functions = Vec::new();
     for function in module.definitions() {
@@ -46,7 +46,7 @@ pub(crate) fn attach(module: &Module) {
     for (function, places) in &functions {
         let mut last = places.iter().find_map(|(_, place)| place.as_ref()).unwrap_or(&nowhere);
         let symbol = function.name();
-        let name = symbol.split_once(" (").map_or(&*symbol, |(name, _)| name);
+        let name = super::names::shown(&symbol);
         let (scope, mut files) = (debug.describe(*function, name, last.1), HashMap::new());
         for (instruction, place) in places {
             last = place.as_ref().unwrap_or(last);

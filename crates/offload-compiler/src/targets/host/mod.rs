@@ -41,6 +41,7 @@ use layout::LANE_GROUP;
 use plan::Plan;
 
 use super::common::cpu::{self, Isa};
+use super::common::names;
 use super::common::{lines, workarounds};
 use super::{Code, MachineCode, Target, Wish};
 use crate::error::{Error, Result};
@@ -106,11 +107,8 @@ impl Target for Host {
     }
 
     fn link(&self, settings: &Settings, parts: &[&Code]) -> Result<Vec<u8>> {
-        settings.toolchain.link_for_host(
-            &super::objects(parts),
-            settings.has_lines,
-            &settings.work_dir,
-        )
+        let Settings { toolchain, has_lines, work_dir, .. } = settings;
+        toolchain.link_for_host(&super::objects(parts), *has_lines, work_dir).map(names::reveal)
     }
 
     fn check(&self, toolchain: &Toolchain) -> Result<()> {
@@ -175,12 +173,8 @@ fn compile(
             &variants,
             placed.shared_bytes,
         );
-        // A profiler shows these names. A bare one might be `memcpy`.
-        for region in variants.iter().flat_map(|variant| &variant.regions) {
-            region.0.set_name(&format!("{} (part)", kernel.name));
-        }
-        let is_path = kernel.name.contains("::");
-        run.0.set_name(&format!("{}{}", kernel.name, if is_path { "" } else { " (kernel)" }));
+        let regions = variants.iter().flat_map(|variant| &variant.regions);
+        regions.chain([&run]).for_each(|&function| names::give(function, &kernel.name));
         along_rows.extend(passes.map(|passes| (run, passes)));
 
         let of_lanes = || variants.into_iter().flat_map(|variant| variant.remarks).collect();
