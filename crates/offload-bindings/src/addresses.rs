@@ -63,6 +63,8 @@ impl Addresses {
         let memory = Memory::new(device.runtime(), real_kind, padded)?;
         device.note_use();
         let start = memory.as_ptr().map_addr(|it| it.next_multiple_of(alignment.max(1)));
+        let skipped = start.addr() - memory.as_ptr().addr();
+        memory.set_used(skipped..skipped + bytes);
         let range = start.addr()..start.addr() + bytes;
         let region = Region { range: range.clone(), device, kind, is_read_only: false };
         self.allocations.write().insert(range, (region, memory));

@@ -19,6 +19,9 @@ const CONFIGURATION: &str = "lib/offload/openmp.cfg";
 /// The options for device code that the user's may override.
 const DEVICE_DEFAULTS: &[&str] = &["-ffp-contract=off", "-fcx-fortran-rules"];
 
+/// clang would warn of those that `-ffast-math` overrides, which the user has not written.
+const QUIETLY: [&str; 2] = ["-Wno-overriding-option", "-Wno-overriding-complex-range"];
+
 /// Those that they may not. With the first two, clang writes IR that is fit to optimise, and leaves that to Offload.
 const DEVICE_OPTIONS: &[&str] = &[
     "-O2",
@@ -36,10 +39,16 @@ const DEVICE_OPTIONS: &[&str] = &[
     "-D__OFFLOAD__",
 ];
 
-/// flang has no options for device code alone. Below `-O1` it leaves array assignments to a library, and its own passes
-/// for OpenMP assume LLVM's runtime.
-const FORTRAN_DEFAULTS: &[&str] =
-    &["-O1", "-ffp-contract=off", "-fcomplex-arithmetic=improved", "-mllvm", "-openmp-opt-disable"];
+/// flang has no options for device code alone. Below `-O1` it leaves much to a library, and its own passes for OpenMP
+/// assume LLVM's runtime. It would call that last option unused when it only links.
+const FORTRAN_DEFAULTS: &[&str] = &[
+    "-O1",
+    "-ffp-contract=off",
+    "-fcomplex-arithmetic=improved",
+    "-Qunused-arguments",
+    "-mllvm",
+    "-openmp-opt-disable",
+];
 
 /// How the options start that choose a device for LLVM's own runtime, and whether each takes the next argument too.
 const OTHER_DEVICES: [(&str, bool); 3] =
@@ -77,6 +86,7 @@ pub(crate) fn run(language: Language, arguments: impl Iterator<Item = OsString>)
             arguments.split_at(arguments.iter().take_while(|it| *it != "--").count());
         command
             .args(for_device(DEVICE_DEFAULTS))
+            .args(QUIETLY)
             .args(options)
             .args(for_device(DEVICE_OPTIONS))
             .args(files);

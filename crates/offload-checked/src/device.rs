@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::env;
+use std::ops::Range;
 use std::sync::Arc;
 
 use offload_core::abi::checked::ARCH;
@@ -98,7 +99,11 @@ unsafe impl Device for CheckedDevice {
     }
 
     fn set_used(&self, address: Address, bytes: usize) {
-        self.allocations.set(address.0, bytes as u64);
+        self.set_used_range(address, 0..bytes);
+    }
+
+    fn set_used_range(&self, address: Address, bytes: Range<usize>) {
+        self.allocations.set(address.0, bytes.start as u64..bytes.end as u64);
     }
 
     fn free_bytes(&self) -> Result<u64> {

@@ -55,6 +55,15 @@ program arrays
   end do
   if (nint(sums(3, 7)) /= 710) error stop 'private arrays'
 
+  ! flang leaves these to its library. The second has two sections that overlap.
+  !$omp target teams distribute parallel do private(first) map(sums)
+  do i = 1, 10
+    first = sums(:, i) * 2
+    sums(:, i) = first
+    sums(2:4, i) = sums(3:1:-1, i)
+  end do
+  if (any(nint(sums(:, 7)) /= [1416, 1420, 1418, 1416])) error stop 'assignments'
+
   !$omp target teams loop map(from: z)
   do i = 1, n
     z(i) = sqrt(cmplx(-real(i)**2, 0)) / abs(cmplx(3, 4 * sign(1, i)))

@@ -54,6 +54,14 @@ int main(int count, char **arguments) {
 #pragma omp target teams distribute parallel for map(pointer[ : N - 1])
     for (int i = 0; i < N; i++)
       pointer[i] = i; /* overrun */
+  } else if (!strcmp(name, "halo")) {
+#pragma omp target teams distribute parallel for map(pointer[1 : N - 1]) reduction(+ : sum)
+    for (int i = 1; i < N; i++)
+      sum += pointer[i - 1]; /* halo */
+  } else if (!strcmp(name, "function")) {
+    int (*volatile of_host)(const char *) = puts;
+#pragma omp target map(sum)
+    sum = of_host(NULL); /* function */
   }
   puts("went on");
 }

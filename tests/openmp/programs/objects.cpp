@@ -96,6 +96,17 @@ int main() {
       best = {own, i};
   CHECK(best.index == 321);
 
+  using Complex = std::complex<double>;
+  auto sum_of_functions = [](Complex z) {
+    return std::sin(z) + 2.0 * std::cos(z) + 3.0 * std::tan(z) + 5.0 * std::sinh(z) + 7.0 * std::cosh(z) + std::tanh(z);
+  };
+  for (Complex z : {Complex(0.5, -1.25), Complex(-3, 2), Complex(30, 1)}) {
+    Complex found;
+#pragma omp target map(from : found)
+    found = sum_of_functions(z);
+    CHECK(std::abs(found / sum_of_functions(z) - 1.0) < 1e-14);
+  }
+
   std::vector<std::complex<double>> roots(64);
   std::complex<double> *root = roots.data(), total = 0;
 #pragma omp target teams distribute parallel for map(from : root[ : 64]) reduction(+ : total)

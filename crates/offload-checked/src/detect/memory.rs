@@ -1,23 +1,25 @@
 //! The memory that a launch may use, and which piece of it an access is in.
 
+use std::ops::Range;
+
 use offload_core::abi::checked::{Object, Site};
 use offload_core::sync::Mutex;
 use rpds::RedBlackTreeMapSync;
 
-/// The end of each allocation that is in use, by its start. Copies share their nodes, so each launch
+/// The bytes of each allocation that are in use, by its start. Copies share their nodes, so each launch
 /// can have one.
-pub(crate) type Live = RedBlackTreeMapSync<u64, u64>;
+pub(crate) type Live = RedBlackTreeMapSync<u64, Region>;
 
 /// A device's allocations. A launch may use those that were live when it was submitted.
 #[derive(Default)]
 pub(crate) struct Allocations(Mutex<Live>);
 
 impl Allocations {
-    pub(crate) fn set(&self, start: u64, bytes: u64) {
+    pub(crate) fn set(&self, start: u64, bytes: Range<u64>) {
         let mut live = self.0.lock();
-        match bytes {
+        match bytes.end - bytes.start {
             0 => _ = live.remove_mut(&start),
-            _ => live.insert_mut(start, start + bytes),
+            len => live.insert_mut(start, Region::unnamed(Space::Global, start + bytes.start, len)),
         }
     }
 
@@ -129,8 +131,7 @@ impl Memory<'_> {
         if let Some(region) = all.iter().find_map(|regions| regions.iter().find(holds)) {
             return Ok(*region);
         }
-        let allocation = self.allocations.range(..=address).next_back();
-        let allocation = allocation.map(|(&at, &end)| Region::unnamed(Space::Global, at, end - at));
+        let allocation = self.allocations.range(..=address).next_back().map(|(_, &used)| used);
         if let Some(allocation) = allocation.as_ref().filter(holds) {
             self.recent = *allocation;
             return Ok(*allocation);

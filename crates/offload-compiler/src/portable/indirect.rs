@@ -2,10 +2,10 @@
 
 use offload_core::image::KernelTable;
 
-use super::function_of;
+use super::{CHECKS_CALLS, UNKNOWN_CALLEE, function_of};
 use crate::error::Result;
 use crate::ir::{self, edit};
-use crate::llvm::{Function, Module, Predicate, Value};
+use crate::llvm::{Function, Module, Place, Predicate, Value};
 
 /// The first of the made-up addresses that functions are given, if they may be called and if not.
 const CALLED: u64 = 0x1000;
@@ -80,6 +80,13 @@ pub(super) fn make_direct(module: &Module, kernels: &[Function], may_call: MayCa
                 results.push((b.call(target, &call.arguments()), yes));
                 b.jump(after);
                 b.move_to(no);
+            }
+            if b.block().function().text_attribute(CHECKS_CALLS).is_some() {
+                let fail = module.declare(UNKNOWN_CALLEE, b.cx.void().function(&[]));
+                b.call(
+                    fail.add_attributes(Place::Function, &["noreturn", "cold", "nounwind"]),
+                    &[],
+                );
             }
             b.unreachable();
             b.move_to(after);

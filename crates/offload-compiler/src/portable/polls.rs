@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::SYNC;
 use crate::ir;
 use crate::ir::graph::Graph;
 use crate::llvm::{Block, Function, Op, Update, Value};
@@ -56,6 +57,25 @@ impl Poll {
     pub(crate) fn takes_lock(&self) -> bool {
         matches!(self.access.update(), Some(Update::Swap | Update::Binary(Op::Or)))
             || self.access.op() == Op::CmpXchg
+            || self.passes_turn_on()
+    }
+
+    /// Whether the thread goes on to change what it has waited for, with no barrier between, as with a ticket lock.
+    fn passes_turn_on(&self) -> bool {
+        let place = ir::address_of(self.access);
+        let is_change = |it: &Value| it.op() != Op::Load && ir::address_of(*it) == place;
+        let (mut waiting, mut seen) = (self.access.block().successors(), HashSet::new());
+        while let Some(block) = waiting.pop() {
+            if block == self.header || !seen.insert(block) {
+                continue;
+            }
+            match block.instructions().iter().find(|it| it.is_call_to(SYNC) || is_change(it)) {
+                Some(found) if is_change(found) => return self.ends_loop(),
+                Some(_) => {}
+                None => waiting.extend(block.successors()),
+            }
+        }
+        false
     }
 }
 
@@ -79,7 +99,10 @@ fn repeats(access: Value, is_inside: impl Fn(Value) -> bool) -> bool {
         match value.op() {
             _ if !is_inside(value) || !seen.insert(value) => {}
             Op::Load if may_be_private(value.operand(0)) => {}
-            Op::Freeze | Op::IntToPtr => waiting.push(value.operand(0)),
+            // LLVM may not have moved that out of the loop yet.
+            _ if value.op() != Op::Call && ir::edit::is_arithmetic(value) => {
+                waiting.extend(value.operands())
+            }
             _ => return false,
         }
     }

@@ -1,6 +1,7 @@
 //! Platforms and devices.
 
 use std::any::Any;
+use std::ops::Range;
 
 use super::{Address, MemoryKind, Program, Queue, RawHandle, unsupported};
 use crate::image::Image;
@@ -61,6 +62,11 @@ pub unsafe trait Device: Any + Send + Sync {
     /// Says that later submissions have a use for only the first `bytes` of an allocation, perhaps
     /// none. A caller that keeps memory for reuse tells this to backends that check accesses.
     fn set_used(&self, _address: Address, _bytes: usize) {}
+
+    /// Like [`set_used`](Self::set_used), for bytes that need not be the allocation's first.
+    fn set_used_range(&self, address: Address, bytes: Range<usize>) {
+        self.set_used(address, bytes.end);
+    }
 
     /// Makes the caller's own host memory like [pinned](MemoryKind::Pinned) memory for every device
     /// of the platform, and gives the address by which kernels reach it.

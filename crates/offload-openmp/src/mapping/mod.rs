@@ -108,6 +108,7 @@ impl Mappings {
         let padding = range.start.wrapping_sub(item.origin()) % MAX_ALIGN;
         let memory = Memory::new(device.runtime(), MemoryKind::Device, padding + bytes);
         let memory = memory.with_context(|| format!("{name} cannot be mapped"))?;
+        memory.set_used(padding..padding + bytes);
         let on_device = memory.as_ptr().expose_provenance() + padding;
         trace(format_args!(
             "map {name}: {bytes} bytes at {:#x}, to {on_device:#x} on {device:?}",

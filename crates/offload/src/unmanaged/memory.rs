@@ -1,5 +1,6 @@
 //! Memory that is known only by its address.
 
+use std::ops::Range;
 use std::{fmt, ptr};
 
 use offload_core::{Address, MemoryKind, Result};
@@ -34,6 +35,14 @@ impl Memory {
     /// Its address on the device.
     pub fn as_ptr(&self) -> *mut u8 {
         pointer(self.address)
+    }
+
+    /// Says that kernels have a use for only these of its bytes, so that the checked device reports an access to the rest.
+    pub fn set_used(&self, bytes: Range<usize>) {
+        if let Some(allocation) = &self.allocation {
+            let end = bytes.end.min(allocation.bytes);
+            allocation.context.backend.set_used_range(self.address, bytes.start.min(end)..end);
+        }
     }
 }
 

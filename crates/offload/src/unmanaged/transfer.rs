@@ -66,7 +66,9 @@ unsafe fn route(queue: &Queue, to: Place<'_>, from: Place<'_>, bytes: usize) -> 
     let (backend, is_own) = (queue.backend(), |place: Place<'_>| place.device == queue.device());
     // SAFETY: the caller's promise. Each call is given only memory that it can reach.
     unsafe {
-        if is_own(to) && from.is_on_host() {
+        if is_own(to) && is_own(from) {
+            backend.copy(to.address(), from.address(), bytes).map(drop)
+        } else if is_own(to) && from.is_on_host() {
             backend.upload_detached(to.address(), from.start, bytes).map(drop)
         } else if is_own(from) && to.is_on_host() {
             backend.download_detached(to.start.cast_mut(), from.address(), bytes).map(drop)

@@ -27,6 +27,7 @@ fn any_device_reports_a_wrong_mapping_or_a_failure() {
             ("null", &["`pointer[:N]` is a section of a null pointer"]),
             ("device", &["there is no device 99"]),
             ("assertion", &["assertion failed: i != 0 || row != 1"]),
+            ("function", &["none of the device's functions"]),
         ],
     );
 }
@@ -41,6 +42,7 @@ fn the_checked_device_reports_a_missing_clause() {
             ("private", &["a data race on bytes 0..4 of `twice`", "`private`"]),
             ("unmapped", &["memory that is not mapped", "`pointer`"]),
             ("overrun", &["out of bounds, at bytes 396..400 of `pointer`"]),
+            ("halo", &["out of bounds", "`pointer`"]),
             ("assertion", &["assertion failed"]),
         ],
     );

@@ -25,6 +25,8 @@ fn each_kernel_gives_what_its_comment_says() {
         ("warps", |t| if t < 40 { (1i32 << (t % 32)).wrapping_sub(1) } else { 0 }),
         ("carries", |t| (t >= 3).into()),
         ("in_step", |t| (t..=t | 31).sum()),
+        ("turns", |t| t),
+        ("padding", |t| t),
         ("clocks", |_| 1),
     ];
     let image = image_of(PTX);

@@ -126,6 +126,10 @@ fn call_fault(call: Value, in_kernel: bool, define: &'static str) -> Option<Faul
         Some(name) if name.starts_with("amdgcn.") => {
             Some(("uses a builtin of AMD's".into(), "kernels run on every device; write it in C"))
         }
+        Some(name) if super::math::needs_library(&name) && symbol.ends_with(".f80") => Some((
+            "calls a function of `long double`".into(),
+            "use `double`. The real distributions of C++'s <random> call one, so scale an engine's integers",
+        )),
         Some(_) => None,
         None if callee.has_body() => (call.called_type() != callee.signature()).then(|| {
             (format!("calls `{name}` with the wrong type"), "declare it with its parameters")

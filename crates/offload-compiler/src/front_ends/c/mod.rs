@@ -123,7 +123,13 @@ impl<'a> Program<'a> {
         common::link_maths(module, &self.host, library, &math::needed(module))?;
         math::redirect(module);
         self.settings.checkpoint(module, "linked")?;
-        Library::prepare(module)?.inline(module, table)
+        module
+            .definitions()
+            .iter()
+            .for_each(|it| it.add_text_attribute(portable::CHECKS_CALLS, ""));
+        Library::prepare(module)?.inline(module, table)?;
+        failures::number_unknown_callees(module, table);
+        Ok(())
     }
 
     fn end(self, table: KernelTable) -> Result<(Module, KernelTable)> {

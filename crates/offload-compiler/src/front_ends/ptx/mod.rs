@@ -117,6 +117,10 @@ pub(crate) fn read(
     instructions::count_clock_reads(&module);
     pinned::resolve(&module, &table, &shared)?;
     habits::allow(&module);
+    module
+        .definitions()
+        .into_iter()
+        .for_each(|it| it.add_text_attribute(portable::HAS_PADDING, ""));
     settings.checkpoint(&module, "inlined")?;
     Ok((module, table))
 }

@@ -44,6 +44,12 @@ impl Inserter<'_, '_> {
         let size = |value: Value| self.module.cx.i64(self.module.stored_size_of(value.ty()));
         let either = |plain, atomic| if at.is_atomic() { atomic } else { plain };
         match at.op() {
+            // It may be all padding, so it is checked with the parts before it.
+            Op::Load if let Some((_, before)) = at.metadata(portable::CONTINUES_READ) => {
+                let (b, before) = (Builder::before(self.module, at), before[0]);
+                let start = b.offset(at.operand(0), b.binary(Op::Sub, b.cx.i64(0), before));
+                self.range(at, at, Action::Read, [start, b.add(before, size(at))], 1);
+            }
             Op::Load => self.access(at, at, either(Action::Read, Action::Load), size(at)),
             Op::Store => {
                 self.access(at, at, either(Action::Write, Action::Store), size(at.operand(0)))

@@ -13,7 +13,9 @@ pub(super) fn module(module: &Module) -> Result<()> {
     module.run("function(lower-constant-intrinsics,lower-expect,unreachableblockelim)", None)?;
     for function in module.definitions() {
         for instruction in function.instructions() {
-            instruction.clear_metadata();
+            if instruction.metadata(portable::CONTINUES_READ).is_none() {
+                instruction.clear_metadata();
+            }
             let is_marker =
                 instruction.intrinsic().is_some_and(|name| MARKERS.contains(&name.as_str()));
             if is_marker || instruction.is_call_to(portable::loops::UNROLL) {

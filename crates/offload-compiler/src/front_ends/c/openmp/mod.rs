@@ -34,8 +34,7 @@ use crate::portable;
 use crate::settings::Settings;
 
 const DEFINE: &str = "a device has no operating system, and only part of the C, C++ and Fortran libraries. \
-    Put a function or a variable of your own under `declare target`, in the same program or shared library. \
-    Fortran's array assignments need `-O1` or more";
+    Put a function or a variable of your own under `declare target`, in the same program or shared library";
 
 /// Gives the regions' kernels, inlined and ready to be [finished](portable::finish).
 pub(crate) fn read(

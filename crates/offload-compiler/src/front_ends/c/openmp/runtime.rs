@@ -17,8 +17,9 @@ macro_rules! embed {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("runtime/", $name)))),*] };
 }
 
-const FILES: [(&str, &str); 9] = embed! {
-    "runtime.c" "heap.h" "library.h" "locks.h" "loops.h" "parallel.h" "reductions.h" "state.h" "tasks.h"
+const FILES: [(&str, &str); 10] = embed! {
+    "runtime.c" "fortran.h" "heap.h" "library.h" "locks.h" "loops.h" "parallel.h" "reductions.h" "state.h"
+    "tasks.h"
 };
 
 /// At least the size of a `Region`.

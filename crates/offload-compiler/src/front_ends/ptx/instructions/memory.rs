@@ -10,6 +10,7 @@ use crate::front_ends::ptx::pointers;
 use crate::front_ends::ptx::syntax::{Class, Operand, Space, Ty};
 use crate::ir::edit;
 use crate::llvm::{Op, Value};
+use crate::portable::CONTINUES_READ;
 
 const TYPES: [&str; 2] = [INTEGERS, "b8 b16 b32 b64 b128 u8 s8 f32 f64"];
 
@@ -112,8 +113,12 @@ pub(super) fn load<'a>(body: &Body<'a>, form: &mut Form<'a>) -> Outcome {
         e.cx.int(access.ty.bits)
     };
     access.elements.iter().enumerate().try_for_each(|(index, to)| {
-        let value = e.expr(access.build(body, index, |address| e.load(ty, address)));
-        body.write_extended(to, value, access.ty.is_signed())
+        let value = access.build(body, index, |address| e.load(ty, address));
+        if index > 0 && value.is_plain_access() {
+            let before = e.cx.i64(index as u64 * access.ty.bytes());
+            value.set_metadata(CONTINUES_READ, Some("after"), &[before]);
+        }
+        body.write_extended(to, e.expr(value), access.ty.is_signed())
     })
 }
 

@@ -231,8 +231,10 @@ impl<'s> Tokens<'s> {
                 "maxntid" => function.max_threads = numbers.into_iter().reduce(u32::saturating_mul),
                 "minnctapersm" | "maxnctapersm" | "maxnreg" | "maxclusterrank" => {}
                 "noreturn" | "abi_preserve" | "abi_preserve_control" | "explicitcluster" => {}
+                // It comes with the size of a cluster.
+                "blocksareclusters" => {}
                 "reqnctapercluster" if numbers.iter().all(|&blocks| blocks == 1) => {}
-                "reqnctapercluster" | "blocksareclusters" => {
+                "reqnctapercluster" => {
                     let reason = format!("`.{word}`: clusters are left out");
                     function.fault = Some(Fault { line, reason });
                 }

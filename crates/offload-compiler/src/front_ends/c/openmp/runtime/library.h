@@ -53,6 +53,23 @@ REAL(double, )
   }                                                                                                                    \
   API _Complex T clog##f(_Complex T z) { return __builtin_complex(__builtin_log##f(cabs##f(z)), carg##f(z)); }         \
   API _Complex T cpow##f(_Complex T z, _Complex T power) { return z == 0 ? z : cexp##f(power * clog##f(z)); }          \
+  API _Complex T csinh##f(_Complex T z) {                                                                              \
+    T x = __real__ z, y = __imag__ z;                                                                                  \
+    return __builtin_complex(__builtin_sinh##f(x) * __builtin_cos##f(y), __builtin_cosh##f(x) * __builtin_sin##f(y));  \
+  }                                                                                                                    \
+  API _Complex T ccosh##f(_Complex T z) {                                                                              \
+    T x = __real__ z, y = __imag__ z;                                                                                  \
+    return __builtin_complex(__builtin_cosh##f(x) * __builtin_cos##f(y), __builtin_sinh##f(x) * __builtin_sin##f(y));  \
+  }                                                                                                                    \
+  API _Complex T ctanh##f(_Complex T z) {                                                                              \
+    T x = __builtin_tanh##f(__real__ z), y = __builtin_tan##f(__imag__ z), scale = 1 + x * x * y * y;                  \
+    T slope = 1 / __builtin_cosh##f(__real__ z);                                                                       \
+    return __builtin_complex(x * (1 + y * y) / scale, y * slope * slope / scale);                                      \
+  }                                                                                                                    \
+  static inline _Complex T times_i##f(_Complex T z) { return __builtin_complex(-__imag__ z, __real__ z); }             \
+  API _Complex T csin##f(_Complex T z) { return -times_i##f(csinh##f(times_i##f(z))); }                                \
+  API _Complex T ccos##f(_Complex T z) { return ccosh##f(times_i##f(z)); }                                             \
+  API _Complex T ctan##f(_Complex T z) { return -times_i##f(ctanh##f(times_i##f(z))); }                                \
   API _Complex T csqrt##f(_Complex T z) {                                                                              \
     T x = __real__ z, y = __imag__ z, larger = __builtin_sqrt##f((__builtin_fabs##f(x) + cabs##f(z)) / 2);             \
     T smaller = larger == 0 ? 0 : __builtin_fabs##f(y) / (2 * larger);                                                 \
@@ -60,13 +77,3 @@ REAL(double, )
   }
 COMPLEX(float, f)
 COMPLEX(double, )
-
-/* Fortran's `mod` and `modulo`, for a real of so many bytes. They are also given a file and a line. */
-#define REMAINDERS(T, f, bytes)                                                                                        \
-  API T _FortranAModReal##bytes(T x, T y, const char *, int) { return __builtin_fmod##f(x, y); }                       \
-  API T _FortranAModuloReal##bytes(T x, T y, const char *, int) {                                                      \
-    T rest = __builtin_fmod##f(x, y);                                                                                  \
-    return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;                                                       \
-  }
-REMAINDERS(float, f, 4)
-REMAINDERS(double, , 8)

@@ -5,6 +5,7 @@
 
 #include "state.h"
 
+#include "fortran.h"
 #include "heap.h"
 #include "library.h"
 #include "locks.h"
