@@ -1,5 +1,8 @@
 //! Builds the kernels.
 
+#[path = "../tests/support/targets.rs"]
+mod targets;
+
 fn main() {
-    offload_build::kernels();
+    targets::in_debug(targets::SOME_GPUS).build();
 }

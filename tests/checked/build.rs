@@ -1,5 +1,8 @@
 //! Builds the kernels, for the checked device too, whatever the profile and the targets.
 
+#[path = "../support/targets.rs"]
+mod targets;
+
 fn main() {
-    offload_build::Kernels::new().add_targets("checked").build();
+    targets::in_debug(targets::SOME_GPUS).add_targets("checked").build();
 }

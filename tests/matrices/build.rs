@@ -1,5 +1,9 @@
 //! Builds the kernels.
 
+#[path = "../support/targets.rs"]
+mod targets;
+
 fn main() {
-    offload_build::kernels();
+    // Each of AMD's chips has a matrix unit of its own.
+    targets::in_debug(&["cuda", "amdgpu"]).build();
 }

@@ -13,6 +13,7 @@ fn showing(name: &str, number: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn a_package_needs_no_library() {
     let sandbox = Sandbox::new("anywhere");
     sandbox.plain_package(
@@ -54,6 +55,7 @@ fn a_package_needs_no_library() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn a_file_that_only_the_device_build_reads_is_watched() {
     let sandbox = Sandbox::new("watched");
     let number = "core::cfg_select! { offload_device => include!(\"number.txt\"), _ => 0.0 }";
@@ -65,6 +67,7 @@ fn a_file_that_only_the_device_build_reads_is_watched() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn a_marker_that_is_not_needed_does_no_harm() {
     let sandbox = Sandbox::new("idle marker");
     let main =
@@ -74,6 +77,7 @@ fn a_marker_that_is_not_needed_does_no_harm() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn a_documentation_test_that_rustdoc_builds_alone_is_told_so() {
     let sandbox = Sandbox::new("alone");
     let library = "//! ```standalone_crate\n//! #[offload_kernel::kernel] fn stray() {}\n//! ```";

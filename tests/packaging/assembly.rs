@@ -15,6 +15,7 @@ fn library(body: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn assembly_is_refused_with_its_kernel_and_its_line() {
     let on_amd = |statement| format!("if target::kind() == Kind::Amd {{ {statement} }}");
     let cases = [

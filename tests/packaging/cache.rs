@@ -81,6 +81,7 @@ impl Package {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn lines_move_with_no_kernel_compiled() {
     let mut package = Package::new("moved lines", LIBRARY);
     assert_eq!(package.edit("cached/src/lib.rs", "use ", "// A comment.\n\nuse ").1, 0);
@@ -98,6 +99,7 @@ fn lines_move_with_no_kernel_compiled() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn an_edit_compiles_its_own_kernel_whatever_it_is_in() {
     let mut package = Package::new("one kernel", LIBRARY);
     let (mut last, all) = package.build_from_nothing();
@@ -117,6 +119,7 @@ fn an_edit_compiles_its_own_kernel_whatever_it_is_in() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn a_kernel_that_reads_a_lines_number_follows_it() {
     let library = LIBRARY.replace("< 5", "< core::panic::Location::caller().line()");
     let mut package = Package::new("read line", &library);
@@ -125,6 +128,7 @@ fn a_kernel_that_reads_a_lines_number_follows_it() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn a_cache_that_a_build_left_damaged_is_made_again() {
     let mut package = Package::new("damaged", LIBRARY);
     let (image, _) = package.build();
@@ -137,6 +141,7 @@ fn a_cache_that_a_build_left_damaged_is_made_again() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn an_edit_of_inline_assembly_reaches_the_image() {
     let statement = "if target::kind() == target::Kind::Nvidia {
         unsafe { offload_kernel::ptx_asm!(\"nanosleep.u32 1234; // {}\", const 5, options()) }

@@ -7,6 +7,7 @@ use crate::sandbox::{Sandbox, assert_mentions, cargo_home, fails, files_under, s
 use crate::sources::{answering, printing};
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn path_and_git_libraries_may_have_the_same_kernel_names() {
     let sandbox = Sandbox::new("namesakes");
     sandbox.package("near", "", &answering("1"));
@@ -27,6 +28,7 @@ fn path_and_git_libraries_may_have_the_same_kernel_names() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn two_versions_of_one_library_keep_their_own_kernels() {
     let sandbox = Sandbox::new("versions");
     sandbox.package("old/twin", "", &answering("1"));
@@ -54,6 +56,7 @@ fn chain(sandbox: &Sandbox) -> [String; 2] {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn the_consumers_lock_file_and_patches_are_followed() {
     let sandbox = Sandbox::new("lock");
     let [_, helper_url] = chain(&sandbox);
@@ -74,6 +77,7 @@ fn the_consumers_lock_file_and_patches_are_followed() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn cargo_install_follows_the_lock_file_only_on_request() {
     let sandbox = Sandbox::new("install");
     chain(&sandbox);
@@ -110,6 +114,7 @@ fn vendored_git_sources_are_used() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn a_type_that_differs_between_the_builds_is_never_launched() {
     let sandbox = Sandbox::new("mismatch");
     let number = "#[cfg(feature = \"wide\")] pub type Number = u64;

@@ -19,6 +19,7 @@ fn messages(stdout: &str, reason: &str) -> Vec<Value> {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn a_type_error_reaches_the_editor_once_with_its_place() {
     let sandbox = sandbox_with("typo", "\"seven\"");
     let stdout = fails(&mut sandbox.cargo("typo", "build --message-format=json")).stdout;
@@ -34,6 +35,7 @@ fn a_type_error_reaches_the_editor_once_with_its_place() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn an_error_in_the_device_build_alone_fails_the_build() {
     let sandbox = sandbox_with("onesided", "#[cfg(offload_device)] absent();\n    7");
     let stderr = fails(&mut sandbox.cargo("onesided", "build")).stderr;
@@ -41,6 +43,7 @@ fn an_error_in_the_device_build_alone_fails_the_build() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn what_a_device_cannot_do_is_named_with_its_calls() {
     let sandbox = sandbox_with("allocates", "*std::hint::black_box(Box::new(7))");
     let stderr = fails(&mut sandbox.cargo("allocates", "build")).stderr;
@@ -48,6 +51,7 @@ fn what_a_device_cannot_do_is_named_with_its_calls() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn system_calls_and_assembly_are_refused() {
     let cases = [
         ("asks_pid", "std::process::id()", "calls `std::process::id`"),
@@ -61,6 +65,7 @@ fn system_calls_and_assembly_are_refused() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn clippy_and_rustdoc_see_kernels() {
     let sandbox = sandbox_with("linted", "7");
     succeeds(&mut sandbox.cargo("linted", "clippy --all-targets -- -D warnings"));
@@ -80,6 +85,7 @@ fn clippy_and_rustdoc_see_kernels() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn a_check_compiles_no_kernel() {
     let sandbox = sandbox_with("unbuilt", "*std::hint::black_box(Box::new(7))");
     for command in ["check --all-targets", "clippy", "doc --no-deps"] {
@@ -89,6 +95,7 @@ fn a_check_compiles_no_kernel() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn a_missing_build_script_is_explained() {
     let sandbox = sandbox_with("scriptless", "7");
     fs::remove_file(sandbox.path("scriptless/build.rs")).unwrap();
@@ -97,6 +104,7 @@ fn a_missing_build_script_is_explained() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn bad_settings_are_named() {
     let sandbox = sandbox_with("unset", "7");
     let build = |name, value| fails(sandbox.cargo("unset", "build").env(name, value)).stderr;
@@ -105,6 +113,7 @@ fn bad_settings_are_named() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn the_ir_is_kept_on_request() {
     let sandbox = sandbox_with("kept", "7");
     let stderr = succeeds(sandbox.cargo("kept", "build").env("OFFLOAD_KEEP_IR", "1")).stderr;

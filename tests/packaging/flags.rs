@@ -76,6 +76,7 @@ mod x86 {
     const FLAGS: &str = "-C target-cpu=x86-64-v4 -Ctarget-feature=+aes";
 
     #[test]
+    #[ignore = "slow; run by `cargo xtask install-checks`"]
     fn target_features_are_the_hosts() {
         let value = "cfg!(target_feature = \"aes\") as u32 + 10 * demanding::IS_WIDE as u32";
         let dependency = "demanding = { path = \"../demanding\" }";
@@ -127,6 +128,7 @@ mod x86 {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn flags_that_override_the_profile_are_followed_from_a_file_too() {
     let value = "cfg!(debug_assertions) as u32 + 10 * cfg!(from_file) as u32";
     let flagged = Flagged::new("assertions", "", &answering(value));

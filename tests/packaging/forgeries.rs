@@ -3,6 +3,7 @@
 use crate::sandbox::{Sandbox, assert_mentions, fails};
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn a_safe_namesake_does_not_get_an_unsafe_kernels_code() {
     let sandbox = Sandbox::new("namesake");
     let library = "use offload_kernel::kernel;
@@ -14,6 +15,7 @@ fn a_safe_namesake_does_not_get_an_unsafe_kernels_code() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn a_field_that_is_added_after_the_derive_is_noticed() {
     let sandbox = Sandbox::new("rewritten");
     let rewriter = "use proc_macro::TokenStream;

@@ -23,6 +23,7 @@ fn assert_is_fresh(sandbox: &Sandbox, dir: &str) {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn a_script_that_names_no_input_depends_on_its_whole_package() {
     let sandbox = Sandbox::new("unnamed");
     let newest =
@@ -41,6 +42,7 @@ fn a_script_that_names_no_input_depends_on_its_whole_package() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn so_does_the_librarys_own_script_but_not_on_the_target_directory() {
     let sandbox = Sandbox::new("own");
     sandbox.program("own", "", &answering(GENERATED), &printing(&["own"]));
@@ -55,6 +57,7 @@ fn so_does_the_librarys_own_script_but_not_on_the_target_directory() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn what_a_git_dependency_reads_from_outside_is_followed() {
     let sandbox = Sandbox::new("outside");
     let file = |name| format!("{:?}", sandbox.path(name));

@@ -1,4 +1,4 @@
-//! Each way of getting Offload, from the whole repository. `cargo xtask install-checks` runs these.
+//! Each way of getting Offload, from the whole repository.
 
 use std::process::Command;
 use std::{env, fs};

@@ -36,6 +36,7 @@ fn twins(sandbox: &Sandbox) -> String {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn two_versions_of_one_crate_keep_their_own_instances() {
     let sandbox = with_particles("twin laws");
     let main = "offload::kernels!();
@@ -51,6 +52,7 @@ fn two_versions_of_one_crate_keep_their_own_instances() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn two_crates_that_do_not_know_each_other_may_have_one_instance() {
     let sandbox = with_particles("siblings");
     for name in ["left", "right"] {
@@ -71,6 +73,7 @@ fn two_crates_that_do_not_know_each_other_may_have_one_instance() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn a_capture_that_a_device_cannot_use_is_named() {
     let sandbox = with_particles("captures");
     let main = "offload::kernels!();
@@ -112,6 +115,7 @@ fn a_capture_that_a_device_cannot_use_is_named() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn an_instance_cannot_use_another_crates_global() {
     let sandbox = Sandbox::new("foreign global");
     sandbox.package(

@@ -1,4 +1,4 @@
-//! Uses Offload as its users do: from packages outside the checkout, by Git URL.
+//! Uses Offload as its users do: from packages outside the checkout, by Git URL. `cargo xtask install-checks` runs these.
 //!
 //! The tests share one target directory, so they take turns and only the first builds Offload.
 

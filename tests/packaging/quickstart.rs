@@ -8,6 +8,7 @@ use crate::sources::{answering, printing};
 pub(crate) const MAIN: &str = include_str!("../../examples/quickstart/src/main.rs");
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn it_runs_with_the_default_targets_and_writes_nothing_beside_its_source() {
     let sandbox = Sandbox::new("quickstart");
     sandbox.lone_program("quickstart", "", MAIN);
@@ -20,6 +21,7 @@ fn it_runs_with_the_default_targets_and_writes_nothing_beside_its_source() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn its_tests_can_call_helpers_and_launch_kernels() {
     let sandbox = Sandbox::new("own tests");
     let unit_test = "
@@ -54,6 +56,7 @@ fn a_panic_names_its_file_as_the_host_would_and_follows_the_profile() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn the_library_may_also_be_a_shared_object() {
     let sandbox = Sandbox::new("cdylib");
     let kinds = "[lib]\ncrate-type = [\"cdylib\", \"rlib\"]";

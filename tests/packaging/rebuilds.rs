@@ -4,6 +4,7 @@ use crate::sandbox::{Sandbox, succeeds};
 use crate::sources::{answering, printing};
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn a_change_to_any_source_reaches_the_kernel() {
     let sandbox = Sandbox::new("sources");
     sandbox.plain_package("helper", "", "pub fn tens() -> u32 { include!(\"../tens.txt\") }");
@@ -25,6 +26,7 @@ fn a_change_to_any_source_reaches_the_kernel() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn features_and_variables_reach_the_kernel() {
     let sandbox = Sandbox::new("settings");
     sandbox.plain_package(
@@ -50,6 +52,7 @@ fn features_and_variables_reach_the_kernel() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask install-checks`"]
 fn generated_code_reaches_the_kernel() {
     let sandbox = Sandbox::new("generated");
     let library = answering("include!(concat!(env!(\"OUT_DIR\"), \"/value.rs\"))");

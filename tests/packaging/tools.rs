@@ -1,4 +1,4 @@
-//! gdb and perf, driven as the manual says. `cargo xtask install-checks` runs these.
+//! gdb and perf, driven as the manual says.
 
 use std::process::Command;
 

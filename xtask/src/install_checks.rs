@@ -1,4 +1,4 @@
-//! `cargo xtask install-checks`: the packaging tests that are too slow for `cargo test`, or need other tools.
+//! `cargo xtask install-checks`: the packaging tests, which build Offload again and are too slow for `cargo test`.
 
 use std::process::Stdio;
 
@@ -7,7 +7,6 @@ use anyhow::{Context, Result, ensure};
 use crate::openmp::Compilers;
 use crate::workspace::{Workspace, is_installed, output_of};
 
-/// All of its `#[ignore]` tests are of that kind.
 pub(crate) const PACKAGE: &str = "offload-packaging-tests";
 
 #[derive(clap::Args)]

@@ -187,6 +187,10 @@ impl Tools {
     fn conda(&self, name: &str, packages: &[&str]) -> Result<PathBuf> {
         // An environment cannot be moved, so a file tells a whole one from an interrupted one.
         let (prefix, done) = (self.0.join(name), self.0.join(name).join(".installed"));
+        // Two tasks may want it at once.
+        fs::create_dir_all(&self.0)?;
+        let turn = fs::File::create(self.0.join("turn"))?;
+        turn.lock()?;
         if !done.exists() {
             eprintln!("installing {name}");
             _ = fs::remove_dir_all(&prefix);

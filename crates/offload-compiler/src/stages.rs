@@ -110,6 +110,7 @@ impl Finished {
         let Some(usual) = follows else { return Ok(false) };
         let answered = |arch| {
             let module = Module::parse(&self.inlined)?;
+            portable::marks::erase(&module)?;
             questions::answer(&module, target.identity(arch)).map(|()| module.to_bitcode())
         };
         Ok(self.portable.is_some() || answered(usual)? == answered(arch)?)

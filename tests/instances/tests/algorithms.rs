@@ -10,6 +10,7 @@ offload::kernels!();
 /// A stand-in for HIP would run the host's code, which has other sorts.
 #[test]
 #[cfg(not(offload_device))]
+#[ignore = "slow; run by `cargo xtask vendor-checks`"]
 fn again_as_ptx() {
     offload_stand_in::Driver::run_again_on(&[offload_stand_in::Driver::CUDA_13]);
 }

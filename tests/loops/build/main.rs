@@ -1,5 +1,7 @@
 //! Writes the random kernels, and builds them.
 
+#[path = "../../support/targets.rs"]
+mod targets;
 mod writer;
 
 use std::path::Path;
@@ -20,5 +22,5 @@ fn main() {
     if fs::read_to_string(&path).ok().as_ref() != Some(&source) {
         fs::write(&path, source).expect("`OUT_DIR` is writable");
     }
-    offload_build::Kernels::new().add_targets("checked").build();
+    targets::in_debug(targets::SOME_GPUS).add_targets("checked").build();
 }

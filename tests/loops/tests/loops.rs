@@ -13,6 +13,7 @@ use offload_stand_in::Driver;
 offload_test_support::again_on_other_devices!();
 
 #[test]
+#[ignore = "slow; run by `cargo xtask vendor-checks`"]
 fn again_as_ptx() {
     Driver::run_again_on(&[Driver::CUDA_13, Driver::CUDA_CHECKED]);
 }

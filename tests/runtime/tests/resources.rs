@@ -26,6 +26,7 @@ fn resident_bytes() -> usize {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask vendor-checks`"]
 fn ten_million_launches_with_no_wait_hold_memory_flat() -> Result<()> {
     let _turn = take_turn();
     let device = Device::host()?;

@@ -86,7 +86,7 @@ impl DeviceBuild<'_> {
             &asked,
         )?;
         let (mut built, own) = match self
-            .finish(cargo.args([ALL_OF_A_LIBRARY, self.detail(self.detail).flag()]), workspace)
+            .finish(cargo.args([ALL_OF_A_LIBRARY, self.own_detail().flag()]), workspace)
         {
             // Code that nothing uses may have a constant that fails.
             Err(Error::Refused(errors)) if errors.contains("E0080") => {
@@ -110,16 +110,20 @@ impl DeviceBuild<'_> {
 
         let out_dir = dir.join(super::DEVICE_DIR);
         let mut rustc = call.again_for_devices(prefix, &out_dir);
-        rustc.args(self.rustflags()).arg(self.detail(self.detail).flag());
+        rustc.args(self.rustflags()).arg(self.own_detail().flag());
         super::run_rustc(rustc.args(recorder::dependency_options(dir)?))?;
         let cwd = env::current_dir().unwrap_or_default();
         built.inputs.add_rules(&call.output(&out_dir, "d"), &cwd, |_| true);
         Ok(Built { path: call.output(&out_dir, "o"), ..built })
     }
 
-    /// What a crate gets that the compiler needs so much of.
-    fn detail(&self, needed: Detail) -> Detail {
-        if self.job.is_debugged { Detail::Types } else { needed }
+    fn own_detail(&self) -> Detail {
+        if self.job.is_debugged { Detail::Types } else { self.detail }
+    }
+
+    /// All the packages of a debug build share their dependencies, whichever of them a debugger may look at.
+    fn detail_of_dependencies(&self) -> Detail {
+        if self.job.package.profile.is_release { Detail::Lines } else { Detail::Types }
     }
 
     fn rustflags(&self) -> Vec<&str> {
@@ -129,7 +133,7 @@ impl DeviceBuild<'_> {
         flags.extend([
             "--cfg=offload_device",
             "--cfg=offload_nested",
-            self.detail(Detail::Lines).flag(),
+            self.detail_of_dependencies().flag(),
         ]);
         flags.extend(UNOPTIMISED);
         if self.job.package.debug_assertions {

@@ -61,6 +61,7 @@ pub(crate) fn inline(
             function.remove_attributes(&["alwaysinline"]);
         }
         if !indirect::make_direct(module, &kernels, may_call) {
+            marks::release_reads(module);
             return Ok(());
         }
     }

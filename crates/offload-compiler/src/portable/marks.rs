@@ -144,10 +144,20 @@ pub(super) fn release(module: &Module) -> bool {
         |origin: Value| origin.op() == Op::Alloca || !ir::globals_in(origin).is_empty();
     let is_handle =
         |origin: Value| origin.callee().is_some_and(|it| it.name().starts_with(KERNEL_ONLY));
+    release_if(module, |value| {
+        ir::origins(value).into_iter().any(|it| is_address(it) || is_handle(it))
+    })
+}
+
+/// Lets go of what is read from the variables that inlining has left in memory. A later step may find it to be an address.
+pub(super) fn release_reads(module: &Module) {
+    let is_private = |address| ir::origins(address).iter().any(|it| it.op() == Op::Alloca);
+    release_if(module, |value| value.op() == Op::Load && is_private(value.operand(0)));
+}
+
+fn release_if(module: &Module, test: impl Fn(Value) -> bool) -> bool {
     let mut marks = all(module);
-    marks.retain(|mark| {
-        ir::origins(mark.operand(0)).into_iter().any(|it| is_address(it) || is_handle(it))
-    });
+    marks.retain(|mark| test(mark.operand(0)));
     for &mark in &marks {
         Builder::before(module, mark)
             .call(mark.callee().expect("it is direct"), &[nothing(module)]);
@@ -156,8 +166,9 @@ pub(super) fn release(module: &Module) -> bool {
     !marks.is_empty()
 }
 
-/// Leaves the module as inlining would have without them.
-pub(super) fn erase(module: &Module) -> Result<()> {
+/// Leaves the module as inlining would have with no marks and no variables.
+pub(crate) fn erase(module: &Module) -> Result<()> {
+    module.definitions().into_iter().for_each(|function| ir::edit::drop_records(module, function));
     let marks = all(module);
     marks.iter().for_each(|mark| mark.erase());
     if marks.is_empty() { Ok(()) } else { module.run(TIDY, None) }

@@ -214,7 +214,6 @@ pub(crate) fn panic(b: &Builder<'_>, site: Value, values: &[Value]) {
 
 /// Optimises [inlined](inline) kernels, checks them, and brings them to the portable form.
 pub(crate) fn finish(module: &Module, table: &mut KernelTable) -> Result<()> {
-    module.definitions().into_iter().for_each(|f| ir::edit::drop_records(module, f));
     marks::erase(module)?;
     module.definitions().iter().for_each(|f| f.remove_attributes(&[inline::NO_SPECULATION]));
     table.kernels.iter().for_each(|kernel| describe_params(function_of(module, kernel), kernel));

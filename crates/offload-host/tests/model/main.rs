@@ -106,6 +106,7 @@ fn work_finishes_with_nobody_waiting_however_the_worker_parks() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask vendor-checks`"]
 fn one_of_two_searchers_stays_while_the_other_is_blocked_in_its_work() {
     explore(|| {
         let workers = Workers::start(3).unwrap();

@@ -15,15 +15,15 @@ pub(crate) const CHECKED: &str = "checked";
 pub(crate) const OPENCL: &str = "opencl";
 
 const BUILT_IN: &[(&str, Connect)] = &[
-    #[cfg(feature = "cuda")]
+    #[cfg(all(feature = "cuda", not(offload_device)))]
     (offload_cuda::NAME, offload_cuda::platform),
-    #[cfg(feature = "amdgpu")]
+    #[cfg(all(feature = "amdgpu", not(offload_device)))]
     (offload_amdgpu::NAME, offload_amdgpu::platform),
     #[cfg(feature = "host")]
     (HOST, || Ok(Box::new(offload_host::Host::from_env()?))),
     #[cfg(feature = "checked")]
     (CHECKED, || Ok(Box::new(offload_checked::Checked::from_env()?))),
-    #[cfg(feature = "opencl")]
+    #[cfg(all(feature = "opencl", not(offload_device)))]
     (OPENCL, offload_opencl::platform),
 ];
 
@@ -118,7 +118,7 @@ impl Platform {
     pub(crate) fn may_have_gpu(&self) -> bool {
         match self.name() {
             HOST => false,
-            #[cfg(feature = "opencl")]
+            #[cfg(all(feature = "opencl", not(offload_device)))]
             OPENCL if self.0.is_built_in => offload_opencl::may_have_gpu(),
             _ => true,
         }

@@ -12,6 +12,7 @@ offload_test_support::again_on_other_devices!();
 
 #[test]
 #[cfg(not(offload_device))]
+#[ignore = "slow; run by `cargo xtask vendor-checks`"]
 fn again_on_each_stand_in() {
     use offload_stand_in::Driver;
     Driver::run_again_on(&Driver::ALL);

@@ -16,6 +16,7 @@ fn again_as_ptx() {
 }
 
 #[test]
+#[ignore = "slow; run by `cargo xtask vendor-checks`"]
 fn again_as_checked_ptx() {
     Driver::run_again_on(&[Driver::CUDA_CHECKED]);
 }
