@@ -73,6 +73,12 @@ struct Best {
 #pragma omp declare reduction(best:Best : omp_out = omp_in.value > omp_out.value ? omp_in : omp_out)                   \
     initializer(omp_priv = Best{-1, -1})
 
+using Complex = std::complex<double>;
+
+static Complex sum_of_functions(Complex z) {
+  return std::sin(z) + 2.0 * std::cos(z) + 3.0 * std::tan(z) + 5.0 * std::sinh(z) + 7.0 * std::cosh(z) + std::tanh(z);
+}
+
 int main() {
   int value = 0, scale = 3, area = 0;
 #pragma omp target map(from : value)
@@ -96,10 +102,6 @@ int main() {
       best = {own, i};
   CHECK(best.index == 321);
 
-  using Complex = std::complex<double>;
-  auto sum_of_functions = [](Complex z) {
-    return std::sin(z) + 2.0 * std::cos(z) + 3.0 * std::tan(z) + 5.0 * std::sinh(z) + 7.0 * std::cosh(z) + std::tanh(z);
-  };
   for (Complex z : {Complex(0.5, -1.25), Complex(-3, 2), Complex(30, 1)}) {
     Complex found;
 #pragma omp target map(from : found)

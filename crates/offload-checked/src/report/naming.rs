@@ -3,6 +3,7 @@
 use offload_core::abi::checked::Object;
 
 use crate::detect::bug::Target;
+use crate::detect::memory::{GAP, Region};
 use crate::program::LoadedKernel;
 
 pub(crate) struct Named {
@@ -99,13 +100,18 @@ pub(crate) fn by_pointer(pointers: &[(&str, u64)], target: &Target) -> Option<Na
     // No array is taken to be longer.
     const FARTHEST: u64 = 1 << 36;
     let leads_there = |&&(_, value): &&(&str, u64)| match target.region {
-        Some(region) => region.object.is_none() && (region.start..region.end).contains(&value),
+        // A section may start a little after its array would.
+        Some(Region { object, start, end, .. }) => {
+            object.is_none() && (start.saturating_sub(GAP as u64 - 1)..end).contains(&value)
+        }
         None => target.address.wrapping_sub(value) < FARTHEST,
     };
     let &(name, value) =
         pointers.iter().filter(leads_there).min_by_key(|it| it.1.abs_diff(target.address))?;
-    let (offset, mapped) =
-        (target.address.wrapping_sub(value) as i64, target.region.map(|it| it.end - value));
+    let (offset, mapped) = (
+        target.address.wrapping_sub(value) as i64,
+        target.region.map(|it| it.end - value.max(it.start)),
+    );
     let part = match (offset, mapped) {
         (0, Some(bytes)) if bytes == target.bytes => format!("`{name}`"),
         _ => {

@@ -69,14 +69,14 @@ fn insert_in(module: &Module, function: Function, mark: Function) {
                 Builder::before(module, instruction).call(mark, &[nothing(module)]);
             }
             last_line = line;
-            for address in
-                may_write(instruction).into_iter().filter(|it| variables.contains_key(it))
-            {
-                let (b, scalars) = (Builder::after(module, instruction), &variables[&address]);
+            for address in may_write(instruction) {
+                let Some(scalars) = variables.get(&address) else { continue };
+                let is_one = |value: &Value| {
+                    scalars.is_empty() || scalars.iter().any(|it| it.1 == value.ty())
+                };
                 let stored = (instruction.op() == Op::Store).then(|| instruction.operand(0));
-                match stored
-                    .filter(|it| scalars.is_empty() || scalars.iter().any(|(_, ty)| *ty == it.ty()))
-                {
+                let b = Builder::after(module, instruction);
+                match stored.filter(is_one) {
                     Some(scalar) => _ = b.call(mark, &[scalar]),
                     None => mark_all(b, address),
                 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::SYNC;
+use super::{Answers, Query, SYNC};
 use crate::ir;
 use crate::ir::graph::Graph;
 use crate::llvm::{Block, Function, Op, Update, Value};
@@ -39,6 +39,10 @@ impl Poll {
 
     /// Whether what it finds decides when its loop ends.
     pub(crate) fn ends_loop(&self) -> bool {
+        self.ends_by([self.access])
+    }
+
+    fn ends_by(&self, values: impl IntoIterator<Item = Value>) -> bool {
         let graph = Graph::of(self.header.function());
         let (loops, header) = (graph.loops(), graph.number[&self.header]);
         let is_inside =
@@ -50,14 +54,28 @@ impl Poll {
                 && is_inside(&block)
                 && targets.any(|it| !is_inside(&it) && it.terminator().op() != Op::Unreachable)
         };
-        ir::with_users([self.access]).iter().any(is_exit)
+        ir::with_users(values).iter().filter(|it| it.is_instruction()).any(is_exit)
     }
 
     /// Whether it seems to take a lock. Lanes in step would then wait for ever for one of themselves.
     pub(crate) fn takes_lock(&self) -> bool {
         matches!(self.access.update(), Some(Update::Swap | Update::Binary(Op::Or)))
             || self.access.op() == Op::CmpXchg
-            || self.passes_turn_on()
+            || self.passes_turn_on() && self.ends_loop() && self.awaits_own_value()
+    }
+
+    /// Whether that may differ within a block. Blocks that take turns need no more than other waits.
+    fn awaits_own_value(&self) -> bool {
+        let function = self.header.function();
+        let mut own = function.instructions();
+        own.retain(|it| it.update().is_some() && *it != self.access);
+        own.extend(
+            (function.params().len() >= Query::COUNT)
+                .then(|| Answers::of(function).thread_id)
+                .into_iter()
+                .flatten(),
+        );
+        self.ends_by(own)
     }
 
     /// Whether the thread goes on to change what it has waited for, with no barrier between, as with a ticket lock.
@@ -70,7 +88,7 @@ impl Poll {
                 continue;
             }
             match block.instructions().iter().find(|it| it.is_call_to(SYNC) || is_change(it)) {
-                Some(found) if is_change(found) => return self.ends_loop(),
+                Some(found) if is_change(found) => return true,
                 Some(_) => {}
                 None => waiting.extend(block.successors()),
             }

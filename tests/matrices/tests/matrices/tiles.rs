@@ -53,7 +53,7 @@ fn tiles_of_bytes() -> Result<()> {
 
 #[test]
 fn tiles_of_singles() -> Result<()> {
-    check::<f32, 16, 16>().and(check::<f32, 3, 64>())
+    check::<f32, 8, 32>().and(check::<f32, 3, 64>())
 }
 
 #[test]

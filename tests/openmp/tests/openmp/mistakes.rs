@@ -42,7 +42,7 @@ fn the_checked_device_reports_a_missing_clause() {
             ("private", &["a data race on bytes 0..4 of `twice`", "`private`"]),
             ("unmapped", &["memory that is not mapped", "`pointer`"]),
             ("overrun", &["out of bounds, at bytes 396..400 of `pointer`"]),
-            ("halo", &["out of bounds", "`pointer`"]),
+            ("halo", &["out of bounds, at bytes 0..4 of `pointer`", "with 396 bytes"]),
             ("assertion", &["assertion failed"]),
         ],
     );

@@ -42,7 +42,6 @@ impl<'m> Lines<'m> {
     /// Describes a kernel's function as the entry point that was inlined into it, and gives its body the kernel's name.
     pub(super) fn name_kernel(&mut self, function: Function, name: &str) {
         let cx = self.debug.module.cx;
-        // The entry point reads the arguments, and calls the body last.
         let locations = function.instructions().into_iter().filter_map(Value::location);
         let calls = locations.filter_map(|location| {
             let chain = Vec::from_iter(location.chain());
@@ -55,6 +54,7 @@ impl<'m> Lines<'m> {
         let mut is_body = HashMap::new();
         for [called, entry] in calls {
             function.set_scope(Some(entry));
+            // `#[kernel]` puts the body inside a function of the same name.
             let is_named = || {
                 let path = called.frame(cx).function;
                 path.split('<')
@@ -62,8 +62,6 @@ impl<'m> Lines<'m> {
                     .is_some_and(|path| path.ends_with(&format!("::{own}::{own}")))
             };
             if *is_body.entry(called).or_insert_with(is_named) {
-                // That must be known under its old name.
-                self.is_users(called);
                 return self.debug.rename(called, &modules, &name[path.len() - own.len()..]);
             }
         }

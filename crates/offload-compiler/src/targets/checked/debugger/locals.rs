@@ -5,6 +5,7 @@
 //! only the other parts would not do: gdb 13 then misreads an enum, or ends.
 
 use std::collections::{HashMap, HashSet};
+use std::iter;
 use std::ops::Range;
 
 use super::hold;
@@ -12,9 +13,9 @@ use super::lines::Lines;
 use crate::ir::edit;
 use crate::ir::graph::Graph;
 use crate::llvm::{
-    Builder, Content, DebugInfo, Function, Kind, Location, Module, Op, Record, Step,
+    Builder, Content, DebugInfo, Function, Kind, Location, Module, Op, Record, Step, Value,
+    Variable,
 };
-use crate::llvm::{Value, Variable};
 use crate::portable::marks;
 
 /// The name of the block's address, which is an `alloca` or a place in a thread's frame.
@@ -86,12 +87,12 @@ fn changes_in(module: &Module, function: Function, lines: &mut Lines<'_>) -> Vec
     for (node, block) in graph.nodes.iter().enumerate() {
         let mut is_at_join = graph.predecessors[node].len() > 1;
         for before in block.instructions() {
-            let is_known = |value: Value| {
-                let mut above =
-                    std::iter::successors(Some(node), |&it| (it > 0).then(|| dominators[it]));
-                let is_made =
-                    || passed.contains(&value) && above.any(|it| graph.nodes[it] == value.block());
-                value.as_function().is_none() && (!value.is_instruction() || { is_made }())
+            let above = || iter::successors(Some(node), |&it| (it > 0).then(|| dominators[it]));
+            let is_known = |value: Value| match value.is_instruction() {
+                true => {
+                    passed.contains(&value) && above().any(|it| graph.nodes[it] == value.block())
+                }
+                false => value.as_function().is_none(),
             };
             for mut record in before.records(|variable| lines.is_users(variable.scope())) {
                 let all = record.variable.bytes();

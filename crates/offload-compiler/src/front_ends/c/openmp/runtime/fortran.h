@@ -45,14 +45,14 @@ static inline char *element_of(const Descriptor *array, int64_t index) {
   return element;
 }
 
-/* Whether all of one array lies below all of another. */
-static inline bool is_below(const Descriptor *lower, const Descriptor *upper) {
-  uintptr_t end = (uintptr_t)lower->start + lower->element_bytes, start = (uintptr_t)upper->start;
-  for (int at = 0; at < lower->rank; at++)
-    end += (uintptr_t)__builtin_elementwise_max((lower->dimensions[at].extent - 1) * lower->dimensions[at].stride, 0L);
-  for (int at = 0; at < upper->rank; at++)
-    start += (uintptr_t)__builtin_elementwise_min((upper->dimensions[at].extent - 1) * upper->dimensions[at].stride, 0L);
-  return end <= start;
+/* The address of its last byte in memory, or of its first. */
+static inline uintptr_t end_of(const Descriptor *array, bool is_last) {
+  uintptr_t end = (uintptr_t)array->start + (is_last ? array->element_bytes - 1 : 0);
+  for (int at = 0; at < array->rank; at++) {
+    int64_t span = (array->dimensions[at].extent - 1) * array->dimensions[at].stride;
+    end += (span > 0) == is_last ? (uintptr_t)span : 0;
+  }
+  return end;
 }
 
 static inline void copy_bytes(char *to, const char *from, size_t bytes) {
@@ -70,7 +70,8 @@ API void _FortranAAssign(const Descriptor *to, const Descriptor *from, const cha
     fail("assigned to an array that is not allocated, or has another size");
   if (count <= 0)
     return;
-  char *spare = is_below(to, from) || is_below(from, to) ? NULL : or_fail(malloc((size_t)count * bytes));
+  bool are_apart = end_of(to, true) < end_of(from, false) || end_of(from, true) < end_of(to, false);
+  char *spare = are_apart ? NULL : or_fail(malloc((size_t)count * bytes));
   for (int64_t at = 0; at < count; at++)
     copy_bytes(spare ? spare + (size_t)at * bytes : element_of(to, at), element_of(from, at), bytes);
   for (int64_t at = 0; spare && at < count; at++)
