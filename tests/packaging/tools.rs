@@ -74,7 +74,7 @@ fn main() -> offload::Result<()> {
     let queue = device.queue()?;
     let x = queue.upload(&Vec::from_iter(100..132))?;
     let mut y = queue.zeroed(32)?;
-    queue.launch(&device.kernel(fill)?, Grid::cover(32), (&mut y,))?;
+    queue.launch(&device.kernel(fill)?, Grid::new(1, 32), (&mut y,))?;
     let rounds = std::env::args().nth(1).map_or(0, |it| it.parse().unwrap());
     queue.launch(&device.kernel(mix)?, Grid::cover(32), (rounds, &x, &mut y))?;
     queue.download(&y).map(drop)

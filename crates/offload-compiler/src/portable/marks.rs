@@ -149,10 +149,11 @@ pub(super) fn release(module: &Module) -> bool {
     })
 }
 
-/// Lets go of what is read from the variables that inlining has left in memory. A later step may find it to be an address.
+/// Lets go of each pointer that is read from a variable which inlining has left in memory. It may yet be another's address.
 pub(super) fn release_reads(module: &Module) {
     let is_private = |address| ir::origins(address).iter().any(|it| it.op() == Op::Alloca);
-    release_if(module, |value| value.op() == Op::Load && is_private(value.operand(0)));
+    let is_pointer = |value: Value| value.op() == Op::Load && value.ty().kind() == Kind::Pointer;
+    release_if(module, |value| is_pointer(value) && is_private(value.operand(0)));
 }
 
 fn release_if(module: &Module, test: impl Fn(Value) -> bool) -> bool {
