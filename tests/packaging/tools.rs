@@ -192,7 +192,9 @@ fn perf_names_a_kernel_and_its_lines() {
         perf
     };
     succeeds(
-        perf("record --event cpu-clock:u --").arg(target_dir().join("debug/app")).arg("5000000"),
+        perf("record --output perf.data --event cpu-clock:u --")
+            .arg(target_dir().join("debug/app"))
+            .arg("5000000"),
     );
     let hot = format!("main.rs:{}", line_of(&sandbox, "hot"));
     for (arguments, phrase) in [

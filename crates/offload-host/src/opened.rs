@@ -66,7 +66,7 @@ impl Opened {
     }
 }
 
-/// Loads code only so that a debugger reads its lines. It stays until the process ends, and takes no [`Permit`].
+/// Loads code only so that a debugger reads its lines. It stays until the process ends, and takes no permit.
 ///
 /// # Safety
 ///
