@@ -19,6 +19,9 @@ pub(crate) const MARK: &str = "__offload_mark";
 /// The `memory` attribute of a function that changes only what the module cannot reach.
 const INACCESSIBLE_MEMORY: u64 = 0b11 << 2;
 
+/// The most instructions of a function that gets marks. With them, one of 2,000 statements takes over twice as long to build.
+const LONGEST: usize = 10_000;
+
 /// Remembers which scopes the user wrote.
 #[derive(Default)]
 pub(crate) struct UsersScopes(HashMap<Scope, bool>);
@@ -41,7 +44,8 @@ pub(crate) fn insert(module: &Module) {
     for function in module.definitions() {
         let frame = function.scope().map(|scope| scope.frame(module.cx));
         // A formatter is never run as it is written.
-        if frame.is_some_and(|frame| frame.is_users() && !frame.function.ends_with("::fmt")) {
+        let is_users = frame.is_some_and(|it| it.is_users() && !it.function.ends_with("::fmt"));
+        if is_users && function.instructions().len() <= LONGEST {
             insert_in(module, function, mark);
         }
     }
