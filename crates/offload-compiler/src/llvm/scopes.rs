@@ -105,7 +105,7 @@ impl Function {
         known(llvm!(debuginfo.LLVMGetSubprogram(self.0.0))).map(Scope)
     }
 
-    /// With none, it has no debug information. Its instructions keep their locations, and may be moved to any other such function.
+    /// With none, it has no debug information. Its instructions keep their locations, and may move to any other such function.
     pub(crate) fn set_scope(self, scope: Option<Scope>) {
         llvm!(debuginfo.LLVMSetSubprogram(self.0.0, scope.map_or(null_mut(), |it| it.0)));
     }
