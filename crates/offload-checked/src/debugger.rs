@@ -20,7 +20,11 @@ fn is_traced() -> bool {
 ///
 /// Offload's compiler must have made the images.
 pub unsafe fn show_to_debugger(images: impl Iterator<Item = &'static [u8]>) {
-    for image in images.take_while(|_| is_traced()).filter_map(|bytes| Image::parse(bytes).ok()) {
+    let mut images = images.peekable();
+    if images.peek().is_none() || !is_traced() {
+        return;
+    }
+    for image in images.filter_map(|bytes| Image::parse(bytes).ok()) {
         if let Ok(code) = choose(&image) {
             // SAFETY: the caller vouches for it, and such code has no constructors.
             unsafe { offload_host::__private::show_to_debugger(code) };
