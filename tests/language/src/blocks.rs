@@ -200,3 +200,21 @@ pub fn run_out(stops: bool, turns: usize, cells: &[Slot<u32>]) {
         block::sync();
     }
 }
+
+/// Three threads from `first` fill tiny shared arrays, so the other lanes of their rows lie outside those. Each thread
+/// keeps a value across the barrier, and writes it beside a cell of each array.
+#[kernel]
+pub fn fill_from_few_lanes(first: usize, output: &[Slot<[u64; 4]>]) {
+    let (t, i, _) = numbers();
+    let (words, bytes) = (block::dynamic_shared::<u64>(), block::shared::<[Slot<u8>; 3]>());
+    let spaced = block::shared::<[Slot<u16>; 5]>();
+    let (kept, place) = (output[i].get()[0], t.wrapping_sub(first));
+    if place < 3 {
+        words[place].set(kept);
+        bytes[2 - place].set(t as u8);
+        spaced[2 * place].set(t as u16);
+    }
+    block::sync();
+    let at = t % 3;
+    output[i].set([kept, words[at].get(), bytes[at].get().into(), spaced[2 * at].get().into()]);
+}

@@ -28,3 +28,16 @@ pub fn take<T: Pod, const IS_SCATTERED: bool>(
     }
     result.set(old);
 }
+
+/// Where a pick is odd, turns the first three words of a record, and leaves its fourth.
+#[kernel]
+pub fn turn_records(picks: &[u32], records: &[[u32; 3]], results: &[Slot<u32>]) {
+    let at = thread::global_index();
+    let i = at.y * grid::size().x * block::size().x + at.x;
+    if picks.get(i).is_some_and(|pick| pick % 2 == 1) {
+        let ([a, b, c], result) = (records[i], &results[4 * i..][..3]);
+        result[0].set(b);
+        result[1].set(c);
+        result[2].set(a);
+    }
+}

@@ -203,3 +203,23 @@ fn a_loop_with_a_barrier_ends_with_its_last_thread() {
     let error = queue.sync().unwrap_err();
     assert!(error.kernel_panic().unwrap().message().contains("the len is 100"), "{error}");
 }
+
+#[test]
+fn idle_lanes_beyond_shared_memory_change_nothing() {
+    let (device, queue) = crate::start();
+    let kernel = device.kernel(blocks::fill_from_few_lanes).unwrap();
+    for (block, first) in
+        [(64, 1), (8, 8)].into_iter().flat_map(|it| [0, 13, 29, 61].map(|at| (it, at)))
+    {
+        let mut output = queue.upload(&Vec::from_iter((1000..1064).map(|kept| [kept; 4]))).unwrap();
+        let grid = Grid::new(1, block).dynamic_shared_bytes(24);
+        queue.launch(&kernel, grid, (first as usize, &mut output)).unwrap();
+        let expected =
+            (0..64).map(|t| [1000 + t, 1000 + first + t % 3, first + 2 - t % 3, first + t % 3]);
+        assert_eq!(
+            queue.download(&output).unwrap(),
+            Vec::from_iter(expected),
+            "{block:?}, from {first}"
+        );
+    }
+}

@@ -40,3 +40,21 @@ fn so_does_one_of_a_scattered_cell() {
     check(take_scattered_u32, |i| i * 77 % THREADS);
     check(take_scattered_f64, |i| i * 77 % THREADS);
 }
+
+#[test]
+fn records_move_only_in_the_lanes_that_pick_them() {
+    let (device, queue) = crate::start();
+    let kernel = device.kernel(turn_records).unwrap();
+    // Runs of each length, so that whole registers are picked, and none, and parts.
+    let picks = Vec::from_iter((0..1001).map(u32::isqrt));
+    let records = Vec::from_iter((0..1001).map(|i| [i, 2000 + i, 4000 + i]));
+    let turned =
+        |(pick, &[a, b, c]): (&u32, &[u32; 3])| if pick % 2 == 1 { [b, c, a, 7] } else { [7; 4] };
+    let expected = Vec::from_iter(picks.iter().zip(&records).flat_map(turned));
+    let (picks, records) = (queue.upload(&picks).unwrap(), queue.upload(&records).unwrap());
+    for grid in [Grid::new(4, 256), Grid::new((4, 3), (10, 10)), Grid::new((4, 4), (8, 8))] {
+        let mut results = queue.upload(&[7; 4004]).unwrap();
+        queue.launch(&kernel, grid, (&picks, &records, &mut results)).unwrap();
+        assert_eq!(queue.download(&results).unwrap(), expected, "{grid:?}");
+    }
+}

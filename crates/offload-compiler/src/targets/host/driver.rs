@@ -6,6 +6,7 @@ use offload_core::abi::{MAX_ALIGN, PanicRecord};
 use offload_core::image::KernelInfo;
 
 use super::layout::{LANE_GROUP, Layout};
+use super::scratch::MARGIN_BYTES;
 use super::waits;
 use super::widen::{FINISHED, PANICKED, PAUSED, Variant};
 use crate::ir::edit;
@@ -39,7 +40,8 @@ pub(super) fn export(
         count * variant.frame_bytes
     };
     let frames_end = frames_start + variants.iter().map(frames).max().unwrap_or(0);
-    let scratch_bytes = frames_end.next_multiple_of(MAX_ALIGN as u64);
+    let dynamic_start = (frames_end + MARGIN_BYTES).next_multiple_of(MAX_ALIGN as u64);
+    let scratch_bytes = dynamic_start + MARGIN_BYTES;
     let panicked = b.new_block("panicked");
     let (arguments, failing) =
         (read_arguments(&b, kernel, arguments), Builder::at_end(module, panicked));
@@ -53,7 +55,7 @@ pub(super) fn export(
             .block
             .map_or_else(|| [3, 4, 5].map(size), |block| block.map(|n| cx.i64(n.into()))),
         frames: b.offset(scratch, cx.i64(frames_start)),
-        dynamic_shared: (b.offset(scratch, cx.i64(scratch_bytes)), size(6)),
+        dynamic_shared: (b.offset(scratch, cx.i64(dynamic_start)), size(6)),
         scratch,
         record,
         panicked,

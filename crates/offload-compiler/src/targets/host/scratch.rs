@@ -1,7 +1,7 @@
 //! Moving shared memory and private arrays to the scratch memory that the runtime lends.
 //!
 //! Scratch holds the block's shared memory and then one frame for each group of lanes. A frame
-//! starts with the group's private arrays. Dynamic shared memory comes last.
+//! starts with the group's private arrays. Dynamic shared memory comes last. Both kinds of shared memory have margins.
 
 use std::collections::HashMap;
 
@@ -13,6 +13,9 @@ use crate::portable::{self, Answers, LaneOp};
 
 /// Bytes at the start of scratch that idle lanes read and write, in place of their own addresses.
 pub(super) const SINK_BYTES: u64 = 256;
+
+/// Unused bytes on each side of shared memory, into which a row's idle lanes may reach. The sink is the first.
+pub(super) const MARGIN_BYTES: u64 = SINK_BYTES;
 
 /// The parameters that follow a placed kernel's own.
 #[derive(Clone, Copy)]
@@ -37,7 +40,7 @@ impl Tail {
 pub(super) struct Placed {
     /// The kernel, which now ends its parameters with a [`Tail`].
     pub(super) function: Function,
-    /// Where the shared memory ends in scratch.
+    /// Where the shared memory and its margin end in scratch.
     pub(super) shared_bytes: u64,
     /// Where the private arrays end in a frame.
     pub(super) private_bytes: u64,
@@ -111,5 +114,5 @@ fn place_shared(module: &Module, function: Function, tail: Tail) -> u64 {
             }
         }
     }
-    SINK_BYTES + bytes
+    SINK_BYTES + bytes + MARGIN_BYTES
 }

@@ -27,6 +27,8 @@ struct Access {
     stored: Option<Value>,
     /// Whether anything may write the memory during the launch.
     may_change: bool,
+    /// See [`Widener::can_blend`].
+    can_blend: bool,
 }
 
 impl Widener<'_> {
@@ -120,7 +122,8 @@ impl Widener<'_> {
             return self.always_per_lane(instruction);
         }
         let may_change = !self.is_constant(instruction);
-        let access = Access { ty, size, align: instruction.align(), stored, may_change };
+        let can_blend = self.can_blend(instruction, address);
+        let access = Access { ty, size, align: instruction.align(), stored, may_change, can_blend };
         let (is_native, one_by_one) =
             (self.isa.gathers(size, stored.is_some()), || self.per_lane(instruction));
         let gather = || self.gather(access, address.vector(&self.lanes), is_native);
@@ -137,7 +140,8 @@ impl Widener<'_> {
         let holds = address.holds().unwrap_or(b.cx.bool(true));
         let step = (stride % size as i64 == 0).then_some(stride / size as i64);
         let by_rows = |step, mask| self.by_rows(access, address, step, mask);
-        let (full, can_mask) = (self.mask.ty().constant(-1), self.isa.masks_accesses_of(size));
+        let (full, can_mask) =
+            (self.mask.ty().constant(-1), can_blend || self.isa.masks_accesses_of(size));
         let scattered = || match address.butterfly().filter(|_| step == Some(1) && can_mask) {
             Some(Butterfly { holds, bits }) => {
                 let swap = |vector| self.lanes.swap(vector, bits);
@@ -168,7 +172,7 @@ impl Widener<'_> {
                 )
             }
             Some(step @ (-1 | 1..=MAX_STEP))
-                if self.isa.has_cheap_masks() || can_mask && stored.is_none() =>
+                if self.isa.has_cheap_masks() || can_blend || can_mask && stored.is_none() =>
             {
                 edit::usually(b, holds, || by_rows(step, self.mask), scattered)
             }
@@ -193,23 +197,24 @@ impl Widener<'_> {
         let mut loaded = Vec::new();
         for row in 0..self.lanes.layout.rows {
             let back = u64::from(place_of(0)) * access.size;
-            let start = b.offset(address.base(row as usize), b.cx.i64(back.wrapping_neg()));
+            let mut start = b.offset(address.base(row as usize), b.cx.i64(back.wrapping_neg()));
+            if access.can_blend && self.lanes.layout.rows > 1 && !self.lanes.is_full(mask) {
+                start =
+                    b.select(self.lanes.any(self.lanes.row(mask, row)), start, self.tail.scratch);
+            }
             let places = to_memory(mask, row, Type::zero);
-            let masked = |name, arguments: &[Value], at| {
-                let call = b.intrinsic(name, &[ty, start.ty()], arguments);
-                // A row with no active lane may start anywhere.
-                call.add_call_attribute(Place::Param(at), "align", 1)
-            };
             let align = access.align.min(access.size);
             match access.stored.map(|vector| to_memory(vector, row, Type::poison)) {
                 Some(vector) if is_plain => _ = b.store(vector, start).aligned(align),
-                Some(vector) => _ = masked("masked.store", &[vector, start, places], 1),
+                Some(vector) if access.can_blend => self.store_blended(vector, start, places),
+                Some(vector) => self.store_by_registers(vector, start, places),
                 None => {
                     let vector = if is_plain {
                         b.load(ty, start).aligned(align)
+                    } else if access.can_blend {
+                        b.load(ty, start).aligned(1)
                     } else {
-                        let load = masked("masked.load", &[start, places, ty.poison()], 0);
-                        self.held_in_place(access, load)
+                        self.held_in_place(access, self.load_masked(ty, start, places))
                     };
                     loaded.push(b.shuffle(vector, ty.poison(), (0..columns).map(place_of)));
                 }

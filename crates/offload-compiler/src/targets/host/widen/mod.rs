@@ -18,6 +18,7 @@ mod lanes;
 mod linear;
 mod memory;
 mod panic;
+mod partial;
 mod serial;
 mod threads;
 mod transpose;
@@ -138,6 +139,7 @@ pub(super) fn regions(
             divergence: &analysis.regions[index],
             remarks: &remarks,
             inputs: portable::inputs(kernel, region.function).iter().map(|it| it.start).collect(),
+            shared: [Tail::of(&params).scratch, Tail::of(&params).dynamic_shared],
             tail: Tail::of(&new_params),
             values: params
                 .iter()
@@ -208,6 +210,8 @@ struct Widener<'a> {
     remarks: &'a RefCell<Vec<Remark>>,
     /// The region's parameters that point to buffers which nothing writes.
     inputs: Vec<Value>,
+    /// Those that point to shared memory.
+    shared: [Value; 2],
     /// The parameters of the wide function.
     tail: Tail,
     values: HashMap<Value, Wide>,

@@ -3,7 +3,7 @@
 use super::Widener;
 use super::wide::Wide;
 use crate::ir::{self, edit};
-use crate::llvm::{Block, Op, Place, Type, Value};
+use crate::llvm::{Block, Op, Type, Value};
 use crate::targets::host::neighbours::{Neighbours, WINDOW, type_of};
 
 /// The largest stride in bytes at which a row's words are read as one stretch of memory.
@@ -182,15 +182,37 @@ impl Widener<'_> {
                 if group.leader.op() == Op::Load { (place, own) } else { (own, place) };
             b.copy_memory(to, from, group.span, 1);
         };
-        edit::usually(
-            b,
-            are_whole,
-            || None,
-            || {
-                self.lanes.each(self.mask, copy);
-                None
-            },
-        );
+        let by_lanes = || {
+            self.lanes.each(self.mask, copy);
+            None
+        };
+        let by_rows = || {
+            self.fill_buffer(group, words, buffer);
+            None
+        };
+        let can_mask = group.leader.op() == Op::Load && self.isa.masks_accesses_of(words.size);
+        let are_in_line = self.wide(address).holds().unwrap_or(b.cx.bool(true));
+        let partly = || match can_mask && !self.lanes.is_full(self.mask) {
+            true => edit::usually(b, are_in_line, by_rows, by_lanes),
+            false => by_lanes(),
+        };
+        edit::usually(b, are_whole, || None, partly);
+    }
+
+    /// Copies with a masked load for each row. Lane by lane, `sepia` takes 1.7 times as long on Zen 3.
+    fn fill_buffer(&self, group: &Neighbours, words: Words, buffer: Value) {
+        let (b, address, layout) = (self.b, self.wide(address_of(group)), self.lanes.layout);
+        let ty = words.ty.vector(words.pitch * layout.columns);
+        let lane_at =
+            |at| if at % words.pitch < words.count { at / words.pitch } else { layout.columns };
+        for row in 0..layout.rows {
+            let mask = self.lanes.row(self.mask, row);
+            let places = b.shuffle(mask, mask.ty().zero(), (0..ty.lanes()).map(lane_at));
+            let loaded =
+                self.load_masked(ty, self.start(group, address.base(row as usize)), places);
+            let place = b.field(buffer, (row * ty.lanes()) as usize * words.size as usize);
+            b.store(b.freeze(loaded), place).aligned(1);
+        }
     }
 
     /// The places in a row that are accessed, unless that is all of them.
@@ -205,11 +227,7 @@ impl Widener<'_> {
         let (are_whole, buffer, rows) = self.rows_or_buffer(group, words);
         self.copy_lanes(group, words, are_whole, buffer);
         let load = |start: Value| match self.gaps(words) {
-            Some(places) => {
-                let load =
-                    b.intrinsic("masked.load", &[ty, start.ty()], &[start, places, ty.poison()]);
-                b.freeze(load.add_call_attribute(Place::Param(0), "align", 1))
-            }
+            Some(places) => b.freeze(self.load_masked(ty, start, places)),
             None => b.load(ty, start).aligned(1),
         };
         rows.into_iter().map(load).collect()
@@ -241,11 +259,9 @@ impl Widener<'_> {
             let all =
                 self.collect(values.iter().map(|&value| self.lanes.row(value, row)).collect());
             match self.gaps(words) {
-                Some(places) => b
-                    .intrinsic("masked.store", &[all.ty(), start.ty()], &[all, start, places])
-                    .add_call_attribute(Place::Param(1), "align", 1),
-                None => b.store(all, start).aligned(1),
-            };
+                Some(places) => self.store_masked(all, start, places),
+                None => _ = b.store(all, start).aligned(1),
+            }
         }
         self.copy_lanes(group, words, are_whole, buffer);
     }
