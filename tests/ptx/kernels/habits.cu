@@ -27,6 +27,22 @@ KERNEL(int_warp_in_step,
        return sums[0])
 EXPECT(int_warp_in_step, 0, return u32(TOTAL(0, THREADS, A(u))))
 
+// The same in loops, each of which reads one place on every turn and does not wait.
+#define WARP_LOOP(name, expected, ...)                                        \
+    KERNEL(name, __shared__ volatile u32 all[THREADS];                        \
+           all[t] = a;                                                        \
+           __syncthreads();                                                   \
+           auto fold = [](volatile u32 *at, u32 t, u32 first) {               \
+               _Pragma("unroll 1") for (u32 far = first; far; far /= 2) { __VA_ARGS__; } \
+           };                                                                 \
+           if (t < 32) fold(all, t, blockDim.x / (THREADS / 32));             \
+           __syncthreads();                                                   \
+           return all[0])                                                     \
+    EXPECT(name, 0, u32 all = 0; for (u32 u = 0; u < 64; u++) all = expected; return all)
+WARP_LOOP(int_warp_sums_in_a_loop, all + u32(A(u)), at[t] += at[t + far])
+WARP_LOOP(int_warp_compares_in_a_loop, all < u32(A(u)) ? u32(A(u)) : all,
+          if (t < far && at[t] < at[t + far]) at[t] = at[t + far])
+
 // Lanes that take turns at a lock must not be held in step.
 KERNEL(int_lock,
        __shared__ int lock; __shared__ volatile u32 sum;
@@ -40,6 +56,17 @@ KERNEL(int_lock,
        __syncthreads();
        return sum)
 EXPECT(int_lock, 0, return u32(TOTAL(0, THREADS, A(u))))
+
+// Nor must those that wait for a lane of their own warp, though a variable stands between the flag and the loop's end.
+KERNEL(int_waits_through_a_variable,
+       __shared__ volatile u32 turn;
+       if (t == 0) turn = 0;
+       __syncthreads();
+       bool is_done = t >= 32;
+       while (!is_done) if (turn == t) turn = t + 1, is_done = true;
+       __syncthreads();
+       return turn)
+EXPECT(int_waits_through_a_variable, 0, return 32)
 
 // Both updates start with a plain load.
 KERNEL(int_first_guesses,

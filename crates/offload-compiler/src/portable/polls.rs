@@ -1,10 +1,11 @@
 //! Finding the loops in which a thread may wait for another.
 
 use std::collections::HashSet;
+use std::iter;
 
 use super::{Answers, Query, SYNC};
 use crate::ir;
-use crate::ir::graph::Graph;
+use crate::ir::graph::{Graph, Loops};
 use crate::llvm::{Block, Function, Op, Update, Value};
 
 /// An atomic or volatile access with which a loop looks again and again at one place.
@@ -57,6 +58,14 @@ impl Poll {
         ir::with_users(values).iter().filter(|it| it.is_instruction()).any(is_exit)
     }
 
+    /// Whether no value that another thread writes can decide the turns of any loop around it. It is then no wait.
+    pub(crate) fn is_only_in_counted_loops(&self) -> bool {
+        let graph = Graph::of(self.header.function());
+        let loops = graph.loops();
+        let around = loops.around(graph.number[&self.access.block()]);
+        around.iter().all(|&header| is_counted(&graph, &loops, header))
+    }
+
     /// Whether it seems to take a lock. Lanes in step would then wait for ever for one of themselves.
     pub(crate) fn takes_lock(&self) -> bool {
         matches!(self.access.update(), Some(Update::Swap | Update::Binary(Op::Or)))
@@ -75,6 +84,16 @@ impl Poll {
                 .into_iter()
                 .flatten(),
         );
+        let is_kept = |it: &Value| {
+            it.op() == Op::Store
+                && ir::origins(it.operand(1)).iter().any(|at| at.op() == Op::Alloca)
+        };
+        if ir::with_users(own.clone()).iter().any(is_kept) {
+            let may_be_kept = |it: &Value| {
+                it.op() == Op::Load && it.is_plain_access() && may_be_private(it.operand(0))
+            };
+            own.extend(function.instructions().into_iter().filter(may_be_kept));
+        }
         self.ends_by(own)
     }
 
@@ -95,6 +114,39 @@ impl Poll {
         }
         false
     }
+}
+
+/// Whether each turn of a loop comes to each of its exits, which test only its counters and what was known before it.
+fn is_counted(graph: &Graph, loops: &Loops, header: usize) -> bool {
+    let is_inside = |&node: &usize| loops.contains(header, node);
+    let latches = Vec::from_iter(graph.predecessors[header].iter().copied().filter(is_inside));
+    let [latch] = latches[..] else { return false };
+    let (parents, dead_ends) = (graph.dominators(), graph.dead_ends());
+    let on_each_turn =
+        iter::successors(Some(latch), |&node| (node != header).then(|| parents[node]));
+    let on_each_turn = HashSet::<_>::from_iter(on_each_turn);
+    let leaves = |to: &usize| !is_inside(to) && !dead_ends.contains(&graph.nodes[*to]);
+    let mut exits = Vec::from_iter((0..graph.len()).filter(is_inside));
+    exits.retain(|&node| graph.successors[node].iter().any(leaves));
+    if exits.is_empty() || !exits.iter().all(|exit| on_each_turn.contains(exit)) {
+        return false;
+    }
+
+    let mut waiting =
+        Vec::from_iter(exits.iter().map(|&exit| graph.nodes[exit].terminator().operand(0)));
+    let mut seen = HashSet::new();
+    while let Some(value) = waiting.pop() {
+        let node = value.is_instruction().then(|| graph.number.get(&value.block())).flatten();
+        match value.op() {
+            _ if !node.is_some_and(is_inside) || !seen.insert(value) => {}
+            Op::Phi if node == Some(&header) => waiting.extend(value.operands()),
+            op if op.is_division() || ir::edit::is_arithmetic(value) => {
+                waiting.extend(value.operands())
+            }
+            _ => return false,
+        }
+    }
+    true
 }
 
 /// An update that counts is left out, as that of a queue of work is.

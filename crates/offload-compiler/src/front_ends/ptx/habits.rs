@@ -52,7 +52,9 @@ fn is_retried(exchange: Value) -> bool {
 /// wait is left alone.
 fn keep_in_step(module: &Module, kernel: Function, accesses: &[Value]) {
     let may_lock = |it: Value| it.op() == Op::CmpXchg && !is_retried(it);
-    if kernel.instructions().into_iter().any(may_lock) || !Poll::all_in(kernel).is_empty() {
+    if kernel.instructions().into_iter().any(may_lock)
+        || Poll::all_in(kernel).iter().any(|it| !it.is_only_in_counted_loops())
+    {
         return;
     }
     let gather = module.declare(LaneOp::Mask.intrinsic(), module.cx.int(64).function(&[]));
