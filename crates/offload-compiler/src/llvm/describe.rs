@@ -34,7 +34,7 @@ impl<'m> DebugInfo<'m> {
     /// Starts line tables.
     pub(crate) fn new(module: &'m Module, path: &str) -> Self {
         const FLAG: &str = "Debug Info Version";
-        if llvm!(core.LLVMGetModuleFlag(module.raw, FLAG.as_ptr().cast(), FLAG.len())).is_null() {
+        if !module.has_flag(FLAG) {
             module.add_flag(FLAG, llvm!(debuginfo.LLVMDebugMetadataVersion()));
         }
         let raw = llvm!(debuginfo.LLVMCreateDIBuilder(module.raw));

@@ -200,6 +200,10 @@ impl Module {
         llvm!(core.LLVMSetModuleInlineAsm2(self.raw, UNNAMED, 0));
     }
 
+    pub(crate) fn has_flag(&self, key: &str) -> bool {
+        !llvm!(core.LLVMGetModuleFlag(self.raw, key.as_ptr().cast(), key.len())).is_null()
+    }
+
     pub(crate) fn add_flag(&self, key: &str, value: u32) {
         let behaviour = LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorWarning;
         let value = llvm!(core.LLVMValueAsMetadata(self.cx.i32(value).0));

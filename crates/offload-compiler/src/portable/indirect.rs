@@ -2,7 +2,7 @@
 
 use offload_core::image::KernelTable;
 
-use super::{CHECKS_CALLS, UNKNOWN_CALLEE, function_of};
+use super::{FOREIGN, UNKNOWN_CALLEE, function_of};
 use crate::error::Result;
 use crate::ir::{self, edit};
 use crate::llvm::{Function, Module, Place, Predicate, Value};
@@ -81,7 +81,7 @@ pub(super) fn make_direct(module: &Module, kernels: &[Function], may_call: MayCa
                 b.jump(after);
                 b.move_to(no);
             }
-            if b.block().function().text_attribute(CHECKS_CALLS).is_some() {
+            if module.has_flag(FOREIGN) {
                 let fail = module.declare(UNKNOWN_CALLEE, b.cx.void().function(&[]));
                 b.call(
                     fail.add_attributes(Place::Function, &["noreturn", "cold", "nounwind"]),

@@ -80,17 +80,15 @@ pub(crate) const PREFETCH: &str = "__offload_prefetch";
 /// kernels. It replaces them before [`finish`].
 pub(crate) const KERNEL_ONLY: &str = "__offload_pinned_";
 
-/// The attribute of a function whose language lets it copy padding that was never written.
-pub(crate) const HAS_PADDING: &str = "offload.padding";
-
-/// The metadata of a load that is a later part of one read, with the bytes that come before it.
-pub(crate) const CONTINUES_READ: &str = "offload.continues";
-
-/// The attribute of a function whose language lets a pointer to a function come from the host.
-pub(crate) const CHECKS_CALLS: &str = "offload.checks_calls";
+/// The flag of a module whose language is not Rust. It may copy padding that was never written, and call
+/// through a pointer that comes from the host.
+pub(crate) const FOREIGN: &str = "offload.foreign";
 
 /// `noreturn void ()`: stands where such a pointer is none of the module's. The front end replaces it.
 pub(crate) const UNKNOWN_CALLEE: &str = "__offload_unknown_callee";
+
+/// The metadata of a load that is a later part of one read, with the bytes that come before it.
+pub(crate) const CONTINUES_READ: &str = "offload.continues";
 
 /// What the table calls every pointer type of C. No Rust type has that name.
 pub(crate) const C_POINTER: &str = "void *";

@@ -68,6 +68,15 @@ fn line_endings_a_byte_order_mark_and_a_final_nul_make_no_difference() {
 }
 
 #[test]
+fn a_call_through_a_pointer_to_no_function_is_reported() {
+    let image = image_of(PTX.replace("through: call", "through: add.u64 f, f, 4096; call"));
+    for device in devices() {
+        let error = run(&device, &image, "indirect").unwrap_err();
+        assert!(error.to_string().contains("none of the device's functions"), "{error}");
+    }
+}
+
+#[test]
 fn with_no_line_information_a_bug_is_reported_in_the_ptx() {
     let line_of = |text| 1 + PTX.lines().position(|line| line.contains(text)).unwrap() as u32;
     let (device, racy) = (Device::checked(32).unwrap(), image_of(PTX.replace("bar.sync 1;", "")));

@@ -7,7 +7,6 @@ use crate::front_ends::common::failures::fail;
 use crate::front_ends::common::names;
 use crate::ir::{constant, edit};
 use crate::llvm::{Builder, Function, Module, Op, Predicate, Value};
-use crate::portable::UNKNOWN_CALLEE;
 
 /// Gives each failure of these functions its site in `table`.
 pub(super) fn number(module: &Module, functions: Vec<Function>, table: &mut KernelTable) {
@@ -26,15 +25,6 @@ pub(super) fn number(module: &Module, functions: Vec<Function>, table: &mut Kern
                 Some(b.copy(instruction, |operand| operand))
             });
         }
-    }
-}
-
-/// Those show only once the kernels are inlined.
-pub(super) fn number_unknown_callees(module: &Module, table: &mut KernelTable) {
-    const MESSAGE: &str = "called through a pointer that is to none of the device's functions; \
-        a function's address or a virtual object that comes from the host has no meaning here";
-    for call in module.calls_to(UNKNOWN_CALLEE) {
-        fail(&edit::end_block_at(module, call), table, MESSAGE);
     }
 }
 

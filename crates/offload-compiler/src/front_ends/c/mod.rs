@@ -34,8 +34,8 @@ use offload_core::image::KernelTable;
 pub(crate) use clang::translate;
 pub use clang::{Translation, is_c_source};
 
+use super::common;
 use super::common::pinned::{self, SharedVariable};
-use super::common::{self, Library};
 use crate::error::{Error, Result};
 use crate::llvm::{Function, Machine, Module};
 use crate::portable;
@@ -123,21 +123,11 @@ impl<'a> Program<'a> {
         common::link_maths(module, &self.host, library, &math::needed(module))?;
         math::redirect(module);
         self.settings.checkpoint(module, "linked")?;
-        module
-            .definitions()
-            .iter()
-            .for_each(|it| it.add_text_attribute(portable::CHECKS_CALLS, ""));
-        Library::prepare(module)?.inline(module, table)?;
-        failures::number_unknown_callees(module, table);
-        Ok(())
+        common::inline_foreign(module, table)
     }
 
     fn end(self, table: KernelTable) -> Result<(Module, KernelTable)> {
         pinned::resolve(&self.module, &table, &self.shared)?;
-        self.module
-            .definitions()
-            .into_iter()
-            .for_each(|it| it.add_text_attribute(portable::HAS_PADDING, ""));
         self.settings.checkpoint(&self.module, "inlined")?;
         Ok((self.module, table))
     }

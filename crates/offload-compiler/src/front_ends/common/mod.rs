@@ -1,7 +1,7 @@
 //! What several front ends need.
 //!
 //! Above all that is Rust's libraries, which the kernels of any language may call: the maths is written
-//! in Rust. A front end links their bitcode, and then calls [`Library::prepare`] and [`Library::inline`].
+//! in Rust. A front end links their bitcode, and then calls [`Library::inline`] or [`inline_foreign`].
 
 mod angles;
 pub(super) mod failures;
@@ -22,6 +22,7 @@ use messages::log;
 pub(super) use substitutes::MATH;
 
 use crate::error::{Error, Result};
+use crate::ir::edit;
 use crate::llvm::{Function, Machine, Module, Value};
 use crate::portable;
 
@@ -68,6 +69,18 @@ impl Library {
     pub(super) fn inline_calls(module: &Module, table: &KernelTable) -> Result<()> {
         portable::inline(module, table, may_call)
     }
+}
+
+/// Inlines the kernels of a language that is not Rust. The caller [raises](failures::raise) the failures that this adds.
+pub(super) fn inline_foreign(module: &Module, table: &mut KernelTable) -> Result<()> {
+    const MESSAGE: &str = "called through a pointer that is to none of the device's functions; \
+        a function's address or a virtual object that comes from the host has no meaning here";
+    module.add_flag(portable::FOREIGN, 1);
+    Library::prepare(module)?.inline(module, table)?;
+    for call in module.calls_to(portable::UNKNOWN_CALLEE) {
+        failures::fail(&edit::end_block_at(module, call), table, MESSAGE);
+    }
+    Ok(())
 }
 
 /// Only formatting calls the formatters, which a panic's message merely names.

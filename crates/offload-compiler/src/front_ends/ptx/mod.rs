@@ -33,7 +33,7 @@ use offload_core::image::KernelTable;
 use program::Program;
 use syntax::{Fault, File, quote};
 
-use super::common::{self, Library, failures, pinned};
+use super::common::{self, failures, pinned};
 use crate::error::{Error, Result};
 use crate::llvm::{Function, Machine, Module, Value};
 use crate::settings::Settings;
@@ -103,7 +103,7 @@ pub(crate) fn read(
     let declared = module.functions().into_iter().map(Function::name);
     let maths = declared.filter(|name| name.starts_with(common::MATH)).collect();
     common::link_maths(&module, &host, library, &maths)?;
-    Library::prepare(&module)?.inline(&module, &mut table)?;
+    common::inline_foreign(&module, &mut table)?;
     module.calls_to(instructions::MAY_CALL).into_iter().for_each(|call| call.erase());
     fail_at_recursive_exits(&module, &mut table);
     failures::raise(&module)?;
@@ -117,10 +117,6 @@ pub(crate) fn read(
     instructions::count_clock_reads(&module);
     pinned::resolve(&module, &table, &shared)?;
     habits::allow(&module);
-    module
-        .definitions()
-        .into_iter()
-        .for_each(|it| it.add_text_attribute(portable::HAS_PADDING, ""));
     settings.checkpoint(&module, "inlined")?;
     Ok((module, table))
 }

@@ -118,9 +118,7 @@ impl Inserter<'_, '_> {
         if access.is_atomic() {
             (site.acquires, site.releases) = (access.order().acquires(), access.order().releases());
         }
-        if action == Action::Read
-            && before.block().function().text_attribute(portable::HAS_PADDING).is_some()
-        {
+        if action == Action::Read && self.module.has_flag(portable::FOREIGN) {
             self.sites.padded.push(number);
         }
         let (b, word) = (Builder::before(self.module, before), self.module.cx.int(64));
