@@ -23,9 +23,10 @@ pub struct Output {
 
 /// The bitcode that targets start from.
 pub(crate) struct Finished {
-    inlined: Vec<u8>,
-    /// There is none if the kernels ask about their target. Each then finishes them for itself.
+    inlined: Option<Vec<u8>>,
     portable: Option<Vec<u8>>,
+    /// Whether the kernels ask about their target. Each then finishes them for itself.
+    asks: bool,
     pub(crate) table: KernelTable,
 }
 
@@ -61,25 +62,37 @@ impl Finished {
     ) -> Result<Self> {
         if questions::are_asked(module) {
             portable::stack::reserve(module, &mut table);
-            return Ok(Self { inlined: module.to_bitcode(), portable: None, table });
+            return Ok(Self::only_inlined(module, table));
         }
         assembly::refuse_foreign(module, &table, None)?;
         let wants_inlined = selected.iter().any(|it| it.target.input() == Input::Inlined);
-        let inlined = if wants_inlined { module.to_bitcode() } else { Vec::new() };
+        let inlined = wants_inlined.then(|| module.to_bitcode());
         portable::finish(module, &mut table)?;
         settings.checkpoint(module, "portable")?;
-        Ok(Self { inlined, portable: Some(module.to_bitcode()), table })
+        Ok(Self { inlined, portable: Some(module.to_bitcode()), asks: false, table })
     }
 
     /// For the targets that start from inlined kernels alone. `table` is the one that [`new`](Self::new) once gave them.
-    pub(crate) fn again(module: &Module, table: KernelTable) -> Self {
-        let portable = (!questions::are_asked(module)).then(Vec::new);
-        Self { inlined: module.to_bitcode(), portable, table }
+    pub(crate) fn only_inlined(module: &Module, table: KernelTable) -> Self {
+        Self {
+            inlined: Some(module.to_bitcode()),
+            portable: None,
+            asks: questions::are_asked(module),
+            table,
+        }
+    }
+
+    fn read(&self, input: Input) -> Result<Module> {
+        let bitcode = match input {
+            Input::Inlined => &self.inlined,
+            Input::Portable => &self.portable,
+        };
+        Module::parse(bitcode.as_ref().expect("each form that a target needs was kept"))
     }
 
     /// A guess at how long targets take, beside another's.
     pub(crate) fn weight(&self) -> usize {
-        self.portable.as_ref().unwrap_or(&self.inlined).len()
+        self.portable.as_ref().or(self.inlined.as_ref()).map_or(0, Vec::len)
     }
 
     pub(crate) fn generate(&self, settings: &Settings, selected: Selected) -> Result<Generated> {
@@ -87,10 +100,9 @@ impl Finished {
         if self.has_usual_code(selected)? {
             return Ok(Generated { is_usual: true, ..Generated::default() });
         }
-        let module = match (&self.portable, target.input()) {
-            (None, _) => self.finish_for(settings, selected, &mut table)?,
-            (Some(_), Input::Inlined) => Module::parse(&self.inlined)?,
-            (Some(portable), Input::Portable) => Module::parse(portable)?,
+        let module = match self.asks {
+            true => self.finish_for(settings, selected, &mut table)?,
+            false => self.read(target.input())?,
         };
         let needs = table.kernels.iter().map(Needs::of).collect();
         let stack_before_recursion = table.stack_before_recursion;
@@ -109,11 +121,11 @@ impl Finished {
     fn has_usual_code(&self, Selected { target, arch, follows }: Selected) -> Result<bool> {
         let Some(usual) = follows else { return Ok(false) };
         let answered = |arch| {
-            let module = Module::parse(&self.inlined)?;
+            let module = self.read(Input::Inlined)?;
             portable::marks::erase(&module)?;
             questions::answer(&module, target.identity(arch)).map(|()| module.to_bitcode())
         };
-        Ok(self.portable.is_some() || answered(usual)? == answered(arch)?)
+        Ok(!self.asks || answered(usual)? == answered(arch)?)
     }
 
     /// What a target starts from, if the kernels ask about it.
@@ -123,7 +135,7 @@ impl Finished {
         Selected { target, arch, .. }: Selected,
         table: &mut KernelTable,
     ) -> Result<Module> {
-        let module = Module::parse(&self.inlined)?;
+        let module = self.read(Input::Inlined)?;
         questions::answer(&module, target.identity(arch))?;
         assembly::refuse_foreign(&module, table, Some((target.identity(arch).kind, arch)))?;
         let inlined = (target.input() == Input::Inlined).then(|| module.to_bitcode());

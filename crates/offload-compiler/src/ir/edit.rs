@@ -60,7 +60,7 @@ pub(crate) fn sort_blocks(function: Function) {
     let (graph, mut unreached) = (Graph::of(function), function.blocks());
     unreached.retain(|block| !graph.number.contains_key(block));
     let (loops, mut order) = (graph.loops(), Vec::from_iter(0..graph.len()));
-    order.sort_by_cached_key(|&node| [loops.around(node), &[node]].concat());
+    order.sort_by_cached_key(|&node| loops.key(node));
     order
         .into_iter()
         .map(|node| graph.nodes[node])

@@ -151,6 +151,11 @@ impl Loops {
         &self.around[node]
     }
 
+    /// Sorts nodes so that a loop is contiguous, and each comes after all that lead to it.
+    pub(crate) fn key(&self, node: usize) -> Vec<usize> {
+        [self.around(node), &[node]].concat()
+    }
+
     pub(crate) fn innermost(&self, node: usize) -> Option<usize> {
         self.around[node].last().copied()
     }

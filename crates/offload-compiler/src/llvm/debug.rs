@@ -8,8 +8,8 @@ use super::{Context, Function, Location, Value, copy_text};
 use crate::error::Frame;
 
 /// The places of a scope's parent and name among its operands.
-const PARENT: usize = 1;
-const NAME: usize = 2;
+pub(super) const PARENT: u32 = 1;
+pub(super) const NAME: u32 = 2;
 
 /// A source file, as one module's debug information has it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -94,7 +94,7 @@ pub(super) fn function_path(cx: Context, mut scope: LLVMMetadataRef) -> String {
         let count = llvm!(core.LLVMGetMDNodeNumOperands(node));
         let mut operands = vec![std::ptr::null_mut(); count as usize];
         llvm!(core.LLVMGetMDNodeOperands(node, operands.as_mut_ptr()));
-        let operand = |index: usize| operands.get(index).copied().and_then(Value::new);
+        let operand = |index: u32| operands.get(index as usize).copied().and_then(Value::new);
         if let Some(name) = operand(NAME).filter(|_| NAMED.contains(&kind)) {
             let mut len = 0;
             let start = llvm!(core.LLVMGetMDString(name.0, &raw mut len));

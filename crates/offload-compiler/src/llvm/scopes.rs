@@ -5,15 +5,13 @@ use std::ptr::null_mut;
 use llvm_sys::debuginfo::{LLVMDIFlagArtificial, LLVMMetadataKind};
 use llvm_sys::prelude::LLVMMetadataRef;
 
-use super::debug::{File, function_path, kind_of};
+use super::debug::{File, NAME, PARENT, function_path, kind_of};
 use super::debug_types::as_type;
 use super::metadata::parts_of;
 use super::{Context, DebugInfo, Function, Location, Scope, SourceType, UNNAMED, Value};
 use crate::error::Frame;
 
-/// The places of a function's parent and two names among its operands.
-const PARENT: u32 = 1;
-const NAME: u32 = 2;
+/// The place of a function's symbol among its operands.
 const SYMBOL: u32 = 3;
 
 /// DWARF's number for that kind of type.

@@ -119,7 +119,7 @@ impl Build<'_> {
             parts::begin(&module, &unit.name);
             completed.inline(&settings, &module, &mut table)?;
             if let Some(table) = found[index].table_if_only_inlined_lacks(self.selected) {
-                return Ok((index, settings, Finished::again(&module, table.clone())));
+                return Ok((index, settings, Finished::only_inlined(&module, table.clone())));
             }
             let finished = Finished::new(&settings, &module, table, self.selected)?;
             self.saved.keep_table(unit, &finished.table);

@@ -16,7 +16,7 @@ use crate::targets::common::cpu::pauses::Pause;
 const WAITING_COST: u32 = 256;
 
 struct Wanted {
-    /// Sorts pauses so that a loop is contiguous, and each comes after all that lead to it.
+    /// Sorts pauses as [their blocks are](crate::ir::graph::Loops::key).
     key: Vec<usize>,
     action: Action,
     /// The call to replace, or the first instruction of a loop.
@@ -62,7 +62,7 @@ fn find(function: Function) -> Vec<Wanted> {
         let instructions = block.instructions();
         loops.around(node).iter().for_each(|&header| bodies[header].extend(&instructions));
         for (position, at) in instructions.into_iter().enumerate() {
-            let key = || [loops.around(node), &[node, position]].concat();
+            let key = || [loops.key(node), vec![position]].concat();
             wanted.extend(action_of(at).map(|action| Wanted {
                 key: key(),
                 action,
