@@ -85,6 +85,12 @@ fn what_cannot_be_built_is_named_with_its_line_and_its_kernel() {
 }
 
 #[test]
+fn with_line_information_a_fault_names_the_source_too() {
+    let error = error_of(file_with(".file 1 \"blur.cu\"", ".loc 1 12 5\ntxq.width.b32 _, [_];"));
+    assert!(error.contains("at blur.cu:12") && error.contains("in.ptx:9\n"), "{error}");
+}
+
+#[test]
 fn a_fault_in_a_function_is_that_of_each_kernel_that_calls_it() {
     let error = error_of(file_with(".func f() { txq.width.b32 _, [_]; }", "call f;"));
     assert!(

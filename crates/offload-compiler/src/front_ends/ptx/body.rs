@@ -121,7 +121,7 @@ pub(super) fn build(
                 let location = lines.at(instruction.line);
                 e.locate(location);
                 entry.locate(location);
-                body.instruction(instruction)?;
+                body.instruction(instruction).map_err(|fault| lines.add_source(fault))?;
             }
         }
     }

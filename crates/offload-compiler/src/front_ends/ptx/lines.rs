@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::program::Program;
-use super::syntax::{self, Line};
+use super::syntax::{self, Fault, Line};
 use crate::front_ends::common::names;
 use crate::llvm::{Function, Location, Scope};
 
@@ -34,6 +34,16 @@ impl<'a> Lines<'a> {
     /// The location of an instruction that is on this line of the PTX.
     pub(super) fn at(&self, line: u32) -> Location {
         self.stated.unwrap_or_else(|| self.program.debug.location(self.function, line, 1, None))
+    }
+
+    /// Adds the line of the source, if one is stated, to the fault of the latest instruction.
+    pub(super) fn add_source(&self, fault: Fault) -> Fault {
+        let Some(location) = self.stated.filter(|it| it.line() != 0) else { return fault };
+        let frame = location.scope().frame(self.program.module.cx);
+        Fault {
+            reason: format!("{}, at {}:{}", fault.reason, frame.path(), location.line()),
+            ..fault
+        }
     }
 
     /// Follows a `.loc`. What was inlined from a toolkit's header counts as the line that called it.
