@@ -70,31 +70,44 @@ impl Poll {
     pub(crate) fn takes_lock(&self) -> bool {
         matches!(self.access.update(), Some(Update::Swap | Update::Binary(Op::Or)))
             || self.access.op() == Op::CmpXchg
-            || self.passes_turn_on() && self.ends_loop() && self.awaits_own_value()
+            || self.passes_turn_on() && self.awaits_own_value()
     }
 
-    /// Whether that may differ within a block. Blocks that take turns need no more than other waits.
+    /// Whether it is held against a number, or read at a place, that may differ within a block. Blocks that take turns need
+    /// no more than other waits, and a flag that only stops each thread's search is no turn.
     fn awaits_own_value(&self) -> bool {
+        let is_number = |it: Value| it.ty().int_bits() != Some(1);
+        let (mut found, mut waiting) = (HashSet::new(), vec![self.access]);
+        while let Some(value) = waiting.pop() {
+            if found.insert(value) && is_number(value) {
+                waiting.extend(value.users());
+            }
+        }
+        let own = self.own_values();
+        let is_own = |it: Value| is_number(it) && own.contains(&it);
+        self.ends_by(found.iter().copied().filter(|it| it.operands().into_iter().any(is_own)))
+    }
+
+    /// What comes from a thread's index or from another of its updates, also by way of private memory.
+    fn own_values(&self) -> HashSet<Value> {
         let function = self.header.function();
-        let mut own = function.instructions();
-        own.retain(|it| it.update().is_some() && *it != self.access);
-        own.extend(
-            (function.params().len() >= Query::COUNT)
-                .then(|| Answers::of(function).thread_id)
-                .into_iter()
-                .flatten(),
-        );
+        let mut sources = function.instructions();
+        sources.retain(|it| it.update().is_some() && *it != self.access);
+        if function.params().len() >= Query::COUNT {
+            sources.extend(Answers::of(function).thread_id);
+        }
+        let mut own = ir::with_users(sources);
         let is_kept = |it: &Value| {
             it.op() == Op::Store
                 && ir::origins(it.operand(1)).iter().any(|at| at.op() == Op::Alloca)
         };
-        if ir::with_users(own.clone()).iter().any(is_kept) {
+        if own.iter().any(is_kept) {
             let may_be_kept = |it: &Value| {
                 it.op() == Op::Load && it.is_plain_access() && may_be_private(it.operand(0))
             };
-            own.extend(function.instructions().into_iter().filter(may_be_kept));
+            own.extend(ir::with_users(function.instructions().into_iter().filter(may_be_kept)));
         }
-        self.ends_by(own)
+        own
     }
 
     /// Whether the thread goes on to change what it has waited for, with no barrier between, as with a ticket lock.

@@ -113,6 +113,22 @@ fn a_lock_beside_a_warps_operation_gets_a_warning() {
 }
 
 #[test]
+fn a_flag_that_stops_a_search_is_no_lock_and_a_turn_is_one() {
+    let warnings = |test: &str| {
+        let code = format!(
+            "{{ .reg .b32 seen; .reg .pred q; mov.u32 r, %tid.x;
+            again: ld.volatile.global.u32 seen, [x]; {test} @p bra again; st.volatile.global.u32 [x], r; }}"
+        );
+        compile(file_with(".global .u32 x;", &code), |kernels| kernels.targets("host"))
+            .unwrap()
+            .warnings
+    };
+    let search = "mad.lo.u32 r, r, 5, 1; setp.ne.u32 q, r, 77; setp.eq.and.u32 p, seen, 0, q;";
+    assert_eq!(warnings(search), [""; 0]);
+    assert!(warnings("setp.ne.u32 p, seen, r;")[0].contains("for a lock"));
+}
+
+#[test]
 fn the_other_kernels_can_still_be_built() {
     let ptx = file_with(
         ".func f() { call f; bar.sync 0; } .entry worse() { call f; }",
