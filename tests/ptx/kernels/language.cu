@@ -97,3 +97,22 @@ EXPECT(int_generic_addresses, 0,
        u64 now[] = {1, 2, 3, 4};
        now[a % 4] = 10;
        return a % 4 + 1 + 10 * (now[0] + 1) + 1000 * now[1] + 100000 * now[2] + 10000000 * now[3])
+
+// Loops with several ways in.
+SAME(int_into_a_loop, u32 x = a, turns = b % 7;
+     if (c & 1) { x ^= 5; goto middle; }
+     x += 3;
+     while (turns) { x = x * 3 + 1; middle: x ^= x >> 3; if (!turns--) break; }
+     return x)
+SAME(int_cases_in_a_loop, u32 x = a, turns = b % 5 + 1;
+     switch (c % 3) {
+     case 0: do { x = x * 5 + 1;
+     case 1:      x ^= x >> 7;
+     case 2:      x += turns; } while (--turns);
+     }
+     return x)
+KERNEL(int_into_a_loop_with_a_barrier, __shared__ u32 cells[THREADS]; u32 x = a, turns = 2;
+       if (gridDim.y == 1) goto middle;
+       do { x += 100; middle: cells[t] = x; __syncthreads(); x = cells[(t + 1) % THREADS]; __syncthreads(); } while (--turns);
+       return x)
+EXPECT(int_into_a_loop_with_a_barrier, 0, return u32(A((t + 2) % THREADS) + 100))

@@ -120,7 +120,7 @@ impl<N: Copy + Eq + std::hash::Hash> Graph<N> {
         edges.all(|(from, targets)| targets.iter().all(|&to| to > from || dominates(to, from)))
     }
 
-    /// The loops of a reducible graph.
+    /// The loops. One with several ways in is headed by the first of them, and may take in some nodes before the others.
     pub(crate) fn loops(&self) -> Loops {
         let mut around = vec![Vec::new(); self.len()];
         for header in 0..self.len() {
@@ -130,7 +130,7 @@ impl<N: Copy + Eq + std::hash::Hash> Graph<N> {
                 around[header].push(header);
             }
             while let Some(node) = waiting.pop() {
-                if around[node].last() != Some(&header) {
+                if node > header && around[node].last() != Some(&header) {
                     around[node].push(header);
                     waiting.extend(&self.predecessors[node]);
                 }
@@ -183,6 +183,8 @@ mod tests {
     #[test]
     fn a_loop_with_two_ways_in_is_not_reducible() {
         let edges = [vec![1, 2], vec![2], vec![1]];
-        assert!(!Graph::new(0, |node: usize| edges[node].clone()).is_reducible());
+        let graph = Graph::new(0, |node: usize| edges[node].clone());
+        assert!(!graph.is_reducible());
+        assert_eq!(graph.loops().around(0), []);
     }
 }

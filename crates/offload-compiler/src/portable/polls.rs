@@ -43,17 +43,23 @@ impl Poll {
         self.ends_by([self.access])
     }
 
-    fn ends_by(&self, values: impl IntoIterator<Item = Value>) -> bool {
+    fn body(&self) -> HashSet<Block> {
         let graph = Graph::of(self.header.function());
         let (loops, header) = (graph.loops(), graph.number[&self.header]);
-        let is_inside =
-            |block: &Block| graph.number.get(block).is_some_and(|&at| loops.contains(header, at));
+        (0..graph.len())
+            .filter(|&node| loops.contains(header, node))
+            .map(|node| graph.nodes[node])
+            .collect()
+    }
+
+    fn ends_by(&self, values: impl IntoIterator<Item = Value>) -> bool {
+        let body = self.body();
         let is_exit = |user: &Value| {
             let block = user.block();
             let mut targets = block.successors().into_iter();
             *user == block.terminator()
-                && is_inside(&block)
-                && targets.any(|it| !is_inside(&it) && it.terminator().op() != Op::Unreachable)
+                && body.contains(&block)
+                && targets.any(|it| !body.contains(&it) && it.terminator().op() != Op::Unreachable)
         };
         ir::with_users(values).iter().filter(|it| it.is_instruction()).any(is_exit)
     }
@@ -63,7 +69,7 @@ impl Poll {
         let graph = Graph::of(self.header.function());
         let loops = graph.loops();
         let around = loops.around(graph.number[&self.access.block()]);
-        around.iter().all(|&header| is_counted(&graph, &loops, header))
+        graph.is_reducible() && around.iter().all(|&header| is_counted(&graph, &loops, header))
     }
 
     /// Whether it seems to take a lock. Lanes in step would then wait for ever for one of themselves.
@@ -73,19 +79,22 @@ impl Poll {
             || self.passes_turn_on() && self.awaits_own_value()
     }
 
-    /// Whether it is held against a number, or read at a place, that may differ within a block. Blocks that take turns need
-    /// no more than other waits, and a flag that only stops each thread's search is no turn.
+    /// Whether it is held against a value, or read at a place, that may differ within a block. Blocks that take turns need
+    /// no more than other waits. Nor does a flag that stops a search, where each thread has a new test on each turn.
     fn awaits_own_value(&self) -> bool {
-        let is_number = |it: Value| it.ty().int_bits() != Some(1);
+        let is_test = |it: Value| it.ty().int_bits() == Some(1);
         let (mut found, mut waiting) = (HashSet::new(), vec![self.access]);
         while let Some(value) = waiting.pop() {
-            if found.insert(value) && is_number(value) {
-                waiting.extend(value.users());
+            if found.insert(value) {
+                waiting.extend(
+                    value.users().into_iter().filter(|&user| !is_test(value) || is_test(user)),
+                );
             }
         }
-        let own = self.own_values();
-        let is_own = |it: Value| is_number(it) && own.contains(&it);
-        self.ends_by(found.iter().copied().filter(|it| it.operands().into_iter().any(is_own)))
+        let (own, body) = (self.own_values(), self.body());
+        let is_new_test = |it: Value| is_test(it) && body.contains(&it.block());
+        let is_awaited = |it: Value| own.contains(&it) && !is_new_test(it);
+        self.ends_by(found.into_iter().filter(|it| it.operands().into_iter().any(is_awaited)))
     }
 
     /// What comes from a thread's index or from another of its updates, also by way of private memory.

@@ -125,7 +125,20 @@ fn a_flag_that_stops_a_search_is_no_lock_and_a_turn_is_one() {
     };
     let search = "mad.lo.u32 r, r, 5, 1; setp.ne.u32 q, r, 77; setp.eq.and.u32 p, seen, 0, q;";
     assert_eq!(warnings(search), [""; 0]);
-    assert!(warnings("setp.ne.u32 p, seen, r;")[0].contains("for a lock"));
+    for turn in ["setp.ne.u32 p, seen, r;", "setp.eq.u32 q, r, 1; setp.ne.xor.u32 p, seen, 0, q;"] {
+        assert!(warnings(turn).iter().any(|it| it.contains("for a lock")), "{turn}");
+    }
+}
+
+#[test]
+fn a_wait_may_have_two_ways_in() {
+    let code =
+        "mov.u32 r, %tid.x; setp.eq.u32 p, r, 0; @p bra other; st.global.u32 [x + 4], 1; bra look;
+        other: st.global.u32 [x + 8], 2; bra note;
+        look: ld.volatile.global.u32 r, [x]; setp.ne.u32 p, r, 0; @p ret;
+        note: st.volatile.global.u32 [x + 12], r; bra look;";
+    compile(file_with(".global .u32 x[4];", code), |kernels| kernels.targets("host,checked"))
+        .unwrap();
 }
 
 #[test]

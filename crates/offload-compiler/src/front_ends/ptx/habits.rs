@@ -52,8 +52,8 @@ fn is_retried(exchange: Value) -> bool {
 /// wait is left alone.
 fn keep_in_step(module: &Module, kernel: Function, accesses: &[Value]) {
     let may_lock = |it: Value| it.op() == Op::CmpXchg && !is_retried(it);
-    if kernel.instructions().into_iter().any(may_lock)
-        || Poll::all_in(kernel).iter().any(|it| !it.is_only_in_counted_loops())
+    let may_wait = |poll: &Poll| poll.takes_lock() || !poll.is_only_in_counted_loops();
+    if kernel.instructions().into_iter().any(may_lock) || Poll::all_in(kernel).iter().any(may_wait)
     {
         return;
     }
