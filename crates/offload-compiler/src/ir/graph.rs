@@ -185,6 +185,6 @@ mod tests {
         let edges = [vec![1, 2], vec![2], vec![1]];
         let graph = Graph::new(0, |node: usize| edges[node].clone());
         assert!(!graph.is_reducible());
-        assert_eq!(graph.loops().around(0), []);
+        assert!(graph.loops().around(0).is_empty());
     }
 }
