@@ -106,9 +106,9 @@ impl Listing {
         turns.max_by_key(|turn| (turn.work, turn.floats, Reverse(turn.instructions)))
     }
 
-    /// The longest way to the kernel's first end that enters no loop.
+    /// The longest way that enters no loop, to the first end that is not behind rare code.
     pub(super) fn straight(&self) -> Option<Way> {
-        let end = (0..self.work.len()).find(|&node| self.ends[node])?;
+        let end = self.postorder.iter().copied().filter(|&node| self.ends[node]).min()?;
         self.longest(0, end, |node| node == end)
     }
 
@@ -134,7 +134,7 @@ mod tests {
     use super::*;
 
     /// Each instruction is its bytes and where it may branch to. The thread ends at `end`.
-    fn listing(code: &[(u32, Option<u64>)], end: u64) -> Listing {
+    fn instructions(code: &[(u32, Option<u64>)], end: u64) -> Vec<Instruction> {
         let instruction = |(address, &(bytes, target))| Instruction {
             address,
             opcode: String::new(),
@@ -145,7 +145,11 @@ mod tests {
             is_float: false,
             bytes,
         };
-        Listing::new(&Vec::from_iter((0..).zip(code).map(instruction)), |it| it.bytes, true)
+        (0..).zip(code).map(instruction).collect()
+    }
+
+    fn listing(code: &[(u32, Option<u64>)], end: u64) -> Listing {
+        Listing::new(&instructions(code, end), |it| it.bytes, true)
     }
 
     #[test]
@@ -161,5 +165,13 @@ mod tests {
         let guarded = listing(&[(0, Some(3)), (4, None), (0, None), (0, None)], 3);
         assert_eq!(guarded.hot_loop(), None);
         assert_eq!(guarded.straight().unwrap().instructions, 4);
+    }
+
+    #[test]
+    fn the_end_of_a_panic_is_not_the_kernels() {
+        let mut code = instructions(&[(0, Some(3)), (0, None), (0, None), (4, None), (0, None)], 4);
+        (code[1].is_rare, code[2].ends, code[2].goes_on) = (true, true, false);
+        let way = Listing::new(&code, |it| it.bytes, true).straight();
+        assert_eq!(way, Some(Way { work: 4, floats: 0, instructions: 3 }));
     }
 }
