@@ -13,11 +13,8 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
         workspace.cargo(&["bench", "-p", "offload-algorithm-benches", "--bench", "algorithms"]);
     cargo.args(["--features", "matrix-peers", "--", "matmul", "embeddings"]);
     cargo.env("BENCH_OPENBLAS", tools.openblas()?).env("BENCH_ONNXRUNTIME", tools.onnxruntime()?);
-    // On a virtual machine that it does not know, OpenBLAS falls back to AVX2, at half the speed.
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx512vl") && std::env::var_os("OPENBLAS_CORETYPE").is_none() {
-        cargo.env("OPENBLAS_CORETYPE", "SkylakeX");
-    }
+    // Some environments hold OpenBLAS to older kernels, at half the speed.
+    cargo.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
     cargo.env("OFFLOAD_TARGETS", "host").stdout(Stdio::inherit()).stderr(Stdio::inherit());
     output_of(&mut cargo).map(drop)
 }
