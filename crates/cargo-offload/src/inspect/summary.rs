@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use offload_core::abi::spirv::Contents;
-use offload_core::image::{Image, KernelInfo, Param, ParamKind, Remark, RemarkKind, Vectorisation};
+use offload_core::image::{
+    GlobalInfo, Image, KernelInfo, Param, ParamKind, Remark, RemarkKind, Vectorisation,
+};
 
 use super::{globals, platform, spirv};
 use crate::text::{columns, count, join, size};
@@ -22,7 +24,8 @@ pub(super) fn of(image: &Image<'_>, kernels: &[KernelInfo]) -> Result<String> {
     let mut sections = vec![format!("targets\n{}", columns(2, &Vec::from_iter(targets)))];
     sections.extend(kernels.iter().map(|kernel| describe(image, contents.as_ref(), kernel)));
 
-    let variables = globals(image, None).into_iter().map(|global| {
+    let variables = globals(image, None).into_iter().filter(|it| !is_unused_tag(image, it));
+    let variables = variables.map(|global| {
         let ty = match (&global.ty.name, global.len) {
             (element, 1) => element.clone(),
             (element, len) => format!("[{element}; {len}]"),
@@ -38,6 +41,15 @@ pub(super) fn of(image: &Image<'_>, kernels: &[KernelInfo]) -> Result<String> {
         sections.push(format!("data for all targets\n{}", columns(2, &Vec::from_iter(data))));
     }
     Ok(sections.join("\n"))
+}
+
+/// Whether it is one of the empty objects that CUDA's C++ headers define by the dozen.
+fn is_unused_tag(image: &Image<'_>, global: &GlobalInfo) -> bool {
+    let is_used_by =
+        |kernel| globals(image, Some(kernel)).iter().any(|it| it.symbol == global.symbol);
+    global.name.starts_with("_INTERNAL_")
+        && (global.len, global.ty.size) == (1, 1)
+        && !image.table().kernels.iter().any(is_used_by)
 }
 
 fn describe(image: &Image<'_>, contents: Option<&Contents<'_>>, kernel: &KernelInfo) -> String {

@@ -78,6 +78,22 @@ fn code_has_lines_only_if_they_are_asked_for() {
 }
 
 #[test]
+fn inspect_leaves_out_the_unused_tags_of_cuda_headers() {
+    let place = Place::new();
+    let source = ".version 8.0 .target sm_90 .address_size 64
+        .global .b8 _ZN11_INTERNAL_a3tagE[1]; .global .b8 _ZN11_INTERNAL_a4flagE[1];
+        .global .b8 _ZN11_INTERNAL_a5tableE[8]; .global .b8 idle[1];
+        .entry k() { st.global.u8 [_ZN11_INTERNAL_a4flagE], 1; }";
+    place.write("k.ptx", source);
+    output(&mut place.tool("build k.ptx -t host"));
+    let summary = output(&mut place.tool("inspect k.image"));
+    let (_, variables) = summary.split_once("\nglobals\n").unwrap();
+    assert_mentions(variables, &["::flag", "::table", "idle"]);
+    assert!(!variables.contains("::tag"), "{variables}");
+    assert_mentions(&output(&mut place.tool("inspect k.image --json")), &["::tag"]);
+}
+
+#[test]
 fn a_missing_clang_is_named() {
     let place = Place::new();
     place.write("a.c", "");
