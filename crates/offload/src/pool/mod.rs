@@ -37,6 +37,8 @@ use crate::support::primitive::{AtomicUsize, Mutex, MutexGuard};
 const CACHE_DIVISOR: u64 = 8;
 /// Sizes are rounded up by at most an eighth, and by at most this.
 const LARGEST_STEP: usize = 2 << 20;
+/// No processor addresses more. A driver that overcommits managed memory is not asked to try.
+const MOST_BYTES: usize = 1 << 56;
 /// A collection gives up after this many retired owners in a row whose work goes on.
 const PATIENCE: usize = 8;
 /// How often a thread that must have memory looks for some, while the oldest work is stuck.
@@ -66,9 +68,9 @@ struct Retired {
     records: Records,
 }
 
-fn round_up(bytes: usize) -> Option<usize> {
+fn round_up(bytes: usize) -> usize {
     let step = ((1 << bytes.ilog2()) / 8).clamp(MAX_ALIGN, LARGEST_STEP);
-    bytes.checked_next_multiple_of(step)
+    bytes.next_multiple_of(step)
 }
 
 impl Pool {
@@ -96,9 +98,10 @@ impl Pool {
         if kind == MemoryKind::Device && bytes as u64 > self.capacity {
             return refuse(format!("{bytes} bytes are more than the device's {}", self.capacity));
         }
-        let Some(rounded) = round_up(bytes) else {
+        if bytes > MOST_BYTES {
             return refuse(format!("{bytes} bytes cannot be addressed"));
-        };
+        }
+        let rounded = round_up(bytes);
         let mut cache = self.cache.lock();
         if let Some((block, mut records)) = cache.reuse(kind, rounded, on) {
             drop(cache);

@@ -78,6 +78,7 @@ unsafe impl Platform for Mock {
     fn devices(&self) -> Result<Vec<DeviceInfo>> {
         let mut info = DeviceInfo::new("mock", 0, DeviceKind::Gpu);
         info.memory_bytes = 1 << 40;
+        info.features.pinned_memory = true;
         Ok(vec![info])
     }
 

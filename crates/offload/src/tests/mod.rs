@@ -11,7 +11,7 @@ use offload_kernel::__private::Borrowed;
 use offload_kernel::signature::Param;
 use offload_kernel::{KernelDescriptor, Slot};
 
-use crate::{Buffer, Device, ErrorKind, Grid, In, Kernel, Out, Queue};
+use crate::{Buffer, Device, ErrorKind, Grid, In, Kernel, MemoryKind, Out, Queue};
 use mock::{Mock, PANICKING_BLOCKS};
 
 type Copier = (In<u8>, Out<u8>);
@@ -169,6 +169,12 @@ fn a_full_device_frees_its_cache_before_it_fails() {
     let error = rig.q(2).zeroed::<u16>(20_000).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::OutOfMemory);
     assert_eq!(error.to_string(), "allocating 20000 of `u16` on mock:0: full");
+}
+
+#[test]
+fn a_backend_is_not_asked_for_more_than_can_be_addressed() {
+    let error = Rig::new(ROOM).q(1).zeroed_in::<u8>(MemoryKind::Pinned, 1 << 60).unwrap_err();
+    assert!(error.to_string().ends_with("bytes cannot be addressed"), "{error}");
 }
 
 #[test]
