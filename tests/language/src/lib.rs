@@ -3,4 +3,5 @@
 pub mod blocks;
 pub mod cases;
 pub mod cells;
+pub mod low_bits;
 pub mod random;

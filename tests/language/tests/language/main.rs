@@ -3,6 +3,7 @@
 mod blocks;
 mod cases;
 mod cells;
+mod low_bits;
 mod random;
 
 use offload_stand_in::Driver;

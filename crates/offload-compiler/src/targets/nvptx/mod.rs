@@ -6,6 +6,7 @@ mod cycles;
 mod indices;
 mod lines;
 mod linking;
+mod narrow_stores;
 mod strides;
 
 use offload_core::image::{KernelTable, NVPTX_TRIPLE};
@@ -128,6 +129,7 @@ impl Target for Nvptx {
         gpu::lower(module, table, &NVIDIA, 32, settings.has_lines)?;
         accesses::widen_narrow_updates(module, &machine, &NVIDIA)?;
         let ptx = gpu::generate(settings, module, &NVIDIA, &machine, chip, FileKind::Assembly)?;
+        let ptx = narrow_stores::copy_floats(&ptx);
         Ok(Code::new(cycles::join(if settings.has_lines {
             lines::without_sections(ptx)
         } else {
