@@ -1,23 +1,28 @@
 //! Giving each tile the total of all before it, within one launch.
 //!
-//! This is the decoupled look-back of Merrill and Garland. A block posts its tile's total, and then reads back to the
-//! nearest tile that has posted a *prefix*, which is the total up to its end. Three things make it dependable:
+//! The tiles are the leaves of a tree with 32 branches at each node, kept as in a Fenwick tree: a tile posts the total of the
+//! largest subtree that ends with it. So each digit of a tile's number, in base 32, says how many subtrees of that level come
+//! before it, and a lane group reads those at once. Merrill and Garland's decoupled look-back passes a prefix from tile to
+//! tile instead. If that is joined in a fixed order it holds up a whole GPU: on an H100 a scan took three times as long.
 //!
 //! - Blocks take their tiles by ticket, so one waits only for blocks that have started.
-//! - Totals are joined from left to right, as a chain of prefixes would be. So floats round alike on every run.
+//! - The tree does not depend on timing. So floats round alike on every run.
 //! - A panic sets a flag, which ends every wait.
 
 use bytemuck::Pod;
 use offload::{Buffer, Result, ViewMut};
 use offload_kernel::lane::Lanes;
 use offload_kernel::prelude::*;
+use offload_kernel::unroll;
 
+use crate::tiling::scan_lanes;
 use crate::work::Work;
 
-/// What a tile has posted. Each word of the value is stored with this, so that no fence is needed.
-const NOTHING: u32 = 0;
-const TOTAL: u32 = 1;
-const PREFIX: u32 = 2;
+/// Each word of a value is stored with this bit, so that no fence is needed.
+const POSTED: u64 = 1 << 32;
+
+/// The branches of a node, which no lane group is smaller than.
+const BRANCHES: usize = 32;
 
 /// The words of [`LookBack::control`].
 const PANICKED: usize = 0;
@@ -78,50 +83,46 @@ impl LookBack<'_> {
         if self.posts.is_empty() {
             return None;
         }
-        let mut before = None;
-        if tile > 0 {
-            self.post(tile, TOTAL, total);
-            before = Some(self.total_before(lanes, tile, &join)?);
+        let (mut before, mut has_posted) = (None, false);
+        // The subtree that holds this tile, and the tiles in each of its level.
+        let (mut subtree, mut size) = (tile, 1usize);
+        loop {
+            unroll::by::<1>();
+            let siblings = subtree % BRANCHES;
+            if !has_posted && siblings < BRANCHES - 1 {
+                self.post(tile, before.map_or(total, |before| join(before, total)));
+                has_posted = true;
+            }
+            if subtree == 0 {
+                return before;
+            }
+            if siblings > 0 {
+                let end = (subtree - siblings + lane::index() + 1).wrapping_mul(size);
+                let own = (lane::index() < siblings).then_some(end.wrapping_sub(1));
+                let so_far = scan_lanes(lanes, siblings, self.wait_for(lanes, own)?, &join);
+                let earlier = lanes.shuffle(so_far, siblings - 1);
+                before = Some(before.map_or(earlier, |later| join(earlier, later)));
+            }
+            (subtree, size) = (subtree / BRANCHES, size.wrapping_mul(BRANCHES));
         }
-        self.post(tile, PREFIX, before.map_or(total, |before| join(before, total)));
-        before
     }
 
-    /// Each lane reads one post of a window. That moves back until it has a prefix, and then forwards to the tile.
-    fn total_before<T: Pod>(
-        self,
-        lanes: Lanes,
-        tile: usize,
-        join: impl Fn(T, T) -> T,
-    ) -> Option<T> {
-        let (mut end, mut so_far) = (tile, None);
+    /// Gives each lane the post of its tile, if it has one, once all are there. `None` follows a panic.
+    fn wait_for<T: Pod>(self, lanes: Lanes, tile: Option<usize>) -> Option<T> {
+        // A lane that has panicked is in no ballot, and on AMD it sets the flag only once its whole group has ended.
+        let in_all = |condition| lanes.ballot(condition).count_ones() as usize == lane::count();
         loop {
-            let own = (end + lane::index()).checked_sub(lane::count());
-            let (state, value) = own.map_or((NOTHING, T::zeroed()), |own| self.read(own));
-            let nearest = lanes.ballot(state == PREFIX).checked_ilog2().map(|lane| lane as usize);
-            if lanes.ballot(state == NOTHING) >> nearest.unwrap_or(0) == 0 {
-                let prefix = lanes.shuffle(value, nearest.unwrap_or(0));
-                let start = nearest.map(|lane| (lane + 1, prefix)).or(so_far.map(|it| (0, it)));
-                if let Some((first, start)) = start {
-                    let totals = (first..lane::count()).map(|lane| lanes.shuffle(value, lane));
-                    so_far = Some(totals.fold(start, &join));
-                    if end == tile {
-                        return so_far;
-                    }
-                    end += lane::count();
-                } else {
-                    end = end.saturating_sub(lane::count());
-                }
+            let (is_posted, value) = tile.map_or((true, T::zeroed()), |tile| self.read(tile));
+            if in_all(is_posted) {
+                return Some(value);
             }
-            // A lane that has panicked reads no post, and on AMD it sets the flag only once its whole group has ended.
-            let going_on = lanes.ballot(self.control[PANICKED].load() == 0);
-            if going_on.count_ones() as usize != lane::count() {
+            if !in_all(self.control[PANICKED].load() == 0) {
                 return None;
             }
         }
     }
 
-    fn post<T: Pod>(self, tile: usize, state: u32, value: T) {
+    fn post<T: Pod>(self, tile: usize, value: T) {
         if lane::index() != 0 {
             return;
         }
@@ -129,23 +130,23 @@ impl LookBack<'_> {
         for word in 0..words::<T>() {
             let byte = |at: usize| bytes.get(4 * word + at).copied().unwrap_or(0);
             let bits = u32::from_le_bytes([byte(0), byte(1), byte(2), byte(3)]);
-            self.posts[tile * words::<T>() + word].store(u64::from(state) << 32 | u64::from(bits));
+            self.posts[tile * words::<T>() + word].store(POSTED | u64::from(bits));
         }
     }
 
-    /// A post that is being written counts as nothing.
-    fn read<T: Pod>(self, tile: usize) -> (u32, T) {
-        let (mut value, mut state) = (T::zeroed(), TOTAL | PREFIX);
+    /// Also says whether the whole of it is there.
+    fn read<T: Pod>(self, tile: usize) -> (bool, T) {
+        let (mut value, mut is_posted) = (T::zeroed(), true);
         let bytes = bytemuck::bytes_of_mut(&mut value);
         for word in 0..words::<T>() {
             let posted = self.posts[tile * words::<T>() + word].load();
-            state &= (posted >> 32) as u32;
+            is_posted &= posted & POSTED != 0;
             for at in 0..4 {
                 if let Some(byte) = bytes.get_mut(4 * word + at) {
                     *byte = (posted >> (8 * at)) as u8;
                 }
             }
         }
-        (state, value)
+        (is_posted, value)
     }
 }

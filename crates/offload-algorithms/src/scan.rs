@@ -20,9 +20,6 @@ use crate::tiling::{
 };
 use crate::work::Work;
 
-/// The items of a tile on a GPU, which fit its shared memory if each has up to 8 bytes.
-const GPU_TILE: usize = 4096;
-
 /// The bytes of a tile on the host, which stay in the second level of cache.
 const HOST_TILE_BYTES: usize = 128 << 10;
 
@@ -33,8 +30,9 @@ pub(crate) fn launch<S: Steps<Item = T>, T: Pod, F: Fn(T, T) -> T + Copy>(
     to: ViewMut<'_, T>,
 ) -> Result<()> {
     let on_host = source.host_tile((HOST_TILE_BYTES / size_of::<T>().max(4)).max(GRAIN));
+    let on_gpu = tiling::staged_tile::<T>(work.device(), source.len);
     let tiling =
-        Tiling::fixed(source.len, if tiling::is_host(work.device()) { on_host } else { GPU_TILE });
+        Tiling::fixed(source.len, if tiling::is_host(work.device()) { on_host } else { on_gpu });
     let mut posts = Posts::new::<T>(work, tiling.blocks())?;
     let arguments = (source.steps, source.views, tiling, join, &mut posts.arguments()?, to);
     work.launch(scan::<S, T, F>, tiling.grid(), arguments)
@@ -52,11 +50,18 @@ fn scan<S: Steps<Item = T>, T: Pod, F: Fn(T, T) -> T>(
     let Some((lanes, group)) = tiling::own_group() else { return };
     let index = look_back.take_tile();
     let (tile, run) = (tiling.tile(index), tiling.run(index, group));
-    let is_staged = const { size_of::<T>() <= 8 } && !on_host();
-    let partial =
-        if is_staged { block::shared::<[Slot<T>; GPU_TILE]>() } else { &to[tile.clone()] };
-    let partial = |at: usize| &partial[at.wrapping_sub(tile.start)];
-    let item = |at| steps.kept(buffers, at);
+    let stage = tiling::stage::<T>();
+    let (is_staged, partial) = (stage.is_some(), stage.unwrap_or_else(|| &to[tile.clone()]));
+    let partial = |at: usize| {
+        let at = at.wrapping_sub(tile.start);
+        &partial[if is_staged { at % partial.len() } else { at }]
+    };
+    if is_staged {
+        // A loop that only copies has many loads in flight.
+        for_each_in(run.clone(), |at| partial(at).set(steps.kept(buffers, at)));
+        lanes.sync();
+    }
+    let item = |at| if is_staged { partial(at).get() } else { steps.kept(buffers, at) };
 
     // The host would have to transpose rows twice.
     let row = if on_host() { 1 } else { in_a_row::<T>() };

@@ -21,7 +21,6 @@ use crate::tiling::{
 use crate::work::Work;
 
 const HOST_TILE: usize = 1 << 15;
-const GPU_TILE: usize = 1 << 12;
 
 /// The items that one word marks.
 const MARKS: usize = u64::BITS as usize;
@@ -34,7 +33,11 @@ pub(crate) fn launch<S: Steps<Item = T>, T: Pod>(
 ) -> Result<Deferred<usize>> {
     let tiling = Tiling::fixed(
         source.len,
-        if tiling::is_host(work.device()) { source.host_tile(HOST_TILE) } else { GPU_TILE },
+        if tiling::is_host(work.device()) {
+            source.host_tile(HOST_TILE)
+        } else {
+            tiling::staged_tile::<T>(work.device(), source.len)
+        },
     );
     let (mut posts, mut count) = (Posts::new::<usize>(work, tiling.blocks())?, work.scratch(1)?);
     let arguments = (source.steps, source.views, tiling, &mut posts.arguments()?, to, &mut count);
@@ -67,10 +70,9 @@ fn select<S: Steps<Item = T>, T: Pod>(
         &to[before..][..kept]
     };
 
-    if const { size_of::<T>() <= 8 } && !on_host() {
-        let stage = block::shared::<[Slot<T>; GPU_TILE]>();
+    if let Some(stage) = tiling::stage::<T>() {
         let (first, mut kept) = ((run.start - tile.start) as u32, 0u32);
-        let staged = |at: u32| &stage[first.wrapping_add(at) as usize % GPU_TILE];
+        let staged = |at: u32| &stage[first.wrapping_add(at) as usize % stage.len()];
         for_each_fetched(
             run,
             |at| steps.get(buffers, at),

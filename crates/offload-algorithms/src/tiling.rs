@@ -25,6 +25,26 @@ pub(crate) const fn in_a_row<T>() -> usize {
 /// Every tile is a multiple of this, so that only the last run has a partial turn.
 pub(crate) const GRAIN: usize = 4 * THREADS;
 
+/// The items of a tile that a GPU keeps in shared memory, which those of up to 8 bytes fit.
+const STAGED: usize = 4096;
+
+/// Where a block keeps its tile, if it does. The length is a power of two.
+pub(crate) fn stage<T: Pod>() -> Option<&'static [Slot<T>]> {
+    if on_host() || const { size_of::<T>() > 8 } {
+        None
+    } else if const { size_of::<T>() > 4 } {
+        Some(block::shared::<[Slot<T>; STAGED]>())
+    } else {
+        Some(block::shared::<[Slot<T>; 2 * STAGED]>())
+    }
+}
+
+/// A GPU's tile that fits the [`stage`]. Large ones hide more of the look-back, once there are enough to fill the device.
+pub(crate) fn staged_tile<T>(device: &Device, len: usize) -> usize {
+    let is_filled = len / STAGED > 8 * device.info().compute_units as usize;
+    if size_of::<T>() <= 4 && is_filled { 2 * STAGED } else { STAGED }
+}
+
 /// Whether a device runs the code for [`target::Kind::Host`]. The checked device runs that of a GPU.
 pub(crate) fn is_host(device: &Device) -> bool {
     ["x86-64", "armv8-a"].iter().any(|family| device.info().arch.starts_with(family))
@@ -117,7 +137,7 @@ pub(crate) fn for_each_fetched<T>(
     fetch: impl Fn(usize) -> Option<T>,
     mut action: impl FnMut(Option<T>),
 ) {
-    const AHEAD: usize = 4;
+    const AHEAD: usize = 8;
     let (whole, rest) = turns(run, AHEAD * lane::count());
     let own = |start: usize, turn: usize| start.wrapping_add(turn * lane::count() + lane::index());
     for start in whole {

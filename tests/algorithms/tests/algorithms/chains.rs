@@ -251,3 +251,23 @@ fn again_beyond_32_bits() -> Result<()> {
     assert_eq!(queue.range(0..len).count()?, len);
     Ok(())
 }
+
+/// The look-back's tree has a level for each power of 32, and a GPU takes larger tiles of a long chain.
+#[test]
+fn over_a_thousand_tiles_are_joined_in_order() -> Result<()> {
+    const PRIME: usize = 65_521;
+    const STEP: usize = 4093;
+    let queue = queue();
+    let len = if is_slow(&queue) { 35 << 13 } else { 1060 << 15 };
+    // Each item is a span, and only spans that meet have a join.
+    let span = |at: usize| [at, at + 1].map(|end| (end % PRIME) as u16);
+    let join = |[a, b]: [u16; 2], [c, d]: [u16; 2]| if b == c { [a, d] } else { [u16::MAX; 2] };
+    let spans = queue.download(&queue.range(0..len).map(span).scan(join)?)?;
+    for at in (0..len).step_by(STEP) {
+        assert_eq!(spans[at], [0, span(at)[1]], "{at}");
+    }
+    let kept =
+        queue.range(0..len).map(|at| at as u32).filter(|at| at % STEP as u32 == 0).collect()?;
+    assert_same(&queue, &kept, &Vec::from_iter((0..len as u32).step_by(STEP)));
+    Ok(())
+}
