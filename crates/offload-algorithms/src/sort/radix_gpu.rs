@@ -1,7 +1,8 @@
 //! A GPU's radix sort, which is the Onesweep of Adinets and Merrill.
 //!
-//! One launch counts every digit of all keys. Each pass is then one launch, in which a block ranks a tile, and learns by
-//! [look-back](crate::look_back) where each digit's elements go. There each thread looks back for one digit.
+//! One launch counts every digit of all keys. Each pass is then one launch, in which a block ranks a tile, and learns where
+//! each digit's elements go. For that each thread posts one digit's count, and adds up those of earlier tiles, back to one that
+//! has posted a *prefix*: the count up to its end. Tickets and panics are as in [`look_back`](crate::look_back).
 
 use std::array;
 
@@ -28,6 +29,12 @@ const TILE: usize = ROWS * THREADS;
 
 /// A post has a count below this bit, and above it its pass and whether it is a prefix. So posts are cleared only once.
 const TAG: u32 = 56;
+
+/// For each digit, a bit for each thread.
+const MASK_WORDS: usize = DIGITS * THREADS / 32;
+
+/// The posts that a thread reads at once. Blocks start far quicker than one read returns.
+const WINDOW: usize = 4;
 
 fn digit<K: Key>(key: K, pass: u32) -> usize {
     key.bits_from(pass.wrapping_mul(BITS)) as usize % DIGITS
@@ -103,27 +110,36 @@ fn sweep<T: Pod, V: Pod, K: Key, F: Fn(&T) -> K>(
     let (own, counts) = (thread::index().x, block::shared::<[[Slot<u32>; DIGITS]; GROUPS]>());
     let counts = &counts[..tiling::groups()];
     counts.iter().for_each(|group| group[own].set(0));
+    let stage: &[Slot<u32>] = if const { size_of::<T>() <= 4 && size_of::<V>() <= 4 } {
+        block::shared::<[Slot<u32>; TILE]>()
+    } else {
+        block::shared::<[Slot<u32>; 2 * TILE]>()
+    };
+    // It holds the masks of `next_rank` first.
+    (0..GROUPS).for_each(|part| stage[part * THREADS + own].set(0));
     let Some((lanes, group)) = tiling::own_group() else { return };
     let tile = take_ticket(&control[1 + pass as usize]);
     let start = tile * TILE;
     let from = &from[start..from.len().min(start + TILE)];
-    let place = |row: usize| (group * ROWS + row) * lane::count() + lane::index() % lane::count();
+    let first = (group * ROWS * lane::count() + lane::index() % lane::count()) as u32;
 
     // A place beyond the end has the last digit, and so is ranked after every element.
-    let digit_at =
-        |row| from.get(place(row)).map_or(DIGITS - 1, |element| digit(key(element), pass));
-    let digits: [u32; ROWS] = array::from_fn(|row| digit_at(row) as u32);
-    // Each has a rank above its digit, which saves registers.
-    let mut ranks =
-        digits.map(|digit| rank_in_group(lanes, &counts[group], digit as usize) << BITS | digit);
+    let digits: [u32; ROWS] = array::from_fn(|row| {
+        let (element, is_own) = in_row(from, first, row);
+        let digit = digit(key(element), pass);
+        (if is_own { digit } else { DIGITS - 1 }) as u32
+    });
+    // Counting before ranking lets the tile post early, so that later ones seldom wait for it.
+    digits.iter().for_each(|&digit| _ = counts[group][digit as usize].fetch_add(1));
     block::sync();
 
     let in_tile = counts.iter().fold(0u32, |sum, group| sum.wrapping_add(group[own].get()));
-    let post = |tile: usize| &posts[tile * DIGITS + own];
+    let (posts, _) = posts.as_chunks::<DIGITS>();
+    let (earlier_posts, post) = (&posts[..tile], &posts[tile][own]);
     let (total_tag, prefix_tag) = (2 * pass as usize + 1, 2 * pass as usize + 2);
     // The first tile posts only its prefix, which has where each digit starts.
     if tile > 0 {
-        post(tile).store(total_tag << TAG | in_tile as usize);
+        post.store(total_tag << TAG | in_tile as usize);
     }
     let first_rank = block::exclusive_scan(in_tile, u32::wrapping_add).unwrap_or(0);
     counts.iter().fold(first_rank, |next, group| {
@@ -133,52 +149,79 @@ fn sweep<T: Pod, V: Pod, K: Key, F: Fn(&T) -> K>(
     });
     block::sync();
 
-    let ranked = Ranked { digits: block::shared(), shifts: block::shared(), len: from.len() };
-    for rank in &mut ranks {
-        let digit = *rank as u8;
-        *rank = (*rank >> BITS).wrapping_add(counts[group][usize::from(digit)].get()) % TILE as u32;
-        ranked.digits[*rank as usize].set(digit);
-    }
+    let digits_by_rank: &[Slot<u8>; TILE] = block::shared();
+    let masks = &stage[group * MASK_WORDS / tiling::groups()..][..MASK_WORDS / tiling::groups()];
+    let ranks = digits.map(|digit| {
+        let rank = next_rank(lanes, &counts[group], masks, digit as usize) % TILE as u32;
+        digits_by_rank[rank as usize].set(digit as u8);
+        rank
+    });
+    let shifts = block::shared();
+    let ranked = Ranked { first, ranks, digits: digits_by_rank, shifts, stage };
+    block::sync();
+    ranked.stage(from);
 
-    let mut before = 0usize;
-    if tile == 0 {
-        before = block::exclusive_scan(totals[pass as usize * DIGITS + own], usize::wrapping_add)
-            .unwrap_or(0);
-    }
-    let mut unread = tile;
-    while unread > 0 {
-        let posted = post(unread - 1).load();
-        if posted >> TAG >= total_tag {
-            before = before.wrapping_add(posted % (1 << TAG));
-            unread = if posted >> TAG == prefix_tag { 0 } else { unread - 1 };
-        } else if control[0].load() != 0 {
-            break;
-        }
-    }
-    post(tile).store((prefix_tag << TAG) | (before.wrapping_add(in_tile as usize) % (1 << TAG)));
-    ranked.shifts[own].set(before.wrapping_sub(first_rank as usize));
-
-    let stage: &[Slot<u32>] = if const { size_of::<T>() <= 4 && size_of::<V>() <= 4 } {
-        block::shared::<[Slot<u32>; TILE]>()
+    let before = if tile == 0 {
+        block::exclusive_scan(totals[pass as usize * DIGITS + own], usize::wrapping_add)
+            .unwrap_or(0)
     } else {
-        block::shared::<[Slot<u32>; 2 * TILE]>()
+        count_before(earlier_posts, total_tag, &control[0])
     };
-    ranked.scatter(place(0), &ranks, from, to, stage);
+    post.store((prefix_tag << TAG) | (before.wrapping_add(in_tile as usize) % (1 << TAG)));
+    shifts[own].set(before.wrapping_sub(first_rank as usize));
+
+    ranked.scatter(from, to);
     if size_of::<V>() > 0 {
-        ranked.scatter(place(0), &ranks, &from_values[start..][..from.len()], to_values, stage);
+        let values = &from_values[start..][..from.len()];
+        block::sync();
+        ranked.stage(values);
+        ranked.scatter(values, to_values);
     }
 }
 
-/// Counts a digit for each lane, and gives how many of those its group had before this lane's.
-fn rank_in_group(lanes: Lanes, counts: &[Slot<u32>; DIGITS], digit: usize) -> u32 {
-    let peers = (0..BITS).fold(lanes.mask(), |peers, bit| {
-        let has_bit = digit >> bit & 1 == 1;
-        peers & (lanes.ballot(has_bit) ^ if has_bit { 0 } else { u64::MAX })
-    });
+/// A thread's element in a row, or else the tile's last and `false`. With no branch, a GPU has every row's load in flight at once.
+fn in_row<T>(tile: &[T], first: u32, row: usize) -> (&T, bool) {
+    let (place, last) = (first.wrapping_add((row * lane::count()) as u32), tile.len() as u32 - 1);
+    (&tile[..=last as usize][place.min(last) as usize], place <= last)
+}
+
+/// Adds up the earlier tiles' posts of this thread's digit, back to the nearest prefix. A prefix's tag is the one after `total_tag`.
+fn count_before(posts: &[[Slot<usize>; DIGITS]], total_tag: usize, panicked: &Slot<u32>) -> usize {
+    let (mut before, mut unread) = (0usize, posts.len());
+    let read = |tile: usize| posts.get(tile).map_or(0, |posts| posts[thread::index().x].load());
+    loop {
+        let window: [_; WINDOW] = array::from_fn(|back| read(unread.wrapping_sub(back + 1)));
+        for posted in window {
+            unroll::fully();
+            if posted >> TAG < total_tag {
+                if panicked.load() != 0 {
+                    return before;
+                }
+                break;
+            }
+            (before, unread) = (before.wrapping_add(posted % (1 << TAG)), unread.wrapping_sub(1));
+            if posted >> TAG > total_tag {
+                return before;
+            }
+        }
+    }
+}
+
+/// Gives each lane the next rank of its digit, and moves on the group's `counts`.
+///
+/// Lanes find those with the same digit by setting their bits in `masks`, which are left clear. A ballot for each bit of the
+/// digit takes five times the instructions.
+fn next_rank(lanes: Lanes, counts: &[Slot<u32>; DIGITS], masks: &[Slot<u32>], digit: usize) -> u32 {
+    let (words, lane) = (lane::count() / 32, lane::index() % lane::count());
+    let mask = &masks[digit * words..][..words];
+    mask[lane / 32].fetch_or(1 << (lane % 32));
+    lanes.sync();
+    let peers = mask.iter().rfold(0, |peers: u64, word| peers << 32 | u64::from(word.get()));
     let (earlier, so_far) = (earlier_in(peers), counts[digit].get());
     lanes.sync();
     if earlier == 0 {
         counts[digit].set(so_far.wrapping_add(peers.count_ones()));
+        mask.iter().for_each(|word| word.set(0));
     }
     lanes.sync();
     so_far.wrapping_add(earlier)
@@ -186,53 +229,62 @@ fn rank_in_group(lanes: Lanes, counts: &[Slot<u32>; DIGITS], digit: usize) -> u3
 
 /// A tile in the order of its digits.
 struct Ranked {
+    /// The place of this thread's first element, and the rank of each.
+    first: u32,
+    ranks: [u32; ROWS],
     /// By rank.
     digits: &'static [Slot<u8>; TILE],
     /// For each digit, from an element's rank to its place in the result.
     shifts: &'static [Slot<usize>; DIGITS],
-    len: usize,
+    /// Where small elements are put in order, so that neighbouring threads write neighbouring places.
+    stage: &'static [Slot<u32>],
+}
+
+/// How many words of the stage an element takes, if it is small.
+const fn staged_words<T>() -> Option<usize> {
+    if size_of::<T>() <= 8 { Some(size_of::<T>().div_ceil(4)) } else { None }
 }
 
 impl Ranked {
-    /// Moves a thread's elements, given the first one's place and each one's rank.
-    ///
-    /// Small ones are put in order in `stage` first, so that neighbouring threads write neighbouring places.
-    fn scatter<T: Pod>(
-        &self,
-        first: usize,
-        ranks: &[u32; ROWS],
-        from: &[T],
-        to: &[Slot<T>],
-        stage: &[Slot<u32>],
-    ) {
-        let target = |rank: usize| {
-            &to[self.shifts[usize::from(self.digits[rank].get())].get().wrapping_add(rank)]
+    /// What lies beyond the end is staged too, after every element.
+    fn stage<T: Pod>(&self, from: &[T]) {
+        let Some(words) = staged_words::<T>() else { return };
+        for (row, &rank) in self.ranks.iter().enumerate() {
+            let packed: [u32; 2] = resized(*in_row(from, self.first, row).0);
+            (0..words)
+                .for_each(|word| self.stage[word * TILE + rank as usize % TILE].set(packed[word]));
+        }
+    }
+
+    /// Moves the tile's elements to their places, once they are [staged](Self::stage).
+    fn scatter<T: Pod>(&self, from: &[T], to: &[Slot<T>]) {
+        let place = |rank: usize| {
+            self.shifts[usize::from(self.digits[rank].get())].get().wrapping_add(rank)
         };
-        let each_row = |action: &dyn Fn(usize, T)| {
-            for (row, &rank) in ranks.iter().enumerate() {
-                if let Some(&element) = from.get(first + row * lane::count()) {
-                    action(rank as usize % TILE, element);
+        block::sync();
+        let Some(words) = staged_words::<T>() else {
+            for (row, &rank) in self.ranks.iter().enumerate() {
+                if let (&element, true) = in_row(from, self.first, row) {
+                    to[place(rank as usize % TILE)].set(element);
                 }
             }
+            return;
         };
-        block::sync();
-        if size_of::<T>() > 8 {
-            return each_row(&|rank, element| target(rank).set(element));
-        }
-        let words = size_of::<T>().div_ceil(4);
-        each_row(&|rank, element| {
-            let packed: [u32; 2] = resized(element);
-            (0..words).for_each(|word| stage[word * TILE + rank].set(packed[word]));
-        });
-        block::sync();
+        let mut is_inside = true;
         for row in 0..ROWS {
             unroll::fully();
             let rank = row * THREADS + thread::index().x;
-            let word = |word: usize| if word < words { stage[word * TILE + rank].get() } else { 0 };
-            if (rank as u32) < self.len as u32 {
-                target(rank).set(resized([word(0), word(1)]));
+            let word =
+                |word: usize| if word < words { self.stage[word * TILE + rank].get() } else { 0 };
+            let (place, element) = (place(rank), resized([word(0), word(1)]));
+            // A panic in each row would keep the next row's reads from starting.
+            let is_element = (rank as u32) < from.len() as u32;
+            if is_element & (place < to.len()) {
+                to[place].set(element);
             }
+            is_inside &= !is_element | (place < to.len());
         }
+        assert!(is_inside, "the key of an element has changed during the sort");
     }
 }
 
