@@ -56,7 +56,7 @@ fn any_queue_copies_between_any_two_devices_in_its_order() -> Result<()> {
             )?;
             filler.sync()?;
             let (to, from) = (Place::new(to, target.as_ptr()), Place::new(from, source.as_ptr()));
-            unmanaged::copy(&queue, to, from, bytes)?;
+            [unmanaged::copy, unmanaged::copy_before_wait][case % 2](&queue, to, from, bytes)?;
             queue.sync()?;
             std::slice::from_raw_parts(target.as_ptr(), bytes)
         };

@@ -28,14 +28,17 @@ pub(crate) unsafe fn memcpy(
     check_writable("DstPtr", to, size)?;
     let (to, from) =
         (place("DstPtr", to_device, to, size)?, place("SrcPtr", from_device, from, size)?);
-    // SAFETY: the caller's promise.
-    let copy = |queue: &offload::Queue| unsafe { unmanaged::copy(queue, to, from, size) };
     let copier = if from_device.is_host() { to_device } else { from_device };
-    let Some(queue) = queue else { return Ok(copier.run_now(copy)?) };
+    let Some(queue) = queue else {
+        // SAFETY: the caller's promise.
+        return Ok(copier
+            .run_now(|queue| unsafe { unmanaged::copy_before_wait(queue, to, from, size) })?);
+    };
     let queue = QUEUES.get(queue)?;
     let message = "both devices are the host, so the queue must be the host's or null";
     refuse_if(copier.is_host() && !queue.device.is_host(), Errc::InvalidArgument, message)?;
-    Ok(copy(&queue.runtime)?)
+    // SAFETY: the caller's promise.
+    Ok(unsafe { unmanaged::copy(&queue.runtime, to, from, size) }?)
 }
 
 fn place<'a>(

@@ -195,7 +195,7 @@ unsafe fn copy(to: Side, from: Side, bytes: usize, offsets: &[(usize, usize)]) -
     Ok(target.device.run_now(|queue| {
         // SAFETY: the caller's promise.
         let each = |(there, here)| unsafe {
-            unmanaged::copy(queue, place(to, there), place(from, here), bytes)
+            unmanaged::copy_before_wait(queue, place(to, there), place(from, here), bytes)
         };
         runs.into_iter().map(|(to, from)| (to.cast_const(), from.cast_const())).try_for_each(each)
     })?)

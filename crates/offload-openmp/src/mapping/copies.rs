@@ -136,7 +136,7 @@ pub(crate) unsafe fn transfer(
     Ok(device.run_now(|queue| {
         // SAFETY: the caller's promise.
         let copy = |(to, from, bytes)| unsafe {
-            unmanaged::copy(queue, place(target, to), place(source, from), bytes)
+            unmanaged::copy_before_wait(queue, place(target, to), place(source, from), bytes)
         };
         // The sources may be freed on return, so those that have started must end.
         copies.try_for_each(copy).inspect_err(|_| _ = queue.sync())

@@ -14,7 +14,7 @@ pub use memory::{Memory, PinnedRange};
 pub use offload_core::Destination;
 pub use prefetch::prefetch;
 pub use program::Program;
-pub use transfer::{Place, copy, fill};
+pub use transfer::{Place, copy, copy_before_wait, fill};
 
 use offload_core::Result;
 

@@ -46,13 +46,48 @@ impl<'a> Place<'a> {
 /// Until the copy is complete, `from` must be readable and `to` writable for `bytes`, and no work of
 /// another queue may use `to` or write `from`.
 pub unsafe fn copy(queue: &Queue, to: Place<'_>, from: Place<'_>, bytes: usize) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe { submit_copy(queue, (to, from, bytes), Caller::GoesOn) }
+}
+
+/// Like [`copy`], for a caller that will wait for the queue next. The call may block until the queue has reached the copy,
+/// which spares a GPU's copy of unpinned memory its way through another thread.
+///
+/// # Safety
+///
+/// As for [`copy`].
+pub unsafe fn copy_before_wait(
+    queue: &Queue,
+    to: Place<'_>,
+    from: Place<'_>,
+    bytes: usize,
+) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe { submit_copy(queue, (to, from, bytes), Caller::Waits) }
+}
+
+/// What follows a copy.
+#[derive(Clone, Copy)]
+enum Caller {
+    GoesOn,
+    Waits,
+}
+
+/// # Safety
+///
+/// As for [`copy`].
+unsafe fn submit_copy(
+    queue: &Queue,
+    (to, from, bytes): (Place<'_>, Place<'_>, usize),
+    caller: Caller,
+) -> Result<()> {
     operation!("copy", [queue = queue, to = to, from = from, bytes = bytes], || {
         // All devices share one address space.
         let copied = match to.start.addr().abs_diff(from.start.addr()) {
             0 => Ok(()),
             gap if gap < bytes => Err(Error::new(ErrorKind::InvalidArgument, "the ranges overlap")),
             // SAFETY: the caller's promise, and the ranges do not overlap.
-            _ => unsafe { route(queue, to, from, bytes) },
+            _ => unsafe { route(queue, (to, from, bytes), caller) },
         };
         queue.timeline.note_work();
         copied.map_err(|error| error.context(format_args!("copying {bytes} bytes")))
@@ -62,16 +97,29 @@ pub unsafe fn copy(queue: &Queue, to: Place<'_>, from: Place<'_>, bytes: usize) 
 /// # Safety
 ///
 /// As for [`copy`], and the ranges must not overlap.
-unsafe fn route(queue: &Queue, to: Place<'_>, from: Place<'_>, bytes: usize) -> Result<()> {
+unsafe fn route(
+    queue: &Queue,
+    (to, from, bytes): (Place<'_>, Place<'_>, usize),
+    caller: Caller,
+) -> Result<()> {
     let (backend, is_own) = (queue.backend(), |place: Place<'_>| place.device == queue.device());
     // SAFETY: the caller's promise. Each call is given only memory that it can reach.
     unsafe {
         if is_own(to) && is_own(from) {
             backend.copy(to.address(), from.address(), bytes).map(drop)
         } else if is_own(to) && from.is_on_host() {
-            backend.upload_detached(to.address(), from.start, bytes).map(drop)
+            match caller {
+                Caller::GoesOn => {
+                    backend.upload_detached(to.address(), from.start, bytes).map(drop)
+                }
+                Caller::Waits => backend.upload(to.address(), from.start, bytes).map(drop),
+            }
         } else if is_own(from) && to.is_on_host() {
-            backend.download_detached(to.start.cast_mut(), from.address(), bytes).map(drop)
+            let to = to.start.cast_mut();
+            match caller {
+                Caller::GoesOn => backend.download_detached(to, from.address(), bytes).map(drop),
+                Caller::Waits => backend.download(to, from.address(), bytes).map(drop),
+            }
         } else if connect(queue, to.device)? && connect(queue, from.device)? {
             backend.copy(to.address(), from.address(), bytes).map(drop)
         } else {
