@@ -41,7 +41,7 @@ const LEFT_OUT: &[&str] = &["again_", "past_32"];
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// Compile every instance for every chip, and the kernels of a release build too. Also run PTX from nvcc, clang and Triton
+    /// Compile every kernel for every chip, and the kernels of a release build too. Also run PTX from nvcc, clang and Triton
     #[arg(long)]
     all: bool,
     /// Run only this part

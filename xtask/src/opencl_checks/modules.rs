@@ -10,7 +10,7 @@ use offload_core::abi::spirv::{Contents, EXTRA_PARAMETER_BYTES, Kernel, Need};
 use offload_core::image::{Image, KernelTable, SPIRV_TRIPLE};
 
 use super::fusion;
-use super::ocloc::{CHIPS, Chip, Ocloc};
+use super::ocloc::{CHIPS, Ocloc};
 use crate::tools::Tools;
 use crate::workspace::{on_all_cores, output_of};
 
@@ -19,9 +19,6 @@ const ALLOWED_REFUSAL: &str = "it recurses";
 
 /// What Intel's GPUs take. The backend refuses a kernel with more, on which their compiler crashes.
 const MAX_ARGUMENT_BYTES: usize = 2048 - EXTRA_PARAMETER_BYTES;
-
-/// Its kernels are further instances of generic ones that another package has too, and take half of the time.
-const MORE_INSTANCES: &str = "offload-algorithm-tests";
 
 /// A kernel in which a compiler that may fuse does so.
 const CONTROL: &str = "quickstart__saxpy";
@@ -33,24 +30,21 @@ struct Checker {
     oversized: HashSet<String>,
 }
 
-/// Each image has the name of its package. Without `all_chips`, those further instances take the chips in turn.
+/// Each image has the name of its package. Without `all_chips`, the kernels take the chips in turn.
 pub(super) fn check(tools: &Tools, images: &[(String, PathBuf)], all_chips: bool) -> Result<()> {
     let (mut all, mut oversized) = (Vec::new(), HashSet::new());
     for (package, path) in images {
         let (contents, table) = read(path).with_context(|| package.clone())?;
         let large = table.kernels.into_iter().filter(|it| it.argument_bytes() > MAX_ARGUMENT_BYTES);
         oversized.extend(large.map(|kernel| kernel.symbol));
-        all.push((contents, all_chips || package != MORE_INSTANCES));
+        all.push(contents);
     }
     let (validator, ocloc) = (tools.spirv_validator()?, Ocloc(tools.ocloc_libraries()?));
     let checker = Checker { validator, ocloc, oversized };
     let kernels = || {
-        all.iter().flat_map(|(contents, all_chips)| {
-            contents.kernels.iter().enumerate().map(move |(index, kernel)| {
-                let chips =
-                    if *all_chips { &CHIPS[..] } else { &CHIPS[index % CHIPS.len()..][..1] };
-                (contents, kernel, chips)
-            })
+        all.iter().flat_map(|contents| {
+            let turns = (0..).map(move |turn| (!all_chips).then_some(turn));
+            contents.kernels.iter().zip(turns).map(move |(kernel, turn)| (contents, kernel, turn))
         })
     };
 
@@ -66,8 +60,8 @@ pub(super) fn check(tools: &Tools, images: &[(String, PathBuf)], all_chips: bool
         );
     }
 
-    on_all_cores(kernels(), |(contents, kernel, chips)| {
-        checker.check(contents, kernel, chips).with_context(|| kernel.symbol.clone())
+    on_all_cores(kernels(), |(contents, kernel, turn)| {
+        checker.check(contents, kernel, turn).with_context(|| kernel.symbol.clone())
     })?;
 
     let count = |is_counted: fn(&Kernel) -> bool| {
@@ -80,8 +74,9 @@ pub(super) fn check(tools: &Tools, images: &[(String, PathBuf)], all_chips: bool
     let chips = CHIPS.map(|chip| chip.name).join(", ");
     let oversized = checker.oversized.len();
     println!("{built} kernels are valid, and {refused} more recurse");
+    let share = if all_chips { "each of" } else { "one of" };
     println!(
-        "they compile unfused for {chips}, but for {doubles} that need f64 and {oversized} with too many arguments"
+        "they compile unfused for {share} {chips}, but for {doubles} that need f64 and {oversized} with too many arguments"
     );
     Ok(())
 }
@@ -96,7 +91,8 @@ fn read(path: &Path) -> Result<(Contents<'static>, KernelTable)> {
 }
 
 impl Checker {
-    fn check(&self, contents: &Contents<'_>, kernel: &Kernel, chips: &[Chip]) -> Result<()> {
+    /// With a `turn`, only one of the chips that can run the kernel compiles it.
+    fn check(&self, contents: &Contents<'_>, kernel: &Kernel, turn: Option<usize>) -> Result<()> {
         for module in &kernel.modules {
             let file = tempfile::NamedTempFile::new()?;
             fs::write(&file, contents.bytes(&module.code))?;
@@ -112,9 +108,9 @@ impl Checker {
         };
         let code = contents.bytes(&module.code);
         let plain = fusion::without_reasons(code)?;
-        for &chip in
-            chips.iter().filter(|chip| chip.has_doubles || !module.needs.contains(&Need::Doubles))
-        {
+        let mut chips = CHIPS.to_vec();
+        chips.retain(|chip| chip.has_doubles || !module.needs.contains(&Need::Doubles));
+        for &chip in turn.map_or(&chips[..], |turn| &chips[turn % chips.len()..][..1]) {
             let mut assembly = self.ocloc.compile(code, chip)?;
             let Some(plain) = &plain else { continue };
             if fusion::first_in(&assembly).is_some() {

@@ -32,7 +32,9 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     debug.retain(|(package, _)| package != WITHOUT_GPU_CODE);
     let mut arguments = vec!["build", "--lib", "--release"];
     arguments.extend(debug.iter().flat_map(|(package, _)| ["--package", package]));
-    let release = workspace.build(&arguments)?.images;
+    let mut release = workspace.cargo(&arguments);
+    release.env("OFFLOAD_TARGETS", "cuda,amdgpu");
+    let release = workspace.build_with(release)?.images;
     for (profile, images) in [("debug", debug), ("release", release)] {
         ensure!(!images.is_empty(), "the {profile} build has no kernels");
         for (package, path) in images {
