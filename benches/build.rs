@@ -4,5 +4,5 @@
 mod targets;
 
 fn main() {
-    targets::in_debug(targets::SOME_GPUS).build();
+    targets::in_debug(&[], &["cuda", "gfx942"]).build();
 }

@@ -4,5 +4,6 @@
 mod targets;
 
 fn main() {
-    targets::in_debug(targets::SOME_GPUS).build();
+    // The stand-ins' second devices need the first three. The last has 64 lanes.
+    targets::in_debug(&["cuda", "gfx1100", "gfx12-generic"], &["gfx942"]).build();
 }

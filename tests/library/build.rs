@@ -4,5 +4,6 @@
 mod targets;
 
 fn main() {
-    targets::in_debug(targets::SOME_GPUS).build();
+    // The first of AMD's is the second device of the latest stand-in.
+    targets::in_debug(&["cuda"], &["gfx12-generic", "gfx942"]).build();
 }

@@ -1,6 +1,8 @@
 //! Gathers the manual's Rust: kernels for the library, and the rest for the test.
 
 mod pages;
+#[path = "../support/targets.rs"]
+mod targets;
 
 use std::fmt::Write;
 use std::path::Path;
@@ -45,5 +47,5 @@ fn main() {
             fs::write(&path, source).expect("`OUT_DIR` is writable");
         }
     }
-    offload_build::kernels();
+    targets::in_debug(&[], &["cuda", "gfx942"]).build();
 }

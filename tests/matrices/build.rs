@@ -4,6 +4,6 @@
 mod targets;
 
 fn main() {
-    // Each of AMD's chips has a matrix unit of its own.
-    targets::in_debug(&["cuda", "amdgpu"]).build();
+    // Each of these has a matrix unit of its own.
+    targets::in_debug(&[], &["cuda", "gfx90a", "gfx942", "gfx1100", "gfx12-generic"]).build();
 }

@@ -4,20 +4,23 @@ use std::env;
 
 use offload_build::Kernels;
 
-/// A debug build has the host's instruction sets that this machine runs, the checked device, SPIR-V and `gpus`. A release
-/// build has the default targets, which take long to compile.
-pub(crate) fn in_debug(gpus: &[&str]) -> Kernels {
-    let is_debug = env::var_os("PROFILE").is_some_and(|it| it == "debug");
-    if is_debug && env::var_os("OFFLOAD_TARGETS").is_none() {
-        Kernels::new().targets(&[&[host(), "checked", "spirv"], gpus].concat().join(","))
-    } else {
-        Kernels::new()
-    }
-}
+/// CI and `cargo xtask` set it, for the checks that read or run more code than `cargo test` does.
+const MORE: &str = "OFFLOAD_TEST_MORE_TARGETS";
 
-/// NVIDIA's, and three of AMD's seven chips, with 32 and 64 lanes among them.
-#[allow(dead_code, reason = "each script has its own copy")]
-pub(crate) const SOME_GPUS: &[&str] = &["cuda", "gfx942", "gfx1100", "gfx12-generic"];
+/// A debug build has the host's instruction sets that this machine runs, the checked device and `gpus`. With [`MORE`] it also
+/// has SPIR-V and `more_gpus`. A release build has the default targets, which take long to compile.
+pub(crate) fn in_debug(gpus: &[&str], more_gpus: &[&str]) -> Kernels {
+    println!("cargo::rerun-if-env-changed={MORE}");
+    let is_debug = env::var_os("PROFILE").is_some_and(|it| it == "debug");
+    if !is_debug || env::var_os("OFFLOAD_TARGETS").is_some() {
+        return Kernels::new();
+    }
+    let mut targets = [&[host(), "checked"], gpus].concat();
+    if env::var_os(MORE).is_some() {
+        targets.extend(more_gpus.iter().chain(&["spirv"]));
+    }
+    Kernels::new().targets(&targets.join(","))
+}
 
 fn host() -> &'static str {
     #[cfg(target_arch = "x86_64")]

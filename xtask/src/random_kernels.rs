@@ -87,8 +87,8 @@ fn batch(
         return output_of(command.stdout(Stdio::inherit()).env("RUST_BACKTRACE", "0")).map(drop);
     }
     command.args(["--quiet", "--skip", "again_on_the_checked_device"]).stdout(Stdio::inherit());
-    if !options.ptx {
-        command.args(["--skip", "_ptx"]);
+    if options.ptx {
+        command.arg("--include-ignored");
     }
     // The stand-in takes minutes to compile a batch's PTX.
     command.env("OFFLOAD_TEST_SCALE", "10");

@@ -43,11 +43,12 @@ impl Workspace {
         self.0.target_directory.as_ref()
     }
 
-    /// A Cargo command that builds kernels for the default targets.
+    /// A Cargo command that builds kernels for the default targets, and the large test packages for all of theirs.
     pub(crate) fn cargo(&self, arguments: &[&str]) -> Command {
         let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
         forget_own_package(&mut cargo);
         cargo.current_dir(self.root()).env_remove("OFFLOAD_TARGETS").args(arguments);
+        cargo.env("OFFLOAD_TEST_MORE_TARGETS", "1");
         cargo
     }
 

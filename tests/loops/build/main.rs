@@ -22,5 +22,5 @@ fn main() {
     if fs::read_to_string(&path).ok().as_ref() != Some(&source) {
         fs::write(&path, source).expect("`OUT_DIR` is writable");
     }
-    targets::in_debug(targets::SOME_GPUS).add_targets("checked").build();
+    targets::in_debug(&["cuda"], &["gfx942", "gfx1100"]).add_targets("checked").build();
 }

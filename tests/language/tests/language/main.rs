@@ -12,6 +12,7 @@ use offload_test_support::start;
 offload_test_support::again_on_other_devices!();
 
 #[test]
+#[ignore = "slow; run by `cargo xtask vendor-checks`"]
 fn again_as_ptx() {
     Driver::run_again_on(&[Driver::CUDA_13]);
 }
