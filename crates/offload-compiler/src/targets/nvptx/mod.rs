@@ -3,7 +3,6 @@
 mod accesses;
 mod alignment;
 mod cycles;
-mod early_loads;
 mod indices;
 mod lines;
 mod linking;
@@ -161,7 +160,6 @@ fn has_odd_address(module: &Module, variable: Global) -> bool {
 fn finish(module: &Module) -> Result<()> {
     accesses::read_once(module, &NVIDIA);
     indices::read_again(module)?;
-    module.definitions().into_iter().for_each(|function| early_loads::hoist(module, function));
     strides::finish(module)?;
     workarounds::drop_promises_of_top_shifts(module);
     linking::name_apart(module);
