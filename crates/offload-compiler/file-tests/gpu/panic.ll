@@ -14,7 +14,7 @@ done:
 declare void @__offload_panic(i32, i64) noreturn
 
 ; not: trap
-; check: atom$(=\S*\.cas\.b32)
+; check: atom$(=\S*\.gpu\S*\.cas\.b32)
 ; not: trap
 ; check: st.release.sys.global.b32
 ; not: trap

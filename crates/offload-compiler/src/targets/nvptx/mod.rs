@@ -63,7 +63,8 @@ const NVIDIA: Vendor = Vendor {
     block_scope: "block",
     device_scope: "device",
     intrinsics: include_str!("intrinsics.ll"),
-    report: gpu::REPORT,
+    // The record is in the host's memory, where a card behind PCIe has no atomics at the system's scope.
+    report: gpu::Report { claim_scope: Some("device"), ..gpu::REPORT },
     own_intrinsics: &[],
     approximations: include_str!("approximations.ll"),
     clobbers: "",

@@ -35,7 +35,11 @@ const OPENCL: Vendor = Vendor {
     block_scope: ONE_THREAD,
     device_scope: "",
     intrinsics: "",
-    report: gpu::Report { definitions: include_str!("report.ll"), is_volatile: false },
+    report: gpu::Report {
+        definitions: include_str!("report.ll"),
+        is_volatile: false,
+        claim_scope: None,
+    },
     own_intrinsics: &[],
     approximations: "",
     clobbers: "",

@@ -24,10 +24,12 @@ pub(crate) struct Report {
     pub(crate) definitions: &'static str,
     /// Whether the stores stay in their order, which spares registers.
     pub(crate) is_volatile: bool,
+    /// The scope of the atomic that claims the record, if that is not the one in the definitions.
+    pub(crate) claim_scope: Option<&'static str>,
 }
 
 pub(crate) const REPORT: Report =
-    Report { definitions: include_str!("report.ll"), is_volatile: true };
+    Report { definitions: include_str!("report.ll"), is_volatile: true, claim_scope: None };
 
 /// What differs between vendors.
 pub(crate) struct Vendor {
@@ -97,6 +99,7 @@ pub(crate) fn lower(
     let named = named.chain(vendor.own_intrinsics.iter().copied()).map(String::from);
     let supplied = Query::all().map(Query::intrinsic).chain(named);
     module.link_text(&[vendor.report.definitions, vendor.intrinsics].concat())?;
+    report::scope_claim(module, vendor);
     portable::fix_lane_count(module, lanes);
     for function in supplied.filter_map(|name| module.function(&name)).filter(|it| it.has_body()) {
         function.global().internalise();

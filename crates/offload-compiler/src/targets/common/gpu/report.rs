@@ -7,7 +7,7 @@ use offload_core::image::KernelInfo;
 
 use super::Vendor;
 use crate::ir::edit;
-use crate::llvm::{Builder, Function, Module, Place, Type, Value};
+use crate::llvm::{Builder, Function, Module, Op, Place, Type, Value};
 use crate::portable;
 use crate::portable::parts::Sites;
 
@@ -76,4 +76,14 @@ pub(super) fn lower(module: &Module, kernel: &KernelInfo, entry: Function, vendo
 fn call(b: &Builder<'_>, name: &str, returned: Type, arguments: &[Value]) -> Value {
     let types = Vec::from_iter(arguments.iter().map(|value| value.ty()));
     b.call(b.module.declare(name, returned.function(&types)), arguments)
+}
+
+/// Comes once the definitions are linked.
+pub(super) fn scope_claim(module: &Module, vendor: &Vendor) {
+    let Some((claim, scope)) = module.function(CLAIM).zip(vendor.report.claim_scope) else {
+        return;
+    };
+    for swap in claim.instructions().into_iter().filter(|it| it.op() == Op::CmpXchg) {
+        swap.scoped(scope);
+    }
 }
