@@ -55,6 +55,8 @@ async fn run(devices: &[Device], chunks: usize, samples: usize) -> Result<()> {
         array::from_fn(|i| 2.0 / TAPS as f32 * (PI * i as f32 / TAPS as f32).sin().powi(2));
     let job = Arc::new(Job { weights, samples, chunks, next_chunk: AtomicUsize::new(0) });
 
+    // A GPU takes longer to start than the host takes over the whole job.
+    devices.iter().try_for_each(|device| device.kernel(filter).map(drop))?;
     let (mut tasks, start) = (JoinSet::new(), Instant::now());
     for (index, device) in devices.iter().enumerate() {
         for _ in 0..TASKS_PER_DEVICE {
