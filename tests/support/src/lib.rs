@@ -31,6 +31,7 @@ macro_rules! again_on_other_devices {
     () => {
         #[test]
         #[cfg(target_arch = "x86_64")]
+        #[cfg_attr(few_targets, ignore = "needs OFFLOAD_TEST_MORE_TARGETS=1, which CI sets")]
         fn again_with_lesser_instruction_sets() {
             let has_v3 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
             for isa in ["x86-64"].into_iter().chain(has_v3.then_some("x86-64-v3")) {

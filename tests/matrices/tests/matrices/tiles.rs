@@ -75,6 +75,7 @@ fn a_partial_lane_group_and_an_index_out_of_bounds_are_errors() -> Result<()> {
 }
 
 #[test]
+#[cfg_attr(few_targets, ignore = "needs OFFLOAD_TEST_MORE_TARGETS=1, which CI sets")]
 fn only_the_later_ptx_has_tensor_cores() {
     let image = Image::parse(add_product::<i8, 16, 32>().image()).unwrap();
     let ptx = |arch| {
