@@ -30,9 +30,10 @@ const STAGED: usize = 4096;
 
 /// Where a block keeps its tile, if it does. The length is a power of two.
 pub(crate) fn stage<T: Pod>() -> Option<&'static [Slot<T>]> {
+    let has_room = matches!(target::kind(), target::Kind::Nvidia | target::Kind::Checked);
     if on_host() || const { size_of::<T>() > 8 } {
         None
-    } else if const { size_of::<T>() > 4 } {
+    } else if const { size_of::<T>() > 4 } || !has_room {
         Some(block::shared::<[Slot<T>; STAGED]>())
     } else {
         Some(block::shared::<[Slot<T>; 2 * STAGED]>())
@@ -40,9 +41,11 @@ pub(crate) fn stage<T: Pod>() -> Option<&'static [Slot<T>]> {
 }
 
 /// A GPU's tile that fits the [`stage`]. Large ones hide more of the look-back, once there are enough to fill the device.
+/// Other vendors' GPUs have too little shared memory for them.
 pub(crate) fn staged_tile<T>(device: &Device, len: usize) -> usize {
     let is_filled = len / STAGED > 8 * device.info().compute_units as usize;
-    if size_of::<T>() <= 4 && is_filled { 2 * STAGED } else { STAGED }
+    let has_room = matches!(&*device.info().platform, "cuda" | "checked");
+    if size_of::<T>() <= 4 && is_filled && has_room { 2 * STAGED } else { STAGED }
 }
 
 /// Whether a device runs the code for [`target::Kind::Host`]. The checked device runs that of a GPU.

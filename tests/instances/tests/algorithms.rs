@@ -60,7 +60,7 @@ fn sorts_are_stable() -> Result<()> {
 #[test]
 fn a_panic_names_its_chain_briefly_and_ends_each_wait() -> Result<()> {
     let queue = start().1;
-    queue.range(0..20_000).map(|at| (1000 / at.abs_diff(4351)) as u32).scan(u32::wrapping_add)?;
+    queue.range(0..20_000).map(|at| (1000 / at.abs_diff(4320)) as u32).scan(u32::wrapping_add)?;
     let error = queue.sync().unwrap_err().to_string();
     assert!(
         error.contains("scan<Map<Numbers, algorithms::") && error.contains("divide by zero"),
