@@ -3,6 +3,7 @@
 //! LLVM keeps every value in an untyped register, and stores part of one with a narrower `st`. PTX's manual says that
 //! this drops the upper bits. If a float instruction wrote the register, NVIDIA's assembler converts the number to an
 //! integer instead (12.9, 13.0 and the 580 driver). So such a store gets a copy, in a register that is an integer's.
+//! Inline assembly's own stores are its author's affair.
 
 use std::collections::HashSet;
 use std::fmt::Write;
@@ -38,7 +39,8 @@ fn written_as_floats(statement: &str) -> impl Iterator<Item = &str> {
 fn with_copies(line: &str, floats: &HashSet<&str>) -> Option<String> {
     let (opcode, _) = line.trim_start().strip_prefix("st.")?.split_once(char::is_whitespace)?;
     let stored_bits: u32 = opcode.rsplit('.').next()?.strip_prefix('b')?.parse().ok()?;
-    let (start, values) = line.split_once("],")?;
+    let (store, rest) = line.split_once(';')?;
+    let (start, values) = store.split_once("],")?;
     let (mut copies, mut operands) = (String::new(), String::new());
     for (number, piece) in values.split_inclusive(',').enumerate() {
         let value = words(piece).next()?;
@@ -51,7 +53,7 @@ fn with_copies(line: &str, floats: &HashSet<&str>) -> Option<String> {
             None => operands += piece,
         }
     }
-    (!copies.is_empty()).then(|| format!("\t{{\n{copies}{start}],{operands}\t}}\n"))
+    (!copies.is_empty()).then(|| format!("\t{{\n{copies}{start}],{operands};\n\t}}{rest}"))
 }
 
 fn words(operands: &str) -> impl Iterator<Item = &str> {
@@ -81,6 +83,15 @@ mod tests {
             \t.reg .u32 %low_bits3;\n\tmov.b32 %low_bits3, %r3;\n\
             \tst.v4.b8 \t[%rd1], {%low_bits0, %r12, 7, %low_bits3};\n\t}\n";
         assert_eq!(mended(&[floats, store].concat()), [floats, copies].concat());
+    }
+
+    #[test]
+    fn later_statements_of_a_line_stay() {
+        let rest = " add.f32 %r1, %r1, %r1;\n";
+        assert!(
+            mended(&format!("st.b8 [%rd1], %r1;{rest}"))
+                .ends_with(&format!("%low_bits0;\n\t}}{rest}"))
+        );
     }
 
     #[test]
