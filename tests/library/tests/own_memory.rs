@@ -5,7 +5,7 @@ use offload_library_tests::cooperation::atomics::totals_f32;
 use offload_stand_in::{Api, Driver, controls};
 
 #[test]
-#[ignore = "slow; run by `cargo xtask vendor-checks`"]
+#[ignore = "slow, and needs OFFLOAD_TEST_MORE_TARGETS=1; run by `cargo xtask vendor-checks`"]
 fn a_kernel_is_told_when_it_updates_only_the_cards_memory() {
     Driver::each(&Driver::LATEST, |driver| {
         let queue = Device::by_id(&format!("{}:1", driver.platform())).unwrap().queue().unwrap();

@@ -21,7 +21,7 @@ fn message(outcome: Result<()>) -> String {
 }
 
 #[test]
-#[ignore = "slow; run by `cargo xtask vendor-checks`"]
+#[ignore = "slow, and needs OFFLOAD_TEST_MORE_TARGETS=1; run by `cargo xtask vendor-checks`"]
 fn a_load_raises_the_limit_and_the_guard_keeps_within_it() {
     Driver::each(&Driver::LATEST, |driver| {
         let device = device(driver, 1);
@@ -36,7 +36,7 @@ fn a_load_raises_the_limit_and_the_guard_keeps_within_it() {
 }
 
 #[test]
-#[ignore = "slow; run by `cargo xtask vendor-checks`"]
+#[ignore = "slow, and needs OFFLOAD_TEST_MORE_TARGETS=1; run by `cargo xtask vendor-checks`"]
 fn a_device_that_is_short_of_memory_gets_less() {
     Driver::each(&[Driver::CUDA_13], |driver| {
         let device = device(driver, 0);
@@ -46,7 +46,7 @@ fn a_device_that_is_short_of_memory_gets_less() {
 }
 
 #[test]
-#[ignore = "slow; run by `cargo xtask vendor-checks`"]
+#[ignore = "slow, and needs OFFLOAD_TEST_MORE_TARGETS=1; run by `cargo xtask vendor-checks`"]
 fn a_driver_without_limits_keeps_the_stack_that_it_starts_with() {
     let driver = Driver { lacks: Some("cuCtxSetLimit"), ..Driver::CUDA_13 };
     Driver::each(&[driver], |driver| assert_eq!(message(descend(&device(driver, 1), 1)), NO_ROOM));

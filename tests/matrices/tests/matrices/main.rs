@@ -10,7 +10,7 @@ use offload_test_support::start;
 offload_test_support::again_on_other_devices!();
 
 #[test]
-#[ignore = "slow; run by `cargo xtask vendor-checks`"]
+#[ignore = "slow, and needs OFFLOAD_TEST_MORE_TARGETS=1; run by `cargo xtask vendor-checks`"]
 fn again_as_ptx() {
     Driver::run_again_on(&[Driver::CUDA_13]);
 }
