@@ -209,8 +209,8 @@ fn count_before(posts: &[[Slot<usize>; DIGITS]], total_tag: usize, panicked: &Sl
 
 /// Gives each lane the next rank of its digit, and moves on the group's `counts`.
 ///
-/// Lanes find those with the same digit by setting their bits in `masks`, which are left clear. A ballot for each bit of the
-/// digit takes five times the instructions.
+/// Lanes find those with the same digit by setting their bits in `masks`, which are left clear. With a ballot for each bit of
+/// the digit, a long sort of `u32` took 8% longer on an H100.
 fn next_rank(lanes: Lanes, counts: &[Slot<u32>; DIGITS], masks: &[Slot<u32>], digit: usize) -> u32 {
     let (words, lane) = (lane::count() / 32, lane::index() % lane::count());
     let mask = &masks[digit * words..][..words];
