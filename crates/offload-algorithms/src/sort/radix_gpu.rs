@@ -179,13 +179,17 @@ fn sweep<T: Pod, V: Pod, K: Key, F: Fn(&T) -> K>(
     }
 }
 
-/// A thread's element in a row, or else the tile's last and `false`. With no branch, a GPU has every row's load in flight at once.
+/// A thread's element in a row, or else the tile's last and `false`.
+///
+/// With no branch, a GPU has every row's load in flight at once.
 fn in_row<T>(tile: &[T], first: u32, row: usize) -> (&T, bool) {
     let (place, last) = (first.wrapping_add((row * lane::count()) as u32), tile.len() as u32 - 1);
     (&tile[..=last as usize][place.min(last) as usize], place <= last)
 }
 
-/// Adds up the earlier tiles' posts of this thread's digit, back to the nearest prefix. A prefix's tag is the one after `total_tag`.
+/// Adds up the earlier tiles' posts of this thread's digit, back to the nearest prefix.
+///
+/// A prefix's tag is the one after `total_tag`.
 fn count_before(posts: &[[Slot<usize>; DIGITS]], total_tag: usize, panicked: &Slot<u32>) -> usize {
     let (mut before, mut unread) = (0usize, posts.len());
     let read = |tile: usize| posts.get(tile).map_or(0, |posts| posts[thread::index().x].load());
